@@ -1,0 +1,135 @@
+//! Accepting what came, went or was renamed.
+
+use itertools::Itertools;
+
+use super::Acceptor;
+use crate::baseline::{Count, Entry, Inventory, generalise, home_of, matches};
+use crate::compare::Item;
+use crate::parse::{Kind, Milestone, Run};
+
+pub(super) fn find<'a>(run: &'a Run, kind: Kind, subject: &str) -> Option<&'a Milestone> {
+    run.milestones
+        .iter()
+        .find(|milestone| milestone.kind.family() == kind.family() && matches(subject, &milestone.subject))
+}
+
+impl<'a> Acceptor<'a> {
+    fn count_runs(&self, kind: Kind, subject: &str) -> usize {
+        self.runs.iter().filter(|run| find(run, kind, subject).is_some()).count()
+    }
+
+    pub(super) fn entry<'m>(&self, milestone: &'m Milestone) -> Entry<'m> {
+        let has_counts = self.run.has_counts() && self.scope.covers(Kind::Service);
+        Entry {
+            kind: milestone.kind,
+            subject: &milestone.subject,
+            count: if has_counts { Count::of(milestone.count) } else { Count::ANY },
+        }
+    }
+
+    pub(super) fn plugin(&mut self, item: &Item) {
+        let (plugin, runs) = (&item.subject, self.runs);
+        let having = runs
+            .iter()
+            .filter(|run| run.of(Kind::Admission).any(|chain| chain.values().contains(plugin)))
+            .count();
+        for (name, chain) in self.baseline.admission.chains_mut() {
+            chain.retain(|listed| listed != plugin);
+            let loaded = self
+                .run
+                .of(Kind::Admission)
+                .find(|chain| chain.subject == name)
+                .map_or(&[][..], Milestone::values);
+            if let Some(at) = loaded.iter().position(|own| own == plugin).filter(|_| having == runs.len()) {
+                let previous = loaded[..at]
+                    .iter()
+                    .rev()
+                    .find_map(|earlier| chain.iter().position(|listed| listed == earlier));
+                chain.insert(previous.map_or(0, |at| at + 1), plugin.clone());
+            }
+        }
+        if (1..runs.len()).contains(&having) {
+            self.baseline.optional.plugins.push(plugin.clone());
+        }
+    }
+
+    pub(super) fn address(&mut self, item: &Item) {
+        let addresses =
+            self.runs.iter().filter_map(|run| find(run, Kind::Service, &item.subject)?.values().first());
+        match addresses.dedup().exactly_one() {
+            Ok(address) => self.baseline.addresses.insert(item.subject.clone(), address.clone()),
+            Err(_) => self.baseline.addresses.remove(&item.subject),
+        };
+    }
+
+    pub(super) fn remove(&mut self, kind: Kind, subject: &str) {
+        let was_listed = self.baseline.stages.iter_mut().any(|stage| stage.remove(kind, subject).is_some());
+        if was_listed && self.count_runs(kind, subject) > 0 {
+            self.baseline.optional.insert(Entry { kind, subject, count: Count::ANY });
+        } else if kind == Kind::Service {
+            self.baseline.addresses.remove(subject);
+        }
+    }
+
+    pub(super) fn rename(&mut self, kind: Kind, item: &Item, is_generated: bool) {
+        let Some(new) = item.actual.as_ref().and_then(|name| find(self.run, kind, name)) else { return };
+        let pattern = generalise(&new.subject).filter(|_| is_generated);
+        let entry = Entry { subject: pattern.as_ref().unwrap_or(&new.subject), ..self.entry(new) };
+        let Some(stage) = self
+            .baseline
+            .stages
+            .iter()
+            .position(|stage| stage.entries().any(|listed| listed.subject == item.subject))
+        else {
+            return;
+        };
+        if self.baseline.addresses.get(&item.subject).is_some_and(|address| new.values().contains(address)) {
+            self.baseline
+                .addresses
+                .insert(new.subject.clone(), self.baseline.addresses[&item.subject].clone());
+        }
+        if is_generated {
+            self.baseline.stages[stage].remove(kind, &item.subject);
+        } else {
+            self.remove(kind, &item.subject);
+        }
+        match self.count_runs(kind, entry.subject) == self.runs.len() {
+            true => self.baseline.stages[stage].insert(entry),
+            false => self.baseline.optional.insert(entry),
+        }
+    }
+
+    pub(super) fn widen_count(&mut self, subject: &str) {
+        let Some(found) = find(self.run, Kind::Crd, subject) else { return };
+        for count in self.baseline.stages.iter_mut().filter_map(|stage| stage.crds.get_mut(subject)) {
+            *count = count.union(Count::of(found.count));
+        }
+    }
+
+    /// Each has its kind and subject, and whether it was only info, which must not become required.
+    pub(super) fn add(&mut self, added: &[(Kind, &str, bool)]) {
+        let mut required = Vec::new();
+        for &(kind, subject, is_info) in added {
+            let Some(milestone) = find(self.run, kind, subject) else { continue };
+            let pattern = generalise(subject).filter(|pattern| {
+                kind == Kind::Service && self.count_runs(kind, pattern) > self.count_runs(kind, subject)
+            });
+            let subject = pattern.unwrap_or_else(|| subject.to_owned());
+            if is_info || self.count_runs(kind, &subject) < self.runs.len() {
+                self.baseline.optional.insert(Entry { kind, subject: &subject, count: Count::ANY });
+            } else {
+                required.push(Milestone { subject, ..milestone.clone() });
+            }
+        }
+        required.sort_by_key(|milestone| milestone.at);
+        self.place(&required.iter().filter(|milestone| milestone.kind.is_timed()).collect_vec());
+        for milestone in required.iter().filter(|milestone| !milestone.kind.is_timed()) {
+            let (entry, stage) = (
+                self.entry(milestone),
+                home_of(&milestone.subject, &self.baseline.stages)
+                    .filter(|_| milestone.kind == Kind::Resource),
+            );
+            self.baseline.stages[stage.unwrap_or(0)].insert(entry);
+        }
+    }
+}

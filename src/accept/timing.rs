@@ -1,0 +1,90 @@
+//! Accepting when things happen: new stages, their order and their times.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::Acceptor;
+use super::inventory::find;
+use crate::baseline::{BOUNDARY, Inventory, Stage, Takes, stage_name};
+use crate::parse::Milestone;
+
+impl Acceptor<'_> {
+    /// The times of a stage's first and last milestone in this run.
+    fn span(&self, index: usize) -> Option<(Duration, Duration)> {
+        let timed = self.baseline.stages[index].entries().filter(|entry| entry.kind.is_timed());
+        let times = timed.filter_map(|entry| Some(find(self.run, entry.kind, entry.subject)?.at));
+        times.chain(self.run.served_at().filter(|_| index == 0)).minmax().into_option()
+    }
+
+    /// Puts each burst of new things into the stage that it overlaps, or into a stage of its own.
+    pub(super) fn place(&mut self, added: &[&Milestone]) {
+        let is_same_install = |a: &&Milestone, b: &&Milestone| {
+            b.at < a.at + BOUNDARY
+                || (b.at < a.at + 5 * BOUNDARY && a.kind.addon(&a.subject) == b.kind.addon(&b.subject))
+        };
+        for burst in added.chunk_by(is_same_install) {
+            let (first, last) = (burst[0].at, burst[burst.len() - 1].at);
+            let entries = burst.iter().map(|milestone| self.entry(milestone)).collect_vec();
+            let spans = (0..self.baseline.stages.len()).map(|index| self.span(index)).collect_vec();
+            let overlaps = |span: &Option<(Duration, Duration)>| {
+                span.is_some_and(|(from, to)| first < to + BOUNDARY && from < last + BOUNDARY)
+            };
+            let index = spans.iter().skip(1).position(overlaps).map(|at| at + 1).unwrap_or_else(|| {
+                let (before, ended) = spans
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, span)| Some((index, span.as_ref()?.1)))
+                    .rfind(|(_, end)| *end <= first)
+                    .unwrap_or_default();
+                let stage = Stage {
+                    name: stage_name(&entries, &self.baseline.stages),
+                    takes: Some(Takes::of(last - ended)),
+                    ..Stage::default()
+                };
+                self.baseline.stages.insert(before + 1, stage);
+                before + 1
+            });
+            entries.into_iter().for_each(|entry| self.baseline.stages[index].insert(entry));
+        }
+    }
+
+    pub(super) fn widen_time(&mut self, name: &str) {
+        let took = self.report.stages.iter().find(|stage| stage.name == name).and_then(|stage| stage.took);
+        if let (Some(took), Some(stage)) =
+            (took, self.baseline.stages.iter_mut().find(|stage| stage.name == name))
+        {
+            stage.takes = stage.takes.map(|takes| takes.union(Takes::of(took)));
+        }
+    }
+
+    /// Moves a stage to where this run has it.
+    pub(super) fn reorder(&mut self, name: &str) {
+        let Some(from) =
+            self.baseline.stages.iter().position(|stage| stage.name == name).filter(|&index| index > 0)
+        else {
+            return;
+        };
+        let Some((begins, _)) = self.span(from) else { return };
+        let stage = self.baseline.stages.remove(from);
+        let before = (0..self.baseline.stages.len())
+            .rfind(|&index| self.span(index).is_some_and(|(first, _)| first <= begins));
+        self.baseline.stages.insert(before.unwrap_or(0) + 1, stage);
+    }
+
+    /// A stage that lost all its entries goes, and leaves its time to the next.
+    pub(super) fn drop_empty_stages(&mut self) {
+        let was_emptied = |stage: &Stage| {
+            stage.entries().next().is_none()
+                && self.report.stages.iter().any(|old| old.name == stage.name && !old.awaits.is_empty())
+        };
+        while let Some(index) = self.baseline.stages.iter().skip(1).position(was_emptied) {
+            let gone = self.baseline.stages.remove(index + 1);
+            if let (Some(gone), Some(Some(next))) =
+                (gone.takes, self.baseline.stages.get_mut(index + 1).map(|next| &mut next.takes))
+            {
+                next.max += gone.max;
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! `bootdiff accept`.
+
+use super::arguments::Accept;
+use super::{Exit, Session, files};
+use crate::accept::{Accepted, accept};
+use crate::baseline::{BaselineFile, rewrite};
+use crate::{Error, render, words};
+
+pub(super) fn run(session: &Session, arguments: &Accept) -> Result<Exit, Error> {
+    let file = BaselineFile::read(&arguments.baseline)?;
+    let runs =
+        session.read_all(&arguments.logs.paths, arguments.logs.reading.options(Some(&file.baseline)))?;
+    let Accepted { baseline, taken, left } =
+        accept(&file.baseline, &runs, &arguments.only, arguments.judging.options())?;
+
+    if baseline != file.baseline {
+        let text = rewrite(&file, &baseline)?;
+        session.print(&render::unified([&file.path, &file.path], &file.text, &text, session.style))?;
+        if !arguments.dry_run {
+            files::replace(&arguments.baseline, &text)?;
+        }
+        let verb = if arguments.dry_run { "Would take" } else { "Took" };
+        session.tell(&format!(
+            "{verb} {} into {}.",
+            words::count(taken.len().max(1), "deviation"),
+            file.path
+        ));
+    } else if left.is_empty() && !arguments.only.is_empty() {
+        let cause = format!(
+            "no deviation matches --only {}, so it is unchanged; `bootdiff check -v` lists their subjects",
+            arguments.only.join(" or ")
+        );
+        return Err(files::error(&arguments.baseline, cause));
+    } else {
+        session.tell(&format!("Nothing to accept: {} is unchanged.", file.path));
+    }
+    left.iter().for_each(|summary| session.tell(&format!("Left for you to change by hand: {summary}.")));
+    Ok(Exit::Passed)
+}

@@ -1,0 +1,87 @@
+//! `bootdiff check`.
+
+use itertools::Itertools;
+
+use super::arguments::{Check, Merge, Scope};
+use super::{Exit, Session, files, live};
+use crate::baseline::{BaselineFile, DeviationType, Severity, Topic};
+use crate::compare::{Purpose, Report, judge};
+use crate::follow::Watch;
+use crate::input::STDIN;
+use crate::{Error, words};
+
+/// With more arguments than this, the command that accepts them is too long to show.
+const MOST_SHOWN: usize = 5;
+
+pub(super) fn run(session: &Session, arguments: &Check) -> Result<Exit, Error> {
+    let Check { logs, reports, .. } = arguments;
+    let path = arguments.baseline.as_ref().filter(|path| !path.as_os_str().is_empty());
+    let file = path.map(|path| BaselineFile::read(path)).transpose()?;
+    let baseline = file.as_ref().map(|file| &file.baseline);
+    reports
+        .files
+        .iter()
+        .try_for_each(|(_, output)| files::ensure_apart(output, logs.paths.iter().chain(path)))?;
+    let (read, compare, fails_on) =
+        (logs.reading.options(baseline), arguments.judging.options(), arguments.fail_on.severity());
+
+    let (mut report, errors) = if arguments.follow {
+        let (stops_on, settle, timeout) =
+            (fails_on.unwrap_or(Severity::Error), arguments.settle, arguments.timeout);
+        live::follow(
+            session,
+            &Watch { paths: &logs.paths, baseline, read, compare, stops_on, settle, timeout },
+        )
+    } else {
+        let gathered = session.read(&logs.paths, read, |run| {
+            let is_safe =
+                reports.files.iter().try_for_each(|(_, output)| files::ensure_apart(output, &run.paths));
+            is_safe.map(|()| judge(baseline, &run, compare))
+        });
+        (Report::new(baseline, gathered.runs.into_iter().try_collect()?, compare), gathered.errors)
+    };
+    report.errors = errors.iter().map(Error::to_string).collect();
+    report.fails_on = fails_on.unwrap_or(Severity::Error);
+    if let Some(file) = &file {
+        report.locate(file);
+        report.purpose = Purpose::Check { accept: accept_command(arguments, file, &report) };
+    }
+    session.publish(&report, reports)?;
+
+    Ok(match errors[..] {
+        [] if report.reaches(fails_on) => Exit::Deviated,
+        [] => Exit::Passed,
+        _ => session.fail(&errors),
+    })
+}
+
+/// The command that would take the deviations in, if it would work.
+fn accept_command(arguments: &Check, file: &BaselineFile, report: &Report) -> Option<String> {
+    let (logs, rows) = (&arguments.logs, || report.deviations().filter(|row| row.severity > Severity::Info));
+    let is_refused = rows().any(|row| {
+        matches!(row.kind, DeviationType::NeverServed | DeviationType::Restart | DeviationType::Incomplete)
+    });
+    let is_acceptable = rows().any(|row| {
+        row.items.iter().any(|item| item.kind != Topic::Deadline && item.change != DeviationType::Incomplete)
+    });
+    let is_gone = arguments.follow || logs.paths.iter().any(|path| path.as_os_str() == STDIN);
+    if is_refused
+        || !is_acceptable
+        || is_gone
+        || logs.paths.len() > MOST_SHOWN
+        || report.runs.len() > MOST_SHOWN
+        || !report.errors.is_empty()
+    {
+        return None;
+    }
+    let mut command = vec!["bootdiff accept -b".to_owned(), words::shell(&file.path)];
+    command.extend(
+        logs.reading
+            .merge
+            .map(|merge| if matches!(merge, Merge::All) { "--merge" } else { "--merge=each" }.to_owned()),
+    );
+    command.extend(logs.reading.window.map(|window| format!("--window {}s", window.as_secs_f64())));
+    command.extend((arguments.judging.scope == Scope::Restart).then(|| "--scope restart".to_owned()));
+    command.extend(logs.paths.iter().map(|path| words::shell(&path.to_string_lossy())));
+    Some(command.join(" "))
+}

@@ -1,0 +1,41 @@
+//! `bootdiff learn`.
+
+use super::arguments::Learn;
+use super::{Exit, Session, files};
+use crate::baseline::{ENOUGH_RUNS, LearnOptions, Learned, learn};
+use crate::{Error, words};
+
+pub(super) fn run(session: &Session, arguments: &Learn) -> Result<Exit, Error> {
+    let Learn { logs, output, force, allow_mixed, .. } = arguments;
+    let is_printed = output.as_os_str() == "-";
+    let runs = session.read_all(&logs.paths, logs.reading.options(None))?;
+    files::ensure_apart(output, runs.iter().flat_map(|run| &run.paths))?;
+
+    let stem =
+        output.file_stem().filter(|_| !is_printed).map_or("baseline".into(), |stem| stem.to_string_lossy());
+    let name = arguments.name.clone().unwrap_or_else(|| stem.into_owned());
+    let options = LearnOptions {
+        name,
+        scope: arguments.judging.options().scope,
+        window: logs.reading.window,
+        allow_mixed: *allow_mixed,
+    };
+    let Learned { baseline, notes } = learn(&runs, &options)?;
+    match (is_printed, force) {
+        (true, _) => session.print(&baseline.to_yaml())?,
+        (false, true) => files::replace(output, &baseline.to_yaml())?,
+        (false, false) => files::create(output, &baseline.to_yaml())?,
+    }
+
+    let learned_from = baseline.learned_from.unwrap_or_default();
+    let (stages, runs) = (words::count(baseline.stages.len(), "stage"), words::count(learned_from, "run"));
+    session.tell(&format!(
+        "Wrote {}: {stages}, learned from {runs}.",
+        if is_printed { "the baseline".into() } else { output.to_string_lossy() }
+    ));
+    notes.iter().for_each(|note| session.tell(&format!("Note: {note}.")));
+    if learned_from < ENOUGH_RUNS {
+        session.tell(&format!("Note: with fewer than {ENOUGH_RUNS} runs, order and slowness are only info."));
+    }
+    Ok(Exit::Passed)
+}

@@ -1,0 +1,58 @@
+//! The command line: the only part that prints, writes files or chooses an exit code.
+
+mod accept;
+mod arguments;
+mod check;
+mod compare;
+mod files;
+mod learn;
+mod live;
+mod manual;
+mod parse;
+mod progress;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::arguments::{Arguments, Command};
+use self::session::Session;
+
+/// Beyond this, more threads only wait for the one that reads.
+const MOST_THREADS: usize = 16;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Passed = 0,
+    Deviated = 1,
+    /// The job could not be done, or not all of it.
+    Trouble = 2,
+}
+
+/// Runs the `bootdiff` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let Arguments { command, jobs, verbose } = Arguments::parse();
+    let threads = jobs
+        .or_else(|| std::thread::available_parallelism().ok())
+        .map_or(1, |jobs| jobs.get().min(MOST_THREADS));
+    let pool =
+        |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+    let session = Session::new(verbose);
+    if let Err(error) = pool(threads) {
+        session.complain(&format!("cannot start {threads} threads ({error}); pass --jobs 1"));
+        return ExitCode::from(Exit::Trouble as u8);
+    }
+    let outcome = match command {
+        Command::Parse(arguments) => parse::run(&session, &arguments),
+        Command::Learn(arguments) => learn::run(&session, &arguments),
+        Command::Check(arguments) => check::run(&session, &arguments),
+        Command::Accept(arguments) => accept::run(&session, &arguments),
+        Command::Diff(arguments) => compare::diff(&session, &arguments),
+        Command::Notes(arguments) => compare::notes(&session, &arguments),
+        Command::Completions { shell } => manual::completions(&session, shell),
+        Command::Man { folder } => manual::man(&session, folder.as_deref()),
+        Command::Schema { of } => manual::schema(&session, of),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| session.fail(&[error])) as u8)
+}

@@ -1,0 +1,87 @@
+//! `stopped-early` and `missing`: CRD groups and services that never came, for no cause that the log shows.
+
+use itertools::Itertools;
+
+use super::alignment::Gap;
+use super::judge::{Judge, Row, tally};
+use crate::baseline::{DeviationType, Severity};
+use crate::kubernetes::Addon;
+use crate::words;
+
+pub(super) fn judge(judge: &mut Judge<'_>) {
+    stopped_early(judge);
+    let gaps = judge.aligned.take_gaps(|gap| gap.kind.is_timed());
+    for gaps in by_cause(&gaps) {
+        let title = judge.title_of(&gaps);
+        let addons = addons(&gaps);
+        let has_some = judge.aligned.pairs.iter().filter(|pair| pair.entry.kind.is_timed()).any(|pair| {
+            pair.entry.kind.addon(pair.entry.subject).is_some_and(|addon| addons.contains(&addon))
+        });
+        let summary = match gaps[..] {
+            [only] => format!("{} {} is missing", only.kind, only.subject),
+            _ if has_some => format!("{title} lacks {}", tally(gaps.iter().map(|gap| gap.kind))),
+            _ => format!("{title} was not installed"),
+        };
+        push(judge, DeviationType::Missing, summary, &gaps, gaps[0].stage);
+    }
+}
+
+fn push(judge: &mut Judge<'_>, kind: DeviationType, summary: String, gaps: &[Gap<'_>], stage: usize) {
+    let by = judge.usual_end(stage).map(|end| format!("by {}", words::offset(end))).unwrap_or_default();
+    let mut row =
+        Row::new(kind, Severity::Error, summary, Vec::new()).with_gaps(gaps, false).versus(by, "never");
+    let stopped =
+        judge.run.lives().last().and_then(|life| life.stopped).filter(|_| judge.run.members.len() == 1);
+    if let Some(stopped) = stopped.filter(|_| judge.aligned.due(stage).1 > judge.run.end) {
+        row.deviation.evidence.push(format!("the apiserver was told to stop at {}", words::offset(stopped)));
+    }
+    judge.rows.push(
+        row.after(judge.aligned.place_due(stage)).stage(judge.stage_name(stage)).pending(stopped.is_none()),
+    );
+}
+
+fn addons(gaps: &[Gap<'_>]) -> Vec<Addon> {
+    gaps.iter().filter_map(|gap| gap.kind.addon(gap.subject)).unique().collect()
+}
+
+/// The gaps of each stage, with stages that lack the same add-on together.
+fn by_cause<'a>(gaps: &[Gap<'a>]) -> Vec<Vec<Gap<'a>>> {
+    let mut groups: Vec<(Vec<Addon>, Vec<Gap<'a>>)> = Vec::new();
+    for stage in gaps.chunk_by(|a, b| a.stage == b.stage) {
+        let own = addons(stage);
+        match groups.iter_mut().find(|(addons, _)| {
+            addons.iter().take(8).any(|addon| own.iter().take(8).any(|other| addon.is_akin(other)))
+        }) {
+            Some((addons, gaps)) => {
+                addons.extend(own);
+                gaps.extend(stage);
+            }
+            None => groups.push((own, stage.to_vec())),
+        }
+    }
+    groups.into_iter().map(|(_, gaps)| gaps).collect()
+}
+
+/// One last add-on that is absent is only missing. So is anything that was passed over for something else.
+fn stopped_early(judge: &mut Judge<'_>) {
+    let aligned = &judge.aligned;
+    let Some((reached, span)) =
+        aligned.spans.iter().enumerate().rev().find_map(|(stage, span)| Some((stage, (*span)?)))
+    else {
+        return;
+    };
+    let rest =
+        aligned.gaps.iter().copied().filter(|gap| gap.kind.is_timed() && gap.stage > reached).collect_vec();
+    if by_cause(&rest).len() < 2 || aligned.diversions.iter().any(|&at| at > span.last.at) {
+        return;
+    }
+    let next = rest[0].stage;
+    let gaps = judge.aligned.take_gaps(|gap| gap.kind.is_timed() && gap.stage >= reached);
+    let point = if gaps[0].stage == reached { "in" } else { "after" };
+    let summary = format!(
+        "the bring-up stopped {point} {}; {} was next",
+        judge.stage_name(reached),
+        judge.stage_name(next)
+    );
+    push(judge, DeviationType::StoppedEarly, summary, &gaps, next);
+}

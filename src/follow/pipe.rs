@@ -1,0 +1,46 @@
+//! Reads standard input or a named pipe on a thread of its own, since a read can block for ever.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+use std::sync::atomic::AtomicU64;
+use std::sync::mpsc::SyncSender;
+
+use super::Signal;
+use crate::Error;
+use crate::input::{Growing, Reading, STDIN, describe};
+use crate::parse::{Summary, Text};
+
+pub(super) fn spawn(index: usize, path: &Path, name: String, signals: SyncSender<Signal>) {
+    let path = path.to_owned();
+    std::thread::spawn(move || {
+        let send = |bytes: &[u8]| signals.send(Signal::Bytes(index, bytes.to_vec())).is_ok();
+        let outcome = if path.as_os_str() == STDIN {
+            relay(&name, &mut io::stdin().lock(), send)
+        } else {
+            File::open(&path)
+                .map_err(|error| Error::log(&name, describe(&error)))
+                .and_then(|mut pipe| relay(&name, &mut pipe, send))
+        };
+        _ = signals.send(Signal::Closed(index, outcome));
+    });
+}
+
+fn relay(name: &str, pipe: &mut dyn Read, send: impl Fn(&[u8]) -> bool) -> Result<Option<Vec<Text>>, Error> {
+    let (mut buffer, mut is_first) = (vec![0; 1 << 16], true);
+    loop {
+        let bytes = match pipe.read(&mut buffer) {
+            Ok(count) => &buffer[..count],
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            Err(error) => return Err(Error::log(name, describe(&error))),
+        };
+        if std::mem::take(&mut is_first) && !Growing::<Summary>::suits(bytes) {
+            return Reading::new(&AtomicU64::new(0))
+                .stream(name, &mut Cursor::new(bytes).chain(pipe))
+                .map(Some);
+        }
+        if bytes.is_empty() || !send(bytes) {
+            return Ok(None);
+        }
+    }
+}

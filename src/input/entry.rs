@@ -1,0 +1,321 @@
+//! The fields of one JSON object, logfmt line or CSV row, sorted by what they mean.
+//!
+//! No vendor is known here, only the names that vendors give their fields.
+
+use super::origin::says_neighbour;
+use super::record::MAX_RECORD;
+use super::{Level, Origin, Stamp, klog};
+
+/// A record behind a longer prefix than this is taken for a quotation.
+const PREFIX: usize = 256;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Message,
+    Pod,
+    Host,
+    Cluster,
+    Container,
+    Unit,
+    Time,
+    Severity,
+    Source,
+    Stream,
+    Partial,
+    /// klog's own JSON keys, and the etcd client's.
+    Epoch,
+    Verbosity,
+    Logger,
+    Error,
+    Service,
+    ServiceName,
+    ServiceNamespace,
+    Ipv4,
+    Ipv6,
+    /// The halves of `{"field": …, "value": …}`.
+    PairKey,
+    PairValue,
+    /// A list of such pairs that labels the object holding it.
+    Attributes,
+    /// A text written as a list of numbers.
+    Bytes,
+    /// A pod's status, which quotes the end of a log.
+    Ignored,
+    /// A place in a row that has no column names.
+    Unnamed,
+    Unknown,
+}
+
+const ROLES: usize = Role::Unknown as usize + 1;
+
+impl Role {
+    /// The role of `key` in an object whose own role is `parent`.
+    pub fn of(parent: Self, key: &[u8]) -> Self {
+        match (parent, key) {
+            (Self::Ignored, _) => return Self::Ignored,
+            (Self::Service, b"name") => return Self::ServiceName,
+            (Self::Service, b"namespace") => return Self::ServiceNamespace,
+            (Self::Pod | Self::Host | Self::Container, b"name") => return parent,
+            (Self::Message | Self::PairValue, b"stringValue") => return parent,
+            _ => {}
+        }
+        let mut lower = [0; 40];
+        let Some(lower) = lower.get_mut(..key.len()) else { return Self::Unknown };
+        lower.copy_from_slice(key);
+        lower.make_ascii_lowercase();
+        Self::named(lower).unwrap_or_else(|| {
+            let dot = lower.iter().rposition(|&byte| byte == b'.' || byte == b'/');
+            dot.and_then(|dot| Self::named(&lower[dot + 1..])).unwrap_or(Self::Unknown)
+        })
+    }
+
+    fn named(name: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"log" | b"msg" | b"message" | b"@message" | b"line" | b"textpayload" | b"_raw" | b"_msg"
+            | b"body" | b"content" | b"text" | b"log_s" | b"logmessage" | b"logentry" => Self::Message,
+            b"pod" | b"pod_name" | b"podname" | b"pod_s" | b"k8s.pod.name" | b"logstreamname"
+            | b"logstream" | b"@logstream" | b"resource_name" => Self::Pod,
+            b"host" | b"hostname" | b"_hostname" | b"node" | b"node_name" | b"instance" => Self::Host,
+            b"cluster" | b"cluster_name" | b"resourceid" | b"_resourceid" | b"loggroup" | b"loggroupname" => {
+                Self::Cluster
+            }
+            b"container"
+            | b"container_name"
+            | b"containername"
+            | b"k8s.container.name"
+            | b"component"
+            | b"component_name" => Self::Container,
+            b"_systemd_unit" | b"unit" | b"category" | b"app" => Self::Unit,
+            b"time"
+            | b"timestamp"
+            | b"@timestamp"
+            | b"_time"
+            | b"date"
+            | b"timegenerated"
+            | b"__realtime_timestamp" => Self::Time,
+            b"severity" | b"level" | b"severitytext" => Self::Severity,
+            b"caller" | b"file" | b"source" => Self::Source,
+            b"stream" => Self::Stream,
+            b"logtag" | b"_p" | b"container_partial_message" => Self::Partial,
+            b"ts" => Self::Epoch,
+            b"v" => Self::Verbosity,
+            b"logger" => Self::Logger,
+            b"err" | b"error" => Self::Error,
+            b"service" => Self::Service,
+            b"ipv4" => Self::Ipv4,
+            b"ipv6" => Self::Ipv6,
+            b"field" | b"key" => Self::PairKey,
+            b"attributes" => Self::Attributes,
+            b"value" => Self::PairValue,
+            b"laststate" | b"terminated" | b"requestobject" | b"responseobject" => Self::Ignored,
+            _ => return None,
+        })
+    }
+}
+
+/// What an entry holds.
+pub(super) enum Content<'a> {
+    /// Lines of a log, still with their headers.
+    Text,
+    /// A record whose header is in fields.
+    Record { level: Level, stamp: Stamp, source: &'a [u8] },
+    /// A line of the etcd client, which has its own logger and clock format.
+    EtcdClient(Option<Stamp>),
+}
+
+/// Reused from entry to entry, so that a stream of them allocates nothing.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Entry {
+    fields: [Vec<u8>; ROLES],
+    /// A bit for each role that was set.
+    present: u32,
+    /// The message is known to hold a record, so no other field replaces it.
+    holds_record: bool,
+    epoch: Option<f64>,
+}
+
+fn holds_record(value: &[u8]) -> bool {
+    value.len() > 24
+        && (value.starts_with(b"{\"ts\":") || klog::find(&value[..value.len().min(PREFIX)]).is_some())
+}
+
+impl Entry {
+    pub fn clear(&mut self) {
+        (self.present, self.holds_record, self.epoch) = (0, false, None);
+    }
+
+    /// Starts afresh as an element of an array in `parent`, whose labels apply to it too.
+    pub fn inherit(&mut self, parent: &Self) {
+        self.clear();
+        self.take_labels(parent);
+    }
+
+    pub fn take_labels(&mut self, other: &Self) {
+        for role in [Role::Pod, Role::Host, Role::Cluster, Role::Container, Role::Unit] {
+            if other.has(role) {
+                self.put(role, other.get(role));
+            }
+        }
+    }
+
+    pub fn push_byte(&mut self, byte: u8) {
+        if !self.has(Role::Bytes) {
+            self.put(Role::Bytes, &[]);
+        }
+        if self.get(Role::Bytes).len() < MAX_RECORD {
+            self.fields[Role::Bytes as usize].push(byte);
+        }
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.present & (1 << role as u32) != 0
+    }
+
+    pub fn get(&self, role: Role) -> &[u8] {
+        if self.has(role) { &self.fields[role as usize] } else { &[] }
+    }
+
+    fn put(&mut self, role: Role, value: &[u8]) {
+        self.present |= 1 << role as u32;
+        self.fields[role as usize].clear();
+        self.fields[role as usize].extend_from_slice(value);
+    }
+
+    pub fn forget_message(&mut self) {
+        self.present &= !(1 << Role::Message as u32);
+        self.holds_record = false;
+    }
+
+    pub fn set_number(&mut self, role: Role, number: f64) {
+        match role {
+            Role::Epoch | Role::Time => self.epoch = Some(number),
+            Role::Verbosity => {}
+            _ => return,
+        }
+        self.put(role, &[]);
+    }
+
+    pub fn set(&mut self, role: Role, value: &[u8]) {
+        match role {
+            Role::Message | Role::Unnamed | Role::Unknown => self.offer_message(role, value),
+            Role::Source if memchr::memmem::find(value, b".go").is_none() => {}
+            Role::Ignored => {}
+            _ if value.is_empty() => {}
+            _ => self.put(role, value),
+        }
+    }
+
+    fn offer_message(&mut self, role: Role, value: &[u8]) {
+        let is_word = || !value.iter().any(u8::is_ascii_whitespace);
+        if role == Role::Unnamed && is_word() {
+            let word = String::from_utf8_lossy(value);
+            if word.contains("apiserver-") {
+                self.put(Role::Pod, value);
+            } else if says_neighbour(&word) {
+                self.put(Role::Container, value);
+            }
+            return;
+        }
+        self.present |= u32::from(role == Role::Unknown) << Role::Unknown as u32;
+        if self.holds_record || self.is_json_logging() && self.has(Role::Message) {
+            return;
+        }
+        self.holds_record = holds_record(value);
+        // A source's line number is also called `line`.
+        let is_named =
+            role != Role::Unknown && !(self.has(Role::Message) && value.iter().all(u8::is_ascii_digit));
+        if self.holds_record || is_named {
+            self.put(Role::Message, value);
+        }
+    }
+
+    fn is_json_logging(&self) -> bool {
+        self.has(Role::Epoch) && self.epoch.is_some() && self.has(Role::Source)
+    }
+
+    /// Whether the message goes on in the next entry. Docker says so only by leaving off the line end.
+    pub fn is_partial(&self) -> bool {
+        const DOCKER: u32 = 1 << Role::Message as u32 | 1 << Role::Stream as u32 | 1 << Role::Time as u32;
+        matches!(self.get(Role::Partial), b"P" | b"true")
+            || (self.present & !(1 << Role::Unknown as u32) == DOCKER
+                && !self.get(Role::Message).ends_with(b"\n"))
+    }
+
+    pub fn content(&self) -> Content<'_> {
+        if self.holds_record {
+            return Content::Text;
+        }
+        if self.get(Role::Logger) == b"etcd-client"
+            || self.get(Role::Message) == b"retrying of unary invoker failed"
+        {
+            return Content::EtcdClient(Stamp::from_wall_clock(self.get(Role::Epoch)));
+        }
+        let stamp = || self.epoch.map_or_else(|| Stamp::from_text(self.get(Role::Time)), Stamp::from_epoch);
+        let Some(stamp) = self.has(Role::Source).then(stamp).flatten() else { return Content::Text };
+        let level = match self.get(Role::Severity).first().map(u8::to_ascii_uppercase) {
+            _ if self.is_json_logging() && !self.has(Role::Verbosity) => Level::Error,
+            Some(b'C' | b'A') => Level::Fatal,
+            initial => initial.and_then(Level::from_initial).unwrap_or(Level::Info),
+        };
+        let source = self.get(Role::Source);
+        Content::Record {
+            level,
+            stamp,
+            source: &source[..memchr::memchr(b':', source).unwrap_or(source.len())],
+        }
+    }
+
+    /// Writes the message as klog's text format would, with the values that rules read.
+    pub fn write_message(&self, out: &mut Vec<u8>) {
+        let message = self.get(Role::Message).trim_ascii_end();
+        out.clear();
+        if !self.has(Role::Error) && !self.has(Role::ServiceName) {
+            return out.extend_from_slice(message);
+        }
+        quote(out, message);
+        if self.has(Role::Error) {
+            out.extend_from_slice(b" err=");
+            quote(out, self.get(Role::Error));
+        }
+        if self.has(Role::ServiceName) {
+            let [namespace, name, v4, v6] =
+                [Role::ServiceNamespace, Role::ServiceName, Role::Ipv4, Role::Ipv6]
+                    .map(|role| self.get(role));
+            for part in
+                [b" service=\"", namespace, b"/", name, b"\" clusterIPs=map[IPv4:", v4, b" IPv6:", v6, b"]"]
+            {
+                out.extend_from_slice(part);
+            }
+        }
+    }
+
+    /// Cluster, instance and component. In klog's own JSON such keys describe the message, not its writer.
+    pub fn labels(&self) -> [&[u8]; 3] {
+        let either = |first, second| self.get(if self.has(first) { first } else { second });
+        let labels =
+            [self.get(Role::Cluster), either(Role::Pod, Role::Host), either(Role::Container, Role::Unit)];
+        if self.is_json_logging() && !labels[1].starts_with(b"kube-apiserver") {
+            return [&[]; 3];
+        }
+        labels
+    }
+
+    pub fn origin(&self) -> Origin {
+        let [cluster, instance, component] = self.labels().map(String::from_utf8_lossy);
+        let instance =
+            [cluster, instance].into_iter().filter(|name| !name.is_empty()).collect::<Vec<_>>().join("/");
+        Origin::new(&instance, &component)
+    }
+}
+
+fn quote(out: &mut Vec<u8>, text: &[u8]) {
+    out.push(b'"');
+    let mut from = 0;
+    for at in memchr::memchr2_iter(b'"', b'\\', text) {
+        out.extend_from_slice(&text[from..at]);
+        out.push(b'\\');
+        from = at;
+    }
+    out.extend_from_slice(&text[from..]);
+    out.push(b'"');
+}

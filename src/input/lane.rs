@@ -1,0 +1,135 @@
+//! The records of one origin: joins those that span lines, and dates those that have no header.
+
+use super::record::MAX_RECORD;
+use super::{DAY, Fold, Level, Record, Stamp};
+
+/// How many lines wait for a header that has not come yet.
+const HELD: usize = 64;
+/// How far a line's own clock may be behind the record before it.
+const SKEW: i64 = 60_000_000;
+
+#[derive(Debug, Clone)]
+struct Owned {
+    level: Level,
+    stamp: Stamp,
+    source: Vec<u8>,
+    message: Vec<u8>,
+    line: u64,
+}
+
+impl Owned {
+    fn of(record: &Record<'_>) -> Self {
+        let Record { level, stamp, line, .. } = *record;
+        Self { level, stamp, source: record.source.to_vec(), message: record.message.to_vec(), line }
+    }
+
+    fn record(&self) -> Record<'_> {
+        Record::new(self.level, self.stamp, &self.source, &self.message, self.line)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Lane<F> {
+    fold: F,
+    newest_first: bool,
+    last: Option<Stamp>,
+    /// A record whose value goes on in the following lines.
+    open: Option<Owned>,
+    /// Newest first, a record's further lines come before it.
+    continuations: Vec<Vec<u8>>,
+    undated: Vec<Owned>,
+}
+
+impl<F: Fold> Lane<F> {
+    pub fn new(newest_first: bool) -> Self {
+        Self { newest_first, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn record(&mut self, record: &Record<'_>) {
+        if self.open.is_some() {
+            self.close();
+        }
+        if !self.undated.is_empty() {
+            let beside = Stamp(record.stamp.0 + if self.newest_first { 1 } else { -1 });
+            self.date(Some(beside));
+        }
+        self.last = Some(record.stamp);
+        // Only problems span lines in a way that matters, and they are never at Info.
+        if record.level != Level::Info && matches!(record.message, [.., b'=', b'<'] | [.., b'{']) {
+            self.open = Some(Owned::of(record));
+            while let Some(line) = self.continuations.pop() {
+                self.append(&line);
+            }
+        } else {
+            self.fold.add(record);
+        }
+        self.continuations.clear();
+    }
+
+    pub fn has_records(&self) -> bool {
+        self.last.is_some()
+    }
+
+    pub fn awaits_lines(&self) -> bool {
+        self.open.is_some()
+    }
+
+    pub fn continuation(&mut self, line: &[u8]) {
+        if !self.newest_first {
+            return self.append(line);
+        }
+        if self.continuations.len() == HELD {
+            self.continuations.remove(0);
+        }
+        self.continuations.push(line[..line.len().min(MAX_RECORD / HELD)].to_vec());
+    }
+
+    fn append(&mut self, line: &[u8]) {
+        let Some(open) = &mut self.open else { return };
+        open.message.push(b'\n');
+        open.message.extend_from_slice(line);
+        if line.starts_with(b" >") || line.starts_with(b"}") || open.message.len() > MAX_RECORD {
+            self.close();
+        }
+    }
+
+    fn close(&mut self) {
+        if let Some(open) = self.open.take() {
+            self.fold.add(&open.record());
+        }
+    }
+
+    /// Takes a line that klog did not write. Its own stamp, if any, counts only where it fits its neighbour's.
+    pub fn stray(&mut self, record: &Record<'_>) {
+        match self.last {
+            Some(last) if !self.newest_first => self.add_beside(record, Some(Stamp(last.0 + 1))),
+            _ if self.undated.len() < HELD => self.undated.push(Owned::of(record)),
+            _ => self.add_beside(record, None),
+        }
+    }
+
+    fn add_beside(&mut self, record: &Record<'_>, neighbour: Option<Stamp>) {
+        let fits = |near: &Stamp| {
+            record.level != Level::Bare && (-SKEW..DAY / 2).contains(&(record.stamp.0 - near.0))
+        };
+        let stamp = neighbour.filter(|near| !fits(near)).unwrap_or(record.stamp);
+        self.fold.add(&Record { stamp, ..*record });
+    }
+
+    fn date(&mut self, neighbour: Option<Stamp>) {
+        for stray in std::mem::take(&mut self.undated) {
+            self.add_beside(&stray.record(), neighbour);
+        }
+    }
+
+    pub fn finish(mut self) -> F {
+        self.close();
+        self.date(self.last.map(|last| Stamp(last.0 - 1)));
+        self.fold
+    }
+
+    pub fn fold(&self) -> &F {
+        &self.fold
+    }
+}

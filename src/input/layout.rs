@@ -1,0 +1,162 @@
+//! What the first bytes of a text tell about all of it.
+
+use itertools::Itertools;
+use memchr::memmem;
+
+use super::{DAY, klog, table};
+
+/// How much of a text is looked at.
+pub(super) const HEAD: usize = 64 << 10;
+/// Enough records to tell their order and spacing.
+const SAMPLE: usize = 24;
+const TERMINAL_WIDTHS: std::ops::RangeInclusive<usize> = 40..=320;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Layout {
+    pub framing: Framing,
+    pub opener: Opener,
+    pub newest_first: bool,
+    /// The line ends are lost.
+    pub flat: bool,
+    /// A terminal broke the lines at this width.
+    pub wrap: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Framing {
+    #[default]
+    Lines,
+    /// JSON that is not one small value per line begins at this offset.
+    Json(usize),
+    /// CSV with this delimiter.
+    Table(u8),
+}
+
+/// What marks a line as the first of a record.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Opener {
+    #[default]
+    Klog,
+    JsonLogging,
+    /// Each line is a whole record, with its header in fields.
+    Line,
+}
+
+impl Opener {
+    pub fn opens(self, line: &[u8]) -> bool {
+        let start = &line[..line.len().min(16 << 10)];
+        match self {
+            Self::Klog => klog::find(start).is_some(),
+            Self::JsonLogging => has_epoch_field(start),
+            Self::Line => line.starts_with(b"{"),
+        }
+    }
+}
+
+/// Whether `"ts":<digit>` occurs, perhaps escaped.
+fn has_epoch_field(text: &[u8]) -> bool {
+    memmem::find_iter(text, "\"ts").any(|at| {
+        text[at + 3..].iter().find(|byte| !b"\\\": ".contains(byte)).is_some_and(u8::is_ascii_digit)
+    })
+}
+
+impl Layout {
+    pub fn sniff(head: &[u8]) -> Self {
+        let head = &head[..head.len().min(HEAD)];
+        let headers = klog::all(head).take(SAMPLE).collect_vec();
+        let (mut back, mut joined) = (0, 0);
+        for ((start, earlier), (end, later)) in headers.iter().tuple_windows() {
+            let step = later.stamp.0 - earlier.stamp.0;
+            back += if step.abs() < 180 * DAY { -step.signum() } else { 0 };
+            joined += usize::from(memchr::memchr(b'\n', &head[*start..*end]).is_none());
+        }
+        let first = headers.first().map(|(at, _)| *at);
+        let framing = match json_start(head, first) {
+            Some(at) => Framing::Json(at),
+            None => table::delimiter(head, first).map_or(Framing::Lines, Framing::Table),
+        };
+        let opener = match first {
+            Some(_) => Opener::Klog,
+            None if has_epoch_field(head) => Opener::JsonLogging,
+            None if head.starts_with(b"{") => Opener::Line,
+            None => Opener::Klog,
+        };
+        let wrap = first.filter(|_| framing == Framing::Lines).and_then(|at| wrap_width(&head[at..]));
+        Self { framing, opener, newest_first: back > 0, flat: joined * 2 > headers.len(), wrap }
+    }
+}
+
+/// Where a JSON document begins, perhaps after the command that printed it.
+fn json_start(head: &[u8], first_header: Option<usize>) -> Option<usize> {
+    let mut at = 0;
+    for line in head.split_inclusive(|&byte| byte == b'\n').take(8) {
+        if first_header.is_some_and(|header| header < at) {
+            break;
+        }
+        let next = head[at..].trim_ascii_start().get(1..).and_then(|rest| rest.trim_ascii_start().first());
+        match (line.trim_ascii(), next) {
+            ([b'[', ..], Some(b'{' | b'[' | b'"')) => return Some(at),
+            ([b'{', .., b'}'], _) if line.ends_with(b"\n") && memmem::find(line, b"}{\"").is_none() => {
+                return None;
+            }
+            ([b'{', ..], Some(b'"')) => return Some(at),
+            _ => at += line.len(),
+        }
+    }
+    None
+}
+
+/// The width that no line passes and many reach, to go on in a line with no header.
+fn wrap_width(text: &[u8]) -> Option<usize> {
+    let mut widths = Vec::new();
+    for line in text.split(|&byte| byte == b'\n').take(200) {
+        let width = width(line.strip_suffix(b"\r").unwrap_or(line));
+        if width > *TERMINAL_WIDTHS.end() {
+            return None;
+        }
+        widths.push((width, line));
+    }
+    let widest =
+        widths.iter().map(|(width, _)| *width).max().filter(|width| TERMINAL_WIDTHS.contains(width))?;
+    // Lines that begin alike were split by a wrapper, which joins them in its own way.
+    let continues = |line: &[u8], next: &[u8]| {
+        !next.trim_ascii().is_empty() && klog::find(next).is_none() && line.get(..4) != next.get(..4)
+    };
+    let continued = widths
+        .iter()
+        .tuple_windows()
+        .filter(|((width, line), (_, next))| *width == widest && continues(line, next));
+    (continued.count() >= 2).then_some(widest)
+}
+
+/// The characters in a line of UTF-8.
+pub(super) fn width(line: &[u8]) -> usize {
+    line.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+}
+
+/// What people pass by mistake, known well enough to say so.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lookalike {
+    Empty,
+    AuditLog,
+    Baseline,
+    BinaryJournal,
+}
+
+impl Lookalike {
+    pub(super) fn of(head: &[u8]) -> Option<Self> {
+        let head = &head[..head.len().min(4096)];
+        let has = |text: &str| memmem::find(head, text.as_bytes()).is_some();
+        if head.trim_ascii().is_empty() {
+            Some(Self::Empty)
+        } else if head.starts_with(b"LPKSHHRH") {
+            Some(Self::BinaryJournal)
+        } else if has("audit.k8s.io/") && has("auditID") {
+            Some(Self::AuditLog)
+        } else if head.starts_with(b"schema:") || has("\nschema:") {
+            Some(Self::Baseline)
+        } else {
+            None
+        }
+    }
+}

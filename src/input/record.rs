@@ -1,0 +1,59 @@
+//! One log record, and what receives records.
+
+use super::Stamp;
+
+/// A record's message is cut at this size.
+pub(super) const MAX_RECORD: usize = 1 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Level {
+    Info,
+    Warning,
+    Error,
+    Fatal,
+    /// Printed with no header: a start-up error or a Go crash.
+    Bare,
+}
+
+impl Level {
+    pub(super) fn from_initial(initial: u8) -> Option<Self> {
+        match initial {
+            b'I' => Some(Self::Info),
+            b'W' => Some(Self::Warning),
+            b'E' => Some(Self::Error),
+            b'F' => Some(Self::Fatal),
+            _ => None,
+        }
+    }
+}
+
+/// A record in klog's text form, whatever form it came in.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Record<'a> {
+    pub level: Level,
+    pub stamp: Stamp,
+    /// The Go file that logged it, perhaps with its folder.
+    pub source: &'a [u8],
+    pub message: &'a [u8],
+    pub line: u64,
+    /// The message was longer than [`MAX_RECORD`].
+    pub cut: bool,
+}
+
+impl<'a> Record<'a> {
+    pub(super) fn new(level: Level, stamp: Stamp, source: &'a [u8], message: &'a [u8], line: u64) -> Self {
+        let cut = message.len() > MAX_RECORD;
+        Self { level, stamp, source, message: &message[..message.len().min(MAX_RECORD)], line, cut }
+    }
+}
+
+/// Folds records into something small. Adding records one by one must equal merging any split of them.
+pub(crate) trait Fold: Default + Clone + Send {
+    fn add(&mut self, record: &Record<'_>);
+
+    /// Takes in the fold of the records that follow in the same text.
+    fn merge(&mut self, later: Self);
+
+    /// Why reading should stop, once the fold has outgrown its limit.
+    fn overflow(&self) -> Option<String>;
+}

@@ -1,0 +1,61 @@
+//! Turns an argument into the files to read.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use walkdir::WalkDir;
+
+use crate::Error;
+
+pub(crate) const STDIN: &str = "-";
+
+/// The files in a folder, at any depth and in a stable order, or `None` if the path is not a folder.
+pub(crate) fn list(path: &Path, is_wanted: impl Fn(&Path) -> bool) -> Option<Vec<Result<PathBuf, Error>>> {
+    if path.as_os_str() == STDIN || !path.is_dir() {
+        return None;
+    }
+    // Links can lead to one folder by exponentially many ways, even where they form no loop.
+    let mut entered = HashSet::new();
+    let walk = WalkDir::new(path).follow_links(true).into_iter().filter_entry(|entry| {
+        (entry.depth() == 0 || is_wanted(entry.path()))
+            && (!entry.file_type().is_dir()
+                || fs::canonicalize(entry.path()).map_or(true, |real| entered.insert(real)))
+    });
+    let mut files = Vec::new();
+    for entry in walk {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && !is_unfinished(entry.path()) => {
+                files.push(Ok(entry.into_path()))
+            }
+            Ok(_) => {}
+            // A loop or a dangling link: exported trees are full of the latter.
+            Err(error)
+                if error
+                    .path()
+                    .is_some_and(|link| link.is_symlink() && (link.is_dir() || !link.exists())) => {}
+            Err(error) => {
+                let cause = error.io_error().map_or_else(|| error.to_string(), describe);
+                files.push(Err(Error::log(&error.path().unwrap_or(path).to_string_lossy(), cause)));
+            }
+        }
+    }
+    files.sort_by(|a, b| {
+        a.as_ref().ok().map(|path| path.as_os_str()).cmp(&b.as_ref().ok().map(|path| path.as_os_str()))
+    });
+    Some(files)
+}
+
+/// The kubelet compresses a rotated log into such a file, then renames it.
+fn is_unfinished(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "tmp")
+}
+
+/// An I/O error without its number.
+pub(crate) fn describe(error: &io::Error) -> String {
+    match (error.kind(), error.raw_os_error()) {
+        (io::ErrorKind::NotFound, _) => "no such file or folder".to_owned(),
+        (_, Some(number)) => error.to_string().replace(&format!(" (os error {number})"), "").to_lowercase(),
+        (_, None) => error.to_string(),
+    }
+}

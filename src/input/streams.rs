@@ -1,0 +1,61 @@
+//! The folds of one text by origin, merged block after block.
+
+use std::io;
+
+use hashbrown::HashMap;
+
+use super::{Fold, Origin};
+
+/// Origins in one text. More than this means that a label differs on every line.
+pub(super) const MAX_STREAMS: usize = 20_000;
+
+/// One block's folds. A section of `None` is the one in which the block before ended.
+pub(super) struct Scanned<F> {
+    pub lanes: Vec<(Option<Origin>, Origin, F)>,
+    pub last_section: Option<Origin>,
+    pub failure: Option<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Streams<F> {
+    folds: HashMap<Origin, F>,
+    section: Origin,
+}
+
+impl<F: Fold> Streams<F> {
+    pub fn append(&mut self, block: Scanned<F>) -> io::Result<()> {
+        if let Some(failure) = block.failure {
+            return Err(io::Error::other(failure));
+        }
+        for (section, label, later) in block.lanes {
+            let section = section.as_ref().unwrap_or(&self.section);
+            let label_wins = section.is_empty() || label.is_apiserver() || label.is_neighbour();
+            let fold = match self.folds.entry(if label_wins { label } else { section.clone() }) {
+                hashbrown::hash_map::Entry::Vacant(free) => free.insert(later),
+                hashbrown::hash_map::Entry::Occupied(taken) => {
+                    let fold = taken.into_mut();
+                    fold.merge(later);
+                    fold
+                }
+            };
+            if let Some(overflow) = fold.overflow().or_else(|| too_many(self.folds.len())) {
+                return Err(io::Error::other(overflow));
+            }
+        }
+        if let Some(section) = block.last_section {
+            self.section = section;
+        }
+        Ok(())
+    }
+
+    pub fn into_sorted(self) -> Vec<(Origin, F)> {
+        let mut streams: Vec<_> = self.folds.into_iter().collect();
+        streams.sort_by(|a, b| a.0.cmp(&b.0));
+        streams
+    }
+}
+
+pub(super) fn too_many(streams: usize) -> Option<String> {
+    (streams > MAX_STREAMS)
+        .then(|| format!("it interleaves more than {MAX_STREAMS} logs; export only the apiserver's"))
+}

@@ -1,0 +1,160 @@
+//! Reads one text: settles its encoding and framing, then has it scanned.
+
+use std::borrow::Cow;
+use std::io::{self, Cursor, Read};
+use std::sync::LazyLock;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::memmem::Finder;
+
+use super::blocks::{self, BLOCK, Pending};
+use super::layout::{Framing, HEAD, Layout, Lookalike};
+use super::streams::Streams;
+use super::{Fold, Member, container, document};
+
+const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
+/// Web pages pad a header with these.
+static NO_BREAK_SPACE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\u{a0}"));
+
+/// Removes colours and NULs, and makes no-break spaces plain. Line ends stay where they are.
+pub(super) fn clean(text: &[u8]) -> Cow<'_, [u8]> {
+    if memchr::memchr2(0x1b, 0, text).is_none() && NO_BREAK_SPACE.find(text).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let mut clean = Vec::with_capacity(text.len());
+    // Line by line, so that an escape sequence with no end cannot swallow the log.
+    for line in text.split(|&byte| byte == b'\n') {
+        for plain in anstream::adapter::strip_bytes(line) {
+            let mut from = 0;
+            for at in NO_BREAK_SPACE.find_iter(plain) {
+                clean.extend_from_slice(&plain[from..at]);
+                clean.push(b' ');
+                from = at + 2;
+            }
+            clean.extend_from_slice(&plain[from..]);
+        }
+        clean.push(b'\n');
+    }
+    clean.pop();
+    Cow::Owned(clean)
+}
+
+fn utf16(head: &[u8]) -> Option<&'static Encoding> {
+    let sample = head.get(..64).unwrap_or_default();
+    let zeros = |from: usize| sample.iter().skip(from).step_by(2).filter(|&&byte| byte == 0).count();
+    match (head, zeros(0), zeros(1)) {
+        ([0xFF, 0xFE, ..], ..) | (_, 0, 28..) => Some(UTF_16LE),
+        ([0xFE, 0xFF, ..], ..) | (_, 28.., 0) => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
+/// Reads the text that begins with `head`. `rest` is `None` when that is all of it.
+pub(super) fn read<F: Fold>(
+    name: String,
+    mut head: Vec<u8>,
+    rest: Option<&mut dyn Read>,
+    block: usize,
+) -> io::Result<Member<F>> {
+    if let Some(encoding) = utf16(&head) {
+        let bytes = Cursor::new(head)
+            .chain(rest.map_or_else(|| Box::new(io::empty()) as Box<dyn Read>, |rest| Box::new(rest)));
+        let mut decoded =
+            DecodeReaderBytesBuilder::new().encoding(Some(encoding)).strip_bom(true).build(bytes);
+        let mut head = Vec::new();
+        blocks::fill(&mut decoded, &mut head, HEAD)?;
+        return read_utf8(name, head, Some(&mut decoded), block);
+    }
+    if head.starts_with(UTF8_MARK) {
+        head.drain(..UTF8_MARK.len());
+    }
+    read_utf8(name, head, rest, block)
+}
+
+fn read_utf8<F: Fold>(
+    name: String,
+    head: Vec<u8>,
+    rest: Option<&mut dyn Read>,
+    block: usize,
+) -> io::Result<Member<F>> {
+    let lookalike = Lookalike::of(&head);
+    let layout = sniff(&head);
+    let mut streams = Streams::default();
+    let mut head = Pending { bytes: head, line: 1 };
+    match (layout.framing, rest) {
+        // It holds the messages as they are, but out of order and with repeats left out.
+        _ if lookalike == Some(Lookalike::BinaryJournal) => {}
+        (Framing::Lines, None) if head.bytes.len() <= block => streams.append(head.scan(&layout))?,
+        (framing, rest) => {
+            let mut nothing = io::empty();
+            let mut text = Cursor::new(std::mem::take(&mut head.bytes)).chain(rest.unwrap_or(&mut nothing));
+            if framing == Framing::Lines {
+                blocks::scan(head, &mut text, &layout, block, &mut streams)?;
+            } else {
+                // One stray byte would otherwise make all of the JSON invalid.
+                let mut valid = DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).build(text);
+                let after = document::scan(&mut valid, &layout, &mut streams)?;
+                blocks::scan(after, &mut valid, &Layout::default(), block, &mut streams)?;
+            }
+        }
+    }
+    Ok(Member { name, streams: streams.into_sorted(), lookalike })
+}
+
+fn sniff(head: &[u8]) -> Layout {
+    Layout::sniff(&clean(&head[..head.len().min(HEAD)]))
+}
+
+/// A text that is still being written. At any moment it reads as the same bytes would in a file.
+#[derive(Debug)]
+pub(crate) struct Growing<F> {
+    name: String,
+    /// Settled once the first block is cut.
+    layout: Option<Layout>,
+    streams: Streams<F>,
+    pending: Pending,
+}
+
+impl<F: Fold> Growing<F> {
+    pub fn new(name: String) -> Self {
+        Self {
+            name,
+            layout: None,
+            streams: Streams::default(),
+            pending: Pending { bytes: Vec::new(), line: 1 },
+        }
+    }
+
+    /// Whether a text that begins so can be read before its end is there.
+    pub fn suits(head: &[u8]) -> bool {
+        let is_whole_line = || head.contains(&b'\n') || head.len() >= HEAD;
+        !container::is_container(head)
+            && utf16(head).is_none()
+            && !(is_whole_line() && sniff(head).framing != Framing::Lines)
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.pending.bytes.extend_from_slice(bytes);
+        if self.pending.bytes.len() < BLOCK {
+            return Ok(());
+        }
+        let layout = self.layout.get_or_insert_with(|| sniff(&self.pending.bytes));
+        self.pending.cut(layout, Vec::new()).map_or(Ok(()), |block| self.streams.append(block.scan(layout)))
+    }
+
+    pub fn so_far(&self) -> io::Result<Member<F>> {
+        let Some(layout) = &self.layout else {
+            return read(self.name.clone(), self.pending.bytes.clone(), None, BLOCK).or_else(|error| {
+                match error.kind() {
+                    // The first line of JSON is still being written.
+                    io::ErrorKind::UnexpectedEof => read(self.name.clone(), Vec::new(), None, BLOCK),
+                    _ => Err(error),
+                }
+            });
+        };
+        let mut streams = self.streams.clone();
+        streams.append(self.pending.scan(layout))?;
+        Ok(Member { name: self.name.clone(), streams: streams.into_sorted(), lookalike: None })
+    }
+}

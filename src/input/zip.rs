@@ -1,0 +1,86 @@
+//! Lists the members of a zip: by its directory in a file, and one after another in a stream.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use flate2::CrcReader;
+use flate2::bufread::DeflateDecoder;
+
+type Visit<'a> = &'a mut dyn FnMut(&str, &mut dyn Read) -> io::Result<()>;
+
+const MEMBER: [u8; 4] = *b"PK\x03\x04";
+const DESCRIPTOR: [u8; 4] = *b"PK\x07\x08";
+const SIZE_FOLLOWS: u8 = 1 << 3;
+const DEFLATED: u8 = 8;
+const ZIP64_FIELD: [u8; 2] = [1, 0];
+
+pub(super) fn by_directory(file: &File, visit: Visit<'_>) -> io::Result<()> {
+    let mut archive = zip::ZipArchive::new(BufReader::new(file))?;
+    for index in 0..archive.len() {
+        let mut member = archive.by_index(index)?;
+        if member.is_file() {
+            let name = String::from_utf8_lossy(member.name_raw()).into_owned();
+            visit(&name, &mut member)?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn in_order(reader: &mut dyn BufRead, visit: Visit<'_>) -> io::Result<()> {
+    loop {
+        let signature = bytes::<4>(reader)?;
+        if signature != MEMBER {
+            // The directory follows the last member.
+            return if signature.starts_with(b"PK") {
+                Ok(())
+            } else {
+                Err(io::Error::other("a zip member has no header"))
+            };
+        }
+        let header = bytes::<26>(reader)?;
+        if header[2] & SIZE_FOLLOWS != 0 {
+            unsized_member(reader, &header, visit)?;
+            continue;
+        }
+        let mut whole = Cursor::new([&signature[..], &header].concat()).chain(&mut *reader);
+        if let Some(mut member) = zip::read::read_zipfile_from_stream(&mut whole)? {
+            let name = String::from_utf8_lossy(member.name_raw()).into_owned();
+            visit(&name, &mut member)?;
+        }
+    }
+}
+
+/// CI services write zips as streams, with each size after its data. The `zip` crate must seek for those.
+fn unsized_member(reader: &mut dyn BufRead, header: &[u8; 26], visit: Visit<'_>) -> io::Result<()> {
+    let mut field = |at: usize| {
+        let mut value = vec![0; u16::from_le_bytes([header[at], header[at + 1]]).into()];
+        reader.read_exact(&mut value).map(|()| value)
+    };
+    let (name, extra) = (String::from_utf8_lossy(&field(22)?).into_owned(), field(24)?);
+    let mut checksum = 0;
+    if header[4] == DEFLATED {
+        let mut data = CrcReader::new(DeflateDecoder::new(&mut *reader));
+        visit(&name, &mut data)?;
+        io::copy(&mut data, &mut io::sink())?;
+        checksum = data.crc().sum();
+    } else if !name.ends_with('/') {
+        return Err(io::Error::other(format!(
+            "{name} is stored with no size, so this zip can only be read as a file of its own"
+        )));
+    }
+    let first = bytes::<4>(reader)?;
+    let stated = if first == DESCRIPTOR { bytes::<4>(reader)? } else { first };
+    if u32::from_le_bytes(stated) != checksum {
+        return Err(io::Error::other(format!("wrong checksum for {name}")));
+    }
+    bytes::<8>(reader)?;
+    if extra.starts_with(&ZIP64_FIELD) {
+        bytes::<8>(reader)?;
+    }
+    Ok(())
+}
+
+fn bytes<const N: usize>(reader: &mut dyn BufRead) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    reader.read_exact(&mut bytes).map(|()| bytes)
+}

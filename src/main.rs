@@ -1,0 +1,5 @@
+//! The `bootdiff` command.
+
+fn main() -> std::process::ExitCode {
+    bootdiff::cli_main()
+}

@@ -1,0 +1,111 @@
+//! A record's message, and the small means by which rules take it apart.
+
+use std::borrow::Cow;
+
+use super::event::{Event, Reading};
+use crate::input::{Record, unquote};
+
+/// One kind of message: how it begins, after any opening quote, and how to read the rest.
+pub(super) struct Rule(pub &'static str, pub fn(&Message<'_>, &mut Reading) -> Option<Event>);
+
+/// Rules indexed by their first byte, so that most records are passed over at once.
+pub(super) struct Rules {
+    rules: &'static [Rule],
+    by_initial: [u64; 256],
+}
+
+impl Rules {
+    pub const fn new(rules: &'static [Rule]) -> Self {
+        let (mut by_initial, mut index) = ([0; 256], 0);
+        while index < rules.len() {
+            by_initial[rules[index].0.as_bytes()[0] as usize] |= 1 << index;
+            index += 1;
+        }
+        Self { rules, by_initial }
+    }
+
+    /// The first rule that fits, and the text after its words.
+    #[inline]
+    pub fn find<'a>(&self, text: &'a [u8]) -> Option<(&Rule, &'a [u8])> {
+        let text = text.strip_prefix(b"\"").unwrap_or(text);
+        let mut candidates = self.by_initial[usize::from(*text.first()?)];
+        while candidates != 0 {
+            let rule = &self.rules[candidates.trailing_zeros() as usize];
+            if text.get(1) == rule.0.as_bytes().get(1)
+                && let Some(rest) = text.strip_prefix(rule.0.as_bytes())
+            {
+                return Some((rule, rest));
+            }
+            candidates &= candidates - 1;
+        }
+        None
+    }
+}
+
+pub(super) struct Message<'a> {
+    pub record: &'a Record<'a>,
+    pub text: &'a [u8],
+    /// What follows the words by which the rule was chosen.
+    pub rest: &'a [u8],
+}
+
+impl Message<'_> {
+    /// The Go file's name without its folder.
+    pub fn file(&self) -> &[u8] {
+        file_name(self.record.source)
+    }
+
+    /// The `err` of a structured message, or else the message itself.
+    pub fn error(&self) -> Cow<'_, [u8]> {
+        error_value(self.text).unwrap_or(Cow::Borrowed(self.text))
+    }
+}
+
+#[inline]
+pub(super) fn file_name(source: &[u8]) -> &[u8] {
+    &source[source.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)..]
+}
+
+/// The value of `err=`, on one line or on several.
+pub(super) fn error_value(text: &[u8]) -> Option<Cow<'_, [u8]>> {
+    match after(text.strip_prefix(b"\"")?, " err=")? {
+        [b'"', quoted @ ..] => Some(unquote(quoted).0),
+        [b'<', lines @ ..] => Some(Cow::Borrowed(before(before(lines, "\n >"), " > logger=").trim_ascii())),
+        _ => None,
+    }
+}
+
+/// Where `needle` is. For a short needle in one message this beats building a searcher.
+#[inline]
+fn position(text: &[u8], needle: &str) -> Option<usize> {
+    let needle = needle.as_bytes();
+    let anchor = needle
+        .iter()
+        .position(|byte| !byte.is_ascii_lowercase() && *byte != b' ')
+        .unwrap_or(needle.len() / 2);
+    memchr::memchr_iter(needle[anchor], text)
+        .filter_map(|at| at.checked_sub(anchor))
+        .find(|&at| text[at..].starts_with(needle))
+}
+
+pub(super) fn has(text: &[u8], needle: &str) -> bool {
+    position(text, needle).is_some()
+}
+
+pub(super) fn after<'a>(text: &'a [u8], needle: &str) -> Option<&'a [u8]> {
+    position(text, needle).map(|at| &text[at + needle.len()..])
+}
+
+/// All of the text, if the needle is not in it.
+pub(super) fn before<'a>(text: &'a [u8], needle: &str) -> &'a [u8] {
+    &text[..position(text, needle).unwrap_or(text.len())]
+}
+
+/// Kubernetes names are at most 253 bytes, and a subject joins two.
+const LONGEST_WORD: usize = 512;
+
+/// The text up to the first blank or quote, and what follows it.
+pub(super) fn word(text: &[u8]) -> (&[u8], &[u8]) {
+    let end = text.iter().take(LONGEST_WORD).position(|&byte| byte.is_ascii_whitespace() || byte == b'"');
+    text.split_at(end.unwrap_or(text.len().min(LONGEST_WORD)))
+}

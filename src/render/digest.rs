@@ -1,0 +1,218 @@
+//! The wording that all formats share. Nothing here is escaped.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use crate::baseline::{DeviationType, Severity};
+use crate::compare::{
+    Deviation, Item, Pointer, Purpose, Report, RunReport, StageReport, StageState, Verdict,
+};
+use crate::words;
+
+pub(super) const UNSEEN: &str = "Images, CRD schemas and pod health are not visible in an apiserver log.";
+
+pub(super) fn verdict(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Pass => "PASS",
+        Verdict::Warn => "WARN",
+        Verdict::Fail => "FAIL",
+    }
+}
+
+pub(super) fn heading(report: &Report) -> String {
+    match (&report.runs[..], report.runs.iter().map(|run| &run.against).all_equal_value()) {
+        ([run], _) => format!("{} against {}", run.name, run.against),
+        (runs, Ok(against)) => format!("{} runs against {against}", runs.len()),
+        ([], _) => "No run could be read".to_owned(),
+        (runs, _) => format!("{} runs against stock Kubernetes", runs.len()),
+    }
+}
+
+/// `2 errors, 1 warning`.
+pub(super) fn counts(run: &RunReport) -> String {
+    let counts = [(Severity::Error, "error"), (Severity::Warning, "warning")]
+        .map(|(severity, noun)| (run.count(severity), noun));
+    counts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| words::count(count, noun))
+        .join(", ")
+}
+
+pub(super) fn run_outcome(run: &RunReport) -> String {
+    let milestones = format!(
+        "{} of {} milestones as expected, checked through {}",
+        run.matched,
+        run.required,
+        words::offset(run.checked_through)
+    );
+    [counts(run), milestones].into_iter().filter(|part| !part.is_empty()).join("; ")
+}
+
+/// The last word on a report: a label, and what follows it.
+pub(super) fn outcome(report: &Report) -> (&'static str, String) {
+    let with = |verdict| report.runs.iter().filter(|run| run.verdict == verdict).count();
+    let text = match &report.runs[..] {
+        [run] => run_outcome(run),
+        runs => format!(
+            "{} failed, {} warned and {} passed, of {} runs",
+            with(Verdict::Fail),
+            with(Verdict::Warn),
+            with(Verdict::Pass),
+            runs.len()
+        ),
+    };
+    match report.errors.len() {
+        0 => (verdict(report.verdict()), text),
+        unread => {
+            ("ERROR", format!("{} could not be read; of the rest, {text}", words::count(unread, "input")))
+        }
+    }
+}
+
+/// Every note once.
+pub(super) fn notes(report: &Report) -> Vec<String> {
+    let of_runs = report.runs.iter().flat_map(|run| &run.notes).unique().take(20);
+    let notes = report.notes.iter().chain(of_runs).map(|note| format!("Note: {note}."));
+    notes.chain((report.purpose == Purpose::Diff).then(|| UNSEEN.to_owned())).collect()
+}
+
+/// One deviation and the runs that have it.
+pub(super) struct Shared<'a> {
+    pub deviation: &'a Deviation,
+    pub runs: Vec<&'a str>,
+}
+
+/// Each distinct deviation once: the worst first, and then the most widespread.
+pub(super) fn distinct(report: &Report) -> Vec<Shared<'_>> {
+    let mut shared: Vec<Shared<'_>> = Vec::new();
+    let mut index = hashbrown::HashMap::new();
+    for (run, deviation) in
+        report.runs.iter().flat_map(|run| run.deviations.iter().map(move |deviation| (run, deviation)))
+    {
+        // Times and counts differ from run to run; names and causes do not.
+        let is_measured = matches!(deviation.kind, DeviationType::Slow | DeviationType::Unexpected);
+        let subjects = deviation
+            .items
+            .iter()
+            .filter(|item| !item.effect)
+            .map(|item| (item.kind, &item.subject))
+            .sorted_by_key(|(_, subject)| *subject)
+            .dedup()
+            .collect_vec();
+        let at = *index
+            .entry((
+                deviation.kind,
+                deviation.severity,
+                subjects,
+                (!is_measured).then_some(&deviation.summary),
+            ))
+            .or_insert(shared.len());
+        match shared.get_mut(at) {
+            Some(same) => same.runs.push(&run.name),
+            None => shared.push(Shared { deviation, runs: vec![&run.name] }),
+        }
+    }
+    shared.sort_by_key(|shared| (Reverse(shared.deviation.severity), Reverse(shared.runs.len())));
+    shared
+}
+
+pub(super) fn line(pointer: &Pointer) -> String {
+    match (pointer.line, pointer.is_before) {
+        (Some(line), true) => format!("after {line}"),
+        (Some(line), false) => line.to_string(),
+        (None, _) => String::new(),
+    }
+}
+
+/// `expected 1.4s to 3.1s, found 52.2s`.
+pub(super) fn versus(deviation: &Deviation) -> Option<String> {
+    let parts = [("expected", &deviation.expected), ("found", &deviation.found)];
+    Some(parts.into_iter().filter_map(|(word, text)| Some(format!("{word} {}", text.as_ref()?))).join(", "))
+        .filter(|text| !text.is_empty())
+}
+
+/// What an item is, beyond its kind.
+pub(super) fn item(item: &Item) -> String {
+    let subject = &item.subject;
+    match (item.change, &item.expected, &item.actual) {
+        (DeviationType::Missing | DeviationType::Unexpected, ..) | (_, None, None) => subject.clone(),
+        (_, Some(old), Some(new)) if old == subject || new == subject => format!("{old} → {new}"),
+        (_, Some(old), Some(new)) => format!("{subject} ({old} → {new})"),
+        (_, None, Some(text)) | (_, Some(text), None) => format!("{subject} ({text})"),
+    }
+}
+
+/// `missing crd`, or only `crd` where the row already says how it deviates.
+pub(super) fn label(deviation: &Deviation, item: &Item) -> String {
+    match item.change {
+        DeviationType::Missing if deviation.kind == DeviationType::Incomplete => {
+            format!("unseen {}", item.kind())
+        }
+        change @ (DeviationType::Missing
+        | DeviationType::Unexpected
+        | DeviationType::Count
+        | DeviationType::Slow)
+            if change != deviation.kind =>
+        {
+            format!("{change} {}", item.kind())
+        }
+        _ => item.kind().to_owned(),
+    }
+}
+
+/// A deviation's items by label, at most `most` of each. One that the summary covers is left out.
+pub(super) fn item_lines(deviation: &Deviation, most: usize) -> Vec<String> {
+    let is_sole = deviation.items.iter().filter(|item| !item.effect).count() == 1;
+    let is_told = |item: &Item| {
+        let is_quoted = item.change == DeviationType::Problem
+            && item.actual.as_ref().is_some_and(|actual| deviation.summary.contains(actual.as_str()));
+        is_quoted
+            || (is_sole
+                && !item.effect
+                && (deviation.summary.contains(&item.subject)
+                    || item.actual.is_none() && item.expected.is_none())
+                && item.change != DeviationType::Restart)
+    };
+    let mut lines: Vec<(String, Vec<&Item>)> = Vec::new();
+    for listed in deviation.items.iter().filter(|item| !is_told(item)) {
+        let label = label(deviation, listed);
+        match lines.iter_mut().find(|(own, _)| *own == label) {
+            Some((_, items)) => items.push(listed),
+            None => lines.push((label, vec![listed])),
+        }
+    }
+    lines
+        .into_iter()
+        .map(|(label, items)| format!("{label} {}", words::some(items.into_iter().map(item), most)))
+        .collect()
+}
+
+/// All that goes under a summary.
+pub(super) fn details(deviation: &Deviation, most: usize) -> Vec<String> {
+    let mut lines = item_lines(deviation, most);
+    lines.extend(deviation.evidence.iter().cloned());
+    lines.extend(deviation.pointer.file.iter().map(|file| format!("in {file}")));
+    lines.extend(deviation.waived.iter().map(|reason| format!("waived: {reason}")));
+    lines.extend(deviation.advice.iter().map(|advice| format!("advice: {advice}")));
+    lines
+}
+
+/// A stage's name, old time, new time and the change between them.
+pub(super) fn timing(stage: &StageReport) -> [String; 4] {
+    let took = match (stage.took, stage.state) {
+        (Some(took), StageState::Partial) => format!("{} (partly)", words::time(took)),
+        (Some(took), _) => words::time(took),
+        (None, StageState::Missing) => "never".to_owned(),
+        (None, _) => "not shown".to_owned(),
+    };
+    let change = match (stage.takes, stage.took) {
+        _ if stage.state == StageState::Unexpected => "new".to_owned(),
+        (Some(takes), Some(took)) if took > takes.max => format!("+{}", words::time(took - takes.max)),
+        (Some(takes), Some(took)) if took < takes.min => format!("-{}", words::time(takes.min - took)),
+        (Some(_), Some(_)) => "none".to_owned(),
+        _ => String::new(),
+    };
+    [stage.name.clone(), stage.takes.map(|takes| takes.to_string()).unwrap_or_default(), took, change]
+}

@@ -1,0 +1,67 @@
+//! Keeps text from a log or a file name from acting as anything but text.
+
+use std::fmt::Write;
+
+/// Controls, and the marks that reorder or break a line.
+fn is_active(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// One line with no escape sequence. Every other format starts from this.
+pub(crate) fn plain(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\t' => plain.push(' '),
+            _ if is_active(c) => plain.extend(c.escape_default()),
+            _ => plain.push(c),
+        }
+    }
+    plain
+}
+
+/// serde_json leaves the controls above ASCII as they are, and terminals obey some.
+pub(super) fn json(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c >= '\u{7f}' && is_active(c) {
+            _ = write!(safe, "\\u{:04x}", c as u32);
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
+pub(super) fn markdown(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in plain(text).chars() {
+        match c {
+            '<' => safe.push_str("&lt;"),
+            '>' => safe.push_str("&gt;"),
+            '&' => safe.push_str("&amp;"),
+            // GitHub finds mentions after it has rendered, so only a joiner keeps one from notifying.
+            '@' => safe.push_str("@\u{2060}"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '!' => safe.extend(['\\', c]),
+            _ => safe.push(c),
+        }
+    }
+    safe.replace("://", "\\://").replace("www.", "www\\.")
+}
+
+/// A name as code, if it has nothing that could end the span or the table's cell.
+pub(super) fn code(name: &str) -> String {
+    let is_tame =
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "._/-*:+, ".contains(c));
+    if is_tame { format!("`{name}`") } else { markdown(name) }
+}
+
+/// The message of a workflow command. The runner also obeys an older form, anywhere in a line.
+pub(super) fn workflow(text: &str) -> String {
+    plain(text).replace('%', "%25").replace("##[", "## [")
+}
+
+pub(super) fn workflow_property(text: &str) -> String {
+    workflow(text).replace(':', "%3A").replace(',', "%2C")
+}
