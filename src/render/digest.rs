@@ -138,6 +138,7 @@ pub(super) fn item(item: &Item) -> String {
     let subject = &item.subject;
     match (item.change, &item.expected, &item.actual) {
         (DeviationType::Missing | DeviationType::Unexpected, ..) | (_, None, None) => subject.clone(),
+        (DeviationType::Restart | DeviationType::NeverServed, _, Some(what)) => what.clone(),
         (_, Some(old), Some(new)) if old == subject || new == subject => format!("{old} → {new}"),
         (_, Some(old), Some(new)) => format!("{subject} ({old} → {new})"),
         (_, None, Some(text)) | (_, Some(text), None) => format!("{subject} ({text})"),

@@ -10,6 +10,8 @@ use crate::words;
 
 /// Below this width, Expected and Found go under the summary.
 const WIDE: usize = 110;
+/// Below this one, the deviation's type goes before it.
+const NARROW: usize = 64;
 /// With more runs than this, those with the same outcome share a paragraph.
 const A_SCREEN: usize = 40;
 /// Names in a list, unless all are asked for.
@@ -124,7 +126,9 @@ fn deviations(shared: &[Shared<'_>], folder: Option<&str>, style: Style) -> Stri
     let row = |Shared { deviation, runs }: &Shared<'_>| {
         let is_brief = deviation.severity == Severity::Info && deviation.waived.is_none() && !style.verbose;
         let most = if style.verbose { usize::MAX } else { MOST_ITEMS };
-        let mut details = digest::versus(deviation).into_iter().filter(|_| !is_wide).collect_vec();
+        let is_told = deviation.found.as_ref().is_some_and(|found| deviation.summary.contains(found));
+        let mut details =
+            digest::versus(deviation).into_iter().filter(|_| !is_wide && !is_told).collect_vec();
         details.extend(digest::details(deviation, most).into_iter().filter(|_| !is_brief));
         if let Some(folder) = folder {
             details.push(format!(
@@ -148,6 +152,21 @@ fn deviations(shared: &[Shared<'_>], folder: Option<&str>, style: Style) -> Stri
             Severity::Warning => Some(Tone::Doubtful),
             Severity::Info => None,
         };
+        if style.table_width() < NARROW {
+            let [severity, kind, summary, .., line] = cells;
+            return Row {
+                details,
+                tone,
+                ..Row::new([
+                    severity,
+                    String::new(),
+                    format!("{kind}: {summary}"),
+                    String::new(),
+                    String::new(),
+                    line,
+                ])
+            };
+        }
         Row { details, tone, ..Row::new(cells) }
     };
     Grid::new(&["Severity", "Deviation", "What", "Expected", "Found", "Line"], 2, shared.iter().map(row))

@@ -3,8 +3,10 @@
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style as Paint};
-use comfy_table::{Attribute, Cell, Color, ColumnConstraint, ContentArrangement, Table, presets};
+use comfy_table::{Attribute, Cell, Color, Table, presets};
+use itertools::Itertools;
 use similar::{ChangeTag, TextDiff};
+use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
 use super::plain;
@@ -14,6 +16,8 @@ const DEFAULT_WIDTH: usize = 120;
 /// The least that a table's main column gets, however narrow the terminal.
 const NARROWEST: usize = 12;
 const PADDING: usize = 2;
+/// Room for the longest names that are common.
+const ROOMY: usize = 70;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Style {
@@ -49,7 +53,7 @@ impl Style {
     /// A command that can be pasted although it is wrapped.
     pub(super) fn command(self, lead: &str, command: &str) -> String {
         let (line, width) = (plain(&format!("{lead} {command}")), self.width.unwrap_or(usize::MAX));
-        if textwrap::core::display_width(&line) <= width {
+        if display_width(&line) <= width {
             return line + "\n";
         }
         let room = if command.contains('\'') { usize::MAX } else { width.saturating_sub(4) };
@@ -99,45 +103,41 @@ impl Grid {
         Self { header: header.to_vec(), main, rows: rows.into_iter().collect() }
     }
 
-    pub fn render(&self, style: Style) -> String {
-        let total = style.table_width();
+    /// The width of each column that has something in it.
+    fn widths(&self, total: usize) -> Vec<(usize, usize)> {
         let natural = |column: usize| {
-            let cells = self.rows.iter().map(|row| textwrap::core::display_width(&plain(&row.cells[column])));
-            cells
+            let widest = self
+                .rows
+                .iter()
+                .map(|row| display_width(&plain(&row.cells[column])))
                 .max()
-                .filter(|&widest| widest > 0)
-                .map(|widest| widest.min(total / 5).max(self.header[column].len()))
+                .filter(|&widest| widest > 0)?;
+            Some((column, widest.min(total / 5).max(self.header[column].len())))
         };
-        let mut widths: Vec<_> = (0..self.header.len()).map(natural).collect();
-        let others: usize = widths
-            .iter()
-            .enumerate()
-            .filter(|(column, _)| *column != self.main)
-            .filter_map(|(_, width)| Some((*width)? + PADDING))
-            .sum();
-        widths[self.main] = Some(total.saturating_sub(others + PADDING).max(NARROWEST));
-        // A column with nothing in it is left out.
-        let shown = || widths.iter().enumerate().filter_map(|(column, width)| Some((column, (*width)?)));
+        let mut widths: Vec<_> =
+            (0..self.header.len()).filter(|&column| column != self.main).filter_map(natural).collect();
+        let taken: usize = widths.iter().map(|(_, width)| width + PADDING).sum();
+        widths.push((self.main, total.saturating_sub(taken + PADDING).max(NARROWEST)));
+        widths.sort_unstable();
+        widths
+    }
 
-        let mut table = Table::new();
-        table.load_style(presets::NOTHING).force_no_tty().set_width(u16::try_from(total).unwrap_or(u16::MAX));
-        table.set_content_arrangement(if others + PADDING + NARROWEST > total {
-            ContentArrangement::Dynamic
-        } else {
-            ContentArrangement::Disabled
-        });
+    pub fn render(&self, style: Style) -> String {
+        let (total, mut table) = (style.table_width(), Table::new());
+        let widths = self.widths(total);
+        table.load_style(presets::NOTHING).force_no_tty();
         if style.colour {
             table.enforce_styling().style_text_only();
         }
         table.set_header(
-            shown().map(|(column, _)| Cell::new(self.header[column]).add_attribute(Attribute::Bold)),
+            widths.iter().map(|(column, _)| Cell::new(self.header[*column]).add_attribute(Attribute::Bold)),
         );
+        let mut heights = Vec::new();
         for row in &self.rows {
-            table.add_row(shown().map(|(column, width)| {
-                let mut text = wrap(&row.cells[column], width, "", "");
-                for detail in row.details.iter().filter(|_| column == self.main) {
-                    text = text + "\n" + &wrap(detail, width, "  ", "    ");
-                }
+            let texts =
+                widths.iter().map(|&(column, width)| wrap(&row.cells[column], width, "", "")).collect_vec();
+            heights.push(texts.iter().map(|text| text.split('\n').count()).max().unwrap_or(1));
+            table.add_row(texts.into_iter().enumerate().map(|(column, text)| {
                 match row.tone.filter(|_| column == 0) {
                     Some(tone) => Cell::new(text)
                         .fg([Color::DarkRed, Color::DarkYellow, Color::DarkGreen][tone as usize]),
@@ -145,11 +145,21 @@ impl Grid {
                 }
             }));
         }
-        table
-            .column_iter_mut()
-            .take(1)
-            .for_each(|first| _ = first.set_constraint(ColumnConstraint::ContentWidth));
-        table.trim_fmt() + "\n"
+
+        // Details run under the columns to their right, and in a narrow terminal under all, so that names stay whole.
+        let left: usize = widths
+            .iter()
+            .take_while(|(column, _)| *column < self.main)
+            .map(|(_, width)| width + PADDING)
+            .sum();
+        let first = " ".repeat(if total >= left + ROOMY { left + 3 } else { 3 });
+        let (rest, mut lines) = (format!("{first}  "), table.lines().map(|line| line.trim_end().to_owned()));
+        let mut text = lines.next().into_iter().collect_vec();
+        for (row, height) in self.rows.iter().zip(heights) {
+            text.extend(lines.by_ref().take(height));
+            text.extend(row.details.iter().map(|detail| wrap(detail, total, &first, &rest)));
+        }
+        text.join("\n") + "\n"
     }
 }
 
