@@ -46,7 +46,7 @@ fn cached(name: &str, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<
 }
 
 pub fn log(form: Form, megabytes: usize) -> io::Result<PathBuf> {
-    cached(&format!("{form:?}-{megabytes}"), |path| {
+    cached(&format!("{form:?}-{megabytes}{}", if form == Form::Gzip { ".gz" } else { "" }), |path| {
         if form != Form::Gzip {
             return write_log(form, megabytes * 1_000_000, &mut BufWriter::new(File::create(path)?));
         }

@@ -79,7 +79,7 @@ fn row(name: &str, input: &Input) -> io::Result<()> {
     ];
 
     // The commands take turns, so that a busy moment costs each alike. The first round fills the cache.
-    let rounds = if matches!(input, Input::Ordinary) { 201 } else { 7 };
+    let rounds = if matches!(input, Input::Ordinary) { 201 } else { 5 };
     let (mut times, mut memory) = ([const { Vec::new() }; 3], 0);
     for round in 0..=rounds {
         for (index, command) in commands.iter().enumerate() {

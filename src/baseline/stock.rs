@@ -1,34 +1,52 @@
 //! The built-in baselines of Kubernetes' releases, from `baselines/kubernetes/`.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
+
+use include_dir::{Dir, include_dir};
+use itertools::Itertools;
 
 use super::Baseline;
 use crate::kubernetes::Release;
 
-macro_rules! releases {
-    ($($minor:literal)*) => {
-        &[$(($minor, include_str!(concat!("../../baselines/kubernetes/1.", $minor, ".yaml")))),*]
-    };
-}
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/baselines/kubernetes");
 
-/// Each minor release from the first to the last, with no gap.
-const RELEASES: &[(u32, &str)] = releases![24 25 26 27 28 29 30 31 32 33 34];
-
-/// The stock baseline of this release or of the nearest one, and the newest if the release is not known.
-pub(crate) fn nearest(release: Option<Release>) -> &'static Baseline {
-    static READ: [OnceLock<Baseline>; RELEASES.len()] = [const { OnceLock::new() }; RELEASES.len()];
-    let older = release.map_or(RELEASES.len(), |release| {
-        RELEASES.partition_point(|(minor, _)| (1, *minor) < release.series())
+/// Oldest first. Each is read only when it is needed.
+static STOCKS: LazyLock<Vec<Stock>> = LazyLock::new(|| {
+    let stocks = FILES.files().filter_map(|file| {
+        let release = Release::parse(file.path().file_stem()?.to_str()?)?;
+        Some(Stock { release, text: file.contents_utf8()?, baseline: OnceLock::new() })
     });
-    let index = older.min(RELEASES.len() - 1);
-    READ[index].get_or_init(|| {
-        Baseline::from_yaml("stock", RELEASES[index].1).expect("a test reads every stock baseline")
-    })
+    stocks.sorted_by_key(|stock| stock.release).collect()
+});
+
+struct Stock {
+    release: Release,
+    text: &'static str,
+    baseline: OnceLock<Baseline>,
 }
 
-/// The stock baseline of exactly this release.
-pub(crate) fn of(release: Release) -> Option<&'static Baseline> {
-    RELEASES.iter().any(|(minor, _)| (1, *minor) == release.series()).then(|| nearest(Some(release)))
+fn nearest_stock(release: Option<Release>) -> &'static Stock {
+    let older = release.map_or(STOCKS.len(), |release| {
+        STOCKS.partition_point(|stock| stock.release.series() < release.series())
+    });
+    &STOCKS[older.min(STOCKS.len() - 1)]
+}
+
+/// The release itself if it has a stock baseline, or else the nearest that has.
+pub(crate) fn nearest_release(release: Release) -> Release {
+    nearest_stock(Some(release)).release
+}
+
+pub(crate) fn is_known(release: Release) -> bool {
+    nearest_release(release).series() == release.series()
+}
+
+/// The stock baseline of this release or of the nearest one, and the newest if there is no release.
+pub(crate) fn nearest(release: Option<Release>) -> &'static Baseline {
+    let stock = nearest_stock(release);
+    stock
+        .baseline
+        .get_or_init(|| Baseline::from_yaml("stock", stock.text).expect("a test reads every stock baseline"))
 }
 
 #[cfg(test)]
@@ -36,14 +54,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_file_is_built_in_under_its_own_release() {
-        let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/baselines/kubernetes")).unwrap();
-        assert_eq!(files.count(), RELEASES.len());
-        for (minor, _) in RELEASES {
-            let release = Release { major: 1, minor: *minor, patch: None };
-            let stock = of(release).unwrap();
-            assert_eq!(stock.release(), Some(release));
-            assert!(stock.stock.is_some());
+    fn every_file_is_its_own_releases_and_none_is_skipped() {
+        assert_eq!(STOCKS.len(), FILES.files().count());
+        for (stock, minor) in STOCKS.iter().zip(24..) {
+            let baseline = nearest(Some(stock.release));
+            assert_eq!(baseline.release().map(Release::series), Some((1, minor)));
+            assert!(baseline.stock.is_some());
         }
     }
 }

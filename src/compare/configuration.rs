@@ -36,7 +36,7 @@ pub(super) fn version(judge: &mut Judge<'_>) {
             format!("Kubernetes {expected} is now {found}, another patch"),
             vec![item],
         )
-    } else if judge.is_stock() && stock::of(new).is_none() {
+    } else if judge.is_stock() && !stock::is_known(new) {
         return unknown_release(judge, old, milestone);
     } else {
         let direction = if new > old { "upgraded" } else { "downgraded" };
@@ -47,7 +47,7 @@ pub(super) fn version(judge: &mut Judge<'_>) {
             vec![item],
         );
         row.deviation.items.extend(default_changes(judge, old, new).into_iter().map(Item::into_effect));
-        if stock::of(old).and(stock::of(new)).is_none() {
+        if !(stock::is_known(old) && stock::is_known(new)) {
             row.deviation.evidence.push(
                 "bootdiff does not know both releases' defaults, so a flag may be behind some of these"
                     .to_owned(),
@@ -77,7 +77,7 @@ fn unknown_release(judge: &mut Judge<'_>, nearest: Release, version: &Milestone)
 fn comes_with(from: Release, to: Release, kind: Kind, subject: &str) -> bool {
     let (start, end) =
         (stock::nearest(Some(from)).has(kind, subject), stock::nearest(Some(to)).has(kind, subject));
-    let is_beyond = |release: Release| stock::of(release).is_none();
+    let is_beyond = |release| !stock::is_known(release);
     match (start, end) {
         (false, true) => true,
         (true, false) => false,
@@ -89,7 +89,8 @@ fn comes_with(from: Release, to: Release, kind: Kind, subject: &str) -> bool {
 
 /// Takes from the pools what the two releases' defaults explain.
 fn default_changes(judge: &mut Judge<'_>, old: Release, new: Release) -> Vec<Item> {
-    let (before, after) = (stock::of(old), stock::of(new));
+    let [before, after] =
+        [old, new].map(|release| stock::is_known(release).then(|| stock::nearest(Some(release))));
     let gaps =
         judge.aligned.take_gaps(|gap| is_configured(gap.kind) && comes_with(new, old, gap.kind, gap.subject));
     let extras = judge

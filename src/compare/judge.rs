@@ -10,7 +10,9 @@ use super::{
     CompareOptions, Deviation, Incident, Item, Pointer, RunReport, StageReport, StageState, Verdict,
     sequences,
 };
-use crate::baseline::{Baseline, DeviationType, ENOUGH_RUNS, Inventory, Scope, Severity, Takes};
+use crate::baseline::{
+    Baseline, DeviationType, ENOUGH_RUNS, Inventory, Scope, Severity, Stage, Takes, stock,
+};
 use crate::kubernetes::title;
 use crate::parse::{Kind, Place, Problem, Run};
 use crate::words;
@@ -200,7 +202,7 @@ impl<'a> Judge<'a> {
     }
 
     fn stages(&mut self) -> Vec<StageReport> {
-        let stage = |(index, stage): (usize, &crate::baseline::Stage)| {
+        let stage = |(index, stage): (usize, &Stage)| {
             let awaits = self
                 .aligned
                 .absent
@@ -248,7 +250,7 @@ impl<'a> Judge<'a> {
             }
         }
         if let Some(release) = run.release() {
-            let nearest = crate::baseline::stock::nearest(Some(release)).release().unwrap_or(release);
+            let nearest = stock::nearest_release(release);
             let is_new = release.series() > nearest.series();
             if nearest.series() != release.series() && self.is_stock() {
                 let age = if is_new { "newer" } else { "older" };

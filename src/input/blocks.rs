@@ -1,8 +1,8 @@
 //! Cuts a text into blocks at record boundaries, and scans them on every core.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
-
-use rayon::prelude::*;
+use std::sync::mpsc;
 
 use super::layout::Layout;
 use super::scanner::Scanner;
@@ -10,11 +10,14 @@ use super::streams::{Scanned, Streams};
 use super::{Fold, klog};
 
 /// Small enough to stay in a core's cache from reading to scanning.
-pub(super) const BLOCK: usize = 256 << 10;
+pub(super) const BLOCK: usize = 512 << 10;
 /// A block with no boundary grows to this size, and is then cut wherever it must be.
 const MAX_BLOCK: usize = 4 << 20;
-/// Blocks are read while those before are scanned, so twice this many are in memory.
-const BATCH: usize = 24;
+/// Blocks in hand for each other thread, which keep it busy while the reader scans one of its own.
+const QUEUE: usize = 4;
+const MOST_LENT: usize = 16 << 20;
+/// Scanned blocks that may wait for an earlier one.
+const MOST_WAITING: usize = 32;
 
 /// Text that is not yet in a block.
 #[derive(Debug, Clone)]
@@ -25,20 +28,25 @@ pub(super) struct Pending {
 
 impl Pending {
     pub fn scan<F: Fold>(&self, layout: &Layout) -> Scanned<F> {
-        let mut scanner = Scanner::new(layout);
-        scanner.block(&self.bytes, self.line);
-        scanner.finish()
+        scan_block(&self.bytes, self.line, layout)
     }
 
-    /// Takes off all up to the last record boundary, if there is one. What remains moves into `spare`.
-    pub fn cut(&mut self, layout: &Layout, mut spare: Vec<u8>) -> Option<Self> {
-        let at = boundary(&self.bytes, layout)?;
-        spare.clear();
-        spare.extend_from_slice(&self.bytes[at..]);
-        self.bytes.truncate(at);
-        let line = self.line + memchr::memchr_iter(b'\n', &self.bytes).count() as u64;
-        Some(std::mem::replace(self, Self { bytes: spare, line }))
+    /// Takes off all up to the last record boundary, if there is one.
+    pub fn cut(&mut self, layout: &Layout) -> Option<Self> {
+        let bytes = self.bytes.split_off(boundary(&self.bytes, layout)?);
+        let line = self.line + count_lines(&self.bytes);
+        Some(std::mem::replace(self, Self { bytes, line }))
     }
+}
+
+fn scan_block<F: Fold>(text: &[u8], first_line: u64, layout: &Layout) -> Scanned<F> {
+    let mut scanner = Scanner::new(layout);
+    scanner.block(text, first_line);
+    scanner.finish()
+}
+
+fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
 }
 
 fn boundary(text: &[u8], layout: &Layout) -> Option<usize> {
@@ -65,59 +73,69 @@ fn boundary(text: &[u8], layout: &Layout) -> Option<usize> {
     layout.flat.then(last_header).flatten()
 }
 
-struct Cutter<'a> {
-    reader: &'a mut dyn Read,
-    layout: &'a Layout,
-    size: usize,
-    pending: Option<Pending>,
-    spares: Vec<Vec<u8>>,
-}
-
-impl Cutter<'_> {
-    fn next(&mut self) -> io::Result<Option<Pending>> {
-        let Some(pending) = &mut self.pending else { return Ok(None) };
-        loop {
-            let wanted = self.size.max(pending.bytes.len());
-            if fill(self.reader, &mut pending.bytes, wanted)? < wanted {
-                return Ok(self.pending.take());
-            }
-            if let Some(block) = pending.cut(self.layout, self.spares.pop().unwrap_or_default()) {
-                return Ok(Some(block));
-            }
-        }
-    }
-
-    fn batch(&mut self) -> io::Result<Vec<Pending>> {
-        let (mut blocks, mut bytes) = (Vec::new(), 0);
-        while bytes < BATCH * self.size
-            && let Some(block) = self.next()?
-        {
-            bytes += block.bytes.len();
-            blocks.push(block);
-        }
-        Ok(blocks)
-    }
-}
-
 /// Appends up to `wanted` bytes, and fewer only at the end of the input.
 pub(super) fn fill(reader: &mut dyn Read, bytes: &mut Vec<u8>, wanted: usize) -> io::Result<usize> {
     let start = bytes.len();
-    bytes.reserve_exact(wanted);
     bytes.resize(start + wanted, 0);
-    let mut end = start;
-    while end < bytes.len() {
-        match reader.read(&mut bytes[end..]) {
+    let count = read_fully(reader, &mut bytes[start..])?;
+    bytes.truncate(start + count);
+    Ok(count)
+}
+
+fn read_fully(reader: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut end = 0;
+    while end < buffer.len() {
+        match reader.read(&mut buffer[end..]) {
             Ok(0) => break,
             Ok(count) => end += count,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
         }
     }
-    bytes.truncate(end);
-    Ok(end - start)
+    Ok(end)
+}
+
+/// The text is the first `length` bytes. The buffer keeps its size, so that reuse need not clear it.
+struct Block {
+    buffer: Vec<u8>,
+    length: usize,
+    line: u64,
+}
+
+struct Cutter<'a> {
+    reader: &'a mut dyn Read,
+    layout: &'a Layout,
+    size: usize,
+    /// What follows the last block, until the input has ended.
+    rest: Option<Pending>,
+}
+
+impl Cutter<'_> {
+    fn next(&mut self, mut buffer: Vec<u8>) -> io::Result<Option<Block>> {
+        let Some(rest) = &mut self.rest else { return Ok(None) };
+        let (mut length, line) = (rest.bytes.len(), rest.line);
+        buffer.resize(buffer.len().max(length), 0);
+        buffer[..length].copy_from_slice(&rest.bytes);
+        loop {
+            let end = self.size.max(2 * length);
+            buffer.resize(buffer.len().max(end), 0);
+            length += read_fully(self.reader, &mut buffer[length..end])?;
+            if length < end {
+                self.rest = None;
+                return Ok(Some(Block { buffer, length, line }));
+            }
+            if let Some(at) = boundary(&buffer[..length], self.layout) {
+                *rest =
+                    Pending { bytes: buffer[at..length].to_vec(), line: line + count_lines(&buffer[..at]) };
+                return Ok(Some(Block { buffer, length: at, line }));
+            }
+        }
+    }
 }
 
 /// Scans `head` and all that `reader` has after it, in blocks of about `size`.
+///
+/// The reading thread never waits: when the others have enough to do, it scans the block itself.
 pub(super) fn scan<F: Fold>(
     head: Pending,
     reader: &mut dyn Read,
@@ -125,29 +143,40 @@ pub(super) fn scan<F: Fold>(
     size: usize,
     streams: &mut Streams<F>,
 ) -> io::Result<()> {
-    let mut cutter = Cutter { reader, layout, size, pending: Some(head), spares: Vec::new() };
-    let mut batch = cutter.batch()?;
-    while !batch.is_empty() {
-        let mut scanned = Vec::new();
-        let next = match &batch[..] {
-            [only] => {
-                scanned.push(only.scan(layout));
-                cutter.batch()
+    let mut cutter = Cutter { reader, layout, size, rest: Some(head) };
+    let most_lent = (QUEUE * (rayon::current_num_threads() - 1) * size).min(MOST_LENT);
+    let (done, results) = mpsc::channel::<(usize, Scanned<F>, Vec<u8>)>();
+    let (mut ready, mut spares) = (BTreeMap::new(), Vec::new());
+    let (mut lent, mut cut, mut appended) = (0, 0, 0);
+    // Blocks finish in any order, and are appended in theirs.
+    let mut collect = |lent: &mut usize, spares: &mut Vec<Vec<u8>>| {
+        for (index, scanned, buffer) in results.try_iter() {
+            *lent -= buffer.len();
+            spares.extend((buffer.len() <= size).then_some(buffer));
+            ready.insert(index, scanned);
+        }
+        while let Some(scanned) = ready.remove(&appended) {
+            streams.append(scanned)?;
+            appended += 1;
+        }
+        Ok::<_, io::Error>(ready.len())
+    };
+    rayon::in_place_scope(|scope| {
+        while let Some(Block { buffer, length, line }) = cutter.next(spares.pop().unwrap_or_default())? {
+            let (index, done) = (cut, done.clone());
+            (cut, lent) = (cut + 1, lent + buffer.len());
+            let work = move || _ = done.send((index, scan_block(&buffer[..length], line, layout), buffer));
+            if lent <= most_lent && cutter.rest.is_some() {
+                scope.spawn(|_| work())
+            } else {
+                work()
             }
-            blocks => rayon::in_place_scope(|scope| {
-                scope.spawn(|_| {
-                    blocks
-                        .par_iter()
-                        .with_max_len(1)
-                        .map(|block| block.scan(layout))
-                        .collect_into_vec(&mut scanned)
-                });
-                cutter.batch()
-            }),
-        };
-        scanned.into_iter().try_for_each(|block| streams.append(block))?;
-        let done = std::mem::replace(&mut batch, next?).into_iter().map(|block| block.bytes);
-        cutter.spares.extend(done.filter(|bytes| bytes.capacity() <= 2 * size));
-    }
-    Ok(())
+            // If the other threads are busy with other files, what was lent comes back to this one.
+            while collect(&mut lent, &mut spares)? > MOST_WAITING
+                && rayon::yield_local() == Some(rayon::Yield::Executed)
+            {}
+        }
+        Ok::<_, io::Error>(())
+    })?;
+    collect(&mut lent, &mut spares).map(drop)
 }

@@ -10,13 +10,19 @@ pub(super) struct Line<'a> {
 
 /// An RFC 3339 time has between these many bytes.
 const TIME: std::ops::Range<usize> = 20..40;
+/// In UTC, with nine decimals.
+const USUAL_TIME: usize = 30;
 
 #[inline]
 pub(super) fn split(line: &[u8]) -> Option<Line<'_>> {
     if !line.first()?.is_ascii_digit() {
         return None;
     }
-    let space = TIME.start + memchr::memchr(b' ', line.get(TIME.start..line.len().min(TIME.end))?)?;
+    let space = if line.get(USUAL_TIME..=USUAL_TIME + 3) == Some(b" std") {
+        USUAL_TIME
+    } else {
+        TIME.start + memchr::memchr(b' ', line.get(TIME.start..line.len().min(TIME.end))?)?
+    };
     let (marks, text) = line[space..].split_first_chunk::<9>()?;
     let is_stderr = match &marks[..8] {
         b" stderr " => true,

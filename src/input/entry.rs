@@ -59,6 +59,12 @@ impl Role {
             (Self::Message | Self::PairValue, b"stringValue") => return parent,
             _ => {}
         }
+        // Most keys are known as they are written.
+        Self::named(key).unwrap_or_else(|| Self::spelled(key))
+    }
+
+    /// The role of a key in another case, or at the end of a path.
+    fn spelled(key: &[u8]) -> Self {
         let mut lower = [0; 40];
         let Some(lower) = lower.get_mut(..key.len()) else { return Self::Unknown };
         lower.copy_from_slice(key);
@@ -198,7 +204,8 @@ impl Entry {
     pub fn set(&mut self, role: Role, value: &[u8]) {
         match role {
             Role::Message | Role::Unnamed | Role::Unknown => self.offer_message(role, value),
-            Role::Source if memchr::memmem::find(value, b".go").is_none() => {}
+            Role::Source
+                if !memchr::memrchr(b'.', value).is_some_and(|dot| value[dot..].starts_with(b".go")) => {}
             Role::Ignored => {}
             _ if value.is_empty() => {}
             _ => self.put(role, value),
@@ -261,7 +268,7 @@ impl Entry {
         Content::Record {
             level,
             stamp,
-            source: &source[..memchr::memchr(b':', source).unwrap_or(source.len())],
+            source: &source[memchr::memrchr(b'/', source).map_or(0, |slash| slash + 1)..],
         }
     }
 

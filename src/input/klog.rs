@@ -1,17 +1,11 @@
 //! Finds klog headers: `Lmmdd hh:mm:ss.uuuuuu pid file.go:line] `.
 
-use std::sync::LazyLock;
-
-use memchr::memmem::Finder;
-
 use super::{Level, Stamp};
 
 /// From the level to the first colon.
 const COLON_AT: usize = 8;
-/// From the level to `.go:`, at the most.
+/// From the level to the bracket, at the most.
 const LONGEST: usize = 160;
-
-static GO_FILE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(".go:"));
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Header<'a> {
@@ -22,36 +16,45 @@ pub(super) struct Header<'a> {
     pub rest: &'a [u8],
 }
 
-fn two_digits(text: &[u8], at: usize) -> Option<i64> {
-    let (tens, ones) = (text[at].wrapping_sub(b'0'), text[at + 1].wrapping_sub(b'0'));
-    (tens < 10 && ones < 10).then(|| i64::from(tens * 10 + ones))
-}
-
+#[inline]
 fn skip(text: &[u8], wanted: impl Fn(u8) -> bool) -> &[u8] {
     &text[text.iter().position(|&byte| !wanted(byte)).unwrap_or(text.len())..]
 }
 
+/// Reads eight bytes at once. Where `shape` has `0` there must be a digit, which becomes its value;
+/// elsewhere the bytes must be the same.
+#[inline(always)]
+fn digits(text: &[u8], shape: &[u8; 8]) -> Option<[u8; 8]> {
+    const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
+    let values = u64::from_le_bytes(*text.first_chunk()?) ^ u64::from_le_bytes(*shape);
+    let room =
+        shape.iter().rev().fold(0, |room, &byte| room << 8 | if byte == b'0' { 0x7F - 9 } else { 0x7F });
+    ((values | values.wrapping_add(room)) & HIGH_BITS == 0).then_some(values.to_le_bytes())
+}
+
 /// The header with which `text` begins.
-#[inline]
+#[inline(always)]
 pub(super) fn header(text: &[u8]) -> Option<Header<'_>> {
     let (fixed, rest) = text.split_first_chunk::<21>()?;
+    let date = digits(&fixed[1..], b"0000 00:")?;
+    let (time, fraction) = (digits(&fixed[6..], b"00:00:00")?, digits(&fixed[13..], b"0.000000")?);
     let level = Level::from_initial(fixed[0])?;
-    if !is_blank(fixed[5]) || fixed[8] != b':' || fixed[11] != b':' || fixed[14] != b'.' {
-        return None;
-    }
-    let seconds = (two_digits(fixed, 6)? * 60 + two_digits(fixed, 9)?) * 60 + two_digits(fixed, 12)?;
-    let micros = (two_digits(fixed, 15)? * 100 + two_digits(fixed, 17)?) * 100 + two_digits(fixed, 19)?;
-    let stamp =
-        Stamp::new(two_digits(fixed, 1)? as usize, two_digits(fixed, 3)?, seconds * 1_000_000 + micros)?;
+    let pair = |digits: [u8; 8], at: usize| i64::from(digits[at]) * 10 + i64::from(digits[at + 1]);
+    let seconds = (pair(time, 0) * 60 + pair(time, 3)) * 60 + pair(time, 6);
+    let micros = pair(fraction, 2) * 10_000 + pair(fraction, 4) * 100 + pair(fraction, 6);
+    let stamp = Stamp::new(pair(date, 0) as usize, pair(date, 2), seconds * 1_000_000 + micros)?;
 
-    let rest = skip(rest, |byte| is_blank(byte) || byte.is_ascii_digit());
-    let close = memchr::memchr(b']', &rest[..rest.len().min(LONGEST)])?;
-    let colon = rest[..close].iter().rposition(|byte| !byte.is_ascii_digit())?;
-    (rest[colon] == b':').then(|| Header {
+    let rest = match rest.split_first_chunk::<9>() {
+        // The pid is padded to seven places.
+        Some(([b' ', b' ', .., b'0'..=b'9', b' '], source @ [b'a'..=b'z', ..])) => source,
+        _ => skip(rest, |byte| is_blank(byte) || byte.is_ascii_digit()),
+    };
+    let (source, rest) = rest.split_at(memchr::memchr(b']', &rest[..rest.len().min(LONGEST)])?);
+    source.last()?.is_ascii_digit().then(|| Header {
         level,
         stamp,
-        source: &rest[..colon],
-        rest: skip(&rest[close + 1..], is_blank),
+        source,
+        rest: rest[1..].trim_ascii_start(),
     })
 }
 
@@ -68,11 +71,16 @@ pub(super) fn find(text: &[u8]) -> Option<(usize, Header<'_>)> {
 }
 
 /// Like [`find`], and quicker on a message, which has many colons and rarely another header.
-#[inline]
+#[inline(always)]
 pub(super) fn find_in_message(text: &[u8]) -> Option<(usize, Header<'_>)> {
-    GO_FILE.find_iter(text).find_map(|file| {
-        let from = file.saturating_sub(LONGEST);
-        memchr::memchr_iter(b':', &text[from..file]).find_map(|colon| {
+    let ends_source = |&close: &usize| {
+        close > 0
+            && text[close - 1].is_ascii_digit()
+            && text[..close].iter().rev().take(7).any(|&byte| byte == b':')
+    };
+    memchr::memchr_iter(b']', text).filter(ends_source).find_map(|close| {
+        let from = close.saturating_sub(LONGEST);
+        memchr::memchr_iter(b':', &text[from..close]).find_map(|colon| {
             let start = (from + colon).checked_sub(COLON_AT)?;
             Some((start, header(&text[start..])?))
         })
@@ -96,7 +104,7 @@ mod tests {
             let header = header(text.as_bytes()).unwrap();
             assert_eq!(
                 (header.level, header.source, header.rest),
-                (Level::Warning, &b"a.go"[..], &b"hi"[..])
+                (Level::Warning, &b"a.go:7"[..], &b"hi"[..])
             );
             assert_eq!(Some(header.stamp), Stamp::new(1, 2, 11_045_000_006));
         }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use memchr::memmem;
 
+use super::clean::{NO_BREAK_SPACE, clean};
 use super::{DAY, klog, table};
 
 /// How much of a text is looked at.
@@ -18,6 +19,8 @@ pub(super) struct Layout {
     pub newest_first: bool,
     /// The line ends are lost.
     pub flat: bool,
+    /// It was copied from a web page.
+    pub no_break_spaces: bool,
     /// A terminal broke the lines at this width.
     pub wrap: Option<usize>,
 }
@@ -63,6 +66,9 @@ fn has_epoch_field(text: &[u8]) -> bool {
 impl Layout {
     pub fn sniff(head: &[u8]) -> Self {
         let head = &head[..head.len().min(HEAD)];
+        let cleaned = clean(head);
+        let no_break_spaces = cleaned.len() < head.len() && NO_BREAK_SPACE.find(head).is_some();
+        let head = &*cleaned;
         let headers = klog::all(head).take(SAMPLE).collect_vec();
         let (mut back, mut joined) = (0, 0);
         for ((start, earlier), (end, later)) in headers.iter().tuple_windows() {
@@ -82,7 +88,14 @@ impl Layout {
             None => Opener::Klog,
         };
         let wrap = first.filter(|_| framing == Framing::Lines).and_then(|at| wrap_width(&head[at..]));
-        Self { framing, opener, newest_first: back > 0, flat: joined * 2 > headers.len(), wrap }
+        Self {
+            framing,
+            opener,
+            newest_first: back > 0,
+            flat: joined * 2 > headers.len(),
+            no_break_spaces,
+            wrap,
+        }
     }
 }
 

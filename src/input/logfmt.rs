@@ -18,7 +18,7 @@ pub(crate) fn unquote(text: &[u8]) -> (Cow<'_, [u8]>, &[u8]) {
             value.extend_from_slice(plain);
             return (Cow::Owned(value), after);
         };
-        value.reserve(rest.len().min(1024));
+        value.reserve(if value.is_empty() { text.len().min(1000) } else { 0 });
         value.extend_from_slice(plain);
         rest = after;
         match escaped {

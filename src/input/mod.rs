@@ -5,6 +5,7 @@
 //! records to one [`Fold`] per [`Origin`]. Folds merge, so blocks are scanned in parallel.
 
 mod blocks;
+mod clean;
 mod container;
 mod cri;
 mod document;

@@ -32,7 +32,7 @@ impl Level {
 pub(crate) struct Record<'a> {
     pub level: Level,
     pub stamp: Stamp,
-    /// The Go file that logged it, perhaps with its folder.
+    /// The Go file that logged it, perhaps with its line.
     pub source: &'a [u8],
     pub message: &'a [u8],
     pub line: u64,

@@ -6,6 +6,7 @@ use std::{io, mem};
 use hashbrown::HashMap;
 use memchr::memmem;
 
+use super::clean::clean;
 use super::entry::{Content, Entry, Role};
 use super::json::{self, Sink, Stack};
 use super::klog::{self, Header};
@@ -13,10 +14,12 @@ use super::lane::Lane;
 use super::layout::{self, Layout};
 use super::record::MAX_RECORD;
 use super::streams::{self, Scanned};
-use super::{Fold, Level, Origin, Record, Stamp, cri, logfmt, prefix, section, text};
+use super::{Fold, Level, Origin, Record, Stamp, cri, logfmt, prefix, section};
 
 /// Wrappers within wrappers, as in a CRI line in a JSON export.
 const MAX_WRAPPERS: u8 = 6;
+/// A trace's further lines add nothing to its first.
+const TRACE_STEP: &[u8] = b"Trace[";
 /// How a process says that it dies, when it does not use klog.
 const LAST_WORDS: [&str; 3] = ["Error: ", "panic: ", "fatal error: "];
 
@@ -57,6 +60,7 @@ pub(super) struct Scanner<'a, F> {
     /// The last lane, and the labels and prefix that chose it.
     current: Option<usize>,
     chosen_by: [Vec<u8>; 4],
+    is_unlabelled: bool,
     shape: prefix::Shape,
     is_logfmt: bool,
     pieces: [Pieces; 3],
@@ -74,6 +78,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
             section: None,
             current: None,
             chosen_by: Default::default(),
+            is_unlabelled: false,
             shape: prefix::Shape::default(),
             is_logfmt: false,
             pieces: Default::default(),
@@ -84,16 +89,20 @@ impl<'a, F: Fold> Scanner<'a, F> {
     }
 
     pub fn block(&mut self, block: &[u8], first_line: u64) {
-        let block = text::clean(block);
-        let mut start = 0;
-        let ends = memchr::memchr_iter(b'\n', &block).chain([block.len()]);
-        for (number, end) in (first_line..).zip(ends) {
-            let line = trim_return(&block[start..end]);
-            start = end + 1;
-            match self.layout.wrap {
-                None => self.line(line, &Context::at(number)),
-                Some(width) => self.wrapped(line, width, &Context::at(number)),
+        let (mut start, mut number, mut is_clean) = (0, first_line, true);
+        for end in memchr::memchr3_iter(b'\n', 0x1b, 0, block).chain([block.len()]) {
+            if block.get(end).is_some_and(|&byte| byte != b'\n') {
+                is_clean = false;
+                continue;
             }
+            let line = &block[start..end];
+            let line =
+                if is_clean && !self.layout.no_break_spaces { Cow::Borrowed(line) } else { clean(line) };
+            match self.layout.wrap {
+                None => self.line(trim_return(&line), &Context::at(number)),
+                Some(width) => self.folded(trim_return(&line), width, &Context::at(number)),
+            }
+            (start, number, is_clean) = (end + 1, number + 1, true);
         }
     }
 
@@ -117,20 +126,29 @@ impl<'a, F: Fold> Scanner<'a, F> {
     }
 
     fn line(&mut self, line: &[u8], cx: &Context<'_>) {
-        if let Some(header) = klog::header(line) {
-            return self.records(&[], header, cx);
+        match klog::header(line) {
+            Some(header) => self.records(&[], header, cx),
+            None => self.wrapped_line(line, cx),
         }
+    }
+
+    #[inline(never)]
+    fn wrapped_line(&mut self, line: &[u8], cx: &Context<'_>) {
         if line.is_empty() || cx.wrappers > MAX_WRAPPERS {
+            return;
+        }
+        if line.starts_with(TRACE_STEP) && !self.layout.flat {
             return;
         }
         if let Some(cri) = cri::split(line) {
             let split = if cri.is_stderr { Split::Stderr } else { Split::Stdout };
-            return self.piece(
-                split,
-                cri.text,
-                cri.is_partial,
-                &Context { time: cri.time, wrappers: cx.wrappers + 1, ..*cx },
-            );
+            let cx = Context { time: cri.time, wrappers: cx.wrappers + 1, ..*cx };
+            let is_whole = !cri.is_partial && self.pieces[split as usize].text.is_empty();
+            return if is_whole {
+                self.line(cri.text, &cx)
+            } else {
+                self.piece(split, cri.text, cri.is_partial, &cx)
+            };
         }
         let found = if line[0] == b'{' { None } else { klog::find(line) };
         let before = found.map_or(line, |(at, _)| &line[..at]);
@@ -155,7 +173,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn records(&mut self, prefix: &[u8], first: Header<'_>, cx: &Context<'_>) {
         self.shape.set(prefix);
         let (flat, lane) = (self.layout.flat, self.lane(prefix, cx));
@@ -180,7 +198,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
         {
             (prefix, text) = line.split_at(at);
         }
-        if text.starts_with(b"Trace[") {
+        if text.starts_with(TRACE_STEP) {
             return;
         }
         if LAST_WORDS.iter().any(|words| text.starts_with(words.as_bytes())) {
@@ -208,7 +226,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
             }
         }
 
-        let text = std::str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::Borrowed);
+        let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(text);
         let mut stack = self.stacks.pop().unwrap_or_default();
         let mut values = serde_json::Deserializer::from_str(&text);
         let outcome = stack.walk(&mut values, &mut Entries(self, prefix, cx));
@@ -260,7 +278,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
         if is_stray { self.lanes[lane].2.stray(&record) } else { self.lanes[lane].2.record(&record) }
     }
 
-    fn wrapped(&mut self, line: &[u8], width: usize, cx: &Context<'_>) {
+    fn folded(&mut self, line: &[u8], width: usize, cx: &Context<'_>) {
         match width.saturating_sub(layout::width(line)) {
             // Terminals drop a space at the end of a row.
             1 => self.piece(Split::Terminal, &[line, b" "].concat(), true, cx),
@@ -303,7 +321,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
         if memchr::memchr2(b'\n', 0x1b, text).is_none() {
             return self.line(trim_return(text), cx);
         }
-        let text = text::clean(text);
+        let text = clean(text);
         let mut lines: Vec<_> = text.split(|&byte| byte == b'\n').collect();
         if self.layout.newest_first {
             lines.reverse();
@@ -315,6 +333,9 @@ impl<'a, F: Fold> Scanner<'a, F> {
 
     #[inline]
     fn lane(&mut self, prefix: &[u8], cx: &Context<'_>) -> usize {
+        if let (Some(lane), [], None, true) = (self.current, prefix, cx.labelled_by, self.is_unlabelled) {
+            return lane;
+        }
         let [cluster, instance, component] = cx.labelled_by.map_or([&[][..]; 3], Entry::labels);
         let names = [cluster, instance, component, prefix::untimed(prefix)];
         match self.current {
@@ -346,7 +367,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
             self.lane_of.insert(key, self.lanes.len() - 1);
             self.lanes.len() - 1
         });
-        self.current = Some(lane);
+        (self.current, self.is_unlabelled) = (Some(lane), names.iter().all(|name| name.is_empty()));
         lane
     }
 }
@@ -359,7 +380,7 @@ fn trim_return(mut line: &[u8]) -> &[u8] {
 }
 
 /// The next record in the same line. Where line ends survive, a header within quotes is a quotation.
-#[inline]
+#[inline(always)]
 fn next_header(rest: &[u8], flat: bool) -> Option<(usize, Header<'_>)> {
     let (at, header) = klog::find_in_message(rest)?;
     let is_quoted = || {

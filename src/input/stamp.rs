@@ -13,6 +13,7 @@ impl Stamp {
     /// For a headerless line that has no timed neighbour.
     pub const UNKNOWN: Self = Self(366 * DAY);
 
+    #[inline]
     pub(super) fn new(month: usize, day: i64, micros_of_day: i64) -> Option<Self> {
         let before = DAYS_BEFORE_MONTH.get(month.checked_sub(1)?)?;
         ((1..=31).contains(&day) && micros_of_day < DAY)

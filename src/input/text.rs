@@ -1,12 +1,9 @@
 //! Reads one text: settles its encoding and framing, then has it scanned.
 
-use std::borrow::Cow;
 use std::io::{self, Cursor, Read};
-use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::memmem::Finder;
 
 use super::blocks::{self, BLOCK, Pending};
 use super::layout::{Framing, HEAD, Layout, Lookalike};
@@ -14,31 +11,6 @@ use super::streams::Streams;
 use super::{Fold, Member, container, document};
 
 const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
-/// Web pages pad a header with these.
-static NO_BREAK_SPACE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\u{a0}"));
-
-/// Removes colours and NULs, and makes no-break spaces plain. Line ends stay where they are.
-pub(super) fn clean(text: &[u8]) -> Cow<'_, [u8]> {
-    if memchr::memchr2(0x1b, 0, text).is_none() && NO_BREAK_SPACE.find(text).is_none() {
-        return Cow::Borrowed(text);
-    }
-    let mut clean = Vec::with_capacity(text.len());
-    // Line by line, so that an escape sequence with no end cannot swallow the log.
-    for line in text.split(|&byte| byte == b'\n') {
-        for plain in anstream::adapter::strip_bytes(line) {
-            let mut from = 0;
-            for at in NO_BREAK_SPACE.find_iter(plain) {
-                clean.extend_from_slice(&plain[from..at]);
-                clean.push(b' ');
-                from = at + 2;
-            }
-            clean.extend_from_slice(&plain[from..]);
-        }
-        clean.push(b'\n');
-    }
-    clean.pop();
-    Cow::Owned(clean)
-}
 
 fn utf16(head: &[u8]) -> Option<&'static Encoding> {
     let sample = head.get(..64).unwrap_or_default();
@@ -79,7 +51,7 @@ fn read_utf8<F: Fold>(
     block: usize,
 ) -> io::Result<Member<F>> {
     let lookalike = Lookalike::of(&head);
-    let layout = sniff(&head);
+    let layout = Layout::sniff(&head);
     let mut streams = Streams::default();
     let mut head = Pending { bytes: head, line: 1 };
     match (layout.framing, rest) {
@@ -100,10 +72,6 @@ fn read_utf8<F: Fold>(
         }
     }
     Ok(Member { name, streams: streams.into_sorted(), lookalike })
-}
-
-fn sniff(head: &[u8]) -> Layout {
-    Layout::sniff(&clean(&head[..head.len().min(HEAD)]))
 }
 
 /// A text that is still being written. At any moment it reads as the same bytes would in a file.
@@ -131,7 +99,7 @@ impl<F: Fold> Growing<F> {
         let is_whole_line = || head.contains(&b'\n') || head.len() >= HEAD;
         !container::is_container(head)
             && utf16(head).is_none()
-            && !(is_whole_line() && sniff(head).framing != Framing::Lines)
+            && !(is_whole_line() && Layout::sniff(head).framing != Framing::Lines)
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -139,8 +107,8 @@ impl<F: Fold> Growing<F> {
         if self.pending.bytes.len() < BLOCK {
             return Ok(());
         }
-        let layout = self.layout.get_or_insert_with(|| sniff(&self.pending.bytes));
-        self.pending.cut(layout, Vec::new()).map_or(Ok(()), |block| self.streams.append(block.scan(layout)))
+        let layout = self.layout.get_or_insert_with(|| Layout::sniff(&self.pending.bytes));
+        self.pending.cut(layout).map_or(Ok(()), |block| self.streams.append(block.scan(layout)))
     }
 
     pub fn so_far(&self) -> io::Result<Member<F>> {

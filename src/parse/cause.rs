@@ -1,6 +1,5 @@
 //! The innermost error of a message, and the class by which such errors are folded.
 
-use memchr::memmem;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -111,25 +110,29 @@ pub(super) enum Hide {
 
 /// Appends `text` with `*` for the parts that differ from one occurrence to the next.
 pub(super) fn mask(text: &[u8], hide: Hide, out: &mut Vec<u8>) {
-    let mut rest = &text[..text.len().min(LONGEST)];
-    while let Some(&first) = rest.first() {
-        let quoted =
-            (first == b'"').then(|| memchr::memchr(b'"', &rest[1..])).flatten().map(|close| close + 2);
-        let length = quoted.unwrap_or_else(|| {
-            rest.iter().position(|byte| b" \"=,()[]{}".contains(byte)).unwrap_or(rest.len()).max(1)
-        });
-        let (word, after) = rest.split_at(length);
-        let digits = word.iter().filter(|byte| byte.is_ascii_digit()).count();
-        let is_status = length == 3 && digits == 3 && hide == Hide::Numbers;
-        let is_number =
-            (digits > 1 || digits == length) && !is_status && memmem::find(word, b"x509").is_none();
-        let is_variable = match hide {
-            Hide::Numbers => is_number && quoted.is_none(),
-            Hide::Names => is_number || quoted.is_some() || word.contains(&b'/'),
+    let text = &text[..text.len().min(LONGEST)];
+    let is_mark =
+        |byte: &u8| byte.is_ascii_digit() | (*byte == b'"') | (*byte == b'/' && hide == Hide::Names);
+    let is_break =
+        |byte: &u8| matches!(byte, b' ' | b'"' | b'=' | b',' | b'(' | b')' | b'[' | b']' | b'{' | b'}');
+    let mut from = 0;
+    while let Some(mark) = text[from..].iter().position(is_mark).map(|at| from + at) {
+        let (start, end, is_variable) = if text[mark] == b'"' {
+            let end = memchr::memchr(b'"', &text[mark + 1..]).map_or(text.len(), |close| mark + close + 2);
+            (mark, end, hide == Hide::Names)
+        } else {
+            let start = text[from..mark].iter().rposition(is_break).map_or(from, |at| from + at + 1);
+            let word = text[start..].split(is_break).next().unwrap_or_default();
+            let digits = word.iter().filter(|byte| byte.is_ascii_digit()).count();
+            let is_status = word.len() == 3 && digits == 3 && hide == Hide::Numbers;
+            let is_number = (digits > 1 || digits == word.len()) && !is_status && !word.starts_with(b"x509");
+            (start, start + word.len(), is_number || (hide == Hide::Names && word.contains(&b'/')))
         };
-        out.extend_from_slice(if is_variable { b"*" } else { word });
-        rest = after;
+        out.extend_from_slice(&text[from..start]);
+        out.extend_from_slice(if is_variable { b"*" } else { &text[start..end] });
+        from = end;
     }
+    out.extend_from_slice(&text[from..]);
 }
 
 #[cfg(test)]

@@ -16,8 +16,9 @@ pub(super) struct Coverage {
     months: [Option<(Stamp, Stamp)>; 12],
     /// The first and the last in the order of the text.
     ends: Option<(Stamp, Stamp)>,
-    /// The month of the last.
+    /// The month of the last, and the end of its day.
     month: usize,
+    midnight: i64,
     /// Steps forward in time, less steps back.
     direction: i64,
 }
@@ -25,13 +26,22 @@ pub(super) struct Coverage {
 impl Coverage {
     #[inline]
     pub fn add(&mut self, stamp: Stamp) {
+        match (&mut self.ends, &mut self.months[self.month]) {
+            // Nearly every record is the latest yet, on the day of the one before.
+            (Some((_, last)), Some((_, latest))) if stamp > *latest && stamp.0 < self.midnight => {
+                (*last, *latest) = (stamp, stamp);
+                self.direction += 1;
+            }
+            _ => self.add_any(stamp),
+        }
+    }
+
+    fn add_any(&mut self, stamp: Stamp) {
         if stamp >= Stamp::UNKNOWN {
             return;
         }
         let (first, last) = self.ends.unwrap_or((stamp, stamp));
-        if self.ends.is_none() || last.0 / DAY != stamp.0 / DAY {
-            self.month = stamp.month();
-        }
+        (self.month, self.midnight) = (stamp.month(), (stamp.0 / DAY + 1) * DAY);
         self.direction += (stamp.0 - last.0).signum();
         self.ends = Some((first, stamp));
         widen(&mut self.months[self.month], (stamp, stamp));
@@ -44,7 +54,7 @@ impl Coverage {
         }
         let (first, previous) = self.ends.unwrap_or((next, next));
         self.direction += later.direction + (next.0 - previous.0).signum();
-        (self.ends, self.month) = (Some((first, last)), later.month);
+        (self.ends, self.month, self.midnight) = (Some((first, last)), later.month, later.midnight);
     }
 
     /// The earliest and the latest stamp, on the year's circle.

@@ -8,32 +8,39 @@ use crate::input::{Record, unquote};
 /// One kind of message: how it begins, after any opening quote, and how to read the rest.
 pub(super) struct Rule(pub &'static str, pub fn(&Message<'_>, &mut Reading) -> Option<Event>);
 
-/// Rules indexed by their first byte, so that most records are passed over at once.
+/// Where in a message the index looks. Every rule's words are longer.
+const PROBES: [usize; 3] = [0, 1, 5];
+
+/// Rules indexed by a few of their first bytes, so that most records are passed over at once.
 pub(super) struct Rules {
     rules: &'static [Rule],
-    by_initial: [u64; 256],
+    index: [[u64; 256]; PROBES.len()],
 }
 
 impl Rules {
     pub const fn new(rules: &'static [Rule]) -> Self {
-        let (mut by_initial, mut index) = ([0; 256], 0);
-        while index < rules.len() {
-            by_initial[rules[index].0.as_bytes()[0] as usize] |= 1 << index;
-            index += 1;
+        let (mut index, mut step) = ([[0; 256]; PROBES.len()], 0);
+        while step < rules.len() * PROBES.len() {
+            let (rule, probe) = (step / PROBES.len(), step % PROBES.len());
+            index[probe][rules[rule].0.as_bytes()[PROBES[probe]] as usize] |= 1 << rule;
+            step += 1;
         }
-        Self { rules, by_initial }
+        Self { rules, index }
     }
 
     /// The first rule that fits, and the text after its words.
     #[inline]
     pub fn find<'a>(&self, text: &'a [u8]) -> Option<(&Rule, &'a [u8])> {
-        let text = text.strip_prefix(b"\"").unwrap_or(text);
-        let mut candidates = self.by_initial[usize::from(*text.first()?)];
+        let text = &text[usize::from(text.first() == Some(&b'"'))..];
+        let start = text.first_chunk::<6>()?;
+        let mut candidates = self
+            .index
+            .iter()
+            .zip(PROBES)
+            .fold(u64::MAX, |fitting, (index, at)| fitting & index[usize::from(start[at])]);
         while candidates != 0 {
             let rule = &self.rules[candidates.trailing_zeros() as usize];
-            if text.get(1) == rule.0.as_bytes().get(1)
-                && let Some(rest) = text.strip_prefix(rule.0.as_bytes())
-            {
+            if let Some(rest) = text.strip_prefix(rule.0.as_bytes()) {
                 return Some((rule, rest));
             }
             candidates &= candidates - 1;
@@ -52,18 +59,14 @@ pub(super) struct Message<'a> {
 impl Message<'_> {
     /// The Go file's name without its folder.
     pub fn file(&self) -> &[u8] {
-        file_name(self.record.source)
+        let path = before(self.record.source, ":");
+        &path[memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1)..]
     }
 
     /// The `err` of a structured message, or else the message itself.
     pub fn error(&self) -> Cow<'_, [u8]> {
         error_value(self.text).unwrap_or(Cow::Borrowed(self.text))
     }
-}
-
-#[inline]
-pub(super) fn file_name(source: &[u8]) -> &[u8] {
-    &source[source.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)..]
 }
 
 /// The value of `err=`, on one line or on several.
@@ -88,15 +91,18 @@ fn position(text: &[u8], needle: &str) -> Option<usize> {
         .find(|&at| text[at..].starts_with(needle))
 }
 
+#[inline]
 pub(super) fn has(text: &[u8], needle: &str) -> bool {
     position(text, needle).is_some()
 }
 
+#[inline]
 pub(super) fn after<'a>(text: &'a [u8], needle: &str) -> Option<&'a [u8]> {
     position(text, needle).map(|at| &text[at + needle.len()..])
 }
 
 /// All of the text, if the needle is not in it.
+#[inline]
 pub(super) fn before<'a>(text: &'a [u8], needle: &str) -> &'a [u8] {
     &text[..position(text, needle).unwrap_or(text.len())]
 }

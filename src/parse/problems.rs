@@ -62,9 +62,14 @@ const LONGEST_FATAL: usize = 600;
 
 #[inline]
 pub(super) fn read(record: &Record<'_>, out: &mut Reading) -> Option<Event> {
-    if record.level == Level::Info && PROBLEMS.find(record.message).is_none() {
-        return None;
+    match PROBLEMS.find(record.message) {
+        Some((rule, rest)) => rule.1(&Message { record, text: record.message, rest }, out),
+        None if matches!(record.level, Level::Info | Level::Warning) => None,
+        None => error(record, out),
     }
+}
+
+fn error(record: &Record<'_>, out: &mut Reading) -> Option<Event> {
     // From 1.31 many errors are their old text, wrapped.
     let unwrapped =
         record.message.starts_with(b"\"Unhandled Error\"").then(|| error_value(record.message)).flatten();
@@ -74,8 +79,7 @@ pub(super) fn read(record: &Record<'_>, out: &mut Reading) -> Option<Event> {
     }
     let message = Message { record, text, rest: text };
     match record.level {
-        Level::Info | Level::Warning => None,
-        Level::Error => unknown(&message, out),
+        Level::Info | Level::Warning | Level::Error => unknown(&message, out),
         Level::Fatal => fatal(&message, out),
         Level::Bare => match text.strip_prefix(b"Error: ") {
             Some(text) => fatal(&Message { text, ..message }, out).map(|_| Event::BareError),
@@ -90,7 +94,10 @@ fn harmless(_: &Message<'_>, _: &mut Reading) -> Option<Event> {
 
 fn is_harmless(error: &[u8]) -> bool {
     let error = error.strip_suffix(b"\"").unwrap_or(error);
-    HARMLESS_CAUSES.iter().any(|cause| error.ends_with(cause.as_bytes()))
+    HARMLESS_CAUSES
+        .iter()
+        .map(|cause| cause.as_bytes())
+        .any(|cause| error.last_chunk::<4>() == cause.last_chunk() && error.ends_with(cause))
 }
 
 /// Completes a reading whose subject is set.
@@ -144,6 +151,9 @@ fn etcd_dial(message: &Message<'_>, out: &mut Reading) -> Option<Event> {
 }
 
 fn etcd_call(message: &Message<'_>, out: &mut Reading) -> Option<Event> {
+    if is_harmless(message.text) {
+        return None;
+    }
     problem(ProblemKind::Etcd, &message.error(), out.subject(b"etcd"))
 }
 

@@ -4,7 +4,7 @@
 use std::net::IpAddr;
 
 use super::event::{Event, Reading};
-use super::message::{Message, Rule, Rules, after, before, file_name, has, word};
+use super::message::{Message, Rule, Rules, after, before, has, word};
 use super::problems;
 use crate::input::Record;
 
@@ -36,28 +36,25 @@ const FOREIGN_PORTS: [(&str, &str); 4] = [
     (":10259", "kube-scheduler"),
 ];
 
-/// The component that a Go file belongs to, if it is not the apiserver.
-fn foreign_component(file: &[u8]) -> Option<&'static str> {
-    match file {
-        b"controllermanager.go" | b"garbagecollector.go" | b"node_lifecycle_controller.go" => {
-            Some("kube-controller-manager")
-        }
-        b"kubelet.go" | b"kubelet_node_status.go" | b"pod_workers.go" => Some("kubelet"),
-        b"schedule_one.go" | b"scheduler.go" => Some("kube-scheduler"),
-        b"proxier.go" | b"server_others.go" => Some("kube-proxy"),
-        b"scraper.go" => Some("metrics-server"),
-        _ => None,
-    }
-}
+/// Go files that only other components log from.
+static FOREIGN_FILES: Rules = Rules::new(&[
+    Rule("controllermanager.go", |_, out| foreign("kube-controller-manager", out)),
+    Rule("garbagecollector.go", |_, out| foreign("kube-controller-manager", out)),
+    Rule("node_lifecycle_controller.go", |_, out| foreign("kube-controller-manager", out)),
+    Rule("kubelet.go", |_, out| foreign("kubelet", out)),
+    Rule("kubelet_node_status.go", |_, out| foreign("kubelet", out)),
+    Rule("pod_workers.go", |_, out| foreign("kubelet", out)),
+    Rule("schedule_one.go", |_, out| foreign("kube-scheduler", out)),
+    Rule("proxier.go", |_, out| foreign("kube-proxy", out)),
+    Rule("server_others.go", |_, out| foreign("kube-proxy", out)),
+    Rule("scraper.go", |_, out| foreign("metrics-server", out)),
+]);
 
 /// What a record means, if anything.
 #[inline]
 pub(super) fn read(record: &Record<'_>, out: &mut Reading) -> Option<Event> {
     out.clear();
-    if let Some(component) = foreign_component(file_name(record.source)) {
-        return foreign(component, out);
-    }
-    match MILESTONES.find(record.message) {
+    match FOREIGN_FILES.find(record.source).or_else(|| MILESTONES.find(record.message)) {
         Some((rule, rest)) => rule.1(&Message { record, text: record.message, rest }, out),
         None => problems::read(record, out),
     }

@@ -1,6 +1,7 @@
 //! All that is kept of some records: each distinct event, with when it happened.
 
-use std::hash::{Hash, Hasher};
+use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use hashbrown::{Equivalent, HashMap};
@@ -24,10 +25,15 @@ pub(super) struct Key {
 
 impl Key {
     pub fn subject_and_detail(&self) -> (String, String) {
-        let text = String::from_utf8_lossy(&self.text);
+        let text = lossy(&self.text);
         let (subject, detail) = text.split_once('\0').unwrap_or((&text, ""));
         (subject.to_owned(), detail.to_owned())
     }
+}
+
+/// Like `String::from_utf8_lossy`, and several times as fast on ASCII.
+fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// Looks a key up without allocating it.
@@ -100,11 +106,12 @@ impl Fold for Summary {
 }
 
 impl Summary {
+    #[inline(never)]
     fn note(&mut self, event: Event, record: &Record<'_>) {
         let tally = Tally::one(record.stamp, record.line, self.reading.millis);
         let keep = |seen: &mut Seen, reading: &Reading| {
             if seen.occurrences.add(tally) {
-                let excerpt = String::from_utf8_lossy(&record.message[..record.message.len().min(EXCERPT)]);
+                let excerpt = lossy(&record.message[..record.message.len().min(EXCERPT)]);
                 (seen.value, seen.excerpt) = (reading.value[..].into(), Some(excerpt.into()));
             }
         };
@@ -154,15 +161,16 @@ impl Summary {
     }
 
     pub(super) fn fingerprint(&self) -> u64 {
-        let hash = |feed: &dyn Fn(&mut std::hash::DefaultHasher)| {
-            let mut hasher = std::hash::DefaultHasher::new();
-            feed(&mut hasher);
-            hasher.finish()
+        let hasher = foldhash::quality::FixedState::default();
+        let whole = hasher.hash_one((self.coverage.span(), self.records));
+        let first = |seen: &Seen| {
+            seen.occurrences
+                .iter()
+                .map(|tally| (tally.first, tally.count))
+                .reduce(|(first, count), (_, more)| (first, count + more))
         };
-        let whole = hash(&|hasher| (self.coverage.span(), self.records).hash(hasher));
-        let first = |seen: &Seen| seen.occurrences.iter().next().map(|tally| tally.first);
         self.events
             .iter()
-            .fold(whole, |sum, (key, seen)| sum.wrapping_add(hash(&|hasher| (key, first(seen)).hash(hasher))))
+            .fold(whole, |sum, (key, seen)| sum.wrapping_add(hasher.hash_one((key, first(seen)))))
     }
 }

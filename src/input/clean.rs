@@ -1,0 +1,32 @@
+//! Removes what terminals and web pages add to a log.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+/// Web pages pad a header with these.
+pub(super) static NO_BREAK_SPACE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\u{a0}"));
+
+/// Removes colours and NULs, and makes no-break spaces plain. Line ends stay where they are.
+pub(super) fn clean(text: &[u8]) -> Cow<'_, [u8]> {
+    if memchr::memchr2(0x1b, 0, text).is_none() && NO_BREAK_SPACE.find(text).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let mut clean = Vec::with_capacity(text.len());
+    // Line by line, so that an escape sequence with no end cannot swallow the log.
+    for line in text.split(|&byte| byte == b'\n') {
+        for plain in anstream::adapter::strip_bytes(line) {
+            let mut from = 0;
+            for at in NO_BREAK_SPACE.find_iter(plain) {
+                clean.extend_from_slice(&plain[from..at]);
+                clean.push(b' ');
+                from = at + 2;
+            }
+            clean.extend_from_slice(&plain[from..]);
+        }
+        clean.push(b'\n');
+    }
+    clean.pop();
+    Cow::Owned(clean)
+}

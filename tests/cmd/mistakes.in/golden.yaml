@@ -1,0 +1,4 @@
+schema: 1
+stages:
+- name: api-server
+  apis: [v1]

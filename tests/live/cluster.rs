@@ -1,0 +1,167 @@
+//! A real etcd and kube-apiserver on loopback, which stop when they are dropped.
+
+use std::fs::{self, File};
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const TOKEN: &str = "live-test";
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+pub struct Cluster {
+    // Fields drop in this order, so the folder outlives the processes.
+    pub apiserver: Process,
+    _etcd: Process,
+    port: u16,
+    folder: TempDir,
+}
+
+fn program(name: &str) -> Command {
+    let folder = std::env::var_os("LIVE_BIN").expect("start these tests with tests/live/run");
+    Command::new(Path::new(&folder).join(name))
+}
+
+fn wait_for(what: &str, mut is_so: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !is_so() {
+        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
+        sleep(Duration::from_millis(200));
+    }
+}
+
+impl Cluster {
+    /// Returns at once, with the apiserver writing to `log`.
+    pub fn start(log: &Path, flags: &[&str]) -> Self {
+        let folder = TempDir::new().unwrap();
+        let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let [client, peer, port] = listeners.map(|listener| listener.local_addr().unwrap().port());
+        let key = program("openssl").args(["genrsa", "2048"]).output().unwrap();
+        fs::write(folder.path().join("sa.key"), key.stdout).unwrap();
+        fs::write(folder.path().join("tokens.csv"), format!("{TOKEN},admin,1,system:masters\n")).unwrap();
+        fs::create_dir_all(log.parent().unwrap()).unwrap();
+
+        let spawn = |name: &str, arguments: String, log: Stdio| {
+            Process(
+                program(name)
+                    .args(arguments.split_whitespace())
+                    .current_dir(&folder)
+                    .stdout(Stdio::null())
+                    .stderr(log)
+                    .spawn()
+                    .unwrap(),
+            )
+        };
+        let (client, peer) = (format!("http://127.0.0.1:{client}"), format!("http://127.0.0.1:{peer}"));
+        let etcd = format!(
+            "--data-dir=etcd --unsafe-no-fsync --listen-client-urls={client} --advertise-client-urls={client} \
+             --listen-peer-urls={peer} --initial-advertise-peer-urls={peer} --initial-cluster=default={peer}"
+        );
+        // The advertised address may not be loopback, and is never dialled.
+        let apiserver = format!(
+            "--etcd-servers={client} --bind-address=127.0.0.1 --secure-port={port} --advertise-address=192.0.2.10 \
+             --cert-dir=certs --token-auth-file=tokens.csv --authorization-mode=Node,RBAC --service-cluster-ip-range=10.96.0.0/12 \
+             --service-account-issuer=https://kubernetes.default.svc --service-account-key-file=sa.key \
+             --service-account-signing-key-file=sa.key {}",
+            flags.join(" ")
+        );
+        let etcd = spawn("etcd", etcd, Stdio::null());
+        let apiserver = spawn("kube-apiserver", apiserver, File::create(log).unwrap().into());
+        Self { apiserver, _etcd: etcd, port, folder }
+    }
+
+    fn request(&self, path: &str, body: Option<&Value>) -> Option<Vec<u8>> {
+        let mut curl = program("curl");
+        curl.args([
+            "--silent",
+            "--fail",
+            "--noproxy",
+            "*",
+            "--max-time",
+            "30",
+            "--insecure",
+            "--oauth2-bearer",
+            TOKEN,
+        ]);
+        if let Some(body) = body {
+            curl.args(["--header", "Content-Type: application/json", "--data", &body.to_string()]);
+        }
+        let output = curl
+            .arg(format!("https://127.0.0.1:{}{path}", self.port))
+            .current_dir(&self.folder)
+            .output()
+            .unwrap();
+        output.status.success().then_some(output.stdout)
+    }
+
+    pub fn get(&self, path: &str) -> Value {
+        serde_json::from_slice(&self.request(path, None).unwrap_or_else(|| panic!("GET {path} failed")))
+            .unwrap()
+    }
+
+    fn create(&self, path: &str, object: &Value) {
+        assert!(self.request(path, Some(object)).is_some(), "POST {path} failed for {object}");
+    }
+
+    pub fn ready(self) -> Self {
+        wait_for("the apiserver to be ready", || {
+            self.request("/api/v1/namespaces/default/services/kubernetes", None)
+                .and(self.request("/readyz", None))
+                .is_some()
+        });
+        self
+    }
+
+    /// Installs a CRD, a service and one custom resource, all named after the add-on.
+    pub fn install(&self, addon: &str) {
+        let group = format!("{addon}.example.com");
+        let version = json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {"type": "object"}}});
+        let spec = json!({"group": group, "scope": "Namespaced", "names": {"plural": "things", "kind": "Thing"}, "versions": [version]});
+        self.create(
+            "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
+            &json!({"metadata": {"name": format!("things.{group}")}, "spec": spec}),
+        );
+        wait_for("the CRD to be served", || self.request(&format!("/apis/{group}/v1"), None).is_some());
+        self.create("/api/v1/namespaces", &json!({"metadata": {"name": addon}}));
+        self.create(
+            &format!("/api/v1/namespaces/{addon}/services"),
+            &json!({"metadata": {"name": "web"}, "spec": {"ports": [{"port": 80}]}}),
+        );
+        let thing =
+            json!({"apiVersion": format!("{group}/v1"), "kind": "Thing", "metadata": {"name": "first"}});
+        self.create(&format!("/apis/{group}/v1/namespaces/{addon}/things"), &thing);
+    }
+
+    /// Every group-version in the API's own discovery, sorted.
+    pub fn group_versions(&self) -> Vec<String> {
+        let groups = self.get("/apis");
+        let versions = groups["groups"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|group| group["versions"].as_array().unwrap());
+        let mut all: Vec<String> =
+            versions.map(|version| version["groupVersion"].as_str().unwrap().to_owned()).collect();
+        all.push("v1".to_owned());
+        all.sort();
+        all
+    }
+}
+
+/// Where the kubelet would put a pod's log.
+pub fn pod_log(pods: &Path, restarts: u32) -> PathBuf {
+    pods.join(format!("kube-system_kube-apiserver-live_0f3a/kube-apiserver/{restarts}.log"))
+}

@@ -1,0 +1,17 @@
+//! Tests of the command and the library, in one binary because each binary is slow to link.
+
+mod accept;
+mod baselines;
+mod commands;
+mod containers;
+mod deviations;
+mod follow;
+mod forms;
+mod learn;
+mod limits;
+mod logs;
+mod notes;
+mod properties;
+mod reports;
+mod sandbox;
+mod waivers;

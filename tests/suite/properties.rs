@@ -1,0 +1,75 @@
+//! What must hold for any bring-up. The seed is fixed.
+
+use std::num::NonZeroUsize;
+
+use bootdiff::{Baseline, LearnOptions, ReadOptions, Run};
+use itertools::Itertools;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::forms::{cri_in_pieces, docker_in_pieces, loki_newest_first, sample};
+use crate::logs::{Log, check, rows};
+
+/// A healthy start, then any add-ons and passing errors at any times.
+fn bring_up() -> impl Strategy<Value = Log> {
+    prop::collection::vec((3_000..200_000u32, 0..5u8, "[a-d]{1,2}"), 0..90).prop_map(|events| {
+        events.into_iter().fold(sample(), |log, (millis, kind, name)| {
+            let at = f64::from(millis) / 1e3;
+            match kind {
+                0 => log.group(at, &format!("{name}.example.com v1")),
+                1 => log.service(at, &format!("{name}/web")),
+                2 => log.resource(at, &format!("things.{name}.example.com")),
+                3 => log.webhook(at, "closed", "context deadline exceeded"),
+                _ => log.error(at, &format!("trouble with {name}: it broke")),
+            }
+        })
+    })
+}
+
+fn learn_mixed(runs: &[Run]) -> Baseline {
+    let mut options = LearnOptions::default();
+    options.allow_mixed = true;
+    bootdiff::learn(runs, &options).unwrap().baseline
+}
+
+fn on_their_days(logs: Vec<Log>) -> (Vec<Log>, Vec<Run>) {
+    logs.into_iter().zip(1..).map(|(log, day)| log.on_day(day)).map(|log| (log.clone(), log.run())).unzip()
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_run_passes_a_baseline_learned_from_it(logs in prop::collection::vec(bring_up(), 1..5)) {
+        let (logs, runs) = on_their_days(logs);
+        let baseline = learn_mixed(&runs);
+        for log in &logs {
+            prop_assert_eq!(rows(&check(&baseline, log)), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn learning_does_not_depend_on_the_order(logs in prop::collection::vec(bring_up(), 3)) {
+        let (_, runs) = on_their_days(logs);
+        prop_assert!(runs.into_iter().permutations(3).map(|runs| learn_mixed(&runs).to_yaml()).all_equal());
+    }
+
+    #[test]
+    fn a_baseline_survives_a_write_and_a_read(log in bring_up(), name in r"[!#-~]{1,12}") {
+        let baseline = learn_mixed(&[log.service(9.0, &format!("odd/{name}")).error(9.5, &name).run()]);
+        prop_assert_eq!(Baseline::from_yaml("b", &baseline.to_yaml()).unwrap(), baseline);
+    }
+
+    #[test]
+    fn any_split_into_blocks_parses_the_same(log in bring_up(), form in 0..5usize, size in 1..3000usize) {
+        let log = log.repeat(60..260, |log, at| log.etcd_dial(at, "EOF"));
+        let flat = |log: &Log| log.text().replace('\n', " ");
+        let text = [Log::text, flat, cri_in_pieces, docker_in_pieces, loki_newest_first][form](&log);
+        let read = |block_size| {
+            let mut options = ReadOptions::default();
+            options.block_size = block_size;
+            bootdiff::read_from("x", text.as_bytes(), options).unwrap()
+        };
+        prop_assert_eq!(read(NonZeroUsize::new(size)), read(None));
+    }
+}

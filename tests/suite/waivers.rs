@@ -1,0 +1,70 @@
+//! Waivers.
+
+use bootdiff::{CompareOptions, Severity, Verdict};
+
+use crate::logs::{Log, check, golden_with, rows, rows_from};
+
+fn notes(waiver: &str, log: &Log) -> Vec<String> {
+    bootdiff::compare(
+        Some(&golden_with(&format!("waivers: [{waiver}]"))),
+        &[log.run()],
+        CompareOptions::default(),
+    )
+    .notes
+}
+
+#[test]
+fn a_waived_item_stays_as_info_and_does_not_hide_its_neighbour() {
+    let baseline = golden_with("waivers: [{service: e2e-*/*, reason: smoke tests, until: 9999-01-01}]");
+    let report = check(&baseline, &Log::healthy().service(60.0, "e2e-1/web").service(60.1, "debug/shell"));
+    let expected = [
+        "error unexpected: service debug/shell is not in the baseline",
+        "info unexpected: not in the baseline: service e2e-1/web",
+    ];
+    assert_eq!(rows_from(&report, Severity::Info), expected);
+    assert_eq!(report.deviations[1].waived.as_deref(), Some("smoke tests (until 9999-01-01)"));
+}
+
+#[test]
+fn a_waived_group_covers_its_resources() {
+    assert_eq!(
+        check(
+            &golden_with("waivers: [{crd: cilium.io/*, reason: kubenet here}]"),
+            &Log::healthy().without("cilium")
+        )
+        .verdict,
+        Verdict::Pass
+    );
+}
+
+#[test]
+fn a_waived_problem_does_not_cover_what_it_blocked() {
+    let (baseline, log) = (
+        golden_with("waivers: [{webhook: guard.*, reason: starts late}]"),
+        Log::healthy().webhook(35.0, "closed", "EOF"),
+    );
+    assert_eq!(rows(&check(&baseline, &log)), [""; 0]);
+    assert_eq!(check(&baseline, &log.without("billing")).verdict, Verdict::Fail);
+}
+
+#[test]
+fn an_expired_waiver_stops_applying_and_says_so() {
+    let (waiver, log) = (
+        "{service: debug/*, reason: for now, until: 2020-01-31}",
+        Log::healthy().service(60.0, "debug/shell"),
+    );
+    assert_eq!(check(&golden_with(&format!("waivers: [{waiver}]")), &log).verdict, Verdict::Fail);
+    assert_eq!(
+        notes(waiver, &log),
+        ["the waiver for service debug/* expired on 2020-01-31, and no longer applies"]
+    );
+}
+
+#[test]
+fn a_waiver_that_matches_nothing_is_pointed_out() {
+    let found = notes("{stage: shop, reason: flaky}", &Log::healthy());
+    assert_eq!(
+        found,
+        ["the waiver for stage shop matches nothing here; remove it if it is no longer needed"]
+    );
+}
