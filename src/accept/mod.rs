@@ -96,7 +96,7 @@ struct Acceptor<'a> {
 
 impl Acceptor<'_> {
     fn take(&mut self, only: &[String]) {
-        let mut added = Vec::new();
+        let (mut added, stages) = (Vec::new(), self.baseline.stages.clone());
         for (row, item) in self
             .report
             .deviations
@@ -126,7 +126,7 @@ impl Acceptor<'_> {
             }
         }
         self.add(&added);
-        self.drop_empty_stages();
+        self.drop_emptied_stages(&stages);
     }
 
     fn problem(&mut self, item: &Item) {

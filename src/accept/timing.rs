@@ -72,13 +72,19 @@ impl Acceptor<'_> {
         self.baseline.stages.insert(before.unwrap_or(0) + 1, stage);
     }
 
-    /// A stage that lost all its entries goes, and leaves its time to the next.
-    pub(super) fn drop_empty_stages(&mut self) {
-        let was_emptied = |stage: &Stage| {
-            stage.entries().next().is_none()
-                && self.report.stages.iter().any(|old| old.name == stage.name && !old.awaits.is_empty())
+    /// A stage that lost all its entries goes and leaves its time to the next, unless a person named it.
+    pub(super) fn drop_emptied_stages(&mut self, before: &[Stage]) {
+        let has_learned_name = |old: &Stage| {
+            let addons = old.entries().filter_map(|entry| entry.kind.addon(entry.subject)).collect_vec();
+            let names =
+                old.name.split(" (").next().and_then(|names| names.split(" and ").next()).unwrap_or_default();
+            names.split(", ").all(|name| addons.iter().any(|addon| addon.name() == name))
         };
-        while let Some(index) = self.baseline.stages.iter().skip(1).position(was_emptied) {
+        let goes = |stage: &Stage| {
+            stage.entries().next().is_none()
+                && before.iter().any(|old| old.name == stage.name && has_learned_name(old))
+        };
+        while let Some(index) = self.baseline.stages.iter().skip(1).position(goes) {
             let gone = self.baseline.stages.remove(index + 1);
             if let (Some(gone), Some(Some(next))) =
                 (gone.takes, self.baseline.stages.get_mut(index + 1).map(|next| &mut next.takes))

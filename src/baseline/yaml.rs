@@ -35,6 +35,13 @@ pub(crate) struct BaselineFile {
 impl BaselineFile {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let name = path.to_string_lossy().into_owned();
+        if path.is_dir() {
+            return Err(Error::baseline(
+                &name,
+                None,
+                "it is a folder; -b takes a baseline, and the logs follow it",
+            ));
+        }
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes));
         read.map_err(|error| Error::baseline(&name, None, describe(&error)))?;
@@ -186,7 +193,7 @@ fn explain(name: &str, text: &str, error: &serde_yaml::Error) -> Error {
             return Error::baseline(
                 name,
                 None,
-                "it is a log, not a baseline; make one with `bootdiff learn LOG -o FILE`",
+                "it is a log, not a baseline; -b takes a file that `bootdiff learn LOG -o FILE` wrote, and the logs follow it",
             );
         }
         _ if text.trim().is_empty() => {

@@ -6,6 +6,7 @@ use super::alignment::Gap;
 use super::judge::{Judge, Row, tally};
 use crate::baseline::{DeviationType, Severity};
 use crate::kubernetes::Addon;
+use crate::parse::Kind;
 use crate::words;
 
 pub(super) fn judge(judge: &mut Judge<'_>) {
@@ -18,15 +19,18 @@ pub(super) fn judge(judge: &mut Judge<'_>) {
             pair.entry.kind.addon(pair.entry.subject).is_some_and(|addon| addons.contains(&addon))
         });
         let summary = match gaps[..] {
-            [only] => format!("{} {} is missing", only.kind, only.subject),
+            [only] if has_some || only.kind == Kind::Service => {
+                format!("{} {} is missing", only.kind, only.subject)
+            }
             _ if has_some => format!("{title} lacks {}", tally(gaps.iter().map(|gap| gap.kind))),
             _ => format!("{title} was not installed"),
         };
-        push(judge, DeviationType::Missing, summary, &gaps, gaps[0].stage);
+        let row = row(judge, DeviationType::Missing, summary, &gaps, gaps[0].stage);
+        judge.rows.push(row);
     }
 }
 
-fn push(judge: &mut Judge<'_>, kind: DeviationType, summary: String, gaps: &[Gap<'_>], stage: usize) {
+fn row(judge: &Judge<'_>, kind: DeviationType, summary: String, gaps: &[Gap<'_>], stage: usize) -> Row {
     let by = judge.usual_end(stage).map(|end| format!("by {}", words::offset(end))).unwrap_or_default();
     let mut row =
         Row::new(kind, Severity::Error, summary, Vec::new()).with_gaps(gaps, false).versus(by, "never");
@@ -35,9 +39,7 @@ fn push(judge: &mut Judge<'_>, kind: DeviationType, summary: String, gaps: &[Gap
     if let Some(stopped) = stopped.filter(|_| judge.aligned.due(stage).1 > judge.run.end) {
         row.deviation.evidence.push(format!("the apiserver was told to stop at {}", words::offset(stopped)));
     }
-    judge.rows.push(
-        row.after(judge.aligned.place_due(stage)).stage(judge.stage_name(stage)).pending(stopped.is_none()),
-    );
+    row.after(judge.aligned.place_due(stage)).stage(judge.stage_name(stage)).pending(stopped.is_none())
 }
 
 fn addons(gaps: &[Gap<'_>]) -> Vec<Addon> {
@@ -83,5 +85,8 @@ fn stopped_early(judge: &mut Judge<'_>) {
         judge.stage_name(reached),
         judge.stage_name(next)
     );
-    push(judge, DeviationType::StoppedEarly, summary, &gaps, next);
+    let mut row = row(judge, DeviationType::StoppedEarly, summary, &gaps, next);
+    // The last stage reached may have broken off too, which shows in its counts and resources.
+    row.stages.push(reached);
+    judge.rows.push(row);
 }

@@ -1,6 +1,7 @@
 //! Removes what terminals and web pages add to a log.
 
 use std::borrow::Cow;
+use std::io::{self, Read};
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -29,4 +30,19 @@ pub(super) fn clean(text: &[u8]) -> Cow<'_, [u8]> {
     }
     clean.pop();
     Cow::Owned(clean)
+}
+
+/// Reads a text whose lines end in a bare carriage return, with line feeds for those.
+pub(super) struct Returns<R>(pub R);
+
+pub(super) fn has_bare_returns(head: &[u8]) -> bool {
+    memchr::memchr(b'\n', head).is_none() && memchr::memchr_iter(b'\r', head).nth(1).is_some()
+}
+
+impl<R: Read> Read for Returns<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        buffer[..count].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        Ok(count)
+    }
 }

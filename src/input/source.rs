@@ -55,6 +55,7 @@ fn is_unfinished(path: &Path) -> bool {
 pub(crate) fn describe(error: &io::Error) -> String {
     match (error.kind(), error.raw_os_error()) {
         (io::ErrorKind::NotFound, _) => "no such file or folder".to_owned(),
+        (io::ErrorKind::IsADirectory, _) => "it is a folder".to_owned(),
         (_, Some(number)) => error.to_string().replace(&format!(" (os error {number})"), "").to_lowercase(),
         (_, None) => error.to_string(),
     }

@@ -6,6 +6,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::blocks::{self, BLOCK, Pending};
+use super::clean::{Returns, has_bare_returns};
 use super::layout::{Framing, HEAD, Layout, Lookalike};
 use super::streams::Streams;
 use super::{Fold, Member, container, document};
@@ -29,14 +30,16 @@ pub(super) fn read<F: Fold>(
     rest: Option<&mut dyn Read>,
     block: usize,
 ) -> io::Result<Member<F>> {
-    if let Some(encoding) = utf16(&head) {
-        let bytes = Cursor::new(head)
-            .chain(rest.map_or_else(|| Box::new(io::empty()) as Box<dyn Read>, |rest| Box::new(rest)));
-        let mut decoded =
-            DecodeReaderBytesBuilder::new().encoding(Some(encoding)).strip_bom(true).build(bytes);
+    let encoding = utf16(&head);
+    if encoding.is_some() || has_bare_returns(&head) {
+        let mut nothing = io::empty();
+        let bytes = Cursor::new(head).chain(rest.map_or(&mut nothing as &mut dyn Read, |rest| rest));
+        let decoded = DecodeReaderBytesBuilder::new().encoding(encoding).strip_bom(true).build(bytes);
+        let mut text: Box<dyn Read> =
+            if encoding.is_some() { Box::new(decoded) } else { Box::new(Returns(decoded)) };
         let mut head = Vec::new();
-        blocks::fill(&mut decoded, &mut head, HEAD)?;
-        return read_utf8(name, head, Some(&mut decoded), block);
+        blocks::fill(&mut text, &mut head, HEAD)?;
+        return read_utf8(name, head, Some(&mut text), block);
     }
     if head.starts_with(UTF8_MARK) {
         head.drain(..UTF8_MARK.len());

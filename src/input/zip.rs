@@ -30,12 +30,7 @@ pub(super) fn in_order(reader: &mut dyn BufRead, visit: Visit<'_>) -> io::Result
     loop {
         let signature = bytes::<4>(reader)?;
         if signature != MEMBER {
-            // The directory follows the last member.
-            return if signature.starts_with(b"PK") {
-                Ok(())
-            } else {
-                Err(io::Error::other("a zip member has no header"))
-            };
+            return directory(&mut Cursor::new(signature).chain(reader));
         }
         let header = bytes::<26>(reader)?;
         if header[2] & SIZE_FOLLOWS != 0 {
@@ -78,6 +73,21 @@ fn unsized_member(reader: &mut dyn BufRead, header: &[u8; 26], visit: Visit<'_>)
         bytes::<8>(reader)?;
     }
     Ok(())
+}
+
+/// Reads past the directory that follows the last member, which must end as a whole zip does.
+fn directory(reader: &mut dyn Read) -> io::Result<()> {
+    const END: &[u8] = b"PK\x05\x06";
+    const END_SIZE: usize = 22;
+    const WITH_COMMENT: usize = END_SIZE + u16::MAX as usize;
+    let mut tail = Vec::new();
+    while reader.take(1 << 20).read_to_end(&mut tail)? > 0 {
+        tail.drain(..tail.len().saturating_sub(WITH_COMMENT));
+    }
+    match memchr::memmem::rfind(&tail, END) {
+        Some(at) if at + END_SIZE <= tail.len() => Ok(()),
+        _ => Err(io::Error::other("the zip has no end")),
+    }
 }
 
 fn bytes<const N: usize>(reader: &mut dyn BufRead) -> io::Result<[u8; N]> {

@@ -74,12 +74,9 @@ impl History {
     pub fn tidy(&mut self) {
         self.summary.fold_surplus(MAX_PROBLEMS);
         let mut is_doubled = false;
-        for (_, seen) in self
-            .summary
-            .events
-            .iter_mut()
-            .filter(|(key, _)| !key.event.is_problem() && key.event != Event::SlowRequest)
-        {
+        for (_, seen) in self.summary.events.iter_mut().filter(|(key, _)| {
+            matches!(key.event, Event::Starting | Event::Version | Event::Announced | Event::Service)
+        }) {
             is_doubled |= seen.occurrences.deduplicate();
         }
         // Two errors can share a microsecond, so they are taken for copies only when milestones were.
@@ -195,11 +192,11 @@ fn what_else(text: &Text) -> Option<String> {
         return None;
     }
     Some(match text.lookalike {
-        Some(Lookalike::Empty) if text.streams.is_empty() => "it is empty".to_owned(),
+        Some(Lookalike::Empty) if text.streams.is_empty() => "it is empty; check the command that saved it".to_owned(),
         Some(Lookalike::AuditLog) => {
             "it is an audit log, which lists requests; pass the apiserver's own log, as `kubectl logs` prints it".to_owned()
         }
-        Some(Lookalike::Baseline) => "it is a baseline, not a log; give a baseline after -b, and a log after that".to_owned(),
+        Some(Lookalike::Baseline) => "it is a baseline, not a log; `check` and `accept` take one after -b".to_owned(),
         Some(Lookalike::BinaryJournal) => "it is a binary journal; pass what `journalctl --file` prints for it".to_owned(),
         _ => match (any(|event| event == Event::Foreign), any(|event| matches!(event, Event::BareError | Event::Problem(ProblemKind::Fatal, _)))) {
             (Some((component, _)), _) => format!("it looks like {component}'s log; pass kube-apiserver's"),

@@ -17,7 +17,7 @@ static MILESTONES: Rules = Rules::new(&[
     Rule("Serving securely on", serving),
     Rule("allocated clusterIPs", service),
     Rule("quota admission added", resource),
-    Rule("Creating default ServiceCIDR with CIDRs: [", service_cidr),
+    Rule("Creating default ServiceCIDR", service_cidr),
     Rule("created ClusterIP allocator for Service CIDR ", service_cidr),
     Rule("created PriorityClass ", |_, out| out.proves(Event::Bootstrapped)),
     Rule("all system priority classes are created", |_, out| out.proves(Event::Bootstrapping)),
@@ -141,9 +141,15 @@ fn resource(message: &Message<'_>, out: &mut Reading) -> Option<Event> {
     }
 }
 
+/// One range, or a list as `[a b]` or, from 1.37, as `["a","b"]`.
 fn service_cidr(message: &Message<'_>, out: &mut Reading) -> Option<Event> {
-    let ranges = if has(message.text, "CIDRs: [") { before(message.rest, "]") } else { word(message.rest).0 };
-    out.subject(ranges.get(..128).unwrap_or(ranges)).proves(Event::ServiceCidr)
+    let list = after(message.rest, "CIDRs").and_then(|list| after(list, "["));
+    let ranges = list.map_or(word(message.rest).0, |list| before(list, "]"));
+    let is_range = |text: &&[u8]| text.contains(&b'/') && text.len() < 64;
+    for range in ranges.split(|byte| b" \",".contains(byte)).filter(is_range).take(2) {
+        out.subject(range).subject(b" ");
+    }
+    (!out.key.is_empty()).then_some(Event::ServiceCidr)
 }
 
 fn peers(message: &Message<'_>, out: &mut Reading) -> Option<Event> {

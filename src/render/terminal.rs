@@ -112,7 +112,7 @@ impl Grid {
                 .map(|row| display_width(&plain(&row.cells[column])))
                 .max()
                 .filter(|&widest| widest > 0)?;
-            Some((column, widest.min(total / 5).max(self.header[column].len())))
+            Some((column, widest.min((total / 5).max(NARROWEST)).max(self.header[column].len())))
         };
         let mut widths: Vec<_> =
             (0..self.header.len()).filter(|&column| column != self.main).filter_map(natural).collect();

@@ -20,11 +20,12 @@ pub(crate) fn timeline(run: &Run, style: Style) -> String {
         words::offset(run.end)
     ))];
 
+    let is_narrow = style.table_width() < 72;
     if let Some(last) = run.milestones.last() {
         let row = |milestone: &Milestone| {
             let cells = [
                 words::offset(milestone.at),
-                bar(milestone.at, last.at),
+                if is_narrow { String::new() } else { bar(milestone.at, last.at) },
                 milestone.kind.to_string(),
                 subject(milestone),
                 line(&milestone.place),
@@ -40,7 +41,10 @@ pub(crate) fn timeline(run: &Run, style: Style) -> String {
     }
     if !run.problems.is_empty() {
         let rows = run.problems.iter().map(|problem| {
-            let (first, last) = (words::offset(problem.at), words::offset(problem.last));
+            let (first, last) = (
+                words::offset(problem.at),
+                if is_narrow { String::new() } else { words::offset(problem.last) },
+            );
             let cells = [
                 &first,
                 &last,

@@ -43,7 +43,7 @@ stages:
 waivers:  # reviewed in June
   - {service: e2e/*, reason: smoke tests}
 deadlines:
-  - {crd: cilium.io/*, by: 90s}
+  - {service: kube-system/*, by: 90s}
 ";
 
 fn changed_logs() -> Vec<Log> {
@@ -89,6 +89,7 @@ fn accepted_rows_are_gone_and_comments_stay() {
                 "smoke tests",
                 "by: 90s",
                 "name: basics",
+                "name: network",
             ] {
                 assert_eq!(after.contains(kept), baseline.contains(kept), "{kept:?} in {after}");
             }
@@ -100,7 +101,7 @@ fn accepted_rows_are_gone_and_comments_stay() {
 fn the_edit_is_no_larger_than_the_change() {
     let log = Log::healthy()
         .without("manager/cert-manager")
-        .replace("storefront", "web")
+        .replace("ledger", "books")
         .service(45.0, "audit/sink")
         .shift(49.0..51.0, -40.0)
         .group(20.1, "cilium.io v2");
@@ -143,9 +144,9 @@ fn a_missed_deadline_is_left_to_a_person() {
     let sandbox = Sandbox::new();
     let output = sandbox
         .put("b.yaml", BY_HAND)
-        .put("a.log", Log::healthy().shift(19.0..99.0, 100.0).text())
+        .put("a.log", Log::healthy().shift(4.2..99.0, 100.0).text())
         .run("accept -b b.yaml a.log");
-    assert!(output.err.contains("Left for you to change by hand: crd cilium.io/* missed its deadline"));
+    assert!(output.err.contains("Left for you to change by hand: service kube-system/* missed its deadline"));
     sandbox.run("check -b b.yaml a.log").exits(1).prints("missed its deadline");
 }
 

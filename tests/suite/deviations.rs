@@ -122,6 +122,11 @@ fn changed_plugin_order_names_the_one_that_moved() {
 fn changed_range_takes_in_the_addresses() {
     let log = Log::healthy().replace("10.96.0.", "10.43.0.");
     gives(log.clone(), &["error changed: the service range 10.96.0.0/12 is now 10.43.0.0/12"]);
+    let reworded = Log::healthy().replace(
+        "Creating default ServiceCIDR with CIDRs: [10.96.0.0/12]",
+        r#""Creating default ServiceCIDR" CIDRs=["10.96.0.0/12","fd00::/112"]"#,
+    );
+    gives(reworded, &["error changed: the service range 10.96.0.0/12 is now 10.96.0.0/12, fd00::/112"]);
     gives(
         log.without("ServiceCIDR"),
         &["error changed: the service range differs: default/kubernetes has another address"],
@@ -328,10 +333,7 @@ fn incomplete_logs_never_pass() {
         ],
     );
     assert_eq!(in_restart_scope(&Log::warm()), [""; 0]);
-    assert_eq!(
-        in_restart_scope(&Log::warm().without("cilium")),
-        ["error missing: crd cilium.io/v2 is missing"]
-    );
+    assert_eq!(in_restart_scope(&Log::warm().without("cilium")), ["error missing: Cilium was not installed"]);
 }
 
 #[test]

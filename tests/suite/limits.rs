@@ -52,6 +52,7 @@ fn a_json_export_that_is_cut_short_does_not_pass() {
 fn a_decompression_bomb_is_stopped() {
     // A tar of nothing but padding, which no scanner need look at.
     let mut header = tar::Header::new_gnu();
+    header.set_size(0);
     header.set_cksum();
     let bomb = [gzip(header.as_bytes()), gzip(vec![0; 1 << 22]).repeat(70)].concat();
     assert!(refusal(&bomb[..]).contains("expands more than 500-fold"));
