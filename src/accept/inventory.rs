@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::Acceptor;
-use crate::baseline::{Count, Entry, Inventory, generalise, home_of, matches};
+use crate::baseline::{Count, Entry, Inventory, generalise, homes, matches};
 use crate::compare::Item;
+use crate::kubernetes::resource_group;
 use crate::parse::{Kind, Milestone, Run};
 
 pub(super) fn find<'a>(run: &'a Run, kind: Kind, subject: &str) -> Option<&'a Milestone> {
@@ -123,10 +124,13 @@ impl<'a> Acceptor<'a> {
         }
         required.sort_by_key(|milestone| milestone.at);
         self.place(&required.iter().filter(|milestone| milestone.kind.is_timed()).collect_vec());
+        let homes = homes(&self.baseline.stages);
         for milestone in required.iter().filter(|milestone| !milestone.kind.is_timed()) {
             let (entry, stage) = (
                 self.entry(milestone),
-                home_of(&milestone.subject, &self.baseline.stages)
+                homes
+                    .get(resource_group(&milestone.subject))
+                    .copied()
                     .filter(|_| milestone.kind == Kind::Resource),
             );
             self.baseline.stages[stage.unwrap_or(0)].insert(entry);

@@ -194,6 +194,9 @@ pub(crate) trait Inventory {
     /// Adds an entry, or widens its count.
     fn insert(&mut self, entry: Entry<'_>);
 
+    /// Adds an entry that is new, at the end of its list.
+    fn push(&mut self, entry: Entry<'_>);
+
     /// Returns the count of what was removed.
     fn remove(&mut self, kind: Kind, subject: &str) -> Option<Count>;
 }
@@ -251,6 +254,13 @@ macro_rules! inventory {
                     insert_sorted(list, subject);
                 } else if kind == Kind::Crd {
                     self.crds.entry(subject.to_owned()).and_modify(|kept| *kept = kept.union(count)).or_insert(count);
+                }
+            }
+
+            fn push(&mut self, entry: Entry<'_>) {
+                match self.list(entry.kind) {
+                    Some(list) => list.push(entry.subject.to_owned()),
+                    None => self.insert(entry),
                 }
             }
 

@@ -208,7 +208,7 @@ impl<'a> Teacher<'a> {
             match seen.iter().map(|seen| seen.map(|milestone| milestone.at)).collect() {
                 Some(times) => required.push(Required { entry, times }),
                 None => {
-                    self.baseline.optional.insert(Entry { count: Count::ANY, ..entry });
+                    self.baseline.optional.push(Entry { count: Count::ANY, ..entry });
                     self.note_optional(format!("{kind} {subject}"), |run| seen[run].is_some());
                 }
             }

@@ -24,6 +24,6 @@ pub use learn::{LearnOptions, Learned, learn};
 pub(crate) use outline::Lines;
 pub(crate) use pattern::{generalise, is_pattern, matches};
 pub(crate) use selector::{KnownProblem, Topic, Waiver};
-pub(crate) use stages::{BOUNDARY, home_of, stage_name};
+pub(crate) use stages::{BOUNDARY, homes, stage_name};
 pub(crate) use values::{Count, Takes, parse_duration};
 pub(crate) use yaml::{BaselineFile, looks_like_baseline};

@@ -3,6 +3,7 @@
 //! Healthy runs race, so a boundary stands only where all that is before it precedes all that is
 //! after it, in every run.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -13,6 +14,8 @@ use crate::parse::Kind;
 
 /// The least gap between two stages.
 pub(crate) const BOUNDARY: Duration = Duration::from_secs(1);
+/// A long-lived log could have a stage for every service. The last one takes all the rest.
+const MOST_STAGES: usize = 200;
 const FIRST_STAGE: &str = "api-server";
 
 /// Something that every run has, with its time in each.
@@ -55,40 +58,42 @@ pub(super) fn divide(required: &[Required<'_>], served: &[Duration]) -> Vec<Stag
     let (mut previous, mut latest, mut from) = (served.to_vec(), served.to_vec(), 0);
     for (at, item) in timed.iter().enumerate() {
         latest.iter_mut().zip(&item.times).for_each(|(latest, time)| *latest = *time.max(latest));
-        if latest.iter().zip(&earliest[at + 1]).all(|(before, after)| *before + BOUNDARY <= *after) {
+        let is_apart =
+            || latest.iter().zip(&earliest[at + 1]).all(|(before, after)| *before + BOUNDARY <= *after);
+        if at + 1 == timed.len() || (stages.len() + 1 < MOST_STAGES && is_apart()) {
             let entries = timed[from..=at].iter().map(|item| item.entry).collect_vec();
             let mut stage = Stage {
                 name: stage_name(&entries, &stages),
                 takes: takes(&previous, &latest),
                 ..Stage::default()
             };
-            entries.into_iter().sorted_by_key(|entry| entry.subject).for_each(|entry| stage.insert(entry));
+            entries.into_iter().sorted_by_key(|entry| entry.subject).for_each(|entry| stage.push(entry));
             stages.push(stage);
             begins.push(timed[from].total());
             (previous, from) = (latest.clone(), at + 1);
         }
     }
 
+    let homes = homes(&stages);
     for item in required.iter().filter(|item| !item.entry.kind.is_timed()) {
         let begun =
             || (begins.partition_point(|&begin| begin <= item.total()) - 1).max(1).min(stages.len() - 1);
         let index = if item.entry.kind == Kind::Api {
             0
         } else {
-            home_of(item.entry.subject, &stages).unwrap_or_else(begun)
+            homes.get(resource_group(item.entry.subject)).copied().unwrap_or_else(begun)
         };
-        stages[index].insert(item.entry);
+        stages[index].push(item.entry);
     }
     stages
 }
 
-/// The stage that installs a resource's group.
-pub(crate) fn home_of(resource: &str, stages: &[Stage]) -> Option<usize> {
-    let group = resource_group(resource);
-    Kind::Resource.addon(resource)?;
-    stages
-        .iter()
-        .position(|stage| stage.crds.keys().chain(&stage.aggregated).any(|served| group_of(served) == group))
+/// The stage that first installs each group, which is where its resources are listed.
+pub(crate) fn homes(stages: &[Stage]) -> HashMap<String, usize> {
+    let groups = stages.iter().enumerate().rev().flat_map(|(index, stage)| {
+        stage.crds.keys().chain(&stage.aggregated).map(move |served| (group_of(served).to_owned(), index))
+    });
+    groups.collect()
 }
 
 /// Names a stage after its add-ons, and apart from the other stages.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::Item;
@@ -138,12 +138,7 @@ impl<'a> Alignment<'a> {
         }));
         alignment.plugins(baseline, run);
         alignment.absent = alignment.gaps.clone();
-        alignment.diversions = alignment
-            .extras
-            .iter()
-            .filter(|extra| extra.kind.is_timed())
-            .map(|extra| extra.milestone.at)
-            .collect();
+        alignment.note_diversions();
         alignment
     }
 
@@ -185,16 +180,37 @@ impl<'a> Alignment<'a> {
 
     /// Takes these out of the pools as the same things under other names, which count for their stages.
     pub fn substitute(&mut self, substitutes: &[(Gap<'a>, Extra<'a>)]) {
-        for (gap, extra) in substitutes {
-            let is_other = |other: &Gap<'_>| (other.kind, other.subject) != (gap.kind, gap.subject);
-            self.gaps.retain(is_other);
-            self.absent.retain(is_other);
-            self.extras.retain(|other| (other.kind, other.subject) != (extra.kind, extra.subject));
-            self.diversions.retain(|&at| at != extra.milestone.at);
-            if gap.kind.is_timed() {
-                self.extend_span(gap.stage, extra.milestone);
-            }
+        if substitutes.is_empty() {
+            return;
         }
+        let names: HashSet<_> = substitutes
+            .iter()
+            .flat_map(|(gap, extra)| [(gap.kind, gap.subject), (extra.kind, extra.subject)])
+            .collect();
+        self.gaps.retain(|gap| !names.contains(&(gap.kind, gap.subject)));
+        self.absent.retain(|gap| !names.contains(&(gap.kind, gap.subject)));
+        self.extras.retain(|extra| !names.contains(&(extra.kind, extra.subject)));
+        self.note_diversions();
+        for (gap, extra) in substitutes.iter().filter(|(gap, _)| gap.kind.is_timed()) {
+            self.extend_span(gap.stage, extra.milestone);
+        }
+    }
+
+    fn note_diversions(&mut self) {
+        self.diversions = self
+            .extras
+            .iter()
+            .filter(|extra| extra.kind.is_timed())
+            .map(|extra| extra.milestone.at)
+            .collect();
+    }
+
+    /// The milestones that mark a stage's time.
+    pub fn timed(&self, stage: usize) -> impl Iterator<Item = &'a Milestone> {
+        self.pairs
+            .iter()
+            .filter(move |pair| pair.stage == stage && pair.entry.kind.is_timed())
+            .map(|pair| pair.milestone)
     }
 
     pub fn take_gaps(&mut self, wanted: impl Fn(&Gap<'a>) -> bool) -> Vec<Gap<'a>> {

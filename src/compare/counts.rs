@@ -1,5 +1,6 @@
 //! `count`: a CRD group was announced more or less often, which is evidence of more or fewer CRDs.
 
+use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::Item;
@@ -29,6 +30,15 @@ pub(super) fn judge(judge: &mut Judge<'_>) {
             .actual(milestone.count)
     };
 
+    let by_group =
+        judge.rows_by_group(&[DeviationType::Missing, DeviationType::Unexpected, DeviationType::Changed]);
+    let interruptions = judge
+        .rows
+        .iter()
+        .enumerate()
+        .filter(|(_, row)| row.blocks.is_some() || row.deviation.kind == DeviationType::StoppedEarly);
+    let broken_off: HashMap<usize, usize> =
+        interruptions.flat_map(|(index, row)| row.stages.iter().map(move |&stage| (stage, index))).collect();
     for (_, pairs) in
         &off.into_iter().sorted_by_key(|pair| (pair.stage, addon(pair).name().to_owned())).chunk_by(addon)
     {
@@ -36,19 +46,9 @@ pub(super) fn judge(judge: &mut Judge<'_>) {
         let Pair { stage, entry, milestone } = pairs[0];
         let is_short = pairs.iter().all(|pair| pair.milestone.count < pair.entry.count.min);
         // CRDs that moved to another version, or whose install broke off, already have a row.
-        let is_its_group = |other: &Item| {
-            other.milestone_kind().is_some_and(Kind::is_group)
-                && group_of(&other.subject) == group_of(entry.subject)
-        };
-        let broke_off = |row: &Row| {
-            is_short
-                && row.stages.contains(&stage)
-                && (row.blocks.is_some() || row.deviation.kind == DeviationType::StoppedEarly)
-        };
-        if let Some(row) =
-            judge.rows.iter_mut().find(|row| row.deviation.items.iter().any(is_its_group) || broke_off(row))
-        {
-            row.deviation.items.extend(pairs.iter().map(|pair| item(pair).into_effect()));
+        let cause = by_group.get(group_of(entry.subject)).or(broken_off.get(&stage).filter(|_| is_short));
+        if let Some(&row) = cause {
+            judge.rows[row].deviation.items.extend(pairs.iter().map(|pair| item(pair).into_effect()));
             continue;
         }
         let guess = match pairs.iter().all(|pair| pair.milestone.count > pair.entry.count.max) {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
+use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::alignment::{Alignment, Gap};
@@ -13,7 +14,7 @@ use super::{
 use crate::baseline::{
     Baseline, DeviationType, ENOUGH_RUNS, Inventory, Scope, Severity, Stage, Takes, stock,
 };
-use crate::kubernetes::title;
+use crate::kubernetes::{group_of, title};
 use crate::parse::{Kind, Place, Problem, Run};
 use crate::words;
 
@@ -165,6 +166,23 @@ impl<'a> Judge<'a> {
             .map(|sum| sum.max)
     }
 
+    /// The first row in which each API group has one of these changes.
+    pub fn rows_by_group(&self, changes: &[DeviationType]) -> HashMap<String, usize> {
+        let is_group = |item: &&Item| {
+            item.milestone_kind().is_some_and(|kind| kind.is_group() || kind == Kind::Api)
+                && changes.contains(&item.change)
+        };
+        let rows = self.rows.iter().enumerate().rev();
+        rows.flat_map(|(index, row)| {
+            row.deviation
+                .items
+                .iter()
+                .filter(is_group)
+                .map(move |item| (group_of(&item.subject).to_owned(), index))
+        })
+        .collect()
+    }
+
     pub fn finish(mut self) -> RunReport {
         for Row { deviation, .. } in self.rows.iter_mut().filter(|row| !row.is_fixed) {
             deviation.severity =
@@ -176,10 +194,14 @@ impl<'a> Judge<'a> {
         deviations.sort_by_key(|deviation| (Reverse(deviation.severity), deviation.kind));
         let problems = run.problems.iter().map(|problem| Incident {
             problem: Some(format!("{} {}: {}", problem.kind.as_str(), problem.subject, problem.cause)),
+            is_known: self.baseline.known_problems.iter().any(|known| known.excuses(problem)),
             marks: problem.marks.clone(),
         });
-        let slow = (run.slow_requests.count > 0)
-            .then(|| Incident { problem: None, marks: run.slow_requests.marks.clone() });
+        let slow = (run.slow_requests.count > 0).then(|| Incident {
+            problem: None,
+            is_known: false,
+            marks: run.slow_requests.marks.clone(),
+        });
         RunReport {
             name: run.name.clone(),
             verdict: match deviations.first().map(|worst| worst.severity) {
@@ -188,7 +210,11 @@ impl<'a> Judge<'a> {
                 Some(Severity::Info) | None => Verdict::Pass,
             },
             version: run.version.clone(),
-            against: describe(self.baseline),
+            against: if self.baseline.stock.is_some() && run.version.is_none() {
+                "stock Kubernetes".to_owned()
+            } else {
+                describe(self.baseline)
+            },
             checked_through: run.end.max(self.options.now.unwrap_or_default()),
             required: self.aligned.required,
             matched: self.aligned.pairs.len(),

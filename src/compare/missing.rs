@@ -1,5 +1,6 @@
 //! `stopped-early` and `missing`: CRD groups and services that never came, for no cause that the log shows.
 
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::alignment::Gap;
@@ -12,12 +13,15 @@ use crate::words;
 pub(super) fn judge(judge: &mut Judge<'_>) {
     stopped_early(judge);
     let gaps = judge.aligned.take_gaps(|gap| gap.kind.is_timed());
+    if gaps.is_empty() {
+        return;
+    }
+    let timed = judge.aligned.pairs.iter().filter(|pair| pair.entry.kind.is_timed());
+    let present: HashSet<Addon> =
+        timed.filter_map(|pair| pair.entry.kind.addon(pair.entry.subject)).collect();
     for gaps in by_cause(&gaps) {
-        let title = judge.title_of(&gaps);
-        let addons = addons(&gaps);
-        let has_some = judge.aligned.pairs.iter().filter(|pair| pair.entry.kind.is_timed()).any(|pair| {
-            pair.entry.kind.addon(pair.entry.subject).is_some_and(|addon| addons.contains(&addon))
-        });
+        let (title, has_some) =
+            (judge.title_of(&gaps), addons(&gaps).iter().any(|addon| present.contains(addon)));
         let summary = match gaps[..] {
             [only] if has_some || only.kind == Kind::Service => {
                 format!("{} {} is missing", only.kind, only.subject)

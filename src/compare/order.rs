@@ -60,11 +60,14 @@ pub(super) fn judge(judge: &mut Judge<'_>) {
         {
             Some(slow) => slow.deviation.items.push(item.into_effect()),
             None => {
+                let involved = [moved.0, first.0].into_iter().flat_map(|stage| judge.aligned.timed(stage));
+                let items = std::iter::once(item)
+                    .chain(involved.map(|milestone| Item::effect_on(DeviationType::Order, milestone)));
                 let row = Row::new(
                     DeviationType::Order,
                     judge.timing_severity(),
                     format!("{name} came {now} {others}"),
-                    vec![item],
+                    items.collect(),
                 );
                 judge.rows.push(Row { is_fixed: false, ..row.versus(usual, now).stage(name) });
             }

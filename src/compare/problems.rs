@@ -91,7 +91,7 @@ fn can_block(problem: &Problem) -> bool {
 }
 
 fn severity(judge: &Judge<'_>, problem: &Problem) -> Severity {
-    let is_vague = problem.kind == ProblemKind::Other || problem.class == Cause::RequestTimeout;
+    let is_vague = problem.kind == ProblemKind::Other;
     let is_starting_up = problem.failing == Some(Failing::Open) && problem.class == Cause::NotReady;
     let is_minor = (!problem.persists() && (is_vague || judge.is_stock()))
         || (judge.is_stock() && is_starting_up)

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use similar::TextDiff;
 
 use super::Item;
-use super::alignment::{Extra, Gap};
+use super::alignment::{Extra, Gap, Pair};
 use super::judge::{Judge, Row};
 use crate::baseline::{DeviationType, Severity, Topic, generalise, is_pattern, matches};
 use crate::kubernetes::{group_of, title};
@@ -49,7 +49,6 @@ fn push<'a>(
     )
     .stage(judge.stage_name(gap.stage));
     judge.rows.push(if renamed.len() == 1 { row.versus(old, new) } else { row });
-    judge.aligned.substitute(renamed);
 }
 
 pub(super) fn versions(judge: &mut Judge<'_>) {
@@ -57,17 +56,21 @@ pub(super) fn versions(judge: &mut Judge<'_>) {
         return;
     }
     let is_versioned = |kind: Kind| kind.is_group() || kind == Kind::Api;
-    let mut gains = judge
-        .aligned
-        .extras
-        .iter()
-        .rev()
-        .copied()
-        .filter(|extra| is_versioned(extra.kind))
-        .into_group_map_by(|extra| group_of(extra.subject));
+    // CRDs can also move to a version that was there, which is then announced more often.
+    let grown = judge.aligned.pairs.iter().filter(|pair| {
+        judge.run.has_counts() && pair.entry.kind == Kind::Crd && pair.milestone.count > pair.entry.count.max
+    });
+    let grown = grown.map(|&Pair { milestone, .. }| Extra {
+        kind: milestone.kind,
+        subject: &milestone.subject,
+        milestone,
+    });
+    let new = judge.aligned.extras.iter().rev().copied().filter(|extra| is_versioned(extra.kind));
+    let mut gains = grown.chain(new).into_group_map_by(|extra| group_of(extra.subject));
     let losses = judge.aligned.gaps.iter().filter(|gap| is_versioned(gap.kind));
     let moves =
         losses.filter_map(|&gap| Some((gap, gains.get_mut(group_of(gap.subject))?.pop()?))).collect_vec();
+    judge.aligned.substitute(&moves);
     for (_, moved) in &moves.into_iter().chunk_by(|(gap, _)| gap.kind.addon(gap.subject)) {
         let moved = moved.collect_vec();
         push(judge, &moved, Severity::Error, |old, new| match moved.len() {
@@ -101,6 +104,7 @@ pub(super) fn services(judge: &mut Judge<'_>) {
         }
     }
 
+    judge.aligned.substitute(&renamed);
     let (regenerated, renamed): (Vec<_>, Vec<_>) =
         renamed.into_iter().partition(|(gap, extra)| is_regenerated(gap.subject, extra.subject));
     if !regenerated.is_empty() {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{CompareOptions, waivers};
 use crate::baseline::{Baseline, BaselineFile, DeviationType, Lines, Severity, Takes, Topic};
-use crate::parse::{Kind, Mark, Place, optional_seconds, seconds};
+use crate::parse::{Kind, Mark, Milestone, Place, optional_seconds, seconds};
 
 /// What `check` and `diff` found.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -249,6 +249,12 @@ impl Item {
         }
     }
 
+    /// A milestone that a stage's deviation moved in time.
+    pub(super) fn effect_on(change: DeviationType, milestone: &Milestone) -> Self {
+        Self::new(change, Topic::Milestone(milestone.kind), &milestone.subject, Some(&milestone.place))
+            .into_effect()
+    }
+
     pub(super) fn expected(self, expected: impl ToString) -> Self {
         Self { expected: Some(expected.to_string()), ..self }
     }
@@ -324,5 +330,7 @@ pub(crate) enum StageState {
 pub(crate) struct Incident {
     /// `None` for slow requests.
     pub problem: Option<String>,
+    /// The baseline excuses it.
+    pub is_known: bool,
     pub marks: Vec<Mark>,
 }

@@ -1,31 +1,17 @@
 //! A resource's first write shows that an add-on really works. One that is missing or unexpected is
 //! nearly always the effect of something with a row of its own.
 
-use itertools::Itertools;
-
 use super::Item;
 use super::alignment::{Extra, Gap};
 use super::judge::{Judge, Row};
 use crate::baseline::{DeviationType, ENOUGH_RUNS, Severity};
-use crate::kubernetes::{self, group_of, resource_group};
+use crate::kubernetes::{self, resource_group};
 use crate::parse::Kind;
 use crate::words;
 
 pub(super) fn judge(judge: &mut Judge<'_>) {
     missing(judge);
     unexpected(judge);
-}
-
-fn has(row: &Row, test: impl Fn(Kind, &Item) -> bool) -> bool {
-    row.deviation.items.iter().any(|item| item.milestone_kind().is_some_and(|kind| test(kind, item)))
-}
-
-fn is_about_group(row: &Row, group: &str, changes: &[DeviationType]) -> bool {
-    has(row, |kind, item| {
-        (kind.is_group() || kind == Kind::Api)
-            && changes.contains(&item.change)
-            && group_of(&item.subject) == group
-    })
 }
 
 fn severity(judge: &Judge<'_>, gap: &Gap<'_>) -> Severity {
@@ -37,50 +23,56 @@ fn severity(judge: &Judge<'_>, gap: &Gap<'_>) -> Severity {
     }
 }
 
-/// The row that best explains why a resource was never written.
-fn cause_of(judge: &Judge<'_>, gap: &Gap<'_>) -> Option<usize> {
-    let group = resource_group(gap.subject);
-    let is_built_in = kubernetes::is_built_in(group);
-    let lacks = |row: &Row, wanted: Kind, subject: Option<&str>| {
-        has(row, |kind, item| {
-            kind == wanted
-                && item.change == DeviationType::Missing
-                && subject.is_none_or(|subject| item.subject == subject)
-        })
+fn first_row(judge: &Judge<'_>, test: impl Fn(Kind, &Item) -> bool) -> Option<usize> {
+    judge.rows.iter().position(|row| {
+        row.deviation.items.iter().any(|item| item.milestone_kind().is_some_and(|kind| test(kind, item)))
+    })
+}
+
+/// For each gap, the row that best explains why that resource was never written.
+fn causes(judge: &Judge<'_>, gaps: &[Gap<'_>]) -> Vec<Option<usize>> {
+    let is_missing = |item: &Item| item.change == DeviationType::Missing;
+    // That plugin is what logs the first writes.
+    let quota = first_row(judge, |kind, item| {
+        kind == Kind::Admission && is_missing(item) && item.subject == "ResourceQuota"
+    });
+    let by_group =
+        judge.rows_by_group(&[DeviationType::Missing, DeviationType::Changed, DeviationType::Count]);
+    let by_stage = |stage: usize| {
+        let is_blocked = |row: &Row| row.blocks.is_some_and(|(_, to)| to >= judge.aligned.due(stage).0);
+        judge
+            .rows
+            .iter()
+            .position(|row| row.stages.contains(&stage))
+            .or_else(|| judge.rows.iter().position(is_blocked))
     };
-    let (due, _) = judge.aligned.due(gap.stage);
-    let tests: [&dyn Fn(&Row) -> bool; 6] = [
-        // That plugin is what logs the first writes.
-        &|row| lacks(row, Kind::Admission, Some("ResourceQuota")),
-        &|row| {
-            is_about_group(
-                row,
-                group,
-                &[DeviationType::Missing, DeviationType::Changed, DeviationType::Count],
-            )
-        },
-        &|row| row.stages.contains(&gap.stage),
-        &|row| row.blocks.is_some_and(|(_, to)| to >= due),
-        // Any add-on, API, plugin or release may be the first to write a built-in kind.
-        &|row| is_built_in && !row.stages.is_empty(),
-        &|row| {
-            is_built_in
-                && (lacks(row, Kind::Api, None)
-                    || lacks(row, Kind::Admission, None)
-                    || has(row, |kind, _| kind == Kind::Version))
-        },
-    ];
-    tests.iter().find_map(|test| judge.rows.iter().position(test))
+    // Any add-on, API, plugin or release may be the first to write a built-in kind.
+    let anything = judge.rows.iter().position(|row| !row.stages.is_empty()).or_else(|| {
+        first_row(judge, |kind, item| {
+            kind == Kind::Version || (matches!(kind, Kind::Api | Kind::Admission) && is_missing(item))
+        })
+    });
+    let stages = gaps
+        .chunk_by(|a, b| a.stage == b.stage)
+        .flat_map(|gaps| gaps.iter().zip(std::iter::repeat(by_stage(gaps[0].stage))));
+    let cause = |(gap, of_stage): (&Gap<'_>, Option<usize>)| {
+        let group = resource_group(gap.subject);
+        quota
+            .or(by_group.get(group).copied())
+            .or(of_stage)
+            .or(anything.filter(|_| kubernetes::is_built_in(group)))
+    };
+    stages.map(cause).collect()
 }
 
 fn missing(judge: &mut Judge<'_>) {
-    let mut alone = Vec::new();
-    for gap in judge.aligned.take_gaps(|gap| gap.kind == Kind::Resource) {
-        let Some(cause) = cause_of(judge, &gap) else {
+    let (gaps, mut alone) = (judge.aligned.take_gaps(|gap| gap.kind == Kind::Resource), Vec::new());
+    for (&gap, cause) in gaps.iter().zip(causes(judge, &gaps)) {
+        let Some(cause) = cause else {
             alone.push(gap);
             continue;
         };
-        let own = severity(judge, &gap);
+        let own = if judge.rows[cause].blocks.is_some() { Severity::Error } else { severity(judge, &gap) };
         let row = &mut judge.rows[cause];
         row.deviation.items.push(gap.item().into_effect());
         if row.deviation.waived.is_none() && row.deviation.severity < own {
@@ -108,20 +100,12 @@ fn missing(judge: &mut Judge<'_>) {
 
 fn unexpected(judge: &mut Judge<'_>) {
     let extras = judge.aligned.take_extras(|extra| extra.kind == Kind::Resource);
-    let mut alone = Vec::new();
-    for (group, extras) in extras
-        .into_iter()
-        .into_group_map_by(|extra| resource_group(extra.subject))
-        .into_iter()
-        .sorted_by_key(|(group, _)| *group)
-    {
-        match judge
-            .rows
-            .iter_mut()
-            .find(|row| is_about_group(row, group, &[DeviationType::Unexpected, DeviationType::Changed]))
-        {
-            Some(row) => row.deviation.items.extend(extras.iter().map(|extra| extra.item().into_effect())),
-            None => alone.extend(extras),
+    let (by_group, mut alone) =
+        (judge.rows_by_group(&[DeviationType::Unexpected, DeviationType::Changed]), Vec::new());
+    for extra in extras {
+        match by_group.get(resource_group(extra.subject)) {
+            Some(&row) => judge.rows[row].deviation.items.push(extra.item().into_effect()),
+            None => alone.push(extra),
         }
     }
     if !alone.is_empty() {

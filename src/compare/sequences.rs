@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::alignment::Alignment;
 use super::judge::Judge;
-use crate::baseline::{DeviationType, Severity, Topic};
+use crate::baseline::{DeviationType, Severity};
 use crate::parse::Kind;
 
 /// Within a stage any order is healthy, so the run's lines take the baseline's order there.
@@ -61,15 +62,14 @@ pub(super) fn of(judge: &Judge<'_>) -> [Vec<String>; 2] {
         .filter(|gap| is_listed(gap.kind))
         .map(|gap| (gap.stage, line(gap.kind, gap.subject)));
     old.extend(paired.iter().cloned().chain(gaps).sorted().map(|(_, line)| line));
+    let stage_of: HashMap<_, _> = aligned.gaps.iter().map(|gap| (gap.subject, gap.stage)).collect();
+    let renamed: HashMap<_, _> = items()
+        .filter(|(_, item)| item.change == DeviationType::Changed)
+        .filter_map(|(_, item)| Some((item.actual.as_deref()?, item.subject.as_str())))
+        .collect();
     let extras = aligned.extras.iter().filter(|extra| is_listed(extra.kind)).map(|extra| {
-        let renamed = items().find(|(_, item)| {
-            item.kind == Topic::Milestone(extra.kind)
-                && item.change == DeviationType::Changed
-                && item.actual.as_deref() == Some(extra.subject)
-        });
-        let replaced =
-            renamed.and_then(|(_, item)| aligned.gaps.iter().find(|gap| gap.subject == item.subject));
-        let stage = replaced.map(|gap| gap.stage).or((extra.kind == Kind::Api).then_some(0));
+        let replaced = renamed.get(extra.subject).and_then(|old| stage_of.get(old));
+        let stage = replaced.copied().or((extra.kind == Kind::Api).then_some(0));
         (
             stage.map_or((extra.milestone.at, usize::MAX), |stage| (begins[stage], stage)),
             line(extra.kind, extra.subject),

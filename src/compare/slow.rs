@@ -61,6 +61,8 @@ pub(super) fn judge(judge: &mut Judge<'_>) {
         let mut row = Row::new(DeviationType::Slow, judge.timing_severity(), summary, vec![item])
             .versus(takes, words::time(took))
             .stage(&stage.name);
+        let late = judge.aligned.timed(index).filter(|milestone| milestone.at > from + allowed.max);
+        row.deviation.items.extend(late.map(|milestone| Item::effect_on(DeviationType::Slow, milestone)));
         (row.deviation.evidence, row.stages, row.is_fixed) = (evidence(judge, from, to), vec![index], false);
         judge.rows.push(row);
     }

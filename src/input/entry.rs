@@ -3,7 +3,7 @@
 //! No vendor is known here, only the names that vendors give their fields.
 
 use super::origin::says_neighbour;
-use super::record::MAX_RECORD;
+use super::record::{MAX_RECORD, UNKNOWN_SOURCE};
 use super::{Level, Origin, Stamp, klog};
 
 /// A record behind a longer prefix than this is taken for a quotation.
@@ -17,6 +17,7 @@ pub(super) enum Role {
     Cluster,
     Container,
     Unit,
+    Tag,
     Time,
     Severity,
     Source,
@@ -92,6 +93,7 @@ impl Role {
             | b"component"
             | b"component_name" => Self::Container,
             b"_systemd_unit" | b"unit" | b"category" | b"app" => Self::Unit,
+            b"syslog_identifier" | b"job" | b"tag" => Self::Tag,
             b"time"
             | b"timestamp"
             | b"@timestamp"
@@ -157,7 +159,7 @@ impl Entry {
     }
 
     pub fn take_labels(&mut self, other: &Self) {
-        for role in [Role::Pod, Role::Host, Role::Cluster, Role::Container, Role::Unit] {
+        for role in [Role::Pod, Role::Host, Role::Cluster, Role::Container, Role::Unit, Role::Tag] {
             if other.has(role) {
                 self.put(role, other.get(role));
             }
@@ -206,6 +208,7 @@ impl Entry {
             Role::Message | Role::Unnamed | Role::Unknown => self.offer_message(role, value),
             Role::Source
                 if !memchr::memrchr(b'.', value).is_some_and(|dot| value[dot..].starts_with(b".go")) => {}
+            Role::Service => self.put(Role::Tag, value),
             Role::Ignored => {}
             _ if value.is_empty() => {}
             _ => self.put(role, value),
@@ -248,7 +251,8 @@ impl Entry {
                 && !self.get(Role::Message).ends_with(b"\n"))
     }
 
-    pub fn content(&self) -> Content<'_> {
+    /// Where the text has headers, a level and a time do not make a record: further lines have those too.
+    pub fn content(&self, has_headers: bool) -> Content<'_> {
         if self.holds_record {
             return Content::Text;
         }
@@ -258,13 +262,14 @@ impl Entry {
             return Content::EtcdClient(Stamp::from_wall_clock(self.get(Role::Epoch)));
         }
         let stamp = || self.epoch.map_or_else(|| Stamp::from_text(self.get(Role::Time)), Stamp::from_epoch);
-        let Some(stamp) = self.has(Role::Source).then(stamp).flatten() else { return Content::Text };
+        let is_record = self.has(Role::Source) || (!has_headers && self.has(Role::Severity));
+        let Some(stamp) = is_record.then(stamp).flatten() else { return Content::Text };
         let level = match self.get(Role::Severity).first().map(u8::to_ascii_uppercase) {
             _ if self.is_json_logging() && !self.has(Role::Verbosity) => Level::Error,
             Some(b'C' | b'A') => Level::Fatal,
             initial => initial.and_then(Level::from_initial).unwrap_or(Level::Info),
         };
-        let source = self.get(Role::Source);
+        let source = if self.has(Role::Source) { self.get(Role::Source) } else { UNKNOWN_SOURCE };
         Content::Record {
             level,
             stamp,
@@ -298,9 +303,14 @@ impl Entry {
 
     /// Cluster, instance and component. In klog's own JSON such keys describe the message, not its writer.
     pub fn labels(&self) -> [&[u8]; 3] {
-        let either = |first, second| self.get(if self.has(first) { first } else { second });
-        let labels =
-            [self.get(Role::Cluster), either(Role::Pod, Role::Host), either(Role::Container, Role::Unit)];
+        let first = |roles: &[Role]| {
+            roles.iter().find(|&&role| self.has(role)).map_or(&[][..], |&role| self.get(role))
+        };
+        let labels = [
+            self.get(Role::Cluster),
+            first(&[Role::Pod, Role::Host]),
+            first(&[Role::Container, Role::Unit, Role::Tag]),
+        ];
         if self.is_json_logging() && !labels[1].starts_with(b"kube-apiserver") {
             return [&[]; 3];
         }

@@ -16,6 +16,7 @@ const TERMINAL_WIDTHS: std::ops::RangeInclusive<usize> = 40..=320;
 pub(super) struct Layout {
     pub framing: Framing,
     pub opener: Opener,
+    pub has_headers: bool,
     pub newest_first: bool,
     /// The line ends are lost.
     pub flat: bool,
@@ -74,7 +75,9 @@ impl Layout {
         for ((start, earlier), (end, later)) in headers.iter().tuple_windows() {
             let step = later.stamp.0 - earlier.stamp.0;
             back += if step.abs() < 180 * DAY { -step.signum() } else { 0 };
-            joined += usize::from(memchr::memchr(b'\n', &head[*start..*end]).is_none());
+            joined += usize::from(
+                memchr::memchr(b'\n', &head[*start..*end]).is_none() && !head[..*end].ends_with(b"\\n"),
+            );
         }
         let first = headers.first().map(|(at, _)| *at);
         let framing = match json_start(head, first) {
@@ -91,6 +94,7 @@ impl Layout {
         Self {
             framing,
             opener,
+            has_headers: first.is_some(),
             newest_first: back > 0,
             flat: joined * 2 > headers.len(),
             no_break_spaces,

@@ -32,7 +32,7 @@ pub(crate) use container::{Member, Reading};
 pub(crate) use layout::Lookalike;
 pub(crate) use logfmt::unquote;
 pub(crate) use origin::{Origin, says_apiserver};
-pub(crate) use record::{Fold, Level, Record};
+pub(crate) use record::{Fold, Level, Record, UNKNOWN_SOURCE};
 pub(crate) use source::{STDIN, describe, list};
 pub(crate) use stamp::{DAY, Stamp};
 pub(crate) use text::Growing;

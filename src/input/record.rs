@@ -5,6 +5,9 @@ use super::Stamp;
 /// A record's message is cut at this size.
 pub(super) const MAX_RECORD: usize = 1 << 20;
 
+/// The source of a record whose collector dropped it.
+pub(crate) const UNKNOWN_SOURCE: &[u8] = b"?";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Level {
     Info,

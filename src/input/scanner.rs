@@ -165,6 +165,13 @@ impl<'a, F: Fold> Scanner<'a, F> {
         }
         match found {
             Some(_) if before.ends_with(b"=\"") => self.logfmt(line, cx),
+            // A string out of JSON or YAML that a tool printed among other text.
+            Some((at, _)) if before.ends_with(b"\"") && !self.layout.flat => {
+                self.unwrapped(
+                    &logfmt::unquote(&line[at..]).0,
+                    &Context { wrappers: cx.wrappers + 1, ..*cx },
+                );
+            }
             Some((_, header)) => self.records(before, header, cx),
             None if self.is_logfmt && cx.labelled_by.is_none() && memmem::find(line, b"=\"").is_some() => {
                 self.logfmt(line, cx)
@@ -201,10 +208,10 @@ impl<'a, F: Fold> Scanner<'a, F> {
         if text.starts_with(TRACE_STEP) {
             return;
         }
-        if LAST_WORDS.iter().any(|words| text.starts_with(words.as_bytes())) {
+        if let Some(words) = last_words(text) {
             let stamp = Stamp::from_text(cx.time).unwrap_or(Stamp::UNKNOWN);
             let lane = self.lane(prefix, cx);
-            self.lanes[lane].2.stray(&Record::new(Level::Bare, stamp, &[], text, cx.line));
+            self.lanes[lane].2.stray(&Record::new(Level::Bare, stamp, &[], &words, cx.line));
         } else if let Some(origin) = section::heading(line) {
             (self.section, self.current) = (Some(origin), None);
             self.shape.set(&[]);
@@ -264,7 +271,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
             labelled_by,
             wrappers: outer.wrappers + 1,
         };
-        let (level, stamp, source, is_stray) = match entry.content() {
+        let (level, stamp, source, is_stray) = match entry.content(self.layout.has_headers) {
             Content::Record { level, stamp, source } => (level, stamp, source, false),
             Content::EtcdClient(stamp) => (Level::Warning, stamp.unwrap_or(Stamp::UNKNOWN), &[][..], true),
             Content::Text => {
@@ -370,6 +377,19 @@ impl<'a, F: Fold> Scanner<'a, F> {
         (self.current, self.is_unlabelled) = (Some(lane), names.iter().all(|name| name.is_empty()));
         lane
     }
+}
+
+/// What a line says, if it is how a process dies.
+fn last_words(text: &[u8]) -> Option<Cow<'_, [u8]>> {
+    if LAST_WORDS.iter().any(|words| text.starts_with(words.as_bytes())) {
+        return Some(Cow::Borrowed(text));
+    }
+    // k3s and its like run the apiserver within themselves, and report its death in their own log.
+    let mut pairs = logfmt::pairs(text.strip_prefix(b"time=")?);
+    pairs.find(|(key, value)| *key == b"level" && **value == *b"fatal")?;
+    pairs
+        .find(|(key, value)| *key == b"msg" && memmem::find(value, b"apiserver").is_some())
+        .map(|(_, message)| message)
 }
 
 fn trim_return(mut line: &[u8]) -> &[u8] {

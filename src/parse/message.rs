@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::event::{Event, Reading};
-use crate::input::{Record, unquote};
+use crate::input::{Record, UNKNOWN_SOURCE, unquote};
 
 /// One kind of message: how it begins, after any opening quote, and how to read the rest.
 pub(super) struct Rule(pub &'static str, pub fn(&Message<'_>, &mut Reading) -> Option<Event>);
@@ -61,6 +61,11 @@ impl Message<'_> {
     pub fn file(&self) -> &[u8] {
         let path = before(self.record.source, ":");
         &path[memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1)..]
+    }
+
+    /// Whether this Go file may have logged it.
+    pub fn is_from(&self, file: &str) -> bool {
+        self.record.source == UNKNOWN_SOURCE || self.file() == file.as_bytes()
     }
 
     /// The `err` of a structured message, or else the message itself.

@@ -177,7 +177,7 @@ fn unavailable(message: &Message<'_>, out: &mut Reading) -> Option<Event> {
 
 fn authentication(message: &Message<'_>, out: &mut Reading) -> Option<Event> {
     // The kubelet has a similar message.
-    if message.file() != b"authentication.go" {
+    if !message.is_from("authentication.go") {
         return None;
     }
     let error = message.error();

@@ -68,7 +68,7 @@ fn foreign(component: &str, out: &mut Reading) -> Option<Event> {
 fn version(message: &Message<'_>, out: &mut Reading) -> Option<Event> {
     let (version, _) = word(message.rest);
     out.subject(version);
-    (matches!(version, [b'v', b'0'..=b'9', ..]) && message.file() == b"server.go").then_some(Event::Version)
+    (matches!(version, [b'v', b'0'..=b'9', ..]) && message.is_from("server.go")).then_some(Event::Version)
 }
 
 fn admission(message: &Message<'_>, out: &mut Reading) -> Option<Event> {

@@ -1,5 +1,6 @@
 //! The HTML report's picture of a bring-up: stages on a time axis, with trouble marked where it fell.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -49,17 +50,14 @@ impl Bar<'_> {
 
 /// A stage that did not happen is drawn where it was due, after any other such.
 fn bars(run: &RunReport) -> Vec<Bar<'_>> {
+    let items = run.deviations.iter().flat_map(|deviation| &deviation.items);
+    let slow: HashSet<&String> =
+        items.filter(|item| item.change == DeviationType::Slow).map(|item| &item.subject).collect();
     let mut cursor = Duration::ZERO;
     let bars = run.stages.iter().map(|stage| {
         let from = if stage.took.is_some() { stage.from } else { stage.from.max(cursor) };
         cursor = from + stage.took.or(stage.takes.map(|takes| takes.max)).unwrap_or_default();
-        let mut items = run.deviations.iter().flat_map(|deviation| &deviation.items);
-        Bar {
-            stage,
-            from,
-            to: cursor,
-            is_slow: items.any(|item| item.change == DeviationType::Slow && item.subject == stage.name),
-        }
+        Bar { stage, from, to: cursor, is_slow: slow.contains(&stage.name) }
     });
     bars.sorted_by_key(|bar| bar.from).collect()
 }
@@ -131,10 +129,11 @@ impl Axis {
     }
 
     fn marks(self, incident: &Incident) -> Markup {
-        let (class, sign, what) = incident
-            .problem
-            .as_deref()
-            .map_or(("request", "●", "slow request"), |problem| ("problem", "▲", problem));
+        let (class, sign, what) = match incident.problem.as_deref() {
+            Some(problem) if incident.is_known => ("quiet", "△", problem),
+            Some(problem) => ("problem", "▲", problem),
+            None => ("request", "◆", "slow request"),
+        };
         let marks = incident.marks.iter().unique_by(|mark| (self.percent(mark.at) * 2.0) as u32);
         html! {
             @for mark in marks {
@@ -191,7 +190,8 @@ pub(super) fn legend() -> Markup {
             span { span.key.range {} "learned range of its end" }
             @for (class, meaning) in bars { span { span.key.bar.(class) {} (meaning) } }
             span { span.problem { "▲ " } "problem" }
-            span { span.request { "● " } "slow request" }
+            span { "△ known problem" }
+            span { span.request { "◆ " } "slow request" }
         }
     }
 }

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use crate::baseline::{DeviationType, Severity};
+use crate::baseline::{DeviationType, Severity, Topic};
 use crate::compare::{
     Deviation, Item, Pointer, Purpose, Report, RunReport, StageReport, StageState, Verdict,
 };
+use crate::parse::ProblemKind;
 use crate::words;
 
 pub(super) const UNSEEN: &str = "Images, CRD schemas and pod health are not visible in an apiserver log.";
@@ -126,6 +127,13 @@ pub(super) fn line(pointer: &Pointer) -> String {
     }
 }
 
+pub(super) fn line_in_words(pointer: &Pointer) -> String {
+    pointer
+        .line
+        .map(|line| format!("{}line {line}", if pointer.is_before { "after " } else { "" }))
+        .unwrap_or_default()
+}
+
 /// `expected 1.4s to 3.1s, found 52.2s`.
 pub(super) fn versus(deviation: &Deviation) -> Option<String> {
     let parts = [("expected", &deviation.expected), ("found", &deviation.found)];
@@ -139,6 +147,11 @@ pub(super) fn item(item: &Item) -> String {
     match (item.change, &item.expected, &item.actual) {
         (DeviationType::Missing | DeviationType::Unexpected, ..) | (_, None, None) => subject.clone(),
         (DeviationType::Restart | DeviationType::NeverServed, _, Some(what)) => what.clone(),
+        (_, None, Some(cause))
+            if matches!(item.kind, Topic::Problem(ProblemKind::Etcd | ProblemKind::Fatal)) =>
+        {
+            format!("({cause})")
+        }
         (_, Some(old), Some(new)) if old == subject || new == subject => format!("{old} → {new}"),
         (_, Some(old), Some(new)) => format!("{subject} ({old} → {new})"),
         (_, None, Some(text)) | (_, Some(text), None) => format!("{subject} ({text})"),

@@ -28,7 +28,7 @@ pub(super) fn render(report: &Report) -> String {
             .pointer
             .line
             .iter()
-            .map(|_| format!(" (log line {})", digest::line(&deviation.pointer)))
+            .map(|_| format!(", {}", digest::line_in_words(&deviation.pointer)))
             .join("");
         let lines = [deviation.summary.clone()]
             .into_iter()

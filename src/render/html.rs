@@ -95,7 +95,7 @@ fn deviation(Shared { deviation, runs }: &Shared<'_>, is_fleet: bool) -> Markup 
 fn quote(pointer: &Pointer) -> Markup {
     html! {
         @if pointer.line.is_some() {
-            span.quiet { @if let Some(file) = &pointer.file { (plain(file)) " " } (digest::line(pointer)) } " "
+            span.quiet { @if let Some(file) = &pointer.file { (plain(file)) " " } (digest::line_in_words(pointer)) } " "
             code { (plain(pointer.excerpt.as_deref().unwrap_or_default())) }
         }
     }

@@ -57,7 +57,10 @@ fn suite(run: &RunReport, fails_on: Severity) -> TestSuite {
 
 fn case(run: &RunReport, name: &str, deviations: &[&Deviation], fails_on: Severity) -> TestCase {
     let describe = |deviation: &&Deviation| {
-        let line = deviation.pointer.line.map(|_| format!("log line {}", digest::line(&deviation.pointer)));
+        let line = deviation
+            .pointer
+            .line
+            .map(|_| format!("in the log: {}", digest::line_in_words(&deviation.pointer)));
         let details =
             digest::versus(deviation).into_iter().chain(digest::details(deviation, usize::MAX)).chain(line);
         std::iter::once(format!("{} {}: {}", deviation.severity, deviation.kind, deviation.summary))

@@ -80,32 +80,36 @@ fn shared_folder(report: &Report) -> &str {
 }
 
 fn runs(report: &Report, folder: &str, style: Style) -> String {
-    if report.runs.len() <= A_SCREEN || style.verbose {
-        let row = |run: &RunReport| {
-            let cells = [
-                digest::verdict(run.verdict),
-                &run.name,
-                run.version.as_deref().unwrap_or_default(),
-                &digest::counts(run),
-                &words::offset(run.checked_through),
-            ];
-            Row { tone: Some(tone(run.verdict)), ..Row::new(cells) }
-        };
-        return Grid::new(
-            &["Verdict", "Run", "Version", "Deviations", "Through"],
-            1,
-            report.runs.iter().map(row),
-        )
-        .render(style);
-    }
+    let with = |verdict| report.runs.iter().filter(move |run| run.verdict == verdict);
+    // Each verdict gets a line per run while they all fit a screen, the worst first.
+    let has_lines = |verdict| {
+        style.verbose || report.runs.iter().filter(|run| run.verdict >= verdict).count() <= A_SCREEN
+    };
+    let lined = [Verdict::Fail, Verdict::Warn, Verdict::Pass]
+        .into_iter()
+        .filter(|&verdict| has_lines(verdict))
+        .collect_vec();
+    let row = |run: &RunReport| {
+        let (version, through) =
+            (run.version.as_deref().unwrap_or_default(), words::offset(run.checked_through));
+        let cells = [
+            digest::verdict(run.verdict),
+            &run.name[folder.len()..],
+            version,
+            &digest::counts(run),
+            &through,
+        ];
+        Row { tone: Some(tone(run.verdict)), ..Row::new(cells) }
+    };
+    let rows = report.runs.iter().filter(|run| lined.contains(&run.verdict)).map(row).collect_vec();
     let mut text = if folder.is_empty() { String::new() } else { style.paragraph(&format!("In {folder}")) };
-    for verdict in [Verdict::Fail, Verdict::Warn, Verdict::Pass] {
-        let names = report
-            .runs
-            .iter()
-            .filter(|run| run.verdict == verdict)
-            .map(|run| &run.name[folder.len()..])
-            .collect_vec();
+    if !rows.is_empty() {
+        text += &Grid::new(&["Verdict", "Run", "Version", "Deviations", "Through"], 1, rows).render(style);
+    }
+    for verdict in
+        [Verdict::Fail, Verdict::Warn, Verdict::Pass].into_iter().filter(|verdict| !lined.contains(verdict))
+    {
+        let names = with(verdict).map(|run| &run.name[folder.len()..]).collect_vec();
         if !names.is_empty() {
             let (label, count) = (digest::verdict(verdict), names.len());
             let paragraph = wrap(

@@ -113,6 +113,13 @@ fn changed_names_and_versions_are_not_a_loss_and_a_gain() {
 }
 
 #[test]
+fn changed_version_may_be_one_that_was_there() {
+    let with = |version: &str| Log::healthy().group(20.1, &format!("cilium.io {version}"));
+    let baseline = learn(vec![with("v2alpha1"); 3]);
+    assert_eq!(rows(&check(&baseline, &with("v2"))), ["error changed: crd cilium.io/v2alpha1 moved to v2"]);
+}
+
+#[test]
 fn changed_plugin_order_names_the_one_that_moved() {
     let log = Log::healthy().replace(MUTATING, "NodeRestriction,NamespaceLifecycle,LimitRanger");
     gives(log, &["error changed: admission plugins run in another order: NodeRestriction moved"]);

@@ -111,6 +111,8 @@ fn pastes() {
         "{text}I0601 10:00:51.000000       1 handler.go:1] Adding GroupVersion cert-mana"
     ));
     reads_the_same(format!("{text}{text}"));
+    let task = pretty(&json!({"stdout": text, "stdout_lines": text.lines().collect_vec()}));
+    reads_the_same(format!("TASK [get the log] ****\nok: [cp-1] => {task}\n"));
     for width in [45, 80, 120] {
         reads_the_same(each_line(&sample(), |_, line| {
             line.as_bytes()
@@ -193,6 +195,7 @@ fn a_header_taken_apart_into_fields() {
     });
     reads_the_same(pretty(&entries.clone().collect()));
     reads_the_same(entries.clone().join("\n"));
+    reads_the_same(entries.clone().update(|entry| entry["sourceLocation"] = Value::Null).join("\n"));
 }
 
 #[test]
@@ -299,6 +302,13 @@ fn the_calendar_does_not_move_a_milestone() {
         reads_the_same(log.text().replace(&address, "10.100.0.1"));
         reads_the_same(loki_newest_first(&log).replace(&address, "10.100.0.1"));
     }
+}
+
+#[test]
+fn a_supervisor_can_report_the_death() {
+    let log = Log::empty().begin(0.0).text()
+        + "time=\"2025-06-01T10:00:01Z\" level=fatal msg=\"apiserver exited: no key\"\n";
+    assert_eq!(one_run(log.as_bytes()).problems[0].cause, "apiserver exited: no key");
 }
 
 #[test]

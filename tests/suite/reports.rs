@@ -126,7 +126,7 @@ fn a_fleet_has_each_deviation_once() {
         .exits(1)
         .prints("in 20 runs: c001.log")
         .prints("c199.log");
-    assert!(large.out.lines().count() < 40, "{}", large.out);
+    assert!(large.out.lines().count() < 60, "{}", large.out);
 }
 
 #[test]
