@@ -1,7 +1,7 @@
-# Derived from the neighbouring releases and the changes to upstream's defaults between them.
+# Recorded from kube-apiserver v1.24.3 with default flags.
 schema: 1
 name: kubernetes-1.24
-stock: derived
+stock: recorded
 kubernetes: v1.24
 admission:
   mutating:

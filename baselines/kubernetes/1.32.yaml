@@ -1,7 +1,7 @@
-# Derived from the neighbouring releases and the changes to upstream's defaults between them.
+# Recorded from kube-apiserver v1.32.3 with default flags.
 schema: 1
 name: kubernetes-1.32
-stock: derived
+stock: recorded
 kubernetes: v1.32
 admission:
   mutating:

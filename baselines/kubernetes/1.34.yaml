@@ -1,7 +1,7 @@
-# Derived from the neighbouring releases and the changes to upstream's defaults between them.
+# Recorded from kube-apiserver v1.34.3 with default flags.
 schema: 1
 name: kubernetes-1.34
-stock: derived
+stock: recorded
 kubernetes: v1.34
 admission:
   mutating:
