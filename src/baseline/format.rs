@@ -1,20 +1,21 @@
 //! The shape of a baseline file. The comments on its fields are also the JSON Schema's descriptions.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 
+use super::inventory::{Entry, Inventory, Optional, Stage};
 use super::selector::{Deadline, KnownProblem, Waiver};
-use super::values::{Count, Takes, Time};
+use super::severity::{DeviationType, Severity};
+use super::values::{Time, number, some_number};
 use crate::kubernetes::Release;
 use crate::parse::Kind;
 
 pub(super) const SCHEMA: u32 = 1;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -23,14 +24,15 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Baseline {
     /// The version of this format.
+    #[serde(deserialize_with = "number")]
     #[schemars(range(min = 1, max = 1))]
     pub(crate) schema: u32,
     /// What reports call this baseline.
     #[serde(default)]
     pub(crate) name: String,
     /// How many runs taught it. With fewer than 3, order and slowness are only info.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) learned_from: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "some_number")]
+    pub(crate) learned_from: Option<u32>,
     /// Marks a release's stock baseline, which asks only for what every start shows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) stock: Option<Provenance>,
@@ -175,211 +177,5 @@ impl Admission {
 
     pub fn plugins(&self) -> impl Iterator<Item = &String> {
         self.mutating.iter().chain(&self.validating)
-    }
-}
-
-/// One thing that a baseline lists.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Entry<'a> {
-    pub kind: Kind,
-    /// A name or a pattern.
-    pub subject: &'a str,
-    pub count: Count,
-}
-
-/// The lists that a stage and `optional` both have.
-pub(crate) trait Inventory {
-    fn entries(&self) -> impl Iterator<Item = Entry<'_>>;
-
-    /// Adds an entry, or widens its count.
-    fn insert(&mut self, entry: Entry<'_>);
-
-    /// Adds an entry that is new, at the end of its list.
-    fn push(&mut self, entry: Entry<'_>);
-
-    /// Returns the count of what was removed.
-    fn remove(&mut self, kind: Kind, subject: &str) -> Option<Count>;
-}
-
-/// Repeats the lists in each struct, because serde cannot both flatten and reject unknown keys.
-macro_rules! inventory {
-    ($(#[$about:meta])* struct $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* }) => {
-        $(#[$about])*
-        #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-        #[serde(deny_unknown_fields)]
-        pub(crate) struct $name {
-            $($(#[$meta])* pub $field: $type,)*
-            /// Built-in group-versions, as apps/v1.
-            #[serde(default, skip_serializing_if = "is_default")]
-            pub apis: Vec<String>,
-            /// Group-versions of CRDs, each with how often it is announced; or only a list of them.
-            #[serde(default, skip_serializing_if = "is_default", deserialize_with = "map_or_list")]
-            #[schemars(extend("type" = ["object", "array"], "items" = {"type": "string"}))]
-            pub crds: BTreeMap<String, Count>,
-            /// Group-versions that an APIService provides.
-            #[serde(default, skip_serializing_if = "is_default")]
-            pub aggregated: Vec<String>,
-            /// Services, as namespace/name.
-            #[serde(default, skip_serializing_if = "is_default")]
-            pub services: Vec<String>,
-            /// Kinds of resource that get written, as deployments.apps.
-            #[serde(default, skip_serializing_if = "is_default")]
-            pub resources: Vec<String>,
-        }
-
-        impl $name {
-            fn list(&mut self, kind: Kind) -> Option<&mut Vec<String>> {
-                match kind {
-                    Kind::Api => Some(&mut self.apis),
-                    Kind::Aggregated => Some(&mut self.aggregated),
-                    Kind::Service => Some(&mut self.services),
-                    Kind::Resource => Some(&mut self.resources),
-                    _ => None,
-                }
-            }
-        }
-
-        impl Inventory for $name {
-            fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-                let crds = self.crds.iter().map(|(subject, &count)| Entry { kind: Kind::Crd, subject, count });
-                listed(Kind::Api, &self.apis)
-                    .chain(crds)
-                    .chain(listed(Kind::Aggregated, &self.aggregated))
-                    .chain(listed(Kind::Service, &self.services))
-                    .chain(listed(Kind::Resource, &self.resources))
-            }
-
-            fn insert(&mut self, Entry { kind, subject, count }: Entry<'_>) {
-                if let Some(list) = self.list(kind) {
-                    insert_sorted(list, subject);
-                } else if kind == Kind::Crd {
-                    self.crds.entry(subject.to_owned()).and_modify(|kept| *kept = kept.union(count)).or_insert(count);
-                }
-            }
-
-            fn push(&mut self, entry: Entry<'_>) {
-                match self.list(entry.kind) {
-                    Some(list) => list.push(entry.subject.to_owned()),
-                    None => self.insert(entry),
-                }
-            }
-
-            fn remove(&mut self, kind: Kind, subject: &str) -> Option<Count> {
-                let Some(list) = self.list(kind) else { return self.crds.remove(subject) };
-                list.remove(list.iter().position(|listed| listed == subject)?);
-                Some(Count::ANY)
-            }
-        }
-    };
-}
-
-inventory! {
-    /// Things that happen together.
-    struct Stage {
-        /// What reports call it. Change it freely.
-        name: String,
-        /// Its learned time, from the end of the stage before.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        takes: Option<Takes>,
-    }
-}
-
-inventory! {
-    struct Optional {
-        /// Admission plugins.
-        #[serde(default, skip_serializing_if = "is_default")]
-        plugins: Vec<String>,
-    }
-}
-
-fn listed(kind: Kind, list: &[String]) -> impl Iterator<Item = Entry<'_>> {
-    list.iter().map(move |subject| Entry { kind, subject, count: Count::ANY })
-}
-
-/// Keeps a sorted list sorted, and any other as people ordered it.
-fn insert_sorted(list: &mut Vec<String>, subject: &str) {
-    if !list.iter().any(|listed| listed == subject) {
-        list.insert(
-            list.iter().rposition(|listed| listed.as_str() < subject).map_or(0, |at| at + 1),
-            subject.to_owned(),
-        );
-    }
-}
-
-fn map_or_list<'de, D: Deserializer<'de>>(value: D) -> Result<BTreeMap<String, Count>, D::Error> {
-    struct Crds;
-    impl<'de> de::Visitor<'de> for Crds {
-        type Value = BTreeMap<String, Count>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("group-versions with their counts, or a list of group-versions")
-        }
-
-        fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-            Deserialize::deserialize(de::value::MapAccessDeserializer::new(map))
-        }
-
-        fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-            let groups = Vec::<String>::deserialize(de::value::SeqAccessDeserializer::new(list))?;
-            Ok(groups.into_iter().map(|group| (group, Count::ANY)).collect())
-        }
-
-        fn visit_unit<E: de::Error>(self) -> Result<Self::Value, E> {
-            Ok(BTreeMap::new())
-        }
-    }
-    value.deserialize_any(Crds)
-}
-
-/// How much a deviation matters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Severity {
-    /// Shown, and never a reason to fail.
-    Info,
-    /// Worth a look.
-    Warning,
-    /// The run differs from the baseline.
-    Error,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-/// The ways in which a run can deviate.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum DeviationType {
-    /// The apiserver did not come to serve.
-    NeverServed,
-    /// The log cannot show what the baseline asks.
-    Incomplete,
-    /// The process started again, or died after serving.
-    Restart,
-    /// Nothing after some stage happened.
-    StoppedEarly,
-    /// Something required never happened.
-    Missing,
-    /// Something was renamed, moved, reordered or upgraded.
-    Changed,
-    /// Something happened that the baseline does not list.
-    Unexpected,
-    /// Errors that the baseline does not know.
-    Problem,
-    /// A CRD group was announced more or less often.
-    Count,
-    /// A later stage came before an earlier one.
-    Order,
-    /// A stage took far longer than it did, or a deadline was missed.
-    Slow,
-}
-
-impl fmt::Display for DeviationType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }

@@ -14,7 +14,7 @@ use crate::parse::{Datastore, Kind, Milestone, Run};
 use crate::{Error, words};
 
 /// Fewer runs than this do not show how healthy ones vary.
-pub(crate) const ENOUGH_RUNS: usize = 3;
+pub(crate) const ENOUGH_RUNS: u32 = 3;
 
 /// How to learn.
 #[derive(Debug, Clone, Default)]
@@ -69,7 +69,7 @@ pub fn learn(runs: &[Run], options: &LearnOptions) -> Result<Learned, Error> {
     ensure_alike(&runs, &subjects, scope, options.allow_mixed)?;
 
     let baseline = Baseline {
-        learned_from: Some(runs.len()),
+        learned_from: u32::try_from(runs.len()).ok(),
         scope,
         window: options.window.map(Time),
         ..Baseline::empty(&options.name)
@@ -242,7 +242,7 @@ impl<'a> Teacher<'a> {
             // Addresses are random unless asked for. A few runs cannot tell, but kube-dns is near the range's start.
             let is_system = subject == "default/kubernetes" || subject.starts_with("kube-system/");
             let is_fixed = |address: &String| {
-                self.runs.len() >= ENOUGH_RUNS
+                self.runs.len() >= ENOUGH_RUNS as usize
                     || (is_system && first.as_ref().is_some_and(|first| is_near(first, address)))
             };
             if let Some(address) = address(seen).filter(is_fixed) {

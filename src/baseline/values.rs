@@ -29,7 +29,7 @@ fn from_scalar<'de, D: Deserializer<'de>, T>(
         type Value = T;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("one value or a range, such as 3..4")
+            f.write_str("one value")
         }
 
         fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
@@ -37,6 +37,15 @@ fn from_scalar<'de, D: Deserializer<'de>, T>(
         }
     }
     value.deserialize_str(Scalar(parse))
+}
+
+/// A whole number, in quotes or not.
+pub(super) fn number<'de, D: Deserializer<'de>>(value: D) -> Result<u32, D::Error> {
+    from_scalar(value, |text| text.parse().map_err(|_| format!("`{text}` is not a whole number")))
+}
+
+pub(super) fn some_number<'de, D: Deserializer<'de>>(value: D) -> Result<Option<u32>, D::Error> {
+    number(value).map(Some)
 }
 
 fn range<T: PartialOrd>(text: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<(T, T), String> {

@@ -175,6 +175,7 @@ fn wrong_schema(schema: u32) -> String {
 fn explain(name: &str, text: &str, error: &serde_yaml::Error) -> Error {
     #[derive(Deserialize)]
     struct Versioned {
+        #[serde(default, deserialize_with = "super::values::some_number")]
         schema: Option<u32>,
     }
 

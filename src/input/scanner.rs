@@ -3,26 +3,22 @@
 use std::borrow::Cow;
 use std::{io, mem};
 
-use hashbrown::HashMap;
 use memchr::memmem;
 
 use super::clean::clean;
 use super::entry::{Content, Entry, Role};
 use super::json::{self, Sink, Stack};
 use super::klog::{self, Header};
-use super::lane::Lane;
 use super::layout::{self, Layout};
 use super::record::MAX_RECORD;
-use super::streams::{self, Scanned};
-use super::{Fold, Level, Origin, Record, Stamp, cri, logfmt, prefix, section};
+use super::router::Router;
+use super::streams::Scanned;
+use super::{Fold, Level, Record, Stamp, cri, logfmt, prefix, section, strays};
 
 /// Wrappers within wrappers, as in a CRI line in a JSON export.
 const MAX_WRAPPERS: u8 = 6;
 /// A trace's further lines add nothing to its first.
 const TRACE_STEP: &[u8] = b"Trace[";
-/// How a process says that it dies, when it does not use klog.
-const LAST_WORDS: [&str; 3] = ["Error: ", "panic: ", "fatal error: "];
-
 /// What the wrappers around a text have told about it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Context<'a> {
@@ -52,39 +48,37 @@ struct Pieces {
     line: u64,
 }
 
+/// How the last record was quoted, which its further lines will be too.
+#[derive(Clone, Copy, PartialEq)]
+enum Quoting {
+    None,
+    Logfmt,
+    /// A string out of JSON or YAML that a tool printed among other text.
+    String,
+}
+
 pub(super) struct Scanner<'a, F> {
     layout: &'a Layout,
-    lanes: Vec<(Option<Origin>, Origin, Lane<F>)>,
-    lane_of: HashMap<(Option<Origin>, Origin), usize>,
-    section: Option<Origin>,
-    /// The last lane, and the labels and prefix that chose it.
-    current: Option<usize>,
-    chosen_by: [Vec<u8>; 4],
-    is_unlabelled: bool,
+    router: Router<F>,
     shape: prefix::Shape,
-    is_logfmt: bool,
+    quoting: Quoting,
     pieces: [Pieces; 3],
     stacks: Vec<Stack>,
     message: Vec<u8>,
-    failure: Option<String>,
 }
 
 impl<'a, F: Fold> Scanner<'a, F> {
     pub fn new(layout: &'a Layout) -> Self {
+        let (router, shape, pieces) =
+            (Router::new(layout.newest_first), prefix::Shape::default(), Default::default());
         Self {
             layout,
-            lanes: Vec::new(),
-            lane_of: HashMap::new(),
-            section: None,
-            current: None,
-            chosen_by: Default::default(),
-            is_unlabelled: false,
-            shape: prefix::Shape::default(),
-            is_logfmt: false,
-            pieces: Default::default(),
+            router,
+            shape,
+            quoting: Quoting::None,
+            pieces,
             stacks: Vec::new(),
             message: Vec::new(),
-            failure: None,
         }
     }
 
@@ -108,21 +102,18 @@ impl<'a, F: Fold> Scanner<'a, F> {
 
     /// Fails once a limit is passed.
     pub fn check(&self) -> io::Result<()> {
-        let overflow = || self.lanes[self.current?].2.fold().overflow();
-        self.failure.clone().or_else(overflow).map_or(Ok(()), |failure| Err(io::Error::other(failure)))
+        self.router.overflow().map_or(Ok(()), |failure| Err(io::Error::other(failure)))
     }
 
     pub fn has_records(&self) -> bool {
-        self.lanes.iter().any(|(.., lane)| lane.has_records())
+        self.router.has_records()
     }
 
     pub fn finish(mut self) -> Scanned<F> {
         for split in [Split::Terminal, Split::Stdout, Split::Stderr] {
             self.flush(split, &Context::default());
         }
-        let lanes =
-            self.lanes.into_iter().map(|(section, label, lane)| (section, label, lane.finish())).collect();
-        Scanned { lanes, last_section: self.section, failure: self.failure }
+        self.router.finish()
     }
 
     fn line(&mut self, line: &[u8], cx: &Context<'_>) {
@@ -163,34 +154,39 @@ impl<'a, F: Fold> Scanner<'a, F> {
                 return self.records(&[], header, cx);
             }
         }
+        let is_outermost = cx.wrappers == 0;
         match found {
             Some(_) if before.ends_with(b"=\"") => self.logfmt(line, cx),
-            // A string out of JSON or YAML that a tool printed among other text.
-            Some((at, _)) if before.ends_with(b"\"") && !self.layout.flat => {
-                self.unwrapped(
-                    &logfmt::unquote(&line[at..]).0,
-                    &Context { wrappers: cx.wrappers + 1, ..*cx },
-                );
-            }
+            Some((at, _)) if before.ends_with(b"\"") && !self.layout.flat => self.string(&line[at..], cx),
             Some((_, header)) => self.records(before, header, cx),
-            None if self.is_logfmt && cx.labelled_by.is_none() && memmem::find(line, b"=\"").is_some() => {
-                self.logfmt(line, cx)
-            }
-            None => self.headerless(line, cx),
+            None => match (self.quoting, line.trim_ascii_start()) {
+                (Quoting::Logfmt, _) if is_outermost && memmem::find(line, b"=\"").is_some() => {
+                    self.logfmt(line, cx)
+                }
+                (Quoting::String, [b'"', quoted @ ..]) if is_outermost => self.string(quoted, cx),
+                _ => self.headerless(line, cx),
+            },
         }
+    }
+
+    fn string(&mut self, quoted: &[u8], cx: &Context<'_>) {
+        self.quoting = Quoting::String;
+        self.unwrapped(&logfmt::unquote(quoted).0, &Context { wrappers: cx.wrappers + 1, ..*cx });
     }
 
     #[inline(always)]
     fn records(&mut self, prefix: &[u8], first: Header<'_>, cx: &Context<'_>) {
         self.shape.set(prefix);
-        let (flat, lane) = (self.layout.flat, self.lane(prefix, cx));
+        let flat = self.layout.flat;
         let mut next = Some(first);
         while let Some(Header { level, stamp, source, rest }) = next {
             let found = next_header(rest, flat);
             let message = found.map_or(rest, |(at, _)| &rest[..at]).trim_ascii_end();
             next = found.map(|(_, header)| header);
-            let (message, strays) = if flat { split_strays(message) } else { (message, &[][..]) };
-            self.lanes[lane].2.record(&Record::new(level, stamp, source, message, cx.line));
+            let (message, strays) = if flat { strays::split(message) } else { (message, &[][..]) };
+            self.router
+                .lane(prefix, cx.labelled_by)
+                .record(&Record::new(level, stamp, source, message, cx.line));
             if !strays.is_empty() {
                 self.line(strays, &Context { wrappers: cx.wrappers + 1, ..*cx });
             }
@@ -198,29 +194,25 @@ impl<'a, F: Fold> Scanner<'a, F> {
     }
 
     fn headerless(&mut self, line: &[u8], cx: &Context<'_>) {
-        let (mut prefix, mut text) = self.shape.split(line);
-        if self.current.is_none()
-            && let Some(at) = LAST_WORDS.iter().find_map(|words| memmem::find(line, words.as_bytes()))
-            && (prefix::untimed(&line[..at]).is_empty() || !prefix::origin(&line[..at]).is_empty())
-        {
-            (prefix, text) = line.split_at(at);
-        }
+        let first_words = self.router.is_fresh().then(|| strays::after_prefix(line)).flatten();
+        let (prefix, text) = first_words.map_or_else(|| self.shape.split(line), |at| line.split_at(at));
         if text.starts_with(TRACE_STEP) {
             return;
         }
-        if let Some(words) = last_words(text) {
+        if let Some(words) = strays::last_words(text) {
             let stamp = Stamp::from_text(cx.time).unwrap_or(Stamp::UNKNOWN);
-            let lane = self.lane(prefix, cx);
-            self.lanes[lane].2.stray(&Record::new(Level::Bare, stamp, &[], &words, cx.line));
+            self.router.lane(prefix, cx.labelled_by).stray(&Record::new(
+                Level::Bare,
+                stamp,
+                &[],
+                &words,
+                cx.line,
+            ));
         } else if let Some(origin) = section::heading(line) {
-            (self.section, self.current) = (Some(origin), None);
+            self.router.begin_section(origin);
             self.shape.set(&[]);
-        } else if self.layout.newest_first
-            || self.lanes.len() > 1
-            || self.lanes.iter().any(|(.., lane)| lane.awaits_lines())
-        {
-            let lane = self.lane(prefix, cx);
-            self.lanes[lane].2.continuation(text);
+        } else if self.router.wants_continuations() {
+            self.router.lane(prefix, cx.labelled_by).continuation(text);
         }
     }
 
@@ -243,7 +235,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
         {}
         self.stacks.push(stack);
         if outcome.as_ref().is_err_and(json::is_too_deep) {
-            self.failure = Some(json::TOO_DEEP.to_owned());
+            self.router.failure = Some(json::TOO_DEEP.to_owned());
         }
         outcome.is_ok()
     }
@@ -253,7 +245,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
         for (key, value) in logfmt::pairs(line) {
             entry.set(Role::of(Role::Unknown, key), &value);
         }
-        self.is_logfmt = true;
+        self.quoting = Quoting::Logfmt;
         let first_key = memchr::memchr(b'=', line).and_then(|equals| memchr::memrchr(b' ', &line[..equals]));
         self.prefixed_entry(&line[..first_key.unwrap_or(0)], &entry, cx);
     }
@@ -279,10 +271,10 @@ impl<'a, F: Fold> Scanner<'a, F> {
                 return self.piece(split, entry.get(Role::Message), entry.is_partial(), &cx);
             }
         };
-        let lane = self.lane(prefix, &cx);
+        let lane = self.router.lane(prefix, cx.labelled_by);
         entry.write_message(&mut self.message);
         let record = Record::new(level, stamp, source, &self.message, cx.line);
-        if is_stray { self.lanes[lane].2.stray(&record) } else { self.lanes[lane].2.record(&record) }
+        if is_stray { lane.stray(&record) } else { lane.record(&record) }
     }
 
     fn folded(&mut self, line: &[u8], width: usize, cx: &Context<'_>) {
@@ -337,59 +329,6 @@ impl<'a, F: Fold> Scanner<'a, F> {
             self.line(trim_return(line), cx);
         }
     }
-
-    #[inline]
-    fn lane(&mut self, prefix: &[u8], cx: &Context<'_>) -> usize {
-        if let (Some(lane), [], None, true) = (self.current, prefix, cx.labelled_by, self.is_unlabelled) {
-            return lane;
-        }
-        let [cluster, instance, component] = cx.labelled_by.map_or([&[][..]; 3], Entry::labels);
-        let names = [cluster, instance, component, prefix::untimed(prefix)];
-        match self.current {
-            Some(lane)
-                if names
-                    .iter()
-                    .zip(&self.chosen_by)
-                    .all(|(a, b)| a.len() == b.len() && (a.is_empty() || a == b)) =>
-            {
-                lane
-            }
-            _ => self.choose_lane(names, cx),
-        }
-    }
-
-    fn choose_lane(&mut self, names: [&[u8]; 4], cx: &Context<'_>) -> usize {
-        for (kept, name) in self.chosen_by.iter_mut().zip(names) {
-            kept.clear();
-            kept.extend_from_slice(name);
-        }
-        let label = cx.labelled_by.map_or_else(|| prefix::origin(names[3]), Entry::origin);
-        let key = (self.section.clone(), label);
-        let lane = self.lane_of.get(&key).copied().unwrap_or_else(|| {
-            if let Some(failure) = streams::too_many(self.lanes.len()) {
-                self.failure = Some(failure);
-                return 0;
-            }
-            self.lanes.push((key.0.clone(), key.1.clone(), Lane::new(self.layout.newest_first)));
-            self.lane_of.insert(key, self.lanes.len() - 1);
-            self.lanes.len() - 1
-        });
-        (self.current, self.is_unlabelled) = (Some(lane), names.iter().all(|name| name.is_empty()));
-        lane
-    }
-}
-
-/// What a line says, if it is how a process dies.
-fn last_words(text: &[u8]) -> Option<Cow<'_, [u8]>> {
-    if LAST_WORDS.iter().any(|words| text.starts_with(words.as_bytes())) {
-        return Some(Cow::Borrowed(text));
-    }
-    // k3s and its like run the apiserver within themselves, and report its death in their own log.
-    let mut pairs = logfmt::pairs(text.strip_prefix(b"time=")?);
-    pairs.find(|(key, value)| *key == b"level" && **value == *b"fatal")?;
-    pairs
-        .find(|(key, value)| *key == b"msg" && memmem::find(value, b"apiserver").is_some())
-        .map(|(_, message)| message)
 }
 
 fn trim_return(mut line: &[u8]) -> &[u8] {
@@ -408,15 +347,4 @@ fn next_header(rest: &[u8], flat: bool) -> Option<(usize, Header<'_>)> {
         quotes.filter(|&quote| quote == 0 || rest[quote - 1] != b'\\').count() % 2 == 1
     };
     (flat || !is_quoted()).then_some((at, header))
-}
-
-/// Without line ends, what the etcd client or a crash printed trails the record before it.
-fn split_strays(message: &[u8]) -> (&[u8], &[u8]) {
-    let etcd = memchr::memchr_iter(b'{', message).find(|&at| message[at..].starts_with(b"{\"level\":"));
-    let crash = || {
-        let stack = memchr::memchr_iter(b'[', message).find(|&at| message[at..].starts_with(b"[running]"))?;
-        LAST_WORDS[1..].iter().find_map(|words| memmem::find(&message[..stack], words.as_bytes()))
-    };
-    let (message, strays) = message.split_at(etcd.or_else(crash).unwrap_or(message.len()));
-    (message.trim_ascii_end(), strays)
 }

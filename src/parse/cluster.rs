@@ -7,8 +7,8 @@ use itertools::Itertools;
 
 use super::clock::{Clock, Coverage};
 use super::history::History;
-use super::settle::{self, Timeline};
-use super::{Datastore, Disagreement, Kind, Milestone, Place, Run};
+use super::settle::Timeline;
+use super::{Datastore, Disagreement, Kind, Milestone, Place, Run, troubles};
 use crate::Error;
 use crate::input::Fold;
 
@@ -64,7 +64,7 @@ fn merge(members: Vec<Run>) -> Run {
         cluster.etcd_waits.append(&mut member.etcd_waits);
         milestones.append(&mut member.milestones);
     }
-    cluster.problems = settle::fold(cluster.problems);
+    cluster.problems = troubles::fold(cluster.problems);
     cluster.milestones = earliest(milestones);
     let version = cluster.of(Kind::Version).next().map(|version| version.subject.clone());
     Run { version, ..cluster }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::event::Event;
-use super::settle::Timed;
+use super::timed::Timed;
 use super::{Life, Problem, ProblemKind};
 
 /// The two lines that mark one start are at most this far apart.

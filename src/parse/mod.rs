@@ -13,12 +13,15 @@ mod history;
 mod identity;
 mod lives;
 mod message;
+mod milestones;
 mod occurrences;
 mod problems;
 mod rules;
 mod run;
 mod settle;
 mod summary;
+mod timed;
+mod troubles;
 
 pub(crate) use cause::Cause;
 pub(crate) use gather::{Gathered, Text, gather, gather_texts};

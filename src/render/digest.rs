@@ -1,6 +1,7 @@
 //! The wording that all formats share. Nothing here is escaped.
 
 use std::cmp::Reverse;
+use std::time::Duration;
 
 use itertools::Itertools;
 
@@ -11,6 +12,8 @@ use crate::compare::{
 use crate::parse::ProblemKind;
 use crate::words;
 
+/// Less than this rounds to no time at all.
+const VISIBLE: Duration = Duration::from_millis(50);
 pub(super) const UNSEEN: &str = "Images, CRD schemas and pod health are not visible in an apiserver log.";
 
 pub(super) fn verdict(verdict: Verdict) -> &'static str {
@@ -223,8 +226,12 @@ pub(super) fn timing(stage: &StageReport) -> [String; 4] {
     };
     let change = match (stage.takes, stage.took) {
         _ if stage.state == StageState::Unexpected => "new".to_owned(),
-        (Some(takes), Some(took)) if took > takes.max => format!("+{}", words::time(took - takes.max)),
-        (Some(takes), Some(took)) if took < takes.min => format!("-{}", words::time(takes.min - took)),
+        (Some(takes), Some(took)) if took > takes.max + VISIBLE => {
+            format!("+{}", words::time(took - takes.max))
+        }
+        (Some(takes), Some(took)) if took + VISIBLE < takes.min => {
+            format!("-{}", words::time(takes.min - took))
+        }
         (Some(_), Some(_)) => "none".to_owned(),
         _ => String::new(),
     };

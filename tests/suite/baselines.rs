@@ -67,6 +67,10 @@ fn it_reads_the_same_however_it_was_saved() {
         format!("---\n{}", text.replace('\n', "  # why\n")).into_bytes(),
         format!("stages:{stages}{top}").into_bytes(),
         serde_json::to_vec_pretty(&golden()).unwrap(),
+        text.replace("schema: 1", "\"schema\": \"1\"")
+            .replace("learned-from: 3", "learned-from: '3'")
+            .replace("v2: 3", "v2: '3'")
+            .into_bytes(),
         utf16,
     ] {
         assert_eq!(sandbox.put("golden.yaml", saved).run("check -b golden.yaml a.log").out, expected);

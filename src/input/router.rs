@@ -1,0 +1,96 @@
+//! Finds the lane of each record, by its section and by the labels or prefix that it came with.
+
+use hashbrown::HashMap;
+
+use super::entry::Entry;
+use super::lane::Lane;
+use super::streams::{self, Scanned};
+use super::{Fold, Origin, prefix};
+
+/// A section, unless it is that of the block before, and a label.
+type Key = (Option<Origin>, Origin);
+
+#[derive(Default)]
+pub(super) struct Router<F> {
+    newest_first: bool,
+    lanes: Vec<(Key, Lane<F>)>,
+    index: HashMap<Key, usize>,
+    section: Option<Origin>,
+    /// The last lane, and the labels and prefix that chose it.
+    current: Option<usize>,
+    chosen_by: [Vec<u8>; 4],
+    is_unlabelled: bool,
+    /// The limit that was passed, if any.
+    pub failure: Option<String>,
+}
+
+impl<F: Fold> Router<F> {
+    pub fn new(newest_first: bool) -> Self {
+        Self { newest_first, ..Self::default() }
+    }
+
+    pub fn begin_section(&mut self, origin: Origin) {
+        (self.section, self.current) = (Some(origin), None);
+    }
+
+    /// Whether this section has had no line yet.
+    pub fn is_fresh(&self) -> bool {
+        self.current.is_none()
+    }
+
+    /// Whether a line with no header could be part of a record.
+    pub fn wants_continuations(&self) -> bool {
+        self.newest_first || self.lanes.len() > 1 || self.lanes.iter().any(|(_, lane)| lane.awaits_lines())
+    }
+
+    pub fn has_records(&self) -> bool {
+        self.lanes.iter().any(|(_, lane)| lane.has_records())
+    }
+
+    pub fn overflow(&self) -> Option<String> {
+        self.failure.clone().or_else(|| self.lanes[self.current?].1.fold().overflow())
+    }
+
+    #[inline(always)]
+    pub fn lane(&mut self, prefix: &[u8], labelled_by: Option<&Entry>) -> &mut Lane<F> {
+        let index = match (self.current, prefix, labelled_by) {
+            (Some(index), [], None) if self.is_unlabelled => index,
+            _ => self.look_up(prefix, labelled_by),
+        };
+        &mut self.lanes[index].1
+    }
+
+    fn look_up(&mut self, prefix: &[u8], labelled_by: Option<&Entry>) -> usize {
+        let [cluster, instance, component] = labelled_by.map_or([&[][..]; 3], Entry::labels);
+        let names = [cluster, instance, component, prefix::untimed(prefix)];
+        let is_same =
+            names.iter().zip(&self.chosen_by).all(|(a, b)| a.len() == b.len() && (a.is_empty() || a == b));
+        if let Some(index) = self.current.filter(|_| is_same) {
+            return index;
+        }
+        for (kept, name) in self.chosen_by.iter_mut().zip(names) {
+            kept.clear();
+            kept.extend_from_slice(name);
+        }
+        let key = (self.section.clone(), labelled_by.map_or_else(|| prefix::origin(names[3]), Entry::origin));
+        let index = self.index.get(&key).copied().unwrap_or_else(|| self.open(key));
+        (self.current, self.is_unlabelled) = (Some(index), names.iter().all(|name| name.is_empty()));
+        index
+    }
+
+    fn open(&mut self, key: Key) -> usize {
+        if let Some(failure) = streams::too_many(self.lanes.len()) {
+            self.failure = Some(failure);
+            return 0;
+        }
+        self.index.insert(key.clone(), self.lanes.len());
+        self.lanes.push((key, Lane::new(self.newest_first)));
+        self.lanes.len() - 1
+    }
+
+    pub fn finish(self) -> Scanned<F> {
+        let lanes =
+            self.lanes.into_iter().map(|((section, label), lane)| (section, label, lane.finish())).collect();
+        Scanned { lanes, last_section: self.section, failure: self.failure }
+    }
+}
