@@ -234,7 +234,8 @@ impl Entry {
         // A source's line number is also called `line`.
         let is_named =
             role != Role::Unknown && !(self.has(Role::Message) && value.iter().all(u8::is_ascii_digit));
-        if self.holds_record || is_named {
+        let is_nested = !self.has(Role::Message) && value.starts_with(b"{\"");
+        if self.holds_record || is_named || is_nested {
             self.put(Role::Message, value);
         }
     }

@@ -30,8 +30,10 @@ pub(super) fn delimiter(head: &[u8], first_header: Option<usize>) -> Option<u8> 
             [.., delimiter @ (b',' | b';' | b'\t'), b'"'] | [.., delimiter @ (b',' | b';')] => {
                 Some(*delimiter)
             }
-            // One column, quoted only where the text has a quote or a comma.
-            _ if row == b"\"" || memchr::memmem::find(head, b"] \"\"").is_some() => Some(b','),
+            // Quoted only where the text has a quote, which is then doubled.
+            _ if row == b"\"" || memchr::memmem::find(head, b"] \"\"").is_some() => {
+                Some(if row.ends_with(b"\t") { b'\t' } else { b',' })
+            }
             _ => None,
         }
     })

@@ -57,7 +57,7 @@ impl Identity {
                 ["-previous", ".previous", "_previous"]
                     .iter()
                     .find_map(|end| stem.strip_suffix(end))
-                    .unwrap_or(stem)
+                    .unwrap_or(unstamped(stem))
             ),
         };
         // `a.txt` beside `a.log` is another file, not its rotation.
@@ -78,6 +78,19 @@ impl Identity {
             pod: Some(pod.to_owned()),
         }
     }
+}
+
+/// The name without the time that Go's usual log rotation puts before the extension.
+fn unstamped(stem: &str) -> &str {
+    const SHAPE: &str = "-0000-00-00T00-00-00.000";
+    let fits = |stamp: &str| {
+        stamp
+            .bytes()
+            .zip(SHAPE.bytes())
+            .all(|(byte, shape)| byte == shape || (shape == b'0' && byte.is_ascii_digit()))
+    };
+    let parts = stem.len().checked_sub(SHAPE.len()).and_then(|at| stem.split_at_checked(at));
+    parts.filter(|(_, stamp)| fits(stamp)).map_or(stem, |(name, _)| name)
 }
 
 /// The name without `.log` or `.txt`, and without what rotation and compression add after that.
@@ -107,6 +120,7 @@ mod tests {
             "n/containers/kube-apiserver-a_kube-system_kube-apiserver-5d1c5d1c5d1c.log"
         ));
         assert!(same("api.log", "api.log.1.gz"));
+        assert!(same("api.log", "api-2025-01-01T10-00-00.000.log"));
         assert!(same("kube-apiserver.txt", "kube-apiserver-previous.txt"));
     }
 

@@ -74,6 +74,10 @@ fn error(record: &Record<'_>, out: &mut Reading) -> Option<Event> {
     let unwrapped =
         record.message.starts_with(b"\"Unhandled Error\"").then(|| error_value(record.message)).flatten();
     let text = unwrapped.as_deref().unwrap_or(record.message);
+    // A collector kept only the first line, which says nothing.
+    if text.is_empty() {
+        return None;
+    }
     if let Some((rule, rest)) = PROBLEMS.find(text) {
         return rule.1(&Message { record, text, rest }, out);
     }

@@ -149,6 +149,11 @@ fn prefixes() {
 #[test]
 fn json_lines() {
     reads_the_same(docker_in_pieces(&sample()));
+    reads_the_same(
+        entries(&sample(), |_, line| json!({"properties": json!({"log": line}).to_string()}))
+            .iter()
+            .join("\n"),
+    );
     reads_the_same(loki_newest_first(&sample()));
     reads_the_same(
         entries(
@@ -210,6 +215,14 @@ fn logfmt_and_csv() {
     };
     reads_the_same(format!("@timestamp,@message,@logStream\n{}", rows(',')));
     reads_the_same(rows(';'));
+    let quote = |line: &str| {
+        if line.contains(['"', '\t']) {
+            format!("\"{}\"", line.replace('"', "\"\""))
+        } else {
+            line.to_owned()
+        }
+    };
+    reads_the_same(each_line(&sample(), |time, line| format!("{time}\t{}", quote(line))));
 }
 
 #[test]
