@@ -10,7 +10,7 @@ use super::streams::{Scanned, Streams};
 use super::{Fold, klog};
 
 /// Small enough to stay in a core's cache from reading to scanning.
-pub(super) const BLOCK: usize = 512 << 10;
+pub(super) const BLOCK: usize = 256 << 10;
 /// A block with no boundary grows to this size, and is then cut wherever it must be.
 const MAX_BLOCK: usize = 4 << 20;
 /// Blocks in hand for each other thread, which keep it busy while the reader scans one of its own.
@@ -19,37 +19,14 @@ const MOST_LENT: usize = 16 << 20;
 /// Scanned blocks that may wait for an earlier one.
 const MOST_WAITING: usize = 32;
 
-/// Text that is not yet in a block.
-#[derive(Debug, Clone)]
-pub(super) struct Pending {
-    pub bytes: Vec<u8>,
-    pub line: u64,
-}
-
-impl Pending {
-    pub fn scan<F: Fold>(&self, layout: &Layout) -> Scanned<F> {
-        scan_block(&self.bytes, self.line, layout)
-    }
-
-    /// Takes off all up to the last record boundary, if there is one.
-    pub fn cut(&mut self, layout: &Layout) -> Option<Self> {
-        let bytes = self.bytes.split_off(boundary(&self.bytes, layout)?);
-        let line = self.line + count_lines(&self.bytes);
-        Some(std::mem::replace(self, Self { bytes, line }))
-    }
-}
-
-fn scan_block<F: Fold>(text: &[u8], first_line: u64, layout: &Layout) -> Scanned<F> {
+pub(super) fn scan_block<F: Fold>(text: &[u8], layout: &Layout) -> Scanned<F> {
     let mut scanner = Scanner::new(layout);
-    scanner.block(text, first_line);
-    scanner.finish()
+    let lines = scanner.block(text);
+    scanner.finish(lines)
 }
 
-fn count_lines(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
-}
-
-fn boundary(text: &[u8], layout: &Layout) -> Option<usize> {
+/// Where the last record that may be unfinished begins, if any is finished.
+pub(super) fn boundary(text: &[u8], layout: &Layout) -> Option<usize> {
     let mut end = text.len();
     for newline in memchr::memrchr_iter(b'\n', text) {
         let opens = layout.opener.opens(&text[newline + 1..end]);
@@ -99,7 +76,6 @@ fn read_fully(reader: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
 struct Block {
     buffer: Vec<u8>,
     length: usize,
-    line: u64,
 }
 
 struct Cutter<'a> {
@@ -107,27 +83,26 @@ struct Cutter<'a> {
     layout: &'a Layout,
     size: usize,
     /// What follows the last block, until the input has ended.
-    rest: Option<Pending>,
+    rest: Option<Vec<u8>>,
 }
 
 impl Cutter<'_> {
     fn next(&mut self, mut buffer: Vec<u8>) -> io::Result<Option<Block>> {
         let Some(rest) = &mut self.rest else { return Ok(None) };
-        let (mut length, line) = (rest.bytes.len(), rest.line);
+        let mut length = rest.len();
         buffer.resize(buffer.len().max(length), 0);
-        buffer[..length].copy_from_slice(&rest.bytes);
+        buffer[..length].copy_from_slice(rest);
         loop {
             let end = self.size.max(2 * length);
             buffer.resize(buffer.len().max(end), 0);
             length += read_fully(self.reader, &mut buffer[length..end])?;
             if length < end {
                 self.rest = None;
-                return Ok(Some(Block { buffer, length, line }));
+                return Ok(Some(Block { buffer, length }));
             }
             if let Some(at) = boundary(&buffer[..length], self.layout) {
-                *rest =
-                    Pending { bytes: buffer[at..length].to_vec(), line: line + count_lines(&buffer[..at]) };
-                return Ok(Some(Block { buffer, length: at, line }));
+                *rest = buffer[at..length].to_vec();
+                return Ok(Some(Block { buffer, length: at }));
             }
         }
     }
@@ -137,7 +112,7 @@ impl Cutter<'_> {
 ///
 /// The reading thread never waits: when the others have enough to do, it scans the block itself.
 pub(super) fn scan<F: Fold>(
-    head: Pending,
+    head: Vec<u8>,
     reader: &mut dyn Read,
     layout: &Layout,
     size: usize,
@@ -162,10 +137,10 @@ pub(super) fn scan<F: Fold>(
         Ok::<_, io::Error>(ready.len())
     };
     rayon::in_place_scope(|scope| {
-        while let Some(Block { buffer, length, line }) = cutter.next(spares.pop().unwrap_or_default())? {
+        while let Some(Block { buffer, length }) = cutter.next(spares.pop().unwrap_or_default())? {
             let (index, done) = (cut, done.clone());
             (cut, lent) = (cut + 1, lent + buffer.len());
-            let work = move || _ = done.send((index, scan_block(&buffer[..length], line, layout), buffer));
+            let work = move || _ = done.send((index, scan_block(&buffer[..length], layout), buffer));
             if lent <= most_lent && cutter.rest.is_some() {
                 scope.spawn(|_| work())
             } else {

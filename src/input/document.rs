@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::blocks::Pending;
 use super::entry::Entry;
 use super::json::{self, Sink, Stack};
 use super::layout::{Framing, Layout};
@@ -28,26 +27,34 @@ struct Tracked<'a, R> {
 }
 
 impl<R: Read> Read for Tracked<'_, R> {
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Position { newlines, in_value } = self.position;
-        let count = if let ([wanted], [byte, ..]) = (&mut *buffer, self.reader.buffer()) {
-            *wanted = *byte;
-            self.reader.consume(1);
-            1
-        } else {
-            self.reader.read(buffer)?
-        };
-        newlines.set(newlines.get() + buffer[..count].iter().filter(|&&byte| byte == b'\n').count() as u64);
-        in_value.set(in_value.get() + count);
-        if in_value.get() > MAX_VALUE {
-            return Err(io::Error::other("one of its values is over 16 MiB"));
+        match (&mut *buffer, self.reader.buffer()) {
+            ([wanted], &[byte, ..]) if byte != b'\n' => {
+                *wanted = byte;
+                self.reader.consume(1);
+                Ok(1)
+            }
+            _ => self.read_and_count(buffer),
         }
-        Ok(count)
     }
 }
 
 impl<R: Read> Tracked<'_, R> {
+    #[inline(never)]
+    fn read_and_count(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Position { newlines, in_value } = self.position;
+        if self.reader.buffer().is_empty() {
+            in_value.set(in_value.get() + self.reader.fill_buf()?.len());
+        }
+        if in_value.get() > MAX_VALUE {
+            return Err(io::Error::other("one of its values is over 16 MiB"));
+        }
+        let count = self.reader.read(buffer)?;
+        newlines.set(newlines.get() + memchr::memchr_iter(b'\n', &buffer[..count]).count() as u64);
+        Ok(count)
+    }
+
     /// The next byte that is not blank, left unread.
     fn peek(&mut self) -> io::Result<Option<u8>> {
         loop {
@@ -85,7 +92,7 @@ pub(super) fn scan<F: Fold>(
     text: &mut dyn Read,
     layout: &Layout,
     streams: &mut Streams<F>,
-) -> io::Result<Pending> {
+) -> io::Result<Vec<u8>> {
     let position = Position::default();
     let mut scanner = Scanner::new(layout);
     let mut reader = Tracked { reader: BufReader::new(text), position: &position };
@@ -99,8 +106,8 @@ pub(super) fn scan<F: Fold>(
         }
         Framing::Lines => {}
     }
-    streams.append(scanner.finish())?;
-    Ok(Pending { bytes: reader.reader.buffer().to_vec(), line: position.newlines.get() + 1 })
+    streams.append(scanner.finish(position.newlines.get()))?;
+    Ok(reader.reader.buffer().to_vec())
 }
 
 fn values<F: Fold>(reader: &mut Tracked<'_, impl Read>, scanner: &mut Scanner<'_, F>) -> io::Result<()> {

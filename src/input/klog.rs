@@ -78,7 +78,9 @@ pub(super) fn find_in_message(text: &[u8]) -> Option<(usize, Header<'_>)> {
             && text[close - 1].is_ascii_digit()
             && text[..close].iter().rev().take(7).any(|&byte| byte == b':')
     };
-    memchr::memchr_iter(b']', text).filter(ends_source).find_map(|close| {
+    // Most messages have no bracket at all.
+    let first = memchr::memchr(b']', text)?;
+    memchr::memchr_iter(b']', &text[first..]).map(|at| first + at).filter(ends_source).find_map(|close| {
         let from = close.saturating_sub(LONGEST);
         memchr::memchr_iter(b':', &text[from..close]).find_map(|colon| {
             let start = (from + colon).checked_sub(COLON_AT)?;

@@ -45,7 +45,7 @@ impl<F: Fold> Lane<F> {
         Self { newest_first, ..Self::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, record: &Record<'_>) {
         if self.open.is_some() {
             self.close();

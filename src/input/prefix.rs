@@ -53,9 +53,10 @@ pub(super) fn origin(prefix: &[u8]) -> Origin {
 pub(super) struct Shape(Vec<u8>);
 
 impl Shape {
+    #[inline]
     pub fn set(&mut self, prefix: &[u8]) {
         self.0.clear();
-        if prefix.len() <= LONGEST {
+        if (1..=LONGEST).contains(&prefix.len()) {
             self.0.extend_from_slice(prefix);
         }
     }

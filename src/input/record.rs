@@ -57,6 +57,9 @@ pub(crate) trait Fold: Default + Clone + Send {
     /// Takes in the fold of the records that follow in the same text.
     fn merge(&mut self, later: Self);
 
+    /// Makes lines that were counted within a block count within the text.
+    fn shift_lines(&mut self, by: u64);
+
     /// Why reading should stop, once the fold has outgrown its limit.
     fn overflow(&self) -> Option<String>;
 }

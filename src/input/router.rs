@@ -88,9 +88,9 @@ impl<F: Fold> Router<F> {
         self.lanes.len() - 1
     }
 
-    pub fn finish(self) -> Scanned<F> {
+    pub fn finish(self, lines: u64) -> Scanned<F> {
         let lanes =
             self.lanes.into_iter().map(|((section, label), lane)| (section, label, lane.finish())).collect();
-        Scanned { lanes, last_section: self.section, failure: self.failure }
+        Scanned { lanes, lines, last_section: self.section, failure: self.failure }
     }
 }

@@ -82,21 +82,24 @@ impl<'a, F: Fold> Scanner<'a, F> {
         }
     }
 
-    pub fn block(&mut self, block: &[u8], first_line: u64) {
-        let (mut start, mut number, mut is_clean) = (0, first_line, true);
-        for end in memchr::memchr3_iter(b'\n', 0x1b, 0, block).chain([block.len()]) {
-            if block.get(end).is_some_and(|&byte| byte != b'\n') {
-                is_clean = false;
-                continue;
-            }
-            let line = &block[start..end];
-            let line =
-                if is_clean && !self.layout.no_break_spaces { Cow::Borrowed(line) } else { clean(line) };
+    /// Lines count from 1 in each block. Returns how many line ends it has.
+    pub fn block(&mut self, block: &[u8]) -> u64 {
+        let (mut rest, mut number) = (block, 1);
+        loop {
+            let stop = memchr::memchr3(b'\n', 0x1b, 0, rest).unwrap_or(rest.len());
+            let is_clean = rest.get(stop).is_none_or(|&byte| byte == b'\n');
+            let end = if is_clean { stop } else { memchr::memchr(b'\n', rest).unwrap_or(rest.len()) };
+            let line = if is_clean && !self.layout.no_break_spaces {
+                Cow::Borrowed(&rest[..end])
+            } else {
+                clean(&rest[..end])
+            };
             match self.layout.wrap {
                 None => self.line(trim_return(&line), &Context::at(number)),
                 Some(width) => self.folded(trim_return(&line), width, &Context::at(number)),
             }
-            (start, number, is_clean) = (end + 1, number + 1, true);
+            let Some(after) = rest.get(end + 1..) else { return number - 1 };
+            (rest, number) = (after, number + 1);
         }
     }
 
@@ -109,11 +112,11 @@ impl<'a, F: Fold> Scanner<'a, F> {
         self.router.has_records()
     }
 
-    pub fn finish(mut self) -> Scanned<F> {
+    pub fn finish(mut self, lines: u64) -> Scanned<F> {
         for split in [Split::Terminal, Split::Stdout, Split::Stderr] {
             self.flush(split, &Context::default());
         }
-        self.router.finish()
+        self.router.finish(lines)
     }
 
     fn line(&mut self, line: &[u8], cx: &Context<'_>) {

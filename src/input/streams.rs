@@ -12,6 +12,8 @@ pub(super) const MAX_STREAMS: usize = 20_000;
 /// One block's folds. A section of `None` is the one in which the block before ended.
 pub(super) struct Scanned<F> {
     pub lanes: Vec<(Option<Origin>, Origin, F)>,
+    /// The line ends in the block.
+    pub lines: u64,
     pub last_section: Option<Origin>,
     pub failure: Option<String>,
 }
@@ -20,6 +22,7 @@ pub(super) struct Scanned<F> {
 pub(super) struct Streams<F> {
     folds: HashMap<Origin, F>,
     section: Origin,
+    lines: u64,
 }
 
 impl<F: Fold> Streams<F> {
@@ -27,7 +30,8 @@ impl<F: Fold> Streams<F> {
         if let Some(failure) = block.failure {
             return Err(io::Error::other(failure));
         }
-        for (section, label, later) in block.lanes {
+        for (section, label, mut later) in block.lanes {
+            later.shift_lines(self.lines);
             let section = section.as_ref().unwrap_or(&self.section);
             let label_wins = section.is_empty() || label.is_apiserver() || label.is_neighbour();
             let fold = match self.folds.entry(if label_wins { label } else { section.clone() }) {
@@ -42,6 +46,7 @@ impl<F: Fold> Streams<F> {
                 return Err(io::Error::other(overflow));
             }
         }
+        self.lines += block.lines;
         if let Some(section) = block.last_section {
             self.section = section;
         }

@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::blocks::{self, BLOCK, Pending};
+use super::blocks::{self, BLOCK, boundary, scan_block};
 use super::clean::{Returns, has_bare_returns};
 use super::layout::{Framing, HEAD, Layout, Lookalike};
 use super::streams::Streams;
@@ -56,16 +56,15 @@ fn read_utf8<F: Fold>(
     let lookalike = Lookalike::of(&head);
     let layout = Layout::sniff(&head);
     let mut streams = Streams::default();
-    let mut head = Pending { bytes: head, line: 1 };
     match (layout.framing, rest) {
         // It holds the messages as they are, but out of order and with repeats left out.
         _ if lookalike == Some(Lookalike::BinaryJournal) => {}
-        (Framing::Lines, None) if head.bytes.len() <= block => streams.append(head.scan(&layout))?,
+        (Framing::Lines, None) if head.len() <= block => streams.append(scan_block(&head, &layout))?,
         (framing, rest) => {
             let mut nothing = io::empty();
-            let mut text = Cursor::new(std::mem::take(&mut head.bytes)).chain(rest.unwrap_or(&mut nothing));
+            let mut text = Cursor::new(head).chain(rest.unwrap_or(&mut nothing));
             if framing == Framing::Lines {
-                blocks::scan(head, &mut text, &layout, block, &mut streams)?;
+                blocks::scan(Vec::new(), &mut text, &layout, block, &mut streams)?;
             } else {
                 // One stray byte would otherwise make all of the JSON invalid.
                 let mut valid = DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).build(text);
@@ -84,17 +83,12 @@ pub(crate) struct Growing<F> {
     /// Settled once the first block is cut.
     layout: Option<Layout>,
     streams: Streams<F>,
-    pending: Pending,
+    pending: Vec<u8>,
 }
 
 impl<F: Fold> Growing<F> {
     pub fn new(name: String) -> Self {
-        Self {
-            name,
-            layout: None,
-            streams: Streams::default(),
-            pending: Pending { bytes: Vec::new(), line: 1 },
-        }
+        Self { name, layout: None, streams: Streams::default(), pending: Vec::new() }
     }
 
     /// Whether a text that begins so can be read before its end is there.
@@ -106,17 +100,18 @@ impl<F: Fold> Growing<F> {
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.pending.bytes.extend_from_slice(bytes);
-        if self.pending.bytes.len() < BLOCK {
+        self.pending.extend_from_slice(bytes);
+        if self.pending.len() < BLOCK {
             return Ok(());
         }
-        let layout = self.layout.get_or_insert_with(|| Layout::sniff(&self.pending.bytes));
-        self.pending.cut(layout).map_or(Ok(()), |block| self.streams.append(block.scan(layout)))
+        let layout = self.layout.get_or_insert_with(|| Layout::sniff(&self.pending));
+        let end = boundary(&self.pending, layout).unwrap_or(0);
+        self.streams.append(scan_block(self.pending.drain(..end).as_slice(), layout))
     }
 
     pub fn so_far(&self) -> io::Result<Member<F>> {
         let Some(layout) = &self.layout else {
-            return read(self.name.clone(), self.pending.bytes.clone(), None, BLOCK).or_else(|error| {
+            return read(self.name.clone(), self.pending.clone(), None, BLOCK).or_else(|error| {
                 match error.kind() {
                     // The first line of JSON is still being written.
                     io::ErrorKind::UnexpectedEof => read(self.name.clone(), Vec::new(), None, BLOCK),
@@ -125,7 +120,7 @@ impl<F: Fold> Growing<F> {
             });
         };
         let mut streams = self.streams.clone();
-        streams.append(self.pending.scan(layout))?;
+        streams.append(scan_block(&self.pending, layout))?;
         Ok(Member { name: self.name.clone(), streams: streams.into_sorted(), lookalike: None })
     }
 }

@@ -35,7 +35,7 @@ pub(crate) struct Skipped {
 impl History {
     pub fn join(&mut self, mut other: Self) {
         for seen in other.summary.events.values_mut() {
-            seen.occurrences.shift_files(self.files.len() as u32);
+            seen.occurrences.shift(self.files.len() as u32, 0);
         }
         self.files.append(&mut other.files);
         self.summary.merge(other.summary);

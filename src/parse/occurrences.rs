@@ -96,8 +96,11 @@ impl Occurrences {
         other.exact.into_iter().fold(false, |earliest, one| self.add(one) | earliest)
     }
 
-    pub fn shift_files(&mut self, by: u32) {
-        self.exact.iter_mut().chain(&mut self.spans).for_each(|tally| tally.file += by);
+    pub fn shift(&mut self, files: u32, lines: u64) {
+        self.exact
+            .iter_mut()
+            .chain(&mut self.spans)
+            .for_each(|tally| (tally.file, tally.line) = (tally.file + files, tally.line + lines));
     }
 
     /// Drops what a second copy of the same log added.

@@ -99,6 +99,10 @@ impl Fold for Summary {
         self.fold_surplus(2 * MAX_PROBLEMS);
     }
 
+    fn shift_lines(&mut self, by: u64) {
+        self.events.values_mut().for_each(|seen| seen.occurrences.shift(0, by));
+    }
+
     fn overflow(&self) -> Option<String> {
         (self.events.len() - self.problems > MAX_MILESTONES)
             .then(|| "it has more than 100,000 distinct milestones; cut it down to the bring-up".to_owned())

@@ -43,6 +43,11 @@ fn json_nests_128_deep() {
 }
 
 #[test]
+fn a_value_in_a_json_document_is_bounded() {
+    assert_eq!(refusal(b"[\"".chain(repeat(b'x').take(17 << 20))), "x: one of its values is over 16 MiB");
+}
+
+#[test]
 fn a_json_export_that_is_cut_short_does_not_pass() {
     let whole = serde_json::to_string_pretty(&Log::healthy().text().lines().collect_vec()).unwrap();
     assert!(refusal(&whole.as_bytes()[..whole.len() - 30]).contains("its JSON is cut short at line"));
