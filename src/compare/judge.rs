@@ -251,7 +251,8 @@ impl<'a> Judge<'a> {
                 state,
                 from,
                 took: span.map(|span| span.last.at.saturating_sub(from)),
-                takes: stage.takes,
+                // A restart replays the add-ons at once, so only its own time compares.
+                takes: stage.takes.filter(|_| index == 0 || self.options.scope == Scope::Full),
                 awaits,
             }
         };

@@ -38,6 +38,14 @@ fn a_diff_has_the_rows_and_the_times() {
 }
 
 #[test]
+fn a_restarts_replay_is_not_timed_against_the_bring_up() {
+    let report =
+        sides(&Log::warm()).run("diff golden.yaml new.log --scope restart --format json").exits(0).json();
+    let is_compared = |stage: usize| report["runs"][0]["stages"][stage]["takes"].is_string();
+    assert_eq!([0, 2].map(is_compared), [true, false]);
+}
+
+#[test]
 fn notes_are_the_same_from_logs_and_from_baselines() {
     let sandbox = sides(&release());
     sandbox.run("learn new.log -o new.yaml").exits(0);
