@@ -99,6 +99,10 @@ impl Takes {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    pub fn middle(self) -> Duration {
+        (self.min + self.max) / 2
+    }
+
     /// The time of this and then the other.
     pub fn plus(self, other: Self) -> Self {
         Self { min: self.min + other.min, max: self.max + other.max }

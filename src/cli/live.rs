@@ -7,6 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Session;
+use crate::baseline::Takes;
 use crate::compare::{Report, RunReport, StageReport, StageState};
 use crate::follow::{self, Signals, Watch};
 use crate::render::plain;
@@ -93,12 +94,8 @@ fn checklist(run: &RunReport) -> Vec<String> {
     let usual = |stage: &&&StageReport| stage.state != StageState::Complete;
     let outlook = match current {
         Some(current) => {
-            let rest: Duration = stages
-                .iter()
-                .filter(usual)
-                .filter_map(|stage| stage.takes)
-                .map(|takes| (takes.min + takes.max) / 2)
-                .sum();
+            let rest: Duration =
+                stages.iter().filter(usual).filter_map(|stage| stage.takes).map(Takes::middle).sum();
             match (stages[current].from + rest).checked_sub(now) {
                 Some(left) => {
                     format!("usually about {} left", words::time(Duration::from_secs(left.as_secs() + 1)))

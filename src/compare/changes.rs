@@ -196,8 +196,7 @@ fn bring_up(old: &Baseline, new: &Baseline) -> Option<BringUp> {
     let total = |baseline: &Baseline| {
         baseline.stages.iter().try_fold(Takes::default(), |sum, stage| Some(sum.plus(stage.takes?)))
     };
-    let middle = |takes: Takes| (takes.min + takes.max) / 2;
-    let (from, to) = (middle(total(old)?), middle(total(new)?));
+    let (from, to) = (total(old)?.middle(), total(new)?.middle());
     let is_comparable =
         [Kind::Crd, Kind::Service].iter().all(|&kind| old.can_show(kind) == new.can_show(kind));
     (is_comparable && (slow::is_slow(to, from) || slow::is_slow(from, to))).then_some(BringUp { from, to })

@@ -14,7 +14,7 @@ pub(super) fn judge(judge: &mut Judge<'_>) {
     if !judge.judges_bring_up() {
         return;
     }
-    let now = judge.run.end.max(judge.options.now.unwrap_or_default());
+    let now = judge.now();
     let mut missed: Vec<(Item, Duration)> = Vec::new();
     let mut is_pending = true;
     for deadline in &judge.baseline.deadlines {

@@ -94,7 +94,7 @@ pub(super) fn never_served(judge: &mut Judge<'_>) -> bool {
         let summary = format!("{} never served{tries}{silence}", who(judge, member));
         let items = vec![process(DeviationType::NeverServed, life, "never served".to_owned())];
         let row = row(judge, DeviationType::NeverServed, summary, why, items).stage(judge.stage_name(0));
-        let now = judge.run.end.max(judge.options.now.unwrap_or_default());
+        let now = judge.now();
         let is_overdue = judge.baseline.deadlines.iter().any(|deadline| now > deadline.by.0);
         judge.rows.push(row.pending(life.fatal.is_none() && member.lives.len() == 1 && !is_overdue));
     }

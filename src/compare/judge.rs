@@ -125,6 +125,11 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// How far the run has got: its last record, or later while it is followed in silence.
+    pub fn now(&self) -> Duration {
+        self.run.end.max(self.options.now.unwrap_or_default())
+    }
+
     pub fn is_stock(&self) -> bool {
         self.baseline.stock.is_some()
     }
@@ -189,6 +194,7 @@ impl<'a> Judge<'a> {
                 self.baseline.severity.get(&deviation.kind).copied().unwrap_or(deviation.severity);
         }
         let (stages, notes, run) = (self.stages(), self.notes(), self.run);
+        let checked_through = self.now();
         let sequences = self.options.sequences.then(|| sequences::of(&self));
         let mut deviations = self.rows.into_iter().map(|row| row.deviation).collect_vec();
         deviations.sort_by_key(|deviation| (Reverse(deviation.severity), deviation.kind));
@@ -215,7 +221,7 @@ impl<'a> Judge<'a> {
             } else {
                 describe(self.baseline)
             },
-            checked_through: run.end.max(self.options.now.unwrap_or_default()),
+            checked_through,
             required: self.aligned.required,
             matched: self.aligned.pairs.len(),
             deviations,

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{CompareOptions, Purpose, Report, judge};
 use crate::Error;
-use crate::baseline::{self, Baseline, Count, Entry, Inventory, LearnOptions, Scope, matches};
+use crate::baseline::{self, Baseline, Count, Entry, Inventory, LearnOptions, Scope, Takes, matches};
 use crate::parse::{Datastore, Kind, Life, Member, Milestone, Place, Run};
 
 pub(crate) enum Side {
@@ -101,7 +101,7 @@ fn typical(baseline: &Baseline) -> Run {
     );
     let (mut end, mut served) = (Duration::ZERO, None);
     for stage in &baseline.stages {
-        end += stage.takes.map_or(baseline::BOUNDARY, |takes| (takes.min + takes.max) / 2);
+        end += stage.takes.map_or(baseline::BOUNDARY, Takes::middle);
         if served.is_none() {
             served = Some(end);
             milestones.push(milestone(Kind::Serving, "kube-apiserver", end, None));

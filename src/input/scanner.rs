@@ -19,6 +19,7 @@ use super::{Fold, Level, Record, Stamp, cri, logfmt, prefix, section, strays};
 const MAX_WRAPPERS: u8 = 6;
 /// A trace's further lines add nothing to its first.
 const TRACE_STEP: &[u8] = b"Trace[";
+
 /// What the wrappers around a text have told about it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Context<'a> {
