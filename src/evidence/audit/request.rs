@@ -1,7 +1,6 @@
 //! One request and its answer, whatever form its event came in.
 
 use jiff::Timestamp;
-use serde_json::value::RawValue;
 
 use crate::evidence::objects::read::body::Body;
 
@@ -24,8 +23,9 @@ pub(super) struct Request<'a> {
     pub message: &'a str,
     /// The object that a refusal names, which may have had no name before.
     pub refused: &'a str,
-    pub sent: Option<&'a RawValue>,
-    pub returned: Option<&'a RawValue>,
+    /// The bodies, as JSON.
+    pub sent: Option<&'a str>,
+    pub returned: Option<&'a str>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -36,10 +36,12 @@ pub(super) struct Options {
 }
 
 impl Options {
+    /// Its ampersands may still be escaped, as Go writes them in JSON.
     pub fn of_uri(uri: &str) -> Self {
         let query = uri.split_once('?').map_or("", |(_, query)| query);
+        let pairs = query.split(['&', '\\']).map(|pair| pair.strip_prefix("u0026").unwrap_or(pair));
         let has = |key: &str| {
-            query.split('&').any(|pair| pair.strip_prefix(key).is_some_and(|value| !value.is_empty()))
+            pairs.clone().any(|pair| pair.strip_prefix(key).is_some_and(|value| !value.is_empty()))
         };
         Self { is_dry_run: has("dryRun="), selects_all: !has("labelSelector=") && !has("fieldSelector=") }
     }
@@ -88,7 +90,7 @@ impl<'a> Request<'a> {
     /// A delete can say so in its options.
     pub fn is_dry_run(&self) -> bool {
         let options = self.sent.filter(|_| self.verb.starts_with("delete"));
-        self.options.is_dry_run || options.is_some_and(|options| options.get().contains("\"dryRun\""))
+        self.options.is_dry_run || options.is_some_and(|options| options.contains("\"dryRun\""))
     }
 
     /// The node whose kubelet asked.
@@ -111,6 +113,6 @@ pub(super) fn shown(user: &str) -> String {
 }
 
 /// A JSON patch is a list, and AKS puts a string in place of a large object.
-pub(super) fn body(raw: Option<&RawValue>) -> Option<Body> {
-    serde_json::from_str(raw.map(RawValue::get).filter(|text| text.starts_with('{'))?).ok()
+pub(super) fn body(json: Option<&str>) -> Option<Body> {
+    serde_json::from_str(json.filter(|text| text.starts_with('{'))?).ok()
 }

@@ -84,8 +84,8 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
         code: http_status(payload.status.code, verb),
         message: &failure.as_ref().unwrap_or(&payload.status).message,
         refused: "",
-        sent: payload.request,
-        returned: payload.response,
+        sent: payload.request.map(RawValue::get),
+        returned: payload.response.map(RawValue::get),
     });
     Ok(())
 }

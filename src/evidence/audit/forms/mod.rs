@@ -1,8 +1,8 @@
 //! Finds the events in a text, and reads each as a request.
 
 mod aks;
-mod allowed_read;
 mod gke;
+mod in_order;
 mod legacy;
 mod native;
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Str, Take, Unreadable, allowed_read};
+use super::{Str, Take, Unreadable, in_order};
 use crate::evidence::audit::request::{Options, Request, Target};
 use crate::input::AUDIT_EVENT;
 
@@ -60,7 +60,7 @@ struct Details<'a> {
 }
 
 pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
-    if let Some(request) = allowed_read::read(text) {
+    if let Some(request) = in_order::read(text) {
         take(&request);
         return Ok(());
     }
@@ -114,8 +114,8 @@ impl Event<'_> {
             code: status.map_or(0, |status| status.code),
             message: status.map_or("", |status| &status.message),
             refused: status.and_then(|status| status.details.as_ref()).map_or("", |details| &details.name),
-            sent: self.request_object,
-            returned: self.response_object,
+            sent: self.request_object.map(RawValue::get),
+            returned: self.response_object.map(RawValue::get),
         });
     }
 }

@@ -93,7 +93,16 @@ fn write_value(value: &Value, out: &mut String) {
         Value::Array(list) => write_list(list, write_value, out),
         // YAML and JSON spell a large bound differently.
         Value::Number(number) => _ = write!(out, "{}", number.as_f64().unwrap_or_default()),
+        Value::String(text) => write_string(text, out),
         _ => _ = write!(out, "{value}"),
+    }
+}
+
+fn write_string(text: &str, out: &mut String) {
+    if text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+        _ = write!(out, "{}", Value::from(text));
+    } else {
+        out.extend(["\"", text, "\""]);
     }
 }
 
@@ -118,7 +127,8 @@ fn write_map<'a>(
     out.push('{');
     for (index, (key, value)) in entries.sorted_by_key(|(key, _)| *key).enumerate() {
         out.extend((index > 0).then_some(','));
-        _ = write!(out, "{}:", Value::from(key.as_str()));
+        write_string(key, out);
+        out.push(':');
         write(key, value, out);
     }
     out.push('}');
