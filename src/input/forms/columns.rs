@@ -1,6 +1,6 @@
 //! Recognises CSV and its relatives, and what their columns hold.
 
-use super::fields::Role;
+use super::role::Role;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 /// A title may stand above the column names.

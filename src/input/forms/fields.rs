@@ -1,58 +1,17 @@
 //! The fields of one JSON object, logfmt line or CSV row, sorted by what they mean.
-//!
-//! No vendor is known here, only the names that vendors give their fields.
 
 use jiff::Timestamp;
 
+use super::role::Role;
 use super::{klog, section};
 use crate::input::origin::{Origin, says_neighbour};
 use crate::input::record::{Level, MAX_RECORD, UNKNOWN_SOURCE};
 use crate::input::stamp::{self, Stamp};
 
+/// How a record begins in klog's JSON format.
+pub(super) const JSON_LOGGING: &[u8] = b"{\"ts\":";
 /// A record behind a longer prefix than this is taken for a quotation.
 const PREFIX: usize = 256;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    Message,
-    Pod,
-    /// A pod under a key that klog uses too, for the pod that a message is about.
-    SomePod,
-    Host,
-    Cluster,
-    Container,
-    Unit,
-    Tag,
-    Time,
-    Severity,
-    Source,
-    Stream,
-    Partial,
-    /// klog's own JSON keys, and the etcd client's.
-    Epoch,
-    Verbosity,
-    Logger,
-    Error,
-    Service,
-    ServiceName,
-    ServiceNamespace,
-    Ipv4,
-    Ipv6,
-    Ranges,
-    Gate,
-    /// The halves of `{"field": …, "value": …}`.
-    PairKey,
-    PairValue,
-    /// A list of such pairs that labels the object holding it.
-    Attributes,
-    /// A text written as a list of numbers.
-    Bytes,
-    /// A pod's status, which quotes the end of a log.
-    Ignored,
-    /// A place in a row that has no column names.
-    Unnamed,
-    Unknown,
-}
 
 const ROLES: usize = Role::Unknown as usize + 1;
 
@@ -64,83 +23,6 @@ const VALUES: [(Role, &str); 5] = [
     (Role::Gate, " featureGate="),
     (Role::PairValue, " value="),
 ];
-
-impl Role {
-    /// The role of `key` in an object whose own role is `parent`.
-    pub fn of(parent: Self, key: &[u8]) -> Self {
-        match (parent, key) {
-            (Self::Ignored, _) => return Self::Ignored,
-            (Self::Service, b"name") => return Self::ServiceName,
-            (Self::Service, b"namespace") => return Self::ServiceNamespace,
-            (Self::Pod | Self::SomePod | Self::Host | Self::Container, b"name") => return parent,
-            (Self::Message | Self::PairValue, b"stringValue") => return parent,
-            _ => {}
-        }
-        // Most keys are known as they are written.
-        Self::named(key).unwrap_or_else(|| Self::spelled(key))
-    }
-
-    /// The role of a key in another case, or at the end of a path.
-    fn spelled(key: &[u8]) -> Self {
-        let mut lower = [0; 40];
-        let Some(lower) = lower.get_mut(..key.len()) else { return Self::Unknown };
-        lower.copy_from_slice(key);
-        lower.make_ascii_lowercase();
-        Self::named(lower).unwrap_or_else(|| {
-            let dot = lower.iter().rposition(|&byte| byte == b'.' || byte == b'/');
-            dot.and_then(|dot| Self::named(&lower[dot + 1..])).unwrap_or(Self::Unknown)
-        })
-    }
-
-    fn named(name: &[u8]) -> Option<Self> {
-        Some(match name {
-            b"log" | b"msg" | b"message" | b"@message" | b"line" | b"textpayload" | b"_raw" | b"_msg"
-            | b"body" | b"content" | b"text" | b"log_s" | b"logmessage" | b"logentry" | b"output" => {
-                Self::Message
-            }
-            b"pod" | b"podname" => Self::SomePod,
-            b"pod_name" | b"pod_s" | b"k8s.pod.name" | b"logstreamname" | b"logstream" | b"@logstream"
-            | b"resource_name" => Self::Pod,
-            b"host" | b"hostname" | b"_hostname" | b"node" | b"node_name" | b"instance" => Self::Host,
-            b"cluster" | b"cluster_name" | b"resourceid" | b"_resourceid" | b"loggroup" | b"loggroupname" => {
-                Self::Cluster
-            }
-            b"container"
-            | b"container_name"
-            | b"containername"
-            | b"k8s.container.name"
-            | b"component"
-            | b"component_name" => Self::Container,
-            b"_systemd_unit" | b"unit" | b"category" | b"app" => Self::Unit,
-            b"syslog_identifier" | b"job" | b"tag" => Self::Tag,
-            b"time"
-            | b"timestamp"
-            | b"@timestamp"
-            | b"_time"
-            | b"date"
-            | b"timegenerated"
-            | b"__realtime_timestamp" => Self::Time,
-            b"severity" | b"level" | b"severitytext" => Self::Severity,
-            b"caller" | b"file" | b"source" => Self::Source,
-            b"stream" => Self::Stream,
-            b"logtag" | b"_p" | b"container_partial_message" => Self::Partial,
-            b"ts" => Self::Epoch,
-            b"v" => Self::Verbosity,
-            b"logger" => Self::Logger,
-            b"err" | b"error" => Self::Error,
-            b"service" => Self::Service,
-            b"ipv4" => Self::Ipv4,
-            b"ipv6" => Self::Ipv6,
-            b"cidrs" => Self::Ranges,
-            b"featuregate" => Self::Gate,
-            b"field" | b"key" => Self::PairKey,
-            b"attributes" => Self::Attributes,
-            b"value" => Self::PairValue,
-            b"laststate" | b"terminated" | b"requestobject" | b"responseobject" => Self::Ignored,
-            _ => return None,
-        })
-    }
-}
 
 /// What some fields hold.
 pub(crate) enum Content<'a> {
@@ -166,7 +48,7 @@ pub(crate) struct Fields {
 fn holds_record(value: &[u8]) -> bool {
     value.len() > 24
         && (klog::header(value).is_some()
-            || value.starts_with(b"{\"ts\":")
+            || value.starts_with(JSON_LOGGING)
             || super::audit::is_native(value)
             || klog::find(&value[..value.len().min(PREFIX)]).is_some())
 }
@@ -276,6 +158,10 @@ impl Fields {
         self.has(Role::Epoch) && self.epoch.is_some() && self.has(Role::Source)
     }
 
+    pub fn epoch(&self) -> Option<f64> {
+        self.epoch
+    }
+
     /// When the record was written or collected, where the fields say it in full.
     pub fn instant(&self) -> Option<Timestamp> {
         self.epoch.map_or_else(|| stamp::instant(self.get(Role::Time)), stamp::epoch_instant)
@@ -355,6 +241,10 @@ impl Fields {
             return [&[]; 3];
         }
         labels
+    }
+
+    pub fn is_labelled(&self) -> bool {
+        self.labels().iter().any(|label| !label.is_empty())
     }
 
     pub fn origin(&self) -> Origin {

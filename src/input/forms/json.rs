@@ -3,7 +3,8 @@
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
-use super::fields::{Fields, Role};
+use super::fields::Fields;
+use super::role::Role;
 
 pub(crate) const MAX_DEPTH: usize = 128;
 pub(crate) const TOO_DEEP: &str = "its JSON is nested more than 128 deep";

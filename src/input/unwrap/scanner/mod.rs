@@ -1,29 +1,32 @@
 //! Strips the wrappers from each line, however they nest, and gives its records to their lane.
 
+mod objects;
+mod pieces;
+
 use std::borrow::Cow;
-use std::{io, mem};
+use std::io;
 
 use memchr::memmem;
 
-use super::layout;
+use self::pieces::{Pieces, Split};
 use super::layout::Layout;
 use super::router::Router;
 use super::streams::Scanned;
 use crate::input::forms::clean::clean;
-use crate::input::forms::fields::{Content, Fields, Role};
-use crate::input::forms::json::{Sink, Stop, Walker};
+use crate::input::forms::fields::Fields;
+use crate::input::forms::json::Walker;
 use crate::input::forms::klog::Header;
-use crate::input::forms::{audit, bare, cri, journal, json, klog, logfmt, logrus, prefix, section};
+use crate::input::forms::role::Role;
+use crate::input::forms::{audit, bare, cri, journal, klog, logfmt, logrus, prefix, section};
 use crate::input::part::{AuditForm, Part};
-use crate::input::record::{Fold, Level, MAX_RECORD, Record};
+use crate::input::record::{Fold, Level, Record};
 use crate::input::stamp::{self, Stamp};
 
 /// Wrappers within wrappers, as in a CRI line in a JSON export.
 const MAX_WRAPPERS: u8 = 6;
-/// Pieces are joined up to this size. An audit event can hold a large CRD twice.
-const MAX_JOINED: usize = 4 * MAX_RECORD;
 /// A trace's further lines add nothing to its first.
 const TRACE_STEP: &[u8] = b"Trace[";
+const GZIP: &[u8] = b"\x1f\x8b\x08";
 
 /// What the wrappers around a text have told about it.
 #[derive(Clone, Copy, Default)]
@@ -38,20 +41,6 @@ impl Context<'_> {
     pub fn at(line: u64) -> Self {
         Self { line, ..Self::default() }
     }
-}
-
-/// The ways in which a line can be in pieces, each joined apart from the others.
-#[derive(Clone, Copy)]
-enum Split {
-    Stdout,
-    Stderr,
-    Terminal,
-}
-
-#[derive(Default)]
-struct Pieces {
-    text: Vec<u8>,
-    line: u64,
 }
 
 /// How the last record was quoted, which its further lines will be too.
@@ -72,6 +61,7 @@ pub(crate) struct Scanner<'a, F> {
     walkers: Vec<Walker>,
     spare_labels: Option<Box<Fields>>,
     message: Vec<u8>,
+    unescaped: Vec<u8>,
 }
 
 impl<'a, F: Fold> Scanner<'a, F> {
@@ -87,6 +77,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
             walkers: Vec::new(),
             spare_labels: None,
             message: Vec::new(),
+            unescaped: Vec::new(),
         }
     }
 
@@ -97,6 +88,10 @@ impl<'a, F: Fold> Scanner<'a, F> {
             let stop = memchr::memchr3(b'\n', 0x1b, 0, rest).unwrap_or(rest.len());
             let is_clean = rest.get(stop).is_none_or(|&byte| byte == b'\n');
             let end = if is_clean { stop } else { memchr::memchr(b'\n', rest).unwrap_or(rest.len()) };
+            if !is_clean && rest.starts_with(GZIP) && self.router.has_records() {
+                self.router.failure =
+                    Some("a gzip follows its text; pass the two as files of their own".to_owned());
+            }
             let line = if is_clean && !self.layout.no_break_spaces {
                 Cow::Borrowed(&rest[..end])
             } else {
@@ -145,10 +140,13 @@ impl<'a, F: Fold> Scanner<'a, F> {
         if line.starts_with(TRACE_STEP) && !self.layout.flat {
             return;
         }
+        if line[0] == b'{' && self.common_json(line, cx).is_some() {
+            return;
+        }
         if let Some(cri) = cri::split(line) {
             let split = if cri.is_stderr { Split::Stderr } else { Split::Stdout };
             let cx = Context { time: cri.time, wrappers: cx.wrappers + 1, ..*cx };
-            let is_whole = !cri.is_partial && self.pieces[split as usize].text.is_empty();
+            let is_whole = !cri.is_partial && !self.is_joining(split);
             return if is_whole {
                 self.line(cri.text, &cx)
             } else {
@@ -260,106 +258,6 @@ impl<'a, F: Fold> Scanner<'a, F> {
 
     pub fn part(&mut self, part: &Part<'_>) {
         self.router.lane(&[], None).fold_mut().add_part(part);
-    }
-
-    /// Returns whether the text was JSON.
-    pub fn json(&mut self, prefix: &[u8], text: &[u8], cx: &Context<'_>) -> bool {
-        struct ToScanner<'s, 'a, F>(&'s mut Scanner<'a, F>, &'s [u8], &'s Context<'s>);
-        impl<F: Fold> Sink for ToScanner<'_, '_, F> {
-            fn fields(&mut self, fields: &Fields, _: usize) {
-                self.0.prefixed_fields(self.1, fields, self.2);
-            }
-        }
-
-        if let Some(form) = audit::json_form(text, self.layout.has_nested_events) {
-            self.events(form, prefix, text, cx);
-            return true;
-        }
-        let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(text);
-        let mut walker = self.walkers.pop().unwrap_or_default();
-        let outcome = walker.walk(text.as_bytes(), &mut ToScanner(self, prefix, cx));
-        self.walkers.push(walker);
-        if outcome == Err(Stop::TooDeep) {
-            self.router.failure = Some(json::TOO_DEEP.to_owned());
-        }
-        matches!(outcome, Ok(()) | Err(Stop::Text(1..)))
-    }
-
-    fn logfmt(&mut self, line: &[u8], cx: &Context<'_>) {
-        let mut fields = Fields::default();
-        for (key, value) in logfmt::pairs(line) {
-            fields.set(Role::of(Role::Unknown, key), &value);
-        }
-        self.quoting = Quoting::Logfmt;
-        let first_key = memchr::memchr(b'=', line).and_then(|equals| memchr::memrchr(b' ', &line[..equals]));
-        self.prefixed_fields(&line[..first_key.unwrap_or(0)], &fields, cx);
-    }
-
-    pub fn fields(&mut self, fields: &Fields, cx: &Context<'_>) {
-        self.prefixed_fields(&[], fields, cx);
-    }
-
-    fn prefixed_fields(&mut self, prefix: &[u8], fields: &Fields, outer: &Context<'_>) {
-        let is_labelled = fields.labels().iter().any(|label| !label.is_empty());
-        let labelled_by = if is_labelled { Some(fields) } else { outer.labelled_by };
-        let cx = Context {
-            line: outer.line,
-            time: fields.get(Role::Time),
-            labelled_by,
-            wrappers: outer.wrappers + 1,
-        };
-        let (level, stamp, source, is_bare) = match fields.content(self.layout.has_headers) {
-            Content::Record { level, stamp, source } => (level, stamp, source, false),
-            Content::EtcdClient(stamp) => (Level::Warning, stamp.unwrap_or(Stamp::UNKNOWN), &[][..], true),
-            Content::Text => {
-                let split = if fields.get(Role::Stream) == b"stdout" { Split::Stdout } else { Split::Stderr };
-                return self.piece(split, fields.get(Role::Message), fields.is_partial(), &cx);
-            }
-        };
-        let lane = self.router.lane(prefix, cx.labelled_by);
-        fields.write_message(&mut self.message);
-        let record = Record::new(level, stamp, source, &self.message, cx.line);
-        if is_bare {
-            return lane.bare(&record);
-        }
-        lane.offer_instant(stamp, || fields.instant());
-        lane.record(&record);
-    }
-
-    fn folded(&mut self, line: &[u8], width: usize, cx: &Context<'_>) {
-        match width.saturating_sub(layout::width(line)) {
-            // Terminals drop a space at the end of a row.
-            1 => self.piece(Split::Terminal, &[line, b" "].concat(), true, cx),
-            short_by => self.piece(Split::Terminal, line, short_by == 0, cx),
-        }
-    }
-
-    /// Takes text that may be only a piece of a line.
-    #[inline]
-    fn piece(&mut self, split: Split, text: &[u8], is_partial: bool, cx: &Context<'_>) {
-        if !self.pieces[split as usize].text.is_empty()
-            && (klog::header(text).is_some() || text.starts_with(b"{\"ts\":"))
-        {
-            self.flush(split, cx);
-        }
-        let pieces = &mut self.pieces[split as usize];
-        if pieces.text.is_empty() {
-            if !is_partial {
-                return self.unwrapped(text, cx);
-            }
-            pieces.line = cx.line;
-        }
-        if pieces.text.len() <= MAX_JOINED {
-            pieces.text.extend_from_slice(text);
-        }
-        if !is_partial {
-            self.flush(split, cx);
-        }
-    }
-
-    fn flush(&mut self, split: Split, cx: &Context<'_>) {
-        let Pieces { text, line } = mem::take(&mut self.pieces[split as usize]);
-        self.unwrapped(&text, &Context { line, ..*cx });
     }
 
     /// Takes what a wrapper held. Out of a field, that can be several lines, and coloured.

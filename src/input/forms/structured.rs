@@ -1,0 +1,114 @@
+//! A line of klog's JSON format. Its time comes first and the rest often repeats, so what the rest meant is
+//! remembered.
+
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+
+use super::fields::{Content, Fields, JSON_LOGGING};
+use super::json::{Sink, Walker};
+use crate::input::record::Level;
+
+const SLOTS: usize = 512;
+const LONGEST: usize = 4 << 10;
+
+/// A record as klog's text format would have it, but for its time.
+#[derive(Clone, Default)]
+pub(crate) struct Untimed {
+    /// `None` if the line holds anything but one record with no labels.
+    level: Option<Level>,
+    pub source: Vec<u8>,
+    pub message: Vec<u8>,
+}
+
+#[derive(Clone, Default)]
+struct Slot {
+    after_time: Vec<u8>,
+    record: Untimed,
+}
+
+thread_local! {
+    static RECENT: RefCell<(Walker, Vec<Slot>)> = RefCell::new((Walker::default(), vec![Slot::default(); SLOTS]));
+}
+
+pub(crate) fn begins(text: &[u8]) -> bool {
+    text.starts_with(JSON_LOGGING)
+}
+
+/// Gives `take` the time since the epoch and the record. `None` leaves the line to be walked as any JSON is.
+#[inline]
+pub(crate) fn read(line: &[u8], take: impl FnOnce(f64, Level, &Untimed) -> Option<()>) -> Option<()> {
+    let rest = line.strip_prefix(JSON_LOGGING).filter(|rest| rest.len() <= LONGEST)?;
+    let (time, after_time) = rest.split_at(memchr::memchr(b',', rest)?);
+    let epoch = std::str::from_utf8(time).ok()?.parse().ok()?;
+    let hash = foldhash::fast::FixedState::default().hash_one(after_time);
+    RECENT.with_borrow_mut(|(walker, slots)| {
+        let slot = &mut slots[hash as usize % SLOTS];
+        if slot.after_time != after_time {
+            after_time.clone_into(&mut slot.after_time);
+            slot.record.walk(line, epoch, walker);
+        }
+        take(epoch, slot.record.level?, &slot.record)
+    })
+}
+
+impl Untimed {
+    #[inline(never)]
+    fn walk(&mut self, line: &[u8], epoch: f64, walker: &mut Walker) {
+        self.level = None;
+        let mut reading = Reading { record: self, epoch, found: 0 };
+        if walker.walk(line, &mut reading).is_err() || reading.found > 1 {
+            self.level = None;
+        }
+    }
+}
+
+struct Reading<'a> {
+    record: &'a mut Untimed,
+    epoch: f64,
+    found: usize,
+}
+
+impl Sink for Reading<'_> {
+    fn fields(&mut self, fields: &Fields, _: usize) {
+        self.found += 1;
+        if let Content::Record { level, source, .. } = fields.content(true)
+            && fields.epoch() == Some(self.epoch)
+            && !fields.is_labelled()
+        {
+            self.record.level = Some(level);
+            source.clone_into(&mut self.record.source);
+            fields.write_message(&mut self.record.message);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn meaning(line: &str) -> Option<(f64, Level, String)> {
+        let mut found = None;
+        read(line.as_bytes(), |epoch, level, record| {
+            found = Some((epoch, level, String::from_utf8_lossy(&record.message).into_owned()));
+            Some(())
+        });
+        found
+    }
+
+    #[test]
+    fn a_repeat_has_its_own_time() {
+        let line = |time: &str| format!(r#"{{"ts":{time},"caller":"a/b.go:1","msg":"no","err":"why"}}"#);
+        for time in ["1748772000000.5", "1748772009000"] {
+            let expected = (time.parse().unwrap(), Level::Error, "\"no\" err=\"why\"".to_owned());
+            assert_eq!(meaning(&line(time)), Some(expected));
+        }
+    }
+
+    #[test]
+    fn a_line_with_labels_or_several_records_is_left_to_the_walk() {
+        let start = r#"{"ts":1748772000000,"caller":"a/b.go:1","msg":"a b""#;
+        for rest in [r#","pod_name":"kube-apiserver-a"}"#, &format!("}}{start}}}"), ""] {
+            assert_eq!(meaning(&format!("{start}{rest}")), None, "{rest}");
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Takes the lines that are made of fields: JSON, logfmt and a table's rows.
+
+use std::mem;
+
+use super::pieces::Split;
+use super::{Context, Quoting, Scanner};
+use crate::input::forms::fields::{Content, Fields};
+use crate::input::forms::json::{Sink, Stop};
+use crate::input::forms::role::Role;
+use crate::input::forms::{audit, docker, json, logfmt, structured};
+use crate::input::part::AuditForm;
+use crate::input::record::{Fold, Level, Record};
+use crate::input::stamp::{self, Stamp};
+
+impl<F: Fold> Scanner<'_, F> {
+    /// Takes a line of one of the shapes that come by the gigabyte, to the same effect as [`Self::json`].
+    #[inline]
+    pub(super) fn common_json(&mut self, line: &[u8], cx: &Context<'_>) -> Option<()> {
+        if audit::is_native(line) {
+            self.events(AuditForm::Native, &[], line, cx);
+            Some(())
+        } else if self.layout.has_nested_events {
+            None
+        } else if structured::begins(line) {
+            self.structured(line, cx)
+        } else {
+            self.docker(line, cx)
+        }
+    }
+
+    fn structured(&mut self, line: &[u8], cx: &Context<'_>) -> Option<()> {
+        structured::read(line, |epoch, level, record| {
+            let (stamp, lane) = (Stamp::from_epoch(epoch)?, self.router.lane(&[], cx.labelled_by));
+            lane.offer_instant(stamp, || stamp::epoch_instant(epoch));
+            lane.record(&Record::new(level, stamp, &record.source, &record.message, cx.line));
+            Some(())
+        })
+    }
+
+    fn docker(&mut self, line: &[u8], outer: &Context<'_>) -> Option<()> {
+        let mut unescaped = mem::take(&mut self.unescaped);
+        let taken = docker::split(line, &mut unescaped).map(|docker::Line { text, stream, time }| {
+            let cx = Context { time, wrappers: outer.wrappers + 1, ..*outer };
+            self.piece(Split::of_stream(stream), text, !text.ends_with(b"\n"), &cx);
+        });
+        self.unescaped = unescaped;
+        taken
+    }
+
+    /// Returns whether the text was JSON.
+    pub fn json(&mut self, prefix: &[u8], text: &[u8], cx: &Context<'_>) -> bool {
+        struct ToScanner<'s, 'a, F>(&'s mut Scanner<'a, F>, &'s [u8], &'s Context<'s>);
+        impl<F: Fold> Sink for ToScanner<'_, '_, F> {
+            fn fields(&mut self, fields: &Fields, _: usize) {
+                self.0.prefixed_fields(self.1, fields, self.2);
+            }
+        }
+
+        if let Some(form) = audit::json_form(text, self.layout.has_nested_events) {
+            self.events(form, prefix, text, cx);
+            return true;
+        }
+        let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(text);
+        let mut walker = self.walkers.pop().unwrap_or_default();
+        let outcome = walker.walk(text.as_bytes(), &mut ToScanner(self, prefix, cx));
+        self.walkers.push(walker);
+        if outcome == Err(Stop::TooDeep) {
+            self.router.failure = Some(json::TOO_DEEP.to_owned());
+        }
+        matches!(outcome, Ok(()) | Err(Stop::Text(1..)))
+    }
+
+    pub(super) fn logfmt(&mut self, line: &[u8], cx: &Context<'_>) {
+        let mut fields = Fields::default();
+        for (key, value) in logfmt::pairs(line) {
+            fields.set(Role::of(Role::Unknown, key), &value);
+        }
+        self.quoting = Quoting::Logfmt;
+        let first_key = memchr::memchr(b'=', line).and_then(|equals| memchr::memrchr(b' ', &line[..equals]));
+        self.prefixed_fields(&line[..first_key.unwrap_or(0)], &fields, cx);
+    }
+
+    pub fn fields(&mut self, fields: &Fields, cx: &Context<'_>) {
+        self.prefixed_fields(&[], fields, cx);
+    }
+
+    fn prefixed_fields(&mut self, prefix: &[u8], fields: &Fields, outer: &Context<'_>) {
+        let labelled_by = if fields.is_labelled() { Some(fields) } else { outer.labelled_by };
+        let cx = Context {
+            line: outer.line,
+            time: fields.get(Role::Time),
+            labelled_by,
+            wrappers: outer.wrappers + 1,
+        };
+        let (level, stamp, source, is_bare) = match fields.content(self.layout.has_headers) {
+            Content::Record { level, stamp, source } => (level, stamp, source, false),
+            Content::EtcdClient(stamp) => (Level::Warning, stamp.unwrap_or(Stamp::UNKNOWN), &[][..], true),
+            Content::Text => {
+                let split = Split::of_stream(fields.get(Role::Stream));
+                return self.piece(split, fields.get(Role::Message), fields.is_partial(), &cx);
+            }
+        };
+        let lane = self.router.lane(prefix, cx.labelled_by);
+        fields.write_message(&mut self.message);
+        let record = Record::new(level, stamp, source, &self.message, cx.line);
+        if is_bare {
+            return lane.bare(&record);
+        }
+        lane.offer_instant(stamp, || fields.instant());
+        lane.record(&record);
+    }
+}
