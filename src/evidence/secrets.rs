@@ -8,6 +8,7 @@ const LEADS: [&str; 8] =
     ["Bearer ", "token=", "Token=", "password=", "secret=", "api_key=", "apikey=", "sig="];
 /// How a JSON web token begins.
 const TOKEN: &str = "eyJ";
+const AFTER_SCHEME: &str = "://";
 
 /// Hides passwords in URLs, bearer tokens, and the values of parameters that are named as secrets.
 pub(crate) fn hide_secrets(text: &str) -> Cow<'_, str> {
@@ -16,14 +17,13 @@ pub(crate) fn hide_secrets(text: &str) -> Cow<'_, str> {
         let length = text[start..].find([' ', '"', '\\', '&', ',', ']', '\n']);
         start..length.map_or(text.len(), |length| start + length)
     };
-    if text.contains('=') || text.contains(LEADS[0]) {
-        for lead in LEADS {
-            secrets.extend(text.match_indices(lead).map(|(at, _)| value_from(at + lead.len())));
-        }
+    let each = |words: &'static str| memchr::memmem::find_iter(text.as_bytes(), words);
+    for lead in LEADS.into_iter().filter(|lead| text.contains(lead)) {
+        secrets.extend(each(lead).map(|at| value_from(at + lead.len())));
     }
-    secrets.extend(text.match_indices(TOKEN).map(|(at, _)| value_from(at)).filter(|token| token.len() > 30));
-    for (at, scheme) in text.match_indices("://") {
-        let url = value_from(at + scheme.len());
+    secrets.extend(each(TOKEN).map(value_from).filter(|token| token.len() > 30));
+    for at in each(AFTER_SCHEME) {
+        let url = value_from(at + AFTER_SCHEME.len());
         let user = text[url.clone()].split('/').next().and_then(|host| Some(host.rsplit_once('@')?.0));
         secrets.extend(user.and_then(|user| Some(url.start + user.find(':')? + 1..url.start + user.len())));
     }

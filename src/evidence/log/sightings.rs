@@ -1,5 +1,7 @@
 //! When one thing was logged, in bounded memory, with a result that does not depend on the order of arrival.
 
+use std::sync::Arc;
+
 use crate::evidence::secrets::hide_secrets;
 use crate::input::Stamp;
 use crate::model::Sighting;
@@ -13,7 +15,7 @@ const SPANS: usize = 64;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Example {
     /// The beginning of the record's message.
-    pub record: String,
+    pub record: Arc<str>,
     /// The Go file that logged it.
     pub source: String,
     pub value: String,
@@ -25,9 +27,8 @@ pub(crate) struct Example {
 impl Example {
     /// Every block makes its own examples, so this is left until one of them is chosen.
     pub fn without_secrets(self) -> Self {
-        let [record, error, cause] =
-            [&self.record, &self.error, &self.cause].map(|text| hide_secrets(text).into_owned());
-        Self { record, error, cause, ..self }
+        let [error, cause] = [&self.error, &self.cause].map(|text| hide_secrets(text).into_owned());
+        Self { record: hide_secrets(&self.record).into(), error, cause, ..self }
     }
 }
 

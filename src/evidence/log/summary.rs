@@ -30,10 +30,11 @@ pub(crate) struct Key {
 }
 
 impl Key {
-    pub fn subject_and_detail(&self) -> (String, String) {
-        let text = lossy(&self.text);
-        let (subject, detail) = text.split_once('\0').unwrap_or((&text, ""));
-        (subject.to_owned(), detail.to_owned())
+    pub fn into_subject_and_detail(self) -> (String, String) {
+        let mut subject = String::from_utf8(self.text.into())
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        let detail = subject.find('\0').map(|at| subject.drain(at..).as_str()[1..].to_owned());
+        (subject, detail.unwrap_or_default())
     }
 }
 
@@ -118,18 +119,14 @@ impl Fold for Summary {
 
 fn example(event: Event, record: &Record<'_>, extract: &Extract) -> Example {
     let quoted = |most: usize| lossy(&record.message[..record.message.len().min(most)]);
-    let of_any = Example {
-        source: lossy(file_name(record.source)).into_owned(),
-        value: lossy(&extract.value).into_owned(),
-        ..Example::default()
-    };
+    let (source, value) = (lossy(file_name(record.source)).into_owned(), lossy(&extract.value).into_owned());
     if !event.quotes_error() {
-        return Example { record: quoted(QUOTED).into_owned(), ..of_any };
+        return Example { record: quoted(QUOTED).into(), source, value, ..Example::default() };
     }
     let first_line = |text: &[u8]| lossy(before(text, "\n")).into_owned();
     // What follows an audit error's first line is the events that it lost.
-    let record = lossy(before(quoted(QUOTED_OF_ERROR).as_bytes(), "Impacted events")).into_owned();
-    Example { record, error: first_line(&extract.error), cause: first_line(&extract.cause), ..of_any }
+    let record = lossy(before(quoted(QUOTED_OF_ERROR).as_bytes(), "Impacted events")).into();
+    Example { record, source, value, error: first_line(&extract.error), cause: first_line(&extract.cause) }
 }
 
 impl Summary {
@@ -200,9 +197,13 @@ impl Summary {
         self.events.keys().any(|key| wanted(key.event))
     }
 
+    pub(crate) fn has_service(&self, name: &str) -> bool {
+        self.events.contains_key(&Probe(Event::Service, name.as_bytes()))
+    }
+
     /// The subject and detail of some such event, always the same one.
     pub(crate) fn any(&self, wanted: impl Fn(Event) -> bool) -> Option<(String, String)> {
-        self.events.keys().filter(|key| wanted(key.event)).min().map(Key::subject_and_detail)
+        self.events.keys().filter(|key| wanted(key.event)).min().cloned().map(Key::into_subject_and_detail)
     }
 
     pub(crate) fn fingerprint(&self) -> u64 {

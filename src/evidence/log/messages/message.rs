@@ -140,6 +140,8 @@ const LONGEST_WORD: usize = 512;
 
 /// The text up to the first blank or quote, and what follows it.
 pub(crate) fn word(text: &[u8]) -> (&[u8], &[u8]) {
-    let end = text.iter().take(LONGEST_WORD).position(|&byte| byte.is_ascii_whitespace() || byte == b'"');
-    text.split_at(end.unwrap_or(text.len().min(LONGEST_WORD)))
+    let most = &text[..text.len().min(LONGEST_WORD)];
+    // Nearly every byte is passed over by the first comparison.
+    let end = most.iter().position(|&byte| byte <= b'"' && (byte == b'"' || byte.is_ascii_whitespace()));
+    text.split_at(end.unwrap_or(most.len()))
 }

@@ -39,7 +39,7 @@ pub(super) fn of(events: &[Logged], event: Event) -> impl Iterator<Item = &Logge
 }
 
 impl Logged {
-    pub fn new(key: &Key, sightings: Sightings, files: Arc<[Arc<str>]>, clock: &Clock) -> Self {
+    pub fn new(key: Key, sightings: Sightings, files: Arc<[Arc<str>]>, clock: &Clock) -> Self {
         let elapsed = sightings.iter().map(|&Sighting { at, file, line, last, count, millis }| Sighting {
             at: clock.elapsed(at),
             last: clock.elapsed(last),
@@ -49,10 +49,11 @@ impl Logged {
             millis,
         });
         let elapsed = elapsed.sorted().collect();
-        let (subject, detail) = key.subject_and_detail();
+        let event = key.event;
+        let (subject, detail) = key.into_subject_and_detail();
         let example =
-            if key.event.quotes_error() { sightings.example.without_secrets() } else { sightings.example };
-        Self { event: key.event, subject, detail, example, sightings: elapsed, files }
+            if event.quotes_error() { sightings.example.without_secrets() } else { sightings.example };
+        Self { event, subject, detail, example, sightings: elapsed, files }
     }
 
     pub fn first(&self) -> Duration {
@@ -75,7 +76,7 @@ impl Logged {
             line: sighting.line,
             file: self.files.get(sighting.file as usize).cloned(),
             at: Some(sighting.at),
-            excerpt: Some(self.example.record.as_str().into()),
+            excerpt: Some(self.example.record.clone()),
         }
     }
 

@@ -53,7 +53,7 @@ impl Timeline {
         let logged = summary
             .events
             .into_iter()
-            .map(|(key, sightings)| Logged::new(&key, sightings, names.clone(), clock));
+            .map(|(key, sightings)| Logged::new(key, sightings, names.clone(), clock));
         let mut events = logged.collect_vec();
         let mut span = summary
             .coverage

@@ -67,11 +67,7 @@ impl History {
     /// Whether it shows a start on an empty etcd, which a cluster has only once.
     pub fn founds_cluster(&self) -> bool {
         self.summary.has(|event| event == Event::Bootstrapped)
-            || self
-                .summary
-                .events
-                .keys()
-                .any(|key| key.event == Event::Service && key.subject_and_detail().0 == "default/kubernetes")
+            || self.summary.has_service("default/kubernetes")
     }
 
     /// Makes the summary final: no more problems than the limit, and nothing twice for being held twice.
