@@ -9,7 +9,7 @@ use super::report::RunReport;
 use crate::baseline::{Baseline, KnownProblem, Selector, Stage, Waiver};
 use crate::kubernetes::group_of;
 use crate::model::thresholds::WAIVER_RUNS;
-use crate::model::{Change, DeviationType, Finding, Kind, Manner, Scope, Severity, Topic};
+use crate::model::{Change, Course, DeviationType, Finding, Kind, Manner, Scope, Severity, Topic};
 
 /// What was not seen never passes.
 const NEVER_LOWERED: [DeviationType; 2] = [DeviationType::NeverServed, DeviationType::Incomplete];
@@ -45,7 +45,9 @@ impl<'a> Policy<'a> {
         match &finding.change {
             Change::NeverServed(_) | Change::Incomplete(_) | Change::StoppedEarly { .. } => None,
             Change::Late { .. } | Change::Overdue { .. } => None,
-            Change::Restart(outage) => own().filter(|_| outage.manner != Manner::Failed),
+            Change::Restart(outage) => {
+                own().filter(|_| outage.manner != Manner::Failed && outage.course == Course::CameBack)
+            }
             // Across namespaces a rename is a guess, and the new name's waiver may mean something else.
             Change::Renamed { to, .. } => {
                 own().or_else(|| self.find(topic, to).filter(|_| group_of(to) == group_of(subject)))

@@ -142,8 +142,7 @@ fn a_killed_apiserver_is_reported() {
     cluster.apiserver.0.kill().unwrap();
     // A kill logs nothing, so it shows when the kubelet starts the container again.
     let _again = Cluster::start(&gate.log(1), NODE_RESTRICTION);
-    // The gate does not wait for that start to serve, so the rest of the row depends on how far it got.
-    gate.ends(1, "kube-apiserver restarted");
+    gate.ends(1, "kube-apiserver restarted with no error logged, as after a kill");
 }
 
 #[test]

@@ -79,6 +79,10 @@ fn of_member(case: &Case<'_>, member: &Member, planned: &[usize], may_restart: b
     let deaths = starts.iter().filter(|start| start.fatal.is_some()).count();
     let next_at = |index: usize| starts.get(index + 1).map_or(Duration::MAX, |next| next.at);
     let end_of = |start: &Start| start.fatal.as_ref().map(|fatal| fatal.at).or(start.stopped);
+    let reasons = reasons::of(case.run, &starts[telling], starts[telling].at, next_at(telling));
+    // The start after a kill may only not have served yet.
+    let follows_a_kill =
+        telling == first + 1 && starts[first].served.is_some() && end_of(&starts[first]).is_none();
     let outage = Arc::new(Outage {
         member: name_of(case, member),
         starts: (1 + planned.len() + again.len()).max(if case.run.members.len() == 1 {
@@ -93,11 +97,12 @@ fn of_member(case: &Case<'_>, member: &Member, planned: &[usize], may_restart: b
             (false, _) => Course::StayedDown,
         },
         manner: match failed {
+            Some(_) if follows_a_kill && !is_up && deaths == 0 && reasons.is_empty() => Manner::Killed,
             Some(_) => Manner::Failed,
             None if again.iter().all(|next| starts[next - 1].stopped.is_some()) => Manner::Graceful,
             None => Manner::Killed,
         },
-        reasons: reasons::of(case.run, &starts[telling], starts[telling].at, next_at(telling)),
+        reasons,
         from: end_of(&starts[first]).unwrap_or(next_at(first).min(case.run.end)),
         to: last.served.filter(|_| is_up).unwrap_or(Duration::MAX),
         is_routine: case.scope == Scope::Restart && failed.is_none(),
@@ -158,6 +163,15 @@ mod tests {
         assert_eq!(
             restarted(|start| start.fatal = Some(problem(ProblemKind::Fatal, "kube-apiserver", &[60]))),
             [(Course::CameBack, Manner::Failed, 1, Severity::Error)]
+        );
+    }
+
+    #[test]
+    fn a_kill_is_known_before_the_next_start_serves() {
+        let sample = Sample::healthy().restarted(70).last_start(|start| start.served = None);
+        assert_eq!(
+            outages(sample.detect(restarts)),
+            [(Course::StayedDown, Manner::Killed, 0, Severity::Error)]
         );
     }
 

@@ -68,6 +68,7 @@ pub(super) fn restart<'a>(row: &Row<'a>, outage: &Outage) -> Wording<'a> {
     let what = match (outage.course, unplanned) {
         (Course::StayedDown, 0) => "died and stayed down".to_owned(),
         (Course::StayedDown, _) if has_died => "stayed down after a restart".to_owned(),
+        (Course::StayedDown, _) if outage.manner == Manner::Killed => "restarted".to_owned(),
         (Course::StayedDown, _) => "restarted but did not come back".to_owned(),
         (Course::CrashLoop, _) => format!("is in a crash loop ({} starts)", outage.starts),
         (Course::CameBack, ..=1) if outage.planned == 0 => "restarted".to_owned(),
@@ -76,6 +77,9 @@ pub(super) fn restart<'a>(row: &Row<'a>, outage: &Outage) -> Wording<'a> {
     };
     let silence = match (outage.manner, outage.course) {
         (Manner::Graceful, _) => " after a graceful stop",
+        (Manner::Killed, Course::StayedDown) => {
+            " with no error logged, as after a kill, and has not served since"
+        }
         (_, Course::StayedDown) => " by the end of the log, so it hung or is still starting",
         _ => " with no error logged, as after a kill",
     };
@@ -83,7 +87,7 @@ pub(super) fn restart<'a>(row: &Row<'a>, outage: &Outage) -> Wording<'a> {
     if outage.reasons.is_empty() {
         wording = wording.advice(match (outage.manner, outage.course) {
             (Manner::Graceful, _) => Some("if the installer means to restart it, say so with `restarts` in the baseline"),
-            (_, Course::StayedDown) => None,
+            (Manner::Failed, Course::StayedDown) => None,
             _ => Some("look in the kubelet's and the kernel's log for an out-of-memory kill or a failed liveness probe"),
         });
     }
