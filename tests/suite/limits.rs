@@ -101,6 +101,51 @@ fn too_many_milestones_are_refused() {
     assert!(refusal(log.as_bytes()).contains("more than 100,000 distinct milestones"));
 }
 
+/// Runs `check` on a file with 1 GB of address space.
+#[cfg(target_os = "linux")]
+fn check_in_little_memory(text: String) -> crate::sandbox::Output {
+    let sandbox = crate::sandbox::Sandbox::new();
+    let mut shell = std::process::Command::new("sh");
+    shell.args([
+        "-c",
+        "ulimit -v 1000000 && exec \"$0\" check --jobs 2 \"$1\"",
+        env!("CARGO_BIN_EXE_bootdiff"),
+    ]);
+    shell.arg(sandbox.put("evidence", text).path("evidence")).output().unwrap().into()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn too_many_objects_are_refused_in_little_memory() {
+    let service = |number| {
+        format!(r#"{{"apiVersion":"v1","kind":"Service","metadata":{{"name":"s{number}","uid":"1"}}}}"#)
+    };
+    check_in_little_memory((0..300_002).map(service).join("\n"))
+        .refuses("evidence: it tells of more objects or requests than a bring-up has at line 300002");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn too_many_distinct_refusals_are_refused_in_little_memory() {
+    let refused = |user| {
+        let event =
+            r#"{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"1","stage":"ResponseComplete""#;
+        let asked =
+            format!(r#""verb":"get","user":{{"username":"u{user}"}},"objectRef":{{"resource":"pods"}}"#);
+        format!(
+            r#"{event},{asked},"responseStatus":{{"code":403}},"stageTimestamp":"2026-01-01T00:00:00Z"}}"#
+        )
+    };
+    check_in_little_memory((0..10_001).map(refused).join("\n"))
+        .refuses("evidence: it tells of more objects or requests than a bring-up has");
+}
+
+#[test]
+fn a_gzip_that_was_appended_to_text_is_not_passed_over() {
+    let both = [Log::healthy().text().into_bytes(), gzip(Log::healthy().text())].concat();
+    assert_eq!(refusal(&both[..]), "x: a gzip follows its text; pass the two as files of their own");
+}
+
 #[test]
 fn a_baseline_may_not_be_a_bomb() {
     let error = |text: String| Baseline::from_yaml("b", &text).unwrap_err().to_string();

@@ -27,19 +27,20 @@ enum Content {
 impl Attachment {
     pub(super) fn of_trail(location: &Location, origin: &Origin, trail: Trail) -> Option<Self> {
         let has_any = trail.first.is_some() || trail.flaw().is_some();
-        has_any.then(|| Self {
-            location: location.clone(),
-            origin: origin.clone(),
-            content: Content::Audit(trail.into()),
-        })
+        has_any.then(|| Self::new(location, origin, Content::Audit(trail.into())))
     }
 
     pub(super) fn of_dump(location: &Location, origin: &Origin, dump: Dump) -> Option<Self> {
-        (!dump.is_empty()).then(|| Self {
-            location: location.clone(),
-            origin: origin.clone(),
-            content: Content::Dump(dump.into()),
-        })
+        (!dump.is_empty()).then(|| Self::new(location, origin, Content::Dump(dump.into())))
+    }
+
+    /// What is over the limit is let go at once, since judging it would take several times its memory.
+    fn new(location: &Location, origin: &Origin, content: Content) -> Self {
+        let mut whole = Self { location: location.clone(), origin: origin.clone(), content };
+        if let Some((Flaw::TooMany, line)) = whole.flaw() {
+            whole.content = Content::Unreadable(whole.evidence(), explained((Flaw::TooMany, line)));
+        }
+        whole
     }
 
     /// A file that is known to be such evidence, and could not be read.
@@ -85,20 +86,18 @@ impl Attachment {
             || self.dump().is_some_and(|dump| !dump.objects.is_empty() || !dump.listings.is_empty())
     }
 
+    fn flaw(&self) -> Option<(Flaw, Option<u64>)> {
+        match &self.content {
+            Content::Audit(trail) => trail.flaw(),
+            Content::Dump(dump) => dump.flaw.map(|(flaw, line)| (flaw, Some(line))),
+            Content::Unreadable(..) => None,
+        }
+    }
+
     pub fn damage(&self) -> Option<Damage> {
-        let said = |flaw: Flaw, line: Option<u64>| {
-            let place = line.map(|line| format!(" at line {line}")).unwrap_or_default();
-            let remedy = if matches!(flaw, Flaw::CutShort | Flaw::Invalid) {
-                "fetch it again"
-            } else {
-                "leave that out"
-            };
-            format!("{flaw}{place}; {remedy}")
-        };
         let cause = match &self.content {
-            Content::Audit(trail) => trail.flaw().map(|(flaw, line)| said(flaw, line))?,
-            Content::Dump(dump) => dump.flaw.map(|(flaw, line)| said(flaw, Some(line)))?,
             Content::Unreadable(_, cause) => cause.clone(),
+            _ => explained(self.flaw()?),
         };
         Some(Damage { evidence: self.evidence(), file: self.location.to_string(), cause })
     }
@@ -114,4 +113,11 @@ impl Attachment {
             Content::Unreadable(..) => hash(&self.location),
         }
     }
+}
+
+fn explained((flaw, line): (Flaw, Option<u64>)) -> String {
+    let place = line.map(|line| format!(" at line {line}")).unwrap_or_default();
+    let remedy =
+        if matches!(flaw, Flaw::CutShort | Flaw::Invalid) { "fetch it again" } else { "leave that out" };
+    format!("{flaw}{place}; {remedy}")
 }

@@ -29,7 +29,7 @@ pub(crate) struct Dump {
     /// What the list that is being read has held.
     open: Listing,
     /// Its items that do not name their kind, with their lines.
-    untyped: Vec<(Result<Body, Flaw>, u64)>,
+    untyped: Vec<(Result<Box<Body>, Flaw>, u64)>,
 }
 
 impl Dump {
@@ -39,6 +39,12 @@ impl Dump {
     }
 
     pub fn add(&mut self, part: &Part<'_>) {
+        if (self.objects.len() + self.untyped.len()).max(self.listings.len()) > MAX_OBJECTS {
+            *self = Self { flaw: Some((Flaw::TooMany, part.line)), ..Self::default() };
+        }
+        if matches!(self.flaw, Some((Flaw::TooMany, _))) {
+            return;
+        }
         let outcome = match part.slot {
             Slot::Item => self.object(part),
             Slot::Alone => self.object(part).map(|()| self.close(Form::Alone, None)),
@@ -48,7 +54,7 @@ impl Dump {
         let Err(flaw) = outcome else { return };
         // A chart's templates are not valid YAML, and are no loss.
         let held_state = !self.open.resources.is_empty() || !self.untyped.is_empty();
-        if held_state || looks_stored(part.text) {
+        if held_state || looks_stored(part.text) || looks_listed(part) {
             self.flaw.get_or_insert((flaw, part.line));
         }
         if part.slot != Slot::Item {
@@ -57,9 +63,6 @@ impl Dump {
     }
 
     fn object(&mut self, part: &Part<'_>) -> Result<(), Flaw> {
-        if self.objects.len() + self.untyped.len() >= MAX_OBJECTS {
-            return Err(Flaw::TooMany);
-        }
         let Head { api_version, kind } = head(part)?;
         if kind.is_empty() {
             return self.untyped_item(part);
@@ -81,7 +84,8 @@ impl Dump {
                 return part.parse::<Head>().map(drop);
             }
             self.untyped.push((part.parse(), part.line));
-        } else if let Ok(release) = part.parse::<Listed>() {
+        } else if looks_listed(part) {
+            let release: Listed = part.parse()?;
             let name = format!("{}{}.v{}", helm::REVISION, release.name, release.revision);
             self.keep(
                 Id::new(Resource::Revision, &release.namespace, &name),
@@ -144,7 +148,8 @@ impl Dump {
         listing
             .resources
             .extend(typed.filter(|resource| resource.sort().is_some() && *resource != Resource::Revision));
-        if !listing.resources.is_empty() {
+        let is_repeat = form == Form::Alone && self.listings.last() == Some(&listing);
+        if !listing.resources.is_empty() && !is_repeat {
             self.listings.push(listing);
         }
     }
@@ -156,6 +161,12 @@ fn head(part: &Part<'_>) -> Result<Head, Flaw> {
         Syntax::Json => part.parse(),
         Syntax::Yaml => Ok(Head { api_version: part.yaml_word("apiVersion"), kind: part.yaml_word("kind") }),
     }
+}
+
+/// Whether it is meant as a row of `helm list`. `helm history` prints rows that have no namespace.
+fn looks_listed(part: &Part<'_>) -> bool {
+    let has = |key: &str| memmem::find(part.text, key.as_bytes()).is_some();
+    part.slot == Slot::Item && ["app_version", "revision", "namespace"].into_iter().all(has)
 }
 
 /// Whether a text, which may not parse, has a key that the apiserver adds.

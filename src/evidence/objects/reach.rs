@@ -18,7 +18,7 @@ pub(crate) enum Form {
 }
 
 /// One answer of the apiserver.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Listing {
     pub form: Form,
     pub resources: BTreeSet<Resource>,

@@ -236,6 +236,7 @@ fn damage_and_each_limit_are_named() {
         (yaml[..yaml.find("\n- apiVersion: apps").unwrap() + 1].to_owned(), "it is cut short"),
         (json[..json.len() - 60].to_owned(), "it is cut short"),
         (json.replacen("\"name\":", "\"name\"", 1), "it is damaged at line 4"),
+        (r#"[{"namespace":"a","revision":"1","app_version":"1"}]"#.to_owned(), "it is damaged at line 1"),
         (schema("[".repeat(1 << 20)), "nested more than 128 deep"),
         (schema(format!("{}{}", "[".repeat(200), "]".repeat(200))), "nested more than 128 deep"),
         (schema(format!("[&l0 x, {aliases}]")), "aliases expand"),
