@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use super::{Attribute, Health, Kind, Place, optional_seconds, seconds};
+use crate::model::{Attribute, Health, Kind, Place, optional_seconds, seconds};
 
 /// Something that exists at the end of a run. No two of a run have the same kind and subject.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Attribute, Count, Damage, Deletion, DeviationType, Evidence, Health, Kind};
+use crate::model::{Attribute, Count, Damage, Deletion, DeviationType, Evidence, Health, Kind};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum ObjectChange {

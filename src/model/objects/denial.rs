@@ -6,8 +6,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Kind, Place, seconds};
 use crate::kubernetes::last_part;
+use crate::model::{Kind, Place, seconds};
 
 /// The refusals of one request that no success followed.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]

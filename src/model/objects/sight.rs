@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use strum::VariantArray;
 
-use super::{Evidence, Kind, WorkloadType};
+use crate::model::{Evidence, Kind, WorkloadType};
 
 /// The objects that a run would show if they existed.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -19,16 +19,14 @@ pub(crate) struct View {
 }
 
 impl View {
+    pub const FLAGS: Self = Self { kind: Kind::Flag, workload: None, reach: Reach::ALL };
+
     /// Every sort of object that a baseline can require.
     pub fn sorts() -> impl Iterator<Item = (Kind, Option<WorkloadType>)> {
         let workloads = WorkloadType::VARIANTS.iter().filter(|&&it| it != WorkloadType::Job);
         let others = Kind::VARIANTS.iter().filter(|&&kind| kind.is_object() && kind != Kind::Workload);
         others.map(|&kind| (kind, None)).chain(workloads.map(|&it| (Kind::Workload, Some(it))))
     }
-}
-
-impl View {
-    pub const FLAGS: Self = Self { kind: Kind::Flag, workload: None, reach: Reach::ALL };
 }
 
 /// Some namespaces.
