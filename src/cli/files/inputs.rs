@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use file_id::{FileId, get_file_id};
 use itertools::Itertools;
 
+use super::destination::Destination;
 use super::error;
-use super::write::Destination;
 use crate::Error;
 use crate::baseline::looks_like_baseline;
 use crate::evidence::{Reason, Skipped};

@@ -1,8 +1,9 @@
 //! Writes files so that none is ever lost or half-written.
 //!
 //! `inputs` knows what must not be written over, `held` keeps others off a file while it is edited,
-//! and `write` puts the bytes in place.
+//! and `write` puts the bytes at their `destination`.
 
+mod destination;
 mod held;
 mod inputs;
 mod write;

@@ -1,56 +1,19 @@
 //! Puts text in a file whole or not at all, or sends it down a stream.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{File, Metadata};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::destination::{Destination, folder_of};
 use super::{Inputs, error};
 use crate::Error;
 use crate::input::describe;
-
-/// As many as Linux follows.
-const MOST_LINKS: usize = 40;
 
 /// What becomes of a file that is there already.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::cli) enum Existing {
     Replaced,
     Refused,
-}
-
-/// What a path leads to.
-pub(super) enum Destination {
-    /// One of this process's descriptors, as /dev/stdout is. Whoever opened it chose where it writes.
-    Descriptor(u32),
-    Device,
-    /// A file or a free name, past any links.
-    File(PathBuf),
-}
-
-impl Destination {
-    pub fn of(path: &Path) -> Self {
-        let descriptors = fs::canonicalize("/dev/fd").ok();
-        let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
-            let Ok(folder) = fs::canonicalize(folder_of(&path)) else { break };
-            let Some(name) = path.file_name() else { break };
-            if Some(&folder) == descriptors.as_ref()
-                && let Ok(number) = name.to_string_lossy().parse()
-            {
-                return Self::Descriptor(number);
-            }
-            let link = fs::read_link(&path);
-            path = folder.join(link.as_deref().unwrap_or(name.as_ref()));
-            if link.is_err() {
-                break;
-            }
-        }
-        if path.metadata().is_ok_and(|about| !about.is_file()) { Self::Device } else { Self::File(path) }
-    }
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// The one way in which a command writes to a path that it was given.
