@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::escape::{inert, plain, workflow};
+use super::label::Label;
 use crate::model::Severity;
 
 /// GitHub shows no more annotations of one level for a step, and drops the rest without a word.
@@ -28,7 +29,7 @@ pub(super) fn commands(
     mut all: Vec<Annotation>,
     errors: &[String],
     notes: &[String],
-    (label, outcome): (&str, String),
+    (label, outcome): (Label, String),
 ) -> String {
     for (severity, messages) in [(Severity::Error, errors), (Severity::Info, notes)] {
         all.extend(messages.iter().map(|message| Annotation::untitled(severity, vec![message.clone()])));

@@ -1,11 +1,13 @@
 //! Results to text. `report/` has a file for each format, and so has each other result with many formats.
-//! `terminal`, `markdown`, `junit`, `github` and `html` have the parts of which those are made, and `escape` keeps text
-//! from a log plain in each.
+//! `terminal`, `grid`, `markdown`, `junit`, `github` and `html` have the parts of which those are made, and `escape`
+//! keeps text from a log plain in each.
 
 mod escape;
 mod github;
+mod grid;
 mod html;
 mod junit;
+mod label;
 mod markdown;
 mod notes;
 mod report;

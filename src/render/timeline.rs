@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::terminal::{Grid, GridRow, Style};
+use super::grid::{Grid, GridRow};
+use super::terminal::Style;
 use crate::kubernetes::Release;
 use crate::model::{Attribute, Evidence, Health, Kind, Milestone, Object, Place, Run};
 use crate::words;

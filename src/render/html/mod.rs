@@ -2,9 +2,10 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::label::{Label, Tone};
 use super::plain;
 
-pub(super) fn page(label: &str, heading: &str, body: Markup) -> String {
+pub(super) fn page(label: Label, heading: &str, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -21,12 +22,12 @@ pub(super) fn page(label: &str, heading: &str, body: Markup) -> String {
     page.into_string() + "\n"
 }
 
-pub(super) fn badge(label: &str) -> Markup {
-    let (class, sign) = match label.to_lowercase().as_str() {
-        "fail" | "error" => ("bad", "✕"),
-        "warn" | "warning" => ("doubtful", "!"),
-        "pass" => ("good", "✓"),
-        _ => ("neutral", "i"),
+pub(super) fn badge(label: Label) -> Markup {
+    let (class, sign) = match label.tone {
+        Some(Tone::Bad) => ("bad", "✕"),
+        Some(Tone::Doubtful) => ("doubtful", "!"),
+        Some(Tone::Good) => ("good", "✓"),
+        None => ("neutral", "i"),
     };
     html! { span.badge.(class) { span aria-hidden="true" { (sign) " " } (label) } }
 }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::presentation::Presentation;
 use crate::compare::{Deviation, Item, Pointer, RunReport, Verdict};
 use crate::model::{DeviationType, ProblemKind, Severity, Topic};
+use crate::render::label::Label;
 use crate::series::Group;
 use crate::words;
 
@@ -12,14 +13,6 @@ use crate::words;
 pub(super) const A_SCREEN: usize = 40;
 pub(super) const GROUP_HEADER: [&str; 4] = ["Group", "Runs", "Version", "Unlike some others, has"];
 const UNSEEN: &str = "Images, CRD schemas and pod health are not visible in an apiserver log.";
-
-pub(in crate::render) fn verdict(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Pass => "PASS",
-        Verdict::Warn => "WARN",
-        Verdict::Fail => "FAIL",
-    }
-}
 
 pub(super) fn heading(report: &Presentation<'_>) -> String {
     if let Some(groups) = report.groups {
@@ -64,7 +57,7 @@ pub(super) fn run_outcome(run: &RunReport) -> String {
 }
 
 /// The last word on a report: a label, and what follows it.
-pub(super) fn outcome(report: &Presentation<'_>) -> (&'static str, String) {
+pub(super) fn outcome(report: &Presentation<'_>) -> (Label, String) {
     let with = |verdict| report.runs.iter().filter(|run| run.verdict == verdict).count();
     let text = match &report.runs[..] {
         [run] => run_outcome(run),
@@ -86,10 +79,11 @@ pub(super) fn outcome(report: &Presentation<'_>) -> (&'static str, String) {
         None => text,
     };
     match report.errors.len() {
-        0 => (verdict(Verdict::of(report.worst())), text),
-        unread => {
-            ("ERROR", format!("{} could not be read; of the rest, {text}", words::count(unread, "input")))
-        }
+        0 => (Label::of(Verdict::of(report.worst())), text),
+        unread => (
+            Label::UNREAD,
+            format!("{} could not be read; of the rest, {text}", words::count(unread, "input")),
+        ),
     }
 }
 

@@ -6,7 +6,9 @@ use super::presentation::Presentation;
 use super::shared::{Shared, distinct};
 use super::{chart, digest, overview};
 use crate::compare::Pointer;
+use crate::model::Severity;
 use crate::render::html::{badge, page};
+use crate::render::label::Label;
 use crate::render::plain;
 
 const MOST_NAMES: usize = 200;
@@ -18,7 +20,7 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
     let is_fleet = report.runs.len() > 1;
     let body = html! {
         p.quiet { (plain(&outcome)) }
-        @for error in &report.errors { p { (badge("error")) " " (plain(error)) } }
+        @for error in &report.errors { p { (badge(Label::of_severity(Severity::Error))) " " (plain(error)) } }
         @if let Some(groups) = report.groups { h2 { "Groups" } (overview::groups(groups)) }
         h2 { "Deviations" }
         @if shared.is_empty() { p { "None." } }
@@ -39,7 +41,7 @@ fn deviation(shared: &Shared<'_>, folder: Option<&str>) -> Markup {
     let deviation = &*shared.deviation;
     html! {
         article {
-            h3 { (badge(&deviation.severity.to_string())) " " span.quiet { (deviation.kind) } " " (plain(&deviation.summary)) }
+            h3 { (badge(Label::of_severity(deviation.severity))) " " span.quiet { (deviation.kind) } " " (plain(&deviation.summary)) }
             @if let Some(versus) = digest::versus(deviation) { p { (plain(&versus)) } }
             @if let Some(folder) = folder { p { (plain(&shared.whose(folder, MOST_NAMES))) } }
             @for evidence in &deviation.evidence { p { (plain(evidence)) } }

@@ -7,6 +7,7 @@ use super::shared::{Shared, distinct};
 use super::{digest, timing};
 use crate::compare::RunReport;
 use crate::model::Severity;
+use crate::render::label::Label;
 use crate::render::markdown::{folded, table, text, within};
 use crate::series::Odd;
 
@@ -33,13 +34,13 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
             groups.iter().map(|group| digest::group(group).map(|cell| text(&cell))),
         ));
         let odd = groups.iter().flat_map(|group| &group.odd).collect_vec();
-        let line = |odd: &&Odd| format!("- **{}** {}\n", digest::verdict(odd.verdict), text(&odd.summary));
+        let line = |odd: &&Odd| format!("- **{}** {}\n", Label::of(odd.verdict), text(&odd.summary));
         parts.extend((!odd.is_empty()).then(|| within(SHORT_LIST_SIZE, odd.iter().map(line))));
     }
     if is_fleet {
         let row = |run: &RunReport| {
             [
-                digest::verdict(run.verdict),
+                Label::of(run.verdict).word,
                 &run.name,
                 run.version.as_deref().unwrap_or_default(),
                 &digest::counts(run),

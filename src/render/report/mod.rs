@@ -12,7 +12,6 @@ mod shared;
 mod table;
 mod timing;
 
-pub(super) use digest::verdict;
 pub(crate) use presentation::Presentation;
 
 use super::{Format, Render, Style, json};

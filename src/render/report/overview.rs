@@ -10,6 +10,7 @@ use super::{chart, digest};
 use crate::compare::{RunReport, Verdict};
 use crate::model::Severity;
 use crate::render::html::badge;
+use crate::render::label::Label;
 use crate::render::plain;
 use crate::series::Group;
 use crate::words;
@@ -30,7 +31,7 @@ pub(super) fn groups(groups: &[Group]) -> Markup {
             @for group in groups { tr { @for cell in digest::group(group) { td { (plain(&cell)) } } } }
         }
         @for odd in groups.iter().flat_map(|group| &group.odd).take(MOST_RUNS) {
-            p { (badge(digest::verdict(odd.verdict))) " " (plain(&odd.summary)) }
+            p { (badge(Label::of(odd.verdict))) " " (plain(&odd.summary)) }
         }
     }
 }
@@ -62,7 +63,7 @@ fn line(run: &RunReport, index: usize, folder: &str, longest: Duration) -> Marku
     let causes = run.deviations.iter().filter(|row| row.severity > Severity::Info).map(|row| &row.summary);
     html! {
         tr {
-            td { (badge(digest::verdict(run.verdict))) }
+            td { (badge(Label::of(run.verdict))) }
             td { a href={ "#run-" (index) } { (plain(&run.name[folder.len()..])) } }
             td { (plain(run.version.as_deref().unwrap_or_default())) }
             td { (plain(&run.against)) }
@@ -83,7 +84,7 @@ pub(super) fn pictures(all: &[RunReport]) -> Markup {
         (chart::legend())
         @for (index, run) in worst_first(all).into_iter().enumerate() {
             details {
-                summary { (badge(digest::verdict(run.verdict))) " " (plain(&run.name)) " " span.quiet { (digest::run_outcome(run)) } }
+                summary { (badge(Label::of(run.verdict))) " " (plain(&run.name)) " " span.quiet { (digest::run_outcome(run)) } }
                 div id={ "run-" (index) } { (chart::stages(run)) }
             }
         }

@@ -8,7 +8,9 @@ use super::shared::{Shared, distinct};
 use super::{digest, timing};
 use crate::compare::{Report, RunReport, Verdict};
 use crate::model::Severity;
-use crate::render::terminal::{Grid, GridRow, Style, Tone, unified, wrap};
+use crate::render::grid::{Grid, GridRow};
+use crate::render::label::{Label, Tone};
+use crate::render::terminal::{Style, unified, wrap};
 use crate::series::{Group, StageTiming};
 use crate::words;
 
@@ -19,14 +21,6 @@ const NARROW: usize = 64;
 /// Names in a list, unless all are asked for.
 const MOST_NAMES: usize = 300;
 const MOST_ITEMS: usize = 24;
-
-fn tone(verdict: Verdict) -> Tone {
-    match verdict {
-        Verdict::Pass => Tone::Good,
-        Verdict::Warn => Tone::Doubtful,
-        Verdict::Fail => Tone::Bad,
-    }
-}
 
 pub(super) fn render(report: &Presentation<'_>, style: Style) -> String {
     if report.runs.is_empty() {
@@ -81,14 +75,9 @@ fn runs(report: &Report, folder: &str, style: Style) -> String {
     let row = |run: &RunReport| {
         let (version, through) =
             (run.version.as_deref().unwrap_or_default(), words::offset(run.checked_through));
-        let cells = [
-            digest::verdict(run.verdict),
-            &run.name[folder.len()..],
-            version,
-            &digest::counts(run),
-            &through,
-        ];
-        GridRow { tone: Some(tone(run.verdict)), ..GridRow::new(cells) }
+        let cells =
+            [Label::of(run.verdict).word, &run.name[folder.len()..], version, &digest::counts(run), &through];
+        GridRow { tone: Label::of(run.verdict).tone, ..GridRow::new(cells) }
     };
     let rows = report.runs.iter().filter(|run| lined.contains(&run.verdict)).map(row).collect_vec();
     let mut text = if folder.is_empty() { String::new() } else { style.paragraph(&format!("In {folder}")) };
@@ -100,14 +89,14 @@ fn runs(report: &Report, folder: &str, style: Style) -> String {
     {
         let names = with(verdict).map(|run| &run.name[folder.len()..]).collect_vec();
         if !names.is_empty() {
-            let (label, count) = (digest::verdict(verdict), names.len());
+            let (label, count) = (Label::of(verdict), names.len());
             let names = match report.runs.len() - count {
                 0 => "all runs".to_owned(),
                 others if others < count && others <= MOST_NAMES => "all other runs".to_owned(),
                 _ => words::some(names, MOST_NAMES),
             };
             let paragraph = wrap(&format!("{label} ({count}) {names}"), style.table_width(), " ", "   ");
-            text += &(paragraph.replacen(label, &style.paint(label, tone(verdict)), 1) + "\n");
+            text += &(style.labelled(&paragraph, label) + "\n");
         }
     }
     text
@@ -137,11 +126,7 @@ fn deviations(shared: &[Shared<'_>], folder: Option<&str>, style: Style) -> Stri
             column(&deviation.found),
             digest::line(deviation),
         ];
-        let tone = match deviation.severity {
-            Severity::Error => Some(Tone::Bad),
-            Severity::Warning => Some(Tone::Doubtful),
-            Severity::Info => None,
-        };
+        let tone = Label::of_severity(deviation.severity).tone;
         if style.table_width() < NARROW {
             let [severity, kind, summary, .., line] = cells;
             return GridRow {
@@ -184,9 +169,9 @@ fn groups(groups: &[Group], style: Style) -> String {
     let (count, most) = (odd.len(), if style.verbose { usize::MAX } else { A_SCREEN });
     text.extend((count > 0).then_some('\n'));
     for odd in odd.take(most) {
-        let label = digest::verdict(odd.verdict);
+        let label = Label::of(odd.verdict);
         let line = wrap(&format!("{label}  {}", odd.summary), style.table_width(), " ", "       ");
-        text += &(line.replacen(label, &style.paint(label, tone(odd.verdict)), 1) + "\n");
+        text += &(style.labelled(&line, label) + "\n");
     }
     text.extend((count > most).then(|| format!(" and {} more; -v lists them\n", count - most)));
     text

@@ -8,9 +8,10 @@ use maud::{Markup, html};
 
 use super::{details, heading, notes, outcome};
 use crate::compare::Verdict;
+use crate::model::Severity;
 use crate::render::html::{badge, page, tick_label, tick_step};
+use crate::render::label::Label;
 use crate::render::plain;
-use crate::render::report::verdict;
 use crate::series::{Picture, Trend, TrendFinding, TrendRun};
 use crate::words;
 
@@ -31,7 +32,7 @@ pub(super) fn render(trend: &Trend) -> String {
         &format!("Trend of {}", heading(trend)),
         html! {
             p.quiet { (plain(&outcome)) }
-            @for error in &trend.errors { p { (badge("error")) " " (plain(error)) } }
+            @for error in &trend.errors { p { (badge(Label::of_severity(Severity::Error))) " " (plain(error)) } }
             h2 { "Verdicts" }
             (verdicts(runs))
             (dates(runs))
@@ -48,7 +49,7 @@ pub(super) fn render(trend: &Trend) -> String {
 fn article(finding: &TrendFinding, runs: &[TrendRun]) -> Markup {
     html! {
         article {
-            h3 { (badge(&finding.severity.to_string())) " " (plain(&finding.summary)) }
+            h3 { (badge(Label::of_severity(finding.severity))) " " (plain(&finding.summary)) }
             @for line in details(finding) { p { (plain(&line)) } }
             @match &finding.picture {
                 Picture::Times { measured, fitted } => { (times(measured, fitted, runs)) (dates(runs)) }
@@ -83,7 +84,7 @@ fn verdicts(runs: &[TrendRun]) -> Markup {
     html! {
         div.strip {
             @for run in worst {
-                span.(class(run)) title={ (verdict(run.verdict)) " " (name(run)) @if let Some(cause) = &run.cause { ": " (plain(cause)) } } {}
+                span.(class(run)) title={ (Label::of(run.verdict)) " " (name(run)) @if let Some(cause) = &run.cause { ": " (plain(cause)) } } {}
             }
         }
     }

@@ -5,9 +5,10 @@ mod html;
 use itertools::Itertools;
 
 use super::github::{Annotation, commands};
+use super::grid::{Grid, GridRow};
 use super::junit::{self, CaseStatus, Suite, TestCase};
+use super::label::{Label, Tone};
 use super::markdown::{table, text, within};
-use super::terminal::{Grid, GridRow, Tone};
 use super::{Format, Render, Style, json, plain};
 use crate::compare::Verdict;
 use crate::model::Severity;
@@ -46,7 +47,7 @@ fn heading(trend: &Trend) -> String {
 }
 
 /// The last word: a label, and what follows it.
-fn outcome(trend: &Trend) -> (&'static str, String) {
+fn outcome(trend: &Trend) -> (Label, String) {
     let mut parts = vec![match trend.findings.len() {
         0 => format!("no change found in {}", heading(trend)),
         findings => format!("{} in {}", words::count(findings, "finding"), heading(trend)),
@@ -61,12 +62,12 @@ fn outcome(trend: &Trend) -> (&'static str, String) {
         ));
     }
     let label = match trend.errors.len() {
-        0 if trend.reaches(Severity::Error) => "FAIL",
-        0 if trend.reaches(Severity::Warning) => "WARN",
-        0 => "PASS",
+        0 if trend.reaches(Severity::Error) => Label::of(Verdict::Fail),
+        0 if trend.reaches(Severity::Warning) => Label::of(Verdict::Warn),
+        0 => Label::of(Verdict::Pass),
         unread => {
             parts.push(format!("{} could not be read", words::count(unread, "input")));
-            "ERROR"
+            Label::UNREAD
         }
     };
     (label, parts.join("; "))
