@@ -13,6 +13,7 @@ mod process;
 mod proof;
 mod sentence;
 mod time;
+mod unseen;
 
 pub(super) use context::{against, notes};
 
@@ -95,7 +96,7 @@ fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
             _ => configuration::addresses(row),
         },
         Change::Object(change) => objects::object(case, row, change),
-        Change::Unseen(unseen) => objects::unseen(unseen),
+        Change::Unseen(unseen) => unseen::unseen(unseen),
         Change::ByDefault { .. } => configuration::other_defaults(case),
         Change::Moved { .. } => configuration::plugin_order(row),
         Change::Disagreed { .. } => configuration::members(case, row),

@@ -1,13 +1,13 @@
-//! Rows about what exists at the end, and about what could not be seen.
+//! Rows about what exists at the end.
 
 use itertools::Itertools;
 
-use super::sentence::{NAMED, Wording, amounts, components, subjects};
+use super::sentence::{Wording, amounts, components, subjects};
 use crate::baseline::image_changes;
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::kubernetes::ImageChange;
-use crate::model::{Attribute, Evidence, Finding, Health, Kind, ObjectChange, Reason, Severity, Unseen};
+use crate::model::{Attribute, Finding, Health, Kind, ObjectChange, Reason, Severity};
 use crate::words;
 
 /// `CRD certificates.cert-manager.io`.
@@ -225,44 +225,6 @@ fn advice(reason: &Reason) -> Option<&'static str> {
         "Unschedulable" => "compare the pod's requests, selectors and tolerations with the nodes",
         _ => return None,
     })
-}
-
-pub(super) fn unseen<'a>(Unseen { sources, damaged, kinds, attributes }: &Unseen) -> Wording<'a> {
-    if let Some(damage) = damaged.first() {
-        return Wording::new(format!("the baseline needs {}, which could not be read", damage.file));
-    }
-    let attribute = |name: &Attribute| match name {
-        Attribute::Ready => "readiness",
-        Attribute::Images => "images",
-        Attribute::Chart | Attribute::App => "chart versions",
-        Attribute::Versions | Attribute::Stored | Attribute::Scope | Attribute::Schema => {
-            "CRDs' versions and schemas"
-        }
-        Attribute::FailurePolicy => "failure policies",
-        Attribute::Kubelet => "kubelet versions",
-        Attribute::Type | Attribute::Count | Attribute::Value => "some values",
-    };
-    let things = kinds
-        .iter()
-        .map(|kind| format!("{}s", kind.noun()))
-        .chain(attributes.iter().map(|name| attribute(name).to_owned()));
-    let things = words::some(things.unique(), 3 * NAMED);
-    if sources.is_empty() {
-        return Wording::new(format!(
-            "what was collected does not show all that the baseline asks of {things}"
-        ))
-        .advice(Some("collect the same dumps, with the same audit policy, as for the baseline's runs"));
-    }
-    let source = |source: &Evidence| match source {
-        Evidence::Log => "apiserver log",
-        Evidence::Audit => "audit log",
-        Evidence::Objects => "object dump",
-    };
-    Wording::new(format!(
-        "with no {}, these were not checked: {things}",
-        sources.iter().map(source).join(" or ")
-    ))
-    .advice(Some("pass the folder that has them all, or say with --evidence which to ask for"))
 }
 
 /// What the baseline has and what the run has, for an item.
