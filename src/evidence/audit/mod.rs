@@ -5,6 +5,7 @@ mod forms;
 mod life;
 pub(super) mod milestones;
 mod refusals;
+mod refuser;
 pub(super) mod replay;
 mod request;
 pub(super) mod spot;

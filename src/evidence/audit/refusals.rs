@@ -7,7 +7,8 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::request::{Request, Target, body, shown};
+use super::refuser::{refused_name, refuser, stable_name};
+use super::request::{Request, Target, shown};
 use super::spot::{Frame, Spot};
 use crate::evidence::hash::hash;
 use crate::evidence::secrets::hide_secrets;
@@ -19,10 +20,6 @@ const MAX_ALLOWED: usize = 800_000;
 /// How many of a request's latest refusals keep their own time.
 const LATEST: usize = 64;
 const LONGEST_MESSAGE: usize = 400;
-/// Races that every cluster has: with a namespace's end, and a kubelet with its pod's binding.
-const RACES: [&str; 2] = ["because it is being terminated", "no relationship found between node"];
-/// The characters of a generated name.
-const GENERATED: &str = "bcdfghjklmnpqrstvwxz2456789";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Asked {
@@ -60,46 +57,6 @@ fn request_key(who: &str, verb: &str, target: &Target<'_>) -> u64 {
 /// Admission refuses an object, whoever writes it.
 fn object_key(target: &Target<'_>, name: &str) -> u64 {
     hash((target.group, target.resource, target.namespace, name))
-}
-
-/// An object's name, or for a pod that of its workload.
-fn stable_name<'a>(target: &Target<'_>, name: &'a str) -> &'a str {
-    let is_generated = |suffix: &str| suffix.chars().all(|c| GENERATED.contains(c));
-    let is_ordinal = |suffix: &str| suffix.bytes().all(|byte| byte.is_ascii_digit());
-    match name.rsplit_once('-').filter(|_| target.resource == "pods") {
-        // Of a prefix, the suffix is empty, which passes for an ordinal.
-        Some((owner, suffix)) if is_ordinal(suffix) || (suffix.len() == 5 && is_generated(suffix)) => owner
-            .rsplit_once('-')
-            .filter(|(_, hash)| hash.len() > 5 && is_generated(hash))
-            .map_or(owner, |(deployment, _)| deployment),
-        _ => name,
-    }
-}
-
-fn refuser(request: &Request<'_>) -> Option<Refuser> {
-    let message = request.message;
-    let named =
-        |before: &str, after: char| Some(message.split_once(before)?.1.split(after).next()?.to_owned());
-    let by_name = (named("failed calling webhook \"", '"').map(Refuser::FailedWebhook))
-        .or_else(|| named("admission webhook \"", '"').map(Refuser::Webhook))
-        .or_else(|| named("ValidatingAdmissionPolicy '", '\'').map(Refuser::Policy))
-        .or_else(|| named("exceeded quota: ", ',').or(named("failed quota: ", ':')).map(Refuser::Quota));
-    // Admission gives a reason, and the authorizer names the user.
-    let is_admissions = message.contains("forbidden: ") && !message.to_lowercase().contains("user \"");
-    by_name.or_else(|| match request.code {
-        403 if RACES.iter().any(|race| message.contains(race)) => None,
-        403 if message.contains("violates PodSecurity") => Some(Refuser::PodSecurity),
-        403 if request.is_write() && is_admissions => Some(Refuser::Admission),
-        403 => Some(Refuser::Rbac),
-        _ => None,
-    })
-}
-
-/// The name of what admission refused. A generated one is only in the answer, or in the body as a prefix.
-fn refused_name(request: &Request<'_>) -> String {
-    let given = [request.target.name, request.refused].into_iter().find(|name| !name.is_empty());
-    let name = given.map(str::to_owned).or_else(|| Some(body(request.sent)?.metadata.generate_name));
-    stable_name(&request.target, &name.unwrap_or_default()).to_owned()
 }
 
 impl Refusals {
