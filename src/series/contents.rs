@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use hashbrown::{HashMap, HashSet};
-use itertools::Itertools;
 
-use crate::baseline::{ensure_fit, generalise};
+use crate::baseline::{ensure_fit, shared_patterns};
 use crate::kubernetes::is_built_in;
 use crate::model::{Datastore, Kind, Object, Run, Scope, WorkloadType};
 
@@ -66,12 +65,7 @@ impl<'a> GeneratedNames<'a> {
                 .filter(|subject| subject.contains('/'));
             run.of(Kind::Service).map(|service| service.subject.as_str()).chain(objects)
         });
-        let names: HashSet<&str> = names.collect();
-        let mut patterns: HashMap<_, _> =
-            names.into_iter().filter_map(|name| Some((name, generalise(name)?))).collect();
-        let uses = patterns.values().cloned().counts();
-        patterns.retain(|_, pattern| uses[pattern] > 1);
-        Self(patterns)
+        Self(shared_patterns(names.collect::<HashSet<_>>().into_iter()))
     }
 
     fn general<'s>(&self, subject: &'s str) -> Cow<'s, str> {

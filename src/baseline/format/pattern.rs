@@ -1,4 +1,4 @@
-//! Names with `*` for any text, and the generated names that are learned as such.
+//! Names with `*` for any text.
 
 use itertools::Itertools;
 use memchr::memmem::Finder;
@@ -55,34 +55,6 @@ impl<'a, T: Copy> SubjectIndex<'a, T> {
     }
 }
 
-/// The service's name with `*` for each word that looks generated, if it has one.
-pub(crate) fn generalise(service: &str) -> Option<String> {
-    let mask = |part: &str| {
-        part.split('-')
-            .enumerate()
-            .map(|(at, word)| if at > 0 && looks_generated(word) { "*" } else { word })
-            .dedup_by(|a, b| *a == "*" && a == b)
-            .join("-")
-    };
-    Some(service.split('/').map(mask).join("/")).filter(|pattern| is_pattern(pattern))
-}
-
-fn looks_generated(word: &str) -> bool {
-    // Kubernetes leaves the vowels out of generated names.
-    const ALPHABET: &str = "bcdfghjklmnpqrstvwxz2456789";
-    const WORDS: [&str; 3] = ["https", "httpd", "smtps"];
-    let digits = word.bytes().filter(u8::is_ascii_digit).count();
-    let switches =
-        word.bytes().tuple_windows().filter(|(a, b)| a.is_ascii_digit() != b.is_ascii_digit()).count();
-    let is_version = word.starts_with('v') && (word.contains("alpha") || word.contains("beta"));
-    word.len() >= 5
-        && !is_version
-        && !WORDS.contains(&word)
-        && (word.chars().all(|c| ALPHABET.contains(c))
-            || (digits > 0 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
-            || switches >= 3)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -97,20 +69,6 @@ mod tests {
                 subjects.into_iter().filter(|subject| WildMatch::new(pattern).matches(subject)).sorted();
             assert_eq!(index.matching(Kind::Service, pattern).collect_vec(), tried.clone().collect_vec());
             assert!(subjects.into_iter().filter(|subject| matches(pattern, subject)).sorted().eq(tried));
-        }
-    }
-
-    #[test]
-    fn only_generated_words_become_stars() {
-        for (name, pattern) in [
-            ("edge/envoy-shop-e41e7b31", Some("edge/envoy-shop-*")),
-            ("certs/solver-x7kqp", Some("certs/solver-*")),
-            ("e2e-48213/web", Some("e2e-*/web")),
-            ("auth/proxy-oauth2", None),
-            ("web/shop-https", None),
-            ("web/api-v1beta1", None),
-        ] {
-            assert_eq!(generalise(name).as_deref(), pattern, "{name}");
         }
     }
 }
