@@ -14,7 +14,7 @@ use crate::model::{Change, Course, DeviationType, Finding, Kind, Manner, Scope, 
 /// What was not seen never passes.
 const NEVER_LOWERED: [DeviationType; 2] = [DeviationType::NeverServed, DeviationType::Incomplete];
 
-pub(super) struct Policy<'a> {
+pub(crate) struct Policy<'a> {
     baseline: &'a Baseline,
     /// The waivers in force, each with its index.
     waivers: Vec<(usize, &'a Selector)>,
@@ -30,13 +30,20 @@ impl<'a> Policy<'a> {
     pub fn apply(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         for finding in &mut findings {
             finding.waiver = self.waiver(finding);
-            finding.severity = match self.baseline.severity.get(&finding.deviation_type()) {
-                _ if finding.waiver.is_some() => Severity::Info,
-                Some(&severity) if can_override(finding) => severity,
-                _ => finding.severity,
-            };
+            let kind = can_override(finding).then(|| finding.deviation_type());
+            finding.severity = self.severity(finding.waiver, kind, finding.severity);
         }
         findings
+    }
+
+    /// The same for a stage that `diff`'s table calls slower.
+    pub fn of_slower(&self, stage: &str, found: Severity) -> Severity {
+        self.severity(self.find(Topic::Stage, stage), Some(DeviationType::Slow), found)
+    }
+
+    fn severity(&self, waiver: Option<usize>, kind: Option<DeviationType>, found: Severity) -> Severity {
+        let written = kind.and_then(|kind| self.baseline.severity.get(&kind).copied());
+        if waiver.is_some() { Severity::Info } else { written.unwrap_or(found) }
     }
 
     fn waiver(&self, finding: &Finding) -> Option<usize> {

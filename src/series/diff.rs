@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::timing::{self, Speed, StageTiming, Timed};
 use crate::Error;
 use crate::baseline::Baseline;
-use crate::compare::{CompareOptions, Report, RunReport, Side, between, judge};
+use crate::compare::{CompareOptions, Policy, Report, RunReport, Side, between, judge};
 use crate::model::thresholds::{SLOW_FACTOR, STALL_FACTOR};
-use crate::model::{Change, DeviationType, Finding, Severity, Topic, WHOLE};
+use crate::model::{Change, Finding, Severity, WHOLE};
 
 pub(crate) struct Diff {
     pub report: Report,
@@ -82,16 +82,9 @@ fn apply_policy(baseline: &Baseline, row: &mut StageTiming, options: CompareOpti
         return;
     }
     let stage = baseline.stages.get(row.index).filter(|_| !row.is_whole());
-    let is_waived = baseline.waivers.iter().any(|waiver| {
-        waiver.selector().selects(Topic::Stage, stage.map_or(WHOLE, |stage| &stage.name))
-            && waiver.until.is_none_or(|until| until >= options.today())
-    });
     let own = stage.and_then(|stage| stage.tolerance);
     let is_tolerated =
         own.or(baseline.tolerance).is_some_and(|tolerance| row.new <= tolerance.limit(row.ranges[0].max));
-    row.severity = match baseline.severity.get(&DeviationType::Slow) {
-        _ if is_waived || is_tolerated => Severity::Info,
-        Some(&severity) => severity,
-        None => row.severity,
-    };
+    let (policy, name) = (Policy::new(baseline, options.today()), stage.map_or(WHOLE, |stage| &stage.name));
+    row.severity = if is_tolerated { Severity::Info } else { policy.of_slower(name, row.severity) };
 }
