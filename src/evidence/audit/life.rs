@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::request::{APISERVER_USER, Request, body, shown};
+use super::bodies;
+use super::request::{APISERVER_USER, Request, shown};
 use super::spot::{Spot, earlier};
 use crate::evidence::objects::read::body::{Body, Status};
 use crate::evidence::objects::read::resource::Resource;
@@ -102,9 +103,9 @@ impl Life {
             ..Self::default()
         };
         let is_whole = |body: &Body| resource.is_kind(&body.kind);
-        let answer = body(request.returned).filter(is_whole);
+        let answer = bodies::parse(request.returned).filter(is_whole);
         let is_answer = answer.is_some();
-        let Some(body) = answer.or_else(|| body(request.sent)) else {
+        let Some(body) = answer.or_else(|| bodies::parse(request.sent)) else {
             life.miss(request, spot);
             return (life, None);
         };

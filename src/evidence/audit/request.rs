@@ -2,8 +2,6 @@
 
 use jiff::Timestamp;
 
-use crate::evidence::objects::read::body::Body;
-
 pub(super) const APISERVER_USER: &str = "system:apiserver";
 const NODE_USER: &str = "system:node";
 
@@ -110,9 +108,4 @@ impl<'a> Request<'a> {
 pub(super) fn shown(user: &str) -> String {
     user.strip_prefix("system:serviceaccount:")
         .map_or_else(|| user.to_owned(), |account| account.replacen(':', "/", 1))
-}
-
-/// A JSON patch is a list, and AKS puts a string in place of a large object.
-pub(super) fn body(json: Option<&str>) -> Option<Body> {
-    serde_json::from_str(json.filter(|text| text.starts_with('{'))?).ok()
 }

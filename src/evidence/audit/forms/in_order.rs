@@ -54,6 +54,11 @@ impl<'a> Rest<'a> {
         Some(taken)
     }
 
+    #[inline(always)]
+    fn one_of(&mut self, words: [&'static str; 3]) -> Option<&'static str> {
+        words.into_iter().find(|word| self.skip(word).is_some())
+    }
+
     /// The string that these words open, if it has no escape.
     #[inline(always)]
     fn string(&mut self, opening: &str) -> Option<&'a str> {
@@ -78,6 +83,9 @@ impl<'a> Rest<'a> {
         let name = self.member("\"name\":\"");
         self.member("\"uid\":\"");
         let group = self.member("\"apiGroup\":\"");
+        if self.skip("\"apiVersion\":\"v1\"}").is_some() {
+            return Some(Target { group, resource, subresource: "", namespace, name });
+        }
         self.member("\"apiVersion\":\"");
         self.member("\"resourceVersion\":\"");
         let subresource = self.member("\"subresource\":\"");
@@ -131,10 +139,12 @@ fn instant(text: &str) -> Option<Timestamp> {
 /// `None` for a refusal, and for an event that is laid out in any other way.
 pub(super) fn read(text: &str) -> Option<Request<'_>> {
     let mut rest = Rest(text.strip_prefix(AUDIT_EVENT)?);
-    let level = rest.string("v1\",\"level\":\"")?;
-    rest.string(",\"auditID\":\"")?;
-    let stage = rest.string(",\"stage\":\"")?;
-    rest.skip(",\"requestURI\":\"")?;
+    rest.skip("v1\",\"level\":\"")?;
+    let level = rest.one_of(["Metadata", "RequestResponse", "Request"])?;
+    rest.string("\",\"auditID\":\"")?;
+    rest.skip(",\"stage\":\"")?;
+    let stage = rest.one_of(["ResponseComplete", "RequestReceived", "ResponseStarted"])?;
+    rest.skip("\",\"requestURI\":\"")?;
     let uri = rest.take(memchr(b'"', rest.0.as_bytes())?)?;
     let verb = rest.string("\",\"verb\":\"")?;
     let user = rest.string(",\"user\":{\"username\":\"")?;

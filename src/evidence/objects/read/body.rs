@@ -1,9 +1,11 @@
 //! The fields that are read of an object, whatever its kind: a typed list names the kind after its items.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+
+use super::schema::Schema;
 
 /// Go writes `null` for an empty list or an unset time, and a patch does for what it removes.
 fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(value: D) -> Result<T, D::Error> {
@@ -30,7 +32,7 @@ fields! {
     Body {
         kind: String,
         metadata: Metadata,
-        spec: Spec,
+        spec: Arc<Spec>,
         status: Status,
         webhooks: Vec<Webhook>,
         involved_object: Reference,
@@ -104,7 +106,7 @@ fields! {
 
     Validation {
         #[serde(rename = "openAPIV3Schema")]
-        schema: Value,
+        schema: Schema,
     }
 
     Webhook {

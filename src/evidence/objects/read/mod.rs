@@ -7,5 +7,6 @@ pub(crate) mod flags;
 pub(crate) mod helm;
 mod image;
 pub(crate) mod resource;
+mod schema;
 pub(crate) mod snapshot;
 pub(crate) mod status;
