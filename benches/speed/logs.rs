@@ -25,6 +25,8 @@ pub enum Mix {
     Steady,
     /// The ends of healthy bring-ups: quota lines, webhook failures and etcd dials, with traces.
     Busy,
+    /// The steady mix with a number after each record, so that none repeats.
+    Varied,
     /// What `-v=4` logs.
     Verbose,
 }
@@ -57,7 +59,7 @@ fn tail(name: &str) -> io::Result<String> {
 fn traffic(mix: Mix) -> io::Result<String> {
     let steady = fixture("steady-state.log")?;
     match mix {
-        Mix::Steady => Ok(steady),
+        Mix::Steady | Mix::Varied => Ok(steady),
         Mix::Verbose => tail("lab/verbose.log.gz"),
         Mix::Busy => {
             let traces = steady.lines().filter(|line| line.contains("Trace[")).flat_map(|line| [line, "\n"]);
@@ -81,11 +83,11 @@ pub fn log(mix: Mix, form: Form, megabytes: usize) -> io::Result<PathBuf> {
             start.lines().map(|line| (line, false)).chain(traffic.lines().cycle().map(|line| (line, true)));
         let pieces = lines.zip(times).filter_map(|((line, is_traffic), time)| {
             if is_traffic && has_header(line) {
-                wrap(
-                    form,
-                    format!("{}{}{}", &line[..1], time.strftime("%m%d %H:%M:%S%.6f"), &line[21..]),
-                    time,
-                )
+                let mut line = format!("{}{}{}", &line[..1], time.strftime("%m%d %H:%M:%S%.6f"), &line[21..]);
+                if mix == Mix::Varied && !line.ends_with(['<', '{']) {
+                    line += &format!(" n={}", time.as_millisecond());
+                }
+                wrap(form, line, time)
             } else {
                 wrap(form, line.to_owned(), time)
             }

@@ -1,7 +1,7 @@
 //! Times bootdiff beside ripgrep on generated inputs, and prints a Markdown table.
 //!
 //! `cargo bench --bench speed [-- WORD]` runs the rows whose name has that word. It needs `rg`, `gzip`
-//! and 12 GB of disk under `target/tmp`.
+//! and 14 GB of disk under `target/tmp`.
 
 mod files;
 mod logs;
@@ -52,11 +52,13 @@ const ROWS: &[(&str, Work, Target)] = &[
     ("text, 100 MB", Work::Log(Mix::Steady, Form::Text, 100), Target::None),
     ("text, 1 GB", Work::Log(Mix::Steady, Form::Text, GB), Target::Times(3)),
     ("busy text, 1 GB", Work::Log(Mix::Busy, Form::Text, GB), Target::Times(3)),
+    ("text that never repeats, 1 GB", Work::Log(Mix::Varied, Form::Text, GB), Target::None),
     ("text from a pipe, 1 GB", Work::Piped(GB), Target::None),
     ("`-v=4`, 1 GB", Work::Log(Mix::Verbose, Form::Text, GB), Target::Times(2)),
     ("CRI, 1 GB", Work::Log(Mix::Steady, Form::Cri, GB), Target::Times(3)),
     ("Docker json-file, 1 GB", Work::Log(Mix::Steady, Form::Docker, GB), Target::Times(6)),
     ("JSON logging, 1 GB", Work::Log(Mix::Steady, Form::JsonLogging, GB), Target::Times(6)),
+    ("JSON logging that never repeats, 1 GB", Work::Log(Mix::Varied, Form::JsonLogging, GB), Target::None),
     ("JSON array, 1 GB", Work::Log(Mix::Steady, Form::JsonArray, GB), Target::Times(15)),
     ("CSV, 1 GB", Work::Log(Mix::Steady, Form::Csv, GB), Target::Times(15)),
     ("gzip of the 1 GB text, beside `gzip -dc`", Work::Gzip, Target::Times(1)),
