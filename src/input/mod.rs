@@ -26,6 +26,6 @@ pub(crate) use open::growing::Growing;
 pub(crate) use open::listing::{STDIN, list};
 pub(crate) use origin::{Naming, Origin};
 pub(crate) use part::{AuditForm, Flaw, Part, Slot, Syntax};
-pub(crate) use record::{Fold, Level, Record, UNKNOWN_SOURCE};
+pub(crate) use record::{Fold, Folded, Level, Record, UNKNOWN_SOURCE};
 pub(crate) use stamp::{DAY, Stamp};
 pub(crate) use unwrap::lookalike::Lookalike;

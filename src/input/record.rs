@@ -53,9 +53,23 @@ impl<'a> Record<'a> {
     }
 }
 
+/// What a fold made of a record, by which it can count the same record again.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Folded {
+    /// Where the fold has it, if it kept it.
+    pub entry: Option<u32>,
+    /// How often the fold had moved its entries by then.
+    pub moves: u32,
+    pub millis: u32,
+}
+
 /// Folds records into something small. Adding records one by one must equal merging any split of them.
 pub(crate) trait Fold: Default + Clone + Send {
-    fn add(&mut self, record: &Record<'_>);
+    /// `None` if the same record would have to be read again.
+    fn add(&mut self, record: &Record<'_>) -> Option<Folded>;
+
+    /// Like adding that record once more, no earlier and on a later line. `None` if it must be added whole.
+    fn add_again(&mut self, folded: Folded, stamp: Stamp, line: u64) -> Option<()>;
 
     /// Hears what a wrapper says of the time of the first record that this fold gets.
     fn date(&mut self, stamp: Stamp, instant: Timestamp);

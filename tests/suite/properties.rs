@@ -32,6 +32,13 @@ fn learn_mixed(runs: &[Run]) -> Baseline {
     bootdiff::learn(runs, &options).unwrap().baseline
 }
 
+/// A size of 0 is the usual one.
+fn in_blocks(text: &str, size: usize) -> Vec<Run> {
+    let mut options = ReadOptions::default();
+    options.block_size = NonZeroUsize::new(size);
+    bootdiff::read_from("x", text.as_bytes(), options).unwrap()
+}
+
 fn on_their_days(logs: Vec<Log>) -> (Vec<Log>, Vec<Run>) {
     logs.into_iter().zip(1..).map(|(log, day)| log.on_day(day)).map(|log| (log.clone(), log.run())).unzip()
 }
@@ -65,11 +72,32 @@ proptest! {
         let log = log.repeat(60..260, |log, at| log.etcd_dial(at, "EOF"));
         let flat = |log: &Log| log.text().replace('\n', " ");
         let text = [Log::text, flat, cri_in_pieces, docker_in_pieces, loki_newest_first][form](&log);
-        let read = |block_size| {
-            let mut options = ReadOptions::default();
-            options.block_size = block_size;
-            bootdiff::read_from("x", text.as_bytes(), options).unwrap()
-        };
-        prop_assert_eq!(read(NonZeroUsize::new(size)), read(None));
+        prop_assert_eq!(in_blocks(&text, size), in_blocks(&text, 0));
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    /// Only a large block is searched for repeats. Their times may go back.
+    #[test]
+    fn repeats_count_as_if_each_were_read(
+        lines in prop::collection::vec((0..7usize, 0..4_000u32), 2_400),
+    ) {
+        const MESSAGES: [&str; 7] = [
+            "I a.go:1] quota admission added evaluator for: pods",
+            "I a.go:1] Trace[1]: \"Get\" (01-Jun-2025 10:00:00.000) (total time: 700ms):",
+            "E a.go:1] trouble with port 1: it broke",
+            "E a.go:1] trouble with port 2: it broke",
+            "W a.go:1] trouble with port 2: it broke",
+            "E a.go:1] \"Unhandled Error\" err=<\n\tover two lines\n >",
+            "E a.go:1] one of two E0601 10:30:00.000000 1 a.go:1] on one line",
+        ];
+        let line = |micros: u32, message: &str| format!("{}0601 10:20:00.{micros:06} 1{}\n", &message[..1], &message[1..]);
+        let mut text = sample().text();
+        for (index, (message, jitter)) in (0..).zip(lines) {
+            text += &line(index * 100 + jitter, MESSAGES[message]);
+        }
+        prop_assert_eq!(in_blocks(&text, 20_000), in_blocks(&text, 0));
     }
 }

@@ -6,7 +6,7 @@ use super::attachment::Attachment;
 use crate::evidence::audit::trail::Trail;
 use crate::evidence::log::summary::Summary;
 use crate::evidence::objects::dump::Dump;
-use crate::input::{AuditForm, Fold, Part, Record, Stamp, Text};
+use crate::input::{AuditForm, Fold, Folded, Part, Record, Stamp, Text};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Facts {
@@ -17,8 +17,13 @@ pub(crate) struct Facts {
 
 impl Fold for Facts {
     #[inline]
-    fn add(&mut self, record: &Record<'_>) {
-        self.log.add(record);
+    fn add(&mut self, record: &Record<'_>) -> Option<Folded> {
+        self.log.add(record)
+    }
+
+    #[inline]
+    fn add_again(&mut self, folded: Folded, stamp: Stamp, line: u64) -> Option<()> {
+        self.log.add_again(folded, stamp, line)
     }
 
     fn add_events(&mut self, form: AuditForm, text: &[u8], line: u64) {

@@ -26,11 +26,10 @@ struct Listed {
 pub(crate) struct LoggedFlags(BTreeMap<String, Listed>);
 
 impl LoggedFlags {
+    /// Returns whether it was such a line.
     #[inline]
-    pub fn add(&mut self, record: &Record<'_>) {
-        if record.message.starts_with(OPENING) {
-            self.add_line(record);
-        }
+    pub fn add(&mut self, record: &Record<'_>) -> bool {
+        record.message.starts_with(OPENING).then(|| self.add_line(record)).is_some()
     }
 
     fn add_line(&mut self, &Record { message, stamp, line, .. }: &Record<'_>) {

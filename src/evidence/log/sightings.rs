@@ -93,7 +93,9 @@ impl Sightings {
     }
 
     pub fn merge(&mut self, other: Self) {
-        self.widen(self.shift.max(other.shift));
+        if other.shift > self.shift {
+            self.widen(other.shift);
+        }
         other.spans.into_iter().for_each(|span| self.add_span(span));
         let mut has_earliest = false;
         for one in other.exact {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 
-use hashbrown::{Equivalent, HashMap};
+use indexmap::{Equivalent, IndexMap};
 use jiff::Timestamp;
 
 use super::clock::Coverage;
@@ -13,7 +13,7 @@ use super::messages::event::{Event, Extract};
 use super::messages::message::{before, file_name};
 use super::messages::progress;
 use super::sightings::{Example, Sightings};
-use crate::input::{Fold, Level, Record, Stamp};
+use crate::input::{Fold, Folded, Level, Record, Stamp};
 use crate::model::Sighting;
 
 const MAX_MILESTONES: usize = 100_000;
@@ -55,7 +55,7 @@ impl Equivalent<Key> for Probe<'_> {
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Summary {
-    pub(crate) events: HashMap<Key, Sightings>,
+    pub(crate) events: IndexMap<Key, Sightings, foldhash::fast::RandomState>,
     pub(crate) coverage: Coverage,
     pub(super) jumps: Jumps,
     /// A record's stamp, with the time that its wrapper gave it.
@@ -66,26 +66,40 @@ pub(crate) struct Summary {
     /// It holds something that only kube-apiserver logs.
     pub(crate) is_proven: bool,
     problems: usize,
+    /// How often events have been taken out, which moves the others.
+    moves: u32,
     extract: Extract,
 }
 
 impl Fold for Summary {
     #[inline]
-    fn add(&mut self, record: &Record<'_>) {
-        self.coverage.add(record.stamp);
+    fn add(&mut self, record: &Record<'_>) -> Option<Folded> {
         if record.level != Level::Bare && !record.source.is_empty() {
-            self.records += 1;
-            self.jumps.add(record.stamp, record.line);
+            self.count(record.stamp, record.line);
+        } else {
+            self.coverage.add(record.stamp);
         }
+        let mut folded = Folded { moves: self.moves, ..Folded::default() };
         if let Some(event) = progress::read(record, &mut self.extract) {
             self.is_proven |= self.extract.is_proof;
-            self.note(event, record);
+            (folded.entry, folded.millis) = (Some(self.note(event, record) as u32), self.extract.millis);
         }
-        self.flags.add(record);
+        let is_flag = self.flags.add(record);
         if record.cut {
             self.extract.clear();
             self.note(Event::Oversized, record);
         }
+        (!is_flag && !record.cut).then_some(folded)
+    }
+
+    #[inline]
+    fn add_again(&mut self, Folded { entry, moves, millis }: Folded, stamp: Stamp, line: u64) -> Option<()> {
+        if let Some(entry) = entry {
+            let (_, sightings) = self.events.get_index_mut(entry as usize).filter(|_| moves == self.moves)?;
+            sightings.add(Sighting { millis, ..Sighting::one(stamp, line) });
+        }
+        self.count(stamp, line);
+        Some(())
     }
 
     fn date(&mut self, stamp: Stamp, instant: Timestamp) {
@@ -149,25 +163,31 @@ impl Summary {
         }
     }
 
+    /// Counts a record that has a header.
+    #[inline(always)]
+    fn count(&mut self, stamp: Stamp, line: u64) {
+        self.coverage.add(stamp);
+        self.records += 1;
+        self.jumps.add(stamp, line);
+    }
+
+    /// Returns the event's index.
     #[inline(never)]
-    fn note(&mut self, event: Event, record: &Record<'_>) {
-        let one = Sighting { millis: self.extract.millis, ..Sighting::one(record.stamp, record.line) };
-        let keep = |sightings: &mut Sightings, extract: &Extract| {
-            if sightings.add(one) {
-                sightings.example = example(event, record, extract);
+    fn note(&mut self, event: Event, record: &Record<'_>) -> usize {
+        let index = self.events.get_index_of(&Probe(event, &self.extract.key)).unwrap_or_else(|| {
+            if self.events.is_empty() {
+                self.events.reserve(100);
             }
-        };
-        if let Some(sightings) = self.events.get_mut(&Probe(event, &self.extract.key)) {
-            return keep(sightings, &self.extract);
+            self.problems += usize::from(event.is_problem());
+            self.events.insert_full(Key { event, text: self.extract.key[..].into() }, Sightings::default()).0
+        });
+        let sightings = &mut self.events[index];
+        if sightings.add(Sighting { millis: self.extract.millis, ..Sighting::one(record.stamp, record.line) })
+        {
+            sightings.example = example(event, record, &self.extract);
         }
-        let mut sightings = Sightings::default();
-        keep(&mut sightings, &self.extract);
-        if self.events.is_empty() {
-            self.events.reserve(100);
-        }
-        self.events.insert(Key { event, text: self.extract.key[..].into() }, sightings);
-        self.problems += usize::from(event.is_problem());
         self.fold_surplus(2 * MAX_PROBLEMS);
+        index
     }
 
     fn entry(&mut self, key: Key) -> &mut Sightings {
@@ -187,8 +207,8 @@ impl Summary {
         let mut keys: Vec<&Key> = self.events.keys().filter(|key| key.event.is_problem()).collect();
         let first_folded = (*keys.select_nth_unstable(MAX_PROBLEMS).1).clone();
         let surplus: Vec<_> =
-            self.events.extract_if(|key, _| key.event.is_problem() && *key >= first_folded).collect();
-        self.problems = MAX_PROBLEMS;
+            self.events.extract_if(.., |key, _| key.event.is_problem() && *key >= first_folded).collect();
+        (self.problems, self.moves) = (MAX_PROBLEMS, self.moves + 1);
         let folded = self.entry(Key { event: Event::Surplus, text: Box::default() });
         surplus.into_iter().for_each(|(_, sightings)| folded.merge(sightings));
     }
@@ -218,5 +238,31 @@ impl Summary {
         self.events
             .iter()
             .fold(whole, |sum, (key, sightings)| sum.wrapping_add(hasher.hash_one((key, first(sightings)))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_is_counted_again_only_while_its_entry_is_in_place() {
+        let error = |message| Record {
+            level: Level::Error,
+            stamp: Stamp(1),
+            source: b"a.go:1",
+            message,
+            line: 1,
+            cut: false,
+        };
+        let mut summary = Summary::default();
+        let folded = summary.add(&error(b"first")).unwrap();
+        assert_eq!((summary.add_again(folded, Stamp(2), 2), summary.records), (Some(()), 2));
+        assert_eq!(summary.events[0].iter().map(|sighting| sighting.line).collect::<Vec<_>>(), [1, 2]);
+
+        let letters = |number: usize| [number / 676, number / 26 % 26, number % 26].map(|at| b'a' + at as u8);
+        let others: Vec<_> = (0..2 * MAX_PROBLEMS).map(letters).collect();
+        others.iter().for_each(|message| _ = summary.add(&error(message)));
+        assert_eq!(summary.add_again(folded, Stamp(3), 3), None);
     }
 }

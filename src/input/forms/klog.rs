@@ -36,6 +36,19 @@ fn digits(text: &[u8], shape: &[u8; 8]) -> Option<[u8; 8]> {
 /// The header with which `text` begins.
 #[inline(always)]
 pub(crate) fn header(text: &[u8]) -> Option<Header<'_>> {
+    opening(text)?.header()
+}
+
+/// The level and time with which a header begins.
+#[derive(Clone, Copy)]
+pub(crate) struct Opening<'a> {
+    pub level: Level,
+    pub stamp: Stamp,
+    pub rest: &'a [u8],
+}
+
+#[inline(always)]
+pub(crate) fn opening(text: &[u8]) -> Option<Opening<'_>> {
     let (fixed, rest) = text.split_first_chunk::<21>()?;
     let date = digits(&fixed[1..], b"0000 00:")?;
     let (time, fraction) = (digits(&fixed[6..], b"00:00:00")?, digits(&fixed[13..], b"0.000000")?);
@@ -44,19 +57,26 @@ pub(crate) fn header(text: &[u8]) -> Option<Header<'_>> {
     let seconds = (pair(time, 0) * 60 + pair(time, 3)) * 60 + pair(time, 6);
     let micros = pair(fraction, 2) * 10_000 + pair(fraction, 4) * 100 + pair(fraction, 6);
     let stamp = Stamp::new(pair(date, 0) as usize, pair(date, 2), seconds * 1_000_000 + micros)?;
+    Some(Opening { level, stamp, rest })
+}
 
-    let rest = match rest.split_first_chunk::<9>() {
-        // The pid is padded to seven places.
-        Some(([b' ', b' ', .., b'0'..=b'9', b' '], source @ [b'a'..=b'z', ..])) => source,
-        _ => skip(rest, |byte| is_blank(byte) || byte.is_ascii_digit()),
-    };
-    let (source, rest) = rest.split_at(memchr::memchr(b']', &rest[..rest.len().min(LONGEST)])?);
-    source.last()?.is_ascii_digit().then(|| Header {
-        level,
-        stamp,
-        source,
-        rest: rest[1..].trim_ascii_start(),
-    })
+impl<'a> Opening<'a> {
+    #[inline(always)]
+    pub fn header(self) -> Option<Header<'a>> {
+        let Self { level, stamp, rest } = self;
+        let rest = match rest.split_first_chunk::<9>() {
+            // The pid is padded to seven places.
+            Some(([b' ', b' ', .., b'0'..=b'9', b' '], source @ [b'a'..=b'z', ..])) => source,
+            _ => skip(rest, |byte| is_blank(byte) || byte.is_ascii_digit()),
+        };
+        let (source, rest) = rest.split_at(memchr::memchr(b']', &rest[..rest.len().min(LONGEST)])?);
+        source.last()?.is_ascii_digit().then(|| Header {
+            level,
+            stamp,
+            source,
+            rest: rest[1..].trim_ascii_start(),
+        })
+    }
 }
 
 fn is_blank(byte: u8) -> bool {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::input::record::{Fold, Level, MAX_RECORD, Record};
+use crate::input::record::{Fold, Folded, Level, MAX_RECORD, Record};
 use crate::input::stamp::{DAY, Stamp};
 
 /// How many lines wait for a header that has not come yet.
@@ -48,7 +48,7 @@ impl<F: Fold> Lane<F> {
     }
 
     #[inline(always)]
-    pub fn record(&mut self, record: &Record<'_>) {
+    pub fn record(&mut self, record: &Record<'_>) -> Option<Folded> {
         if self.open.is_some() {
             self.close();
         }
@@ -63,10 +63,19 @@ impl<F: Fold> Lane<F> {
             while let Some(line) = self.continuations.pop() {
                 self.append(&line);
             }
-        } else {
-            self.fold.add(record);
+            return None;
         }
         self.continuations.clear();
+        self.fold.add(record)
+    }
+
+    /// Counts a record again, unless other lines wait for it.
+    #[inline(always)]
+    pub fn repeat(&mut self, folded: Folded, stamp: Stamp, line: u64) -> Option<()> {
+        if self.open.is_some() || !self.undated.is_empty() || !self.continuations.is_empty() {
+            return None;
+        }
+        self.fold.add_again(folded, stamp, line).map(|()| self.last = Some(stamp))
     }
 
     /// Passes on the year and zone of the first record, which is all that needs them.

@@ -54,6 +54,12 @@ impl<F: Fold> Router<F> {
         self.failure.clone().or_else(|| self.lanes[self.current?].1.fold().overflow())
     }
 
+    /// The lane of a line with no prefix or labels, and its index, if it is the last one used.
+    #[inline(always)]
+    pub fn plain_lane(&mut self) -> Option<(usize, &mut Lane<F>)> {
+        self.current.filter(|_| self.is_unlabelled).map(|index| (index, &mut self.lanes[index].1))
+    }
+
     #[inline(always)]
     pub fn lane(&mut self, prefix: &[u8], labelled_by: Option<&Fields>) -> &mut Lane<F> {
         let index = match (self.current, prefix, labelled_by) {

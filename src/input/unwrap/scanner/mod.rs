@@ -2,6 +2,7 @@
 
 mod objects;
 mod pieces;
+mod repeats;
 
 use std::borrow::Cow;
 use std::io;
@@ -9,17 +10,18 @@ use std::io;
 use memchr::memmem;
 
 use self::pieces::{Pieces, Split};
+use self::repeats::Repeats;
 use super::layout::Layout;
 use super::router::Router;
 use super::streams::Scanned;
 use crate::input::forms::clean::clean;
 use crate::input::forms::fields::Fields;
 use crate::input::forms::json::Walker;
-use crate::input::forms::klog::Header;
+use crate::input::forms::klog::{Header, Opening};
 use crate::input::forms::role::Role;
 use crate::input::forms::{audit, bare, cri, journal, klog, logfmt, logrus, prefix, section};
 use crate::input::part::{AuditForm, Part};
-use crate::input::record::{Fold, Level, Record};
+use crate::input::record::{Fold, Folded, Level, Record};
 use crate::input::stamp::{self, Stamp};
 
 /// Wrappers within wrappers, as in a CRI line in a JSON export.
@@ -58,6 +60,7 @@ pub(crate) struct Scanner<'a, F> {
     last_prefix: prefix::LastPrefix,
     quoting: Quoting,
     pieces: [Pieces; 3],
+    repeats: Repeats,
     walkers: Vec<Walker>,
     spare_labels: Option<Box<Fields>>,
     message: Vec<u8>,
@@ -74,6 +77,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
             last_prefix,
             quoting: Quoting::None,
             pieces,
+            repeats: Repeats::default(),
             walkers: Vec::new(),
             spare_labels: None,
             message: Vec::new(),
@@ -83,6 +87,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
 
     /// Lines count from 1 in each block. Returns how many line ends the block has up to the end of this text.
     pub fn lines(&mut self, text: &[u8], first: u64) -> u64 {
+        self.repeats.begin(text);
         let (mut rest, mut number) = (text, first);
         loop {
             let stop = memchr::memchr3(b'\n', 0x1b, 0, rest).unwrap_or(rest.len());
@@ -126,9 +131,22 @@ impl<'a, F: Fold> Scanner<'a, F> {
     }
 
     fn line(&mut self, line: &[u8], cx: &Context<'_>) {
-        match klog::header(line) {
-            Some(header) => self.records(&[], header, cx),
-            None => self.wrapped_line(line, cx),
+        let Some(opening @ Opening { level, stamp, rest }) = klog::opening(line) else {
+            return self.wrapped_line(line, cx);
+        };
+        let probe = self.repeats.probe(level, rest).filter(|_| cx.labelled_by.is_none());
+        if let Some(probe) = probe
+            && let Some((index, lane)) = self.router.plain_lane()
+            && let Some(folded) = self.repeats.find(probe, index, stamp)
+            && lane.repeat(folded, stamp, cx.line).is_some()
+        {
+            return self.last_prefix.set(&[]);
+        }
+        let Some(header) = opening.header() else { return self.wrapped_line(line, cx) };
+        if let Some(folded) = self.records(&[], header, cx)
+            && let Some((probe, (lane, _))) = probe.zip(self.router.plain_lane())
+        {
+            self.repeats.keep(probe, lane, stamp, folded);
         }
     }
 
@@ -169,7 +187,8 @@ impl<'a, F: Fold> Scanner<'a, F> {
             }
             // What is left of an object that was cut short.
             if let Some((_, header)) = klog::find(line) {
-                return self.records(&[], header, cx);
+                self.records(&[], header, cx);
+                return;
             }
         }
         let is_outermost = cx.wrappers == 0;
@@ -177,7 +196,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
             Some(_) if bare::quotes_a_record(before) => self.headerless(line, cx),
             Some(_) if before.ends_with(b"=\"") => self.logfmt(line, cx),
             Some((at, _)) if before.ends_with(b"\"") && !self.layout.flat => self.string(&line[at..], cx),
-            Some((_, header)) => self.records(before, header, cx),
+            Some((_, header)) => _ = self.records(before, header, cx),
             None => match (self.quoting, line.trim_ascii_start()) {
                 (Quoting::Logfmt, _) if is_outermost && memmem::find(line, b"=\"").is_some() => {
                     self.logfmt(line, cx)
@@ -200,23 +219,26 @@ impl<'a, F: Fold> Scanner<'a, F> {
         self.unwrapped(&logfmt::unquote(quoted).0, &Context { wrappers: cx.wrappers + 1, ..*cx });
     }
 
+    /// Returns what was made of the line, if it is one record and no more.
     #[inline(always)]
-    fn records(&mut self, prefix: &[u8], first: Header<'_>, cx: &Context<'_>) {
+    fn records(&mut self, prefix: &[u8], first: Header<'_>, cx: &Context<'_>) -> Option<Folded> {
         self.last_prefix.set(prefix);
         let flat = self.layout.flat;
-        let mut next = Some(first);
+        let (mut next, mut folded, mut is_alone) = (Some(first), None, !flat);
         while let Some(Header { level, stamp, source, rest }) = next {
             let found = next_header(rest, flat);
             let message = found.map_or(rest, |(at, _)| &rest[..at]).trim_ascii_end();
             next = found.map(|(_, header)| header);
+            is_alone &= next.is_none();
             let (message, trailing) = if flat { bare::split(message) } else { (message, &[][..]) };
             let lane = self.router.lane(prefix, cx.labelled_by);
             lane.offer_instant(stamp, || stamp::instant(cx.time).or_else(|| prefix::instant(prefix)));
-            lane.record(&Record::new(level, stamp, source, message, cx.line));
+            folded = lane.record(&Record::new(level, stamp, source, message, cx.line));
             if !trailing.is_empty() {
                 self.line(trailing, &Context { wrappers: cx.wrappers + 1, ..*cx });
             }
         }
+        folded.filter(|_| is_alone)
     }
 
     fn headerless(&mut self, line: &[u8], cx: &Context<'_>) {
