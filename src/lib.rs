@@ -1,4 +1,4 @@
-//! Compares a Kubernetes bring-up with a golden one, from kube-apiserver logs.
+//! Compares a Kubernetes bring-up with a golden one, from apiserver logs, audit logs and object dumps.
 //!
 //! [`read`] turns logs in any form into [`Run`]s, [`learn`] makes a [`Baseline`] of healthy runs, and
 //! [`compare`] gives a [`Report`] of how other runs deviate from it. Runs and reports serialize to the

@@ -14,7 +14,7 @@ use super::notes::Notes;
 use super::parse::Parse;
 use super::trend::Trend;
 
-/// Compares a Kubernetes bring-up with a golden one, from kube-apiserver logs
+/// Compares a Kubernetes bring-up with a golden one, from apiserver logs, audit logs and object dumps
 #[derive(Debug, Parser)]
 #[command(
     name = "bootdiff",

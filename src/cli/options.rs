@@ -56,7 +56,7 @@ impl TypedValueParser for PathOrUnset {
 
 #[derive(Debug, Args)]
 pub(super) struct Logs {
-    /// Logs in any form, folders or archives of them, or - for standard input
+    /// Logs, audit logs and dumps in any form, folders or archives of them, or - for standard input
     #[arg(required = true, value_name = "LOG")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
