@@ -19,6 +19,7 @@ mod layers;
 mod learn;
 mod limits;
 mod logs;
+mod manual;
 mod messages;
 mod nights;
 mod notes;
