@@ -6,6 +6,7 @@ use std::io::Read;
 use itertools::Itertools;
 use serde_json::Value;
 
+use crate::evidence::platform::list;
 use crate::sandbox::{Sandbox, project_file};
 
 /// With the recorded bring-ups under `runs/`.
@@ -186,6 +187,31 @@ fn an_audit_log_alone_teaches_stages_and_meets_deadlines() {
         sandbox.run("check -b golden.yaml runs/healthy-1/audit.log.gz").code
     };
     assert_eq!([by("10m"), by("5s")], [0, 1]);
+}
+
+#[test]
+fn the_last_workload_of_a_type_is_missing_if_its_pods_went_too() {
+    let document: Value = serde_yaml::from_str(&dump()).unwrap();
+    for kind in ["StatefulSet", "DaemonSet"] {
+        let without = |pods: bool| {
+            let is_its_pod = |item: &Value| item["metadata"]["ownerReferences"][0]["kind"] == kind;
+            let items = document["items"].as_array().unwrap().iter();
+            list(items.filter(|item| item["kind"] != kind && !(pods && is_its_pod(item))).cloned())
+        };
+        let sandbox = from_a_dump();
+        let types = |dump| {
+            rows(&sandbox, dump)
+                .iter()
+                .map(|row| row.split(':').next().unwrap().to_owned())
+                .dedup()
+                .collect_vec()
+        };
+        sandbox.put("gone.json", without(true)).put("unasked.json", without(false));
+        assert_eq!(types("gone.json"), ["error missing"], "{kind}");
+        assert_eq!(types("unasked.json"), ["warning unseen"], "{kind}");
+        sandbox.run("learn gone.json --force -o golden.yaml").exits(0);
+        assert_eq!(types("old.yaml"), ["error unexpected"], "{kind}");
+    }
 }
 
 #[test]

@@ -110,6 +110,9 @@ impl Dump {
 
     fn keep(&mut self, id: Id, snapshot: Snapshot, line: u64) {
         self.open.note(&id);
+        if let (Resource::Pod, Some((owner, _))) = (id.resource, &snapshot.owner) {
+            self.open.pod_owners.insert(*owner);
+        }
         if self.objects.get(&id).is_none_or(|kept| kept.snapshot.version < snapshot.version) {
             self.objects.insert(id, Dumped { snapshot, line });
         }

@@ -26,6 +26,8 @@ pub(crate) struct Listing {
     pub namespaces: BTreeSet<String>,
     /// The Namespace objects in it.
     pub declared: BTreeSet<String>,
+    /// The resources that its pods belong to.
+    pub pod_owners: BTreeSet<Resource>,
 }
 
 impl Listing {
@@ -37,11 +39,21 @@ impl Listing {
             _ => _ = self.namespaces.insert(id.namespace.clone()),
         }
     }
+
+    /// A list of mixed kinds does not say which it asked for. But if it has workloads with their pods,
+    /// any other workload would have shown by its pods.
+    fn answers_for(&self, resource: Resource) -> bool {
+        let keeps_pods =
+            matches!(resource, Resource::Deployment | Resource::DaemonSet | Resource::StatefulSet);
+        let has_all_pods = !self.pod_owners.is_disjoint(&self.resources);
+        self.resources.contains(&resource)
+            || (keeps_pods && has_all_pods && !self.pod_owners.contains(&resource))
+    }
 }
 
 /// Where the dumps would show an object of this resource.
 pub(crate) fn of(resource: Resource, listings: &[&Listing]) -> Vec<Reach> {
-    let own = || listings.iter().filter(|listing| listing.resources.contains(&resource));
+    let own = || listings.iter().filter(|listing| listing.answers_for(resource));
     if own().next().is_none() {
         return Vec::new();
     }
