@@ -16,6 +16,11 @@ impl<'a> Acceptor<'a> {
             ObjectChange::Unexpected => self.add_object(kind, subject, components),
             ObjectChange::Attribute { name, .. } => self.set_attribute(kind, subject, *name),
             ObjectChange::Count { .. } => self.set_attribute(kind, subject, Attribute::Count),
+            ObjectChange::Idle => {
+                if let Some(listed) = self.baseline.objects.attributes_mut(kind, subject) {
+                    listed.0.remove(&Attribute::Ready);
+                }
+            }
             // That is for mending, or else for a person to excuse.
             ObjectChange::Health(_) => {}
         }

@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Deviation, RunReport, Side, judge};
-use crate::model::{Change, DeviationType, Health, Run, Severity};
+use crate::model::{Change, DeviationType, Run, Severity};
 
 /// The side as a baseline that hides nothing.
 pub(super) fn whole(side: &Side, options: CompareOptions) -> Result<Baseline, Error> {
@@ -23,7 +23,7 @@ pub(super) fn whole(side: &Side, options: CompareOptions) -> Result<Baseline, Er
 
 fn ensure_ready(run: &Run) -> Result<(), Error> {
     let mut healths = run.objects.iter().filter_map(|object| Some((object, object.health.as_ref()?)));
-    match healths.find(|(_, health)| !matches!(health, Health::Ready | Health::RolledBack { .. })) {
+    match healths.find(|(_, health)| health.is_broken()) {
         Some((object, health)) => Err(Error::unfit(
             &run.name,
             format!(

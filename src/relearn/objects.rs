@@ -47,7 +47,7 @@ pub(super) fn give_way(whole: &mut Document, key: &Key, change: &ObjectChange) {
         ObjectChange::Unexpected => return,
         ObjectChange::Attribute { name, .. } => *name,
         ObjectChange::Count { .. } => Attribute::Count,
-        ObjectChange::Health(_) => Attribute::Ready,
+        ObjectChange::Idle | ObjectChange::Health(_) => Attribute::Ready,
     };
     if let Some(attributes) = whole.objects.attributes_mut(kind, &key.subject) {
         attributes.0.remove(&name);

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::evidence::platform::list;
 use crate::sandbox::{Sandbox, project_file};
@@ -211,6 +211,55 @@ fn the_last_workload_of_a_type_is_missing_if_its_pods_went_too() {
         assert_eq!(types("unasked.json"), ["warning unseen"], "{kind}");
         sandbox.run("learn gone.json --force -o golden.yaml").exits(0);
         assert_eq!(types("old.yaml"), ["error unexpected"], "{kind}");
+    }
+}
+
+/// The healthy dump with these workloads wanting no pods, and without these nodes.
+fn with_idle(workloads: &[&str], lost_nodes: &str) -> String {
+    let document: Value = serde_yaml::from_str(&dump()).unwrap();
+    let mut items = document["items"].as_array().unwrap().clone();
+    items.retain(|item| item["kind"] != "Node" || !item["metadata"]["name"].to_string().contains(lost_nodes));
+    for item in &mut items {
+        if item["status"]["observedGeneration"].is_u64()
+            && workloads.iter().any(|name| item["metadata"]["name"] == *name)
+        {
+            item["spec"]["replicas"] = json!(0);
+            item["status"] = json!({"observedGeneration": 2});
+        }
+    }
+    list(items)
+}
+
+#[test]
+fn a_workload_that_wants_no_pods_is_a_change_and_can_be_accepted() {
+    let sandbox = from_a_dump();
+    sandbox.put("new.json", with_idle(&["cert-manager", "cert-manager-webhook", "kube-proxy"], "none"));
+    assert_eq!(
+        rows(&sandbox, "new.json"),
+        [
+            "warning changed: workload kube-system/kube-proxy runs no pods",
+            "warning changed: workload cert-manager/cert-manager and 1 more of cert-manager run no pods",
+        ]
+    );
+    sandbox.run("diff old.yaml new.json").prints("kube-proxy runs no pods");
+    sandbox.run("notes old.yaml new.json").exits(0);
+    sandbox.run("accept -b golden.yaml new.json").exits(0);
+    assert_eq!(rows(&sandbox, "new.json"), [""; 0]);
+    assert!(!sandbox.run("learn new.json --force -o golden.yaml").exits(0).err.contains("not required"));
+    let report = sandbox.run("check -b golden.yaml --format json new.json").exits(0).json();
+    assert_eq!(report["runs"][0]["deviations"], json!([]));
+}
+
+#[test]
+fn lost_nodes_explain_a_daemon_set_that_fits_none() {
+    let sandbox = from_a_dump();
+    for lost in ["md-0", "nlgfl"] {
+        sandbox.put("new.json", with_idle(&["kube-proxy"], lost));
+        let found = rows(&sandbox, "new.json");
+        assert!(
+            matches!(&found[..], [only] if only.starts_with("error missing: ") && only.contains("worker")),
+            "{found:?}"
+        );
     }
 }
 

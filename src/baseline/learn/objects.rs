@@ -8,7 +8,7 @@ use super::generated::patterns_for;
 use crate::baseline::format::attributes::Attributes;
 use crate::baseline::format::objects::{Expected, NotSeen};
 use crate::baseline::{Baseline, Entry};
-use crate::model::{Components, Health, Kind, Object, Reach, Run, View, WorkloadType};
+use crate::model::{Components, Kind, Object, Reach, Run, View, WorkloadType};
 use crate::words;
 
 /// Returns what a person should know of it.
@@ -31,10 +31,8 @@ pub(super) fn learn(runs: &[&Run], components: &Components, baseline: &mut Basel
         let lacks = |(index, run): (usize, &&Run)| {
             !seen.iter().any(|(own, _)| *own == index) && run.sight.shows(kind, first.workload, subject)
         };
-        let sick = objects
-            .iter()
-            .filter_map(|object| object.health.as_ref())
-            .find(|health| **health != Health::Ready);
+        let sick =
+            objects.iter().filter_map(|object| object.health.as_ref()).find(|health| !health.is_well());
         unready.extend(sick.map(|health| format!("{thing} ({health})")));
         // A Job is an object only when it has failed, which no run is required to repeat.
         if runs.iter().enumerate().any(lacks) || first.workload == Some(WorkloadType::Job) {

@@ -73,7 +73,15 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
 }
 
 pub(super) fn changed(case: &Case<'_>) -> Vec<Finding> {
-    case.objects.pairs.iter().flat_map(|(expected, object)| attributes(expected, object)).collect()
+    let pairs = case.objects.pairs.iter();
+    pairs
+        .flat_map(|(expected, object)| attributes(expected, object).into_iter().chain(idle(expected, object)))
+        .collect()
+}
+
+fn idle(expected: &Expected<'_>, object: &Object) -> Option<Finding> {
+    (expected.attributes.must_be_ready() && object.health == Some(Health::Idle))
+        .then(|| about(object, expected.subject, ObjectChange::Idle, Severity::Warning).pending(true))
 }
 
 fn attributes(expected: &Expected<'_>, object: &Object) -> Vec<Finding> {
@@ -133,7 +141,7 @@ pub(super) fn unready(case: &Case<'_>) -> Vec<Finding> {
         (object, object.subject.as_str(), if is_new_failure { Severity::Error } else { Severity::Info })
     });
     let judge = |(object, subject, severity): (&Object, &str, Severity)| {
-        let health = object.health.as_ref().filter(|health| **health != Health::Ready)?;
+        let health = object.health.as_ref().filter(|health| !health.is_well())?;
         let may_recover = matches!(health, Health::Unready { .. } | Health::Pending { .. });
         Some(about(object, subject, ObjectChange::Health(health.clone()), severity).pending(may_recover))
     };

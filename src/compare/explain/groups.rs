@@ -21,6 +21,7 @@ enum Group<'a> {
     Component(DeviationType, Option<Component>),
     Namespace(&'a str),
     Objects(DeviationType, Option<Component>),
+    Idle(Option<Component>),
     /// Objects where the baseline has not looked.
     Untaught,
     Regenerated,
@@ -73,6 +74,7 @@ fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<Group<'a>> {
         Change::Replaced { .. } if finding.key.topic == Topic::Address => Group::Addresses,
         Change::Object(_) if kind == Some(Kind::Node) && change != DeviationType::Changed => return None,
         Change::Object(ObjectChange::Health(Health::RolledBack { .. })) | Change::Unseen(_) => return None,
+        Change::Object(ObjectChange::Idle) => Group::Idle(case.component(finding)),
         Change::Object(ObjectChange::Unexpected) if finding.severity == Severity::Info => Group::Untaught,
         Change::Object(_) if matches!(kind, Some(Kind::Flag | Kind::Node)) => Group::Every(change, kind),
         Change::Object(_) => Group::Objects(change, case.component(finding)),

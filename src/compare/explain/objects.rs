@@ -7,6 +7,7 @@ use crate::compare::case::Case;
 use crate::kubernetes::{Component, Image};
 use crate::model::{
     Attribute, Change, Denial, Finding, Health, Key, Kind, ObjectChange, ProblemKind, Reason, Refuser,
+    WorkloadType,
 };
 
 /// The flags whose effect the log shows, as a finding of this kind.
@@ -37,6 +38,7 @@ pub(super) struct ObjectCauses<'a> {
     /// Each denial with the finding that tells of it.
     denials: Vec<(&'a Denial, FindingId)>,
     sick_nodes: Option<FindingId>,
+    lost_nodes: Option<FindingId>,
     /// The first workload that is missing.
     pub any_loss: Option<FindingId>,
 }
@@ -51,6 +53,7 @@ impl<'a> ObjectCauses<'a> {
             by_kind,
             denials: Vec::new(),
             sick_nodes: None,
+            lost_nodes: None,
             any_loss: None,
         };
         if !(case.run.objects.is_empty() && case.run.denials.is_empty()) {
@@ -81,6 +84,10 @@ impl<'a> ObjectCauses<'a> {
                         self.sick_nodes = Some(id);
                         return;
                     }
+                    (ObjectChange::Missing(_), Kind::Node) => {
+                        self.lost_nodes = Some(id);
+                        return;
+                    }
                     (ObjectChange::Health(Health::Unready { .. }), Kind::Workload) => Fate::Unready,
                     (ObjectChange::Missing(_), Kind::Workload) => {
                         self.any_loss.get_or_insert(id);
@@ -88,6 +95,11 @@ impl<'a> ObjectCauses<'a> {
                     }
                     _ => return,
                 }
+            }
+            Change::Object(ObjectChange::Idle) => Fate::Unready,
+            Change::Object(ObjectChange::Count { expected, found }) if *found < expected.min => {
+                self.lost_nodes = Some(id);
+                return;
             }
             Change::Object(_) => return,
             _ => {
@@ -151,6 +163,11 @@ impl<'a> ObjectCauses<'a> {
                 self.denial(finding).or_else(|| self.of_component(Fate::NeverCame, finding))
             }
             ObjectChange::Unexpected => self.of_component(Fate::Came, finding),
+            // The nodes that it was meant for may be the ones that are gone.
+            ObjectChange::Idle => {
+                let object = self.case.run.object(Kind::Workload, finding.subject())?;
+                self.lost_nodes.filter(|_| object.workload == Some(WorkloadType::DaemonSet))
+            }
             ObjectChange::Health(_) if finding.kind() != Some(Kind::Workload) => None,
             ObjectChange::Health(Health::Unready { reason: Some(Reason::NodesDown(_)), .. }) => {
                 self.sick_nodes

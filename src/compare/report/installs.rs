@@ -5,7 +5,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use crate::compare::case::Case;
-use crate::model::{Health, Kind, Object};
+use crate::model::{Kind, Object};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Install {
@@ -38,7 +38,7 @@ pub(in crate::compare) fn installs(case: &Case<'_>) -> Vec<Install> {
 
 fn readiness(objects: &[&Object]) -> Readiness {
     let workloads = || objects.iter().filter(|object| object.kind == Kind::Workload);
-    if workloads().any(|workload| workload.health.as_ref().is_some_and(|health| *health != Health::Ready)) {
+    if workloads().any(|workload| workload.health.as_ref().is_some_and(|health| !health.is_well())) {
         return Readiness::Never;
     }
     workloads().filter_map(|workload| workload.ready_at).max().map_or(Readiness::Unknown, Readiness::At)

@@ -28,6 +28,12 @@ pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) 
                 .said(expected, found)
                 .names(heads)
         }
+        ObjectChange::Idle => {
+            let run = if heads.len() == 1 { "runs" } else { "run" };
+            Wording::new(format!("{} {run} no pods", first_and_more(case, heads)))
+                .names(heads)
+                .advice(Some("look for `replicas: 0`, or for a selector that fits no node"))
+        }
         ObjectChange::Health(health) => unready(case, heads, health),
     }
 }
@@ -181,12 +187,15 @@ fn images<'a>(title: &str, altered: &[Altered<'a>]) -> Wording<'a> {
     }
 }
 
-fn unready<'a>(case: &Case<'_>, heads: &[&'a Finding], health: &Health) -> Wording<'a> {
-    let head = heads[0];
-    let who = match heads {
+fn first_and_more(case: &Case<'_>, heads: &[&Finding]) -> String {
+    match heads {
         [only] => thing(only),
-        _ => format!("{} and {} more of {}", thing(head), heads.len() - 1, components(case, heads)),
-    };
+        _ => format!("{} and {} more of {}", thing(heads[0]), heads.len() - 1, components(case, heads)),
+    }
+}
+
+fn unready<'a>(case: &Case<'_>, heads: &[&'a Finding], health: &Health) -> Wording<'a> {
+    let (head, who) = (heads[0], first_and_more(case, heads));
     let is = if heads.len() == 1 { "is" } else { "are" };
     let wording = match health {
         Health::Unready { ready, desired, reason } => {
@@ -206,8 +215,10 @@ fn unready<'a>(case: &Case<'_>, heads: &[&'a Finding], health: &Health) -> Wordi
         }
         Health::Failed { reason } => Wording::new(format!("{who} failed{}", Reason::suffix(reason))),
         Health::Pending { status } => Wording::new(format!("{who} {is} still {status}")),
-        Health::RolledBack { .. } | Health::Ready => Wording::new(format!("{} was {health}", thing(head)))
-            .advice(Some("`helm history` says why the upgrade was given up")),
+        Health::RolledBack { .. } | Health::Ready | Health::Idle => {
+            Wording::new(format!("{} was {health}", thing(head)))
+                .advice(Some("`helm history` says why the upgrade was given up"))
+        }
     };
     wording.names(heads)
 }
@@ -246,6 +257,7 @@ pub(super) fn values(
         ObjectChange::Unexpected => (None, subject),
         ObjectChange::Attribute { old, new, .. } => (Some(old.clone()), Some(new.clone())),
         ObjectChange::Count { expected, found } => (Some(expected.to_string()), Some(found.to_string())),
+        ObjectChange::Idle => (Some(Health::Ready.to_string()), Some(Health::Idle.to_string())),
         ObjectChange::Health(health) => (None, Some(health.to_string())),
     }
 }

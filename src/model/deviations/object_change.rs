@@ -19,6 +19,8 @@ pub(crate) enum ObjectChange {
         expected: Count,
         found: u64,
     },
+    /// A workload that should run wants no pods.
+    Idle,
     Health(Health),
 }
 
@@ -30,7 +32,9 @@ impl ObjectChange {
             Self::Count { expected, found } if *found > expected.max => DeviationType::Unexpected,
             Self::Missing(_) | Self::Count { .. } => DeviationType::Missing,
             Self::Unexpected => DeviationType::Unexpected,
-            Self::Attribute { .. } | Self::Health(Health::RolledBack { .. }) => DeviationType::Changed,
+            Self::Attribute { .. } | Self::Idle | Self::Health(Health::RolledBack { .. }) => {
+                DeviationType::Changed
+            }
             Self::Health(_) => DeviationType::Unready,
         }
     }

@@ -14,6 +14,8 @@ use crate::words;
 pub enum Health {
     /// All of its pods or nodes are ready, or the release is deployed.
     Ready,
+    /// A workload wants no pods: it is scaled to zero, or no node fits it.
+    Idle,
     /// Some of its pods or nodes are not ready.
     Unready {
         /// How many are ready.
@@ -56,6 +58,18 @@ pub enum Reason {
     },
 }
 
+impl Health {
+    /// Whether it is as it was asked to be.
+    pub(crate) fn is_well(&self) -> bool {
+        matches!(self, Self::Ready | Self::Idle)
+    }
+
+    /// Whether it does not work, where a release that was rolled back does.
+    pub(crate) fn is_broken(&self) -> bool {
+        !self.is_well() && !matches!(self, Self::RolledBack { .. })
+    }
+}
+
 impl Reason {
     /// A colon and the reason, or nothing.
     pub(crate) fn suffix(reason: &Option<Self>) -> String {
@@ -67,6 +81,7 @@ impl fmt::Display for Health {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Ready => f.write_str("ready"),
+            Self::Idle => f.write_str("runs no pods"),
             Self::Unready { ready, desired, reason } => {
                 write!(f, "{ready} of {desired} ready{}", Reason::suffix(reason))
             }

@@ -118,8 +118,7 @@ fn things<'a>(
     };
     let problems =
         run.problems.iter().filter(move |problem| problem.kind != ProblemKind::Fatal && !is_excused(problem));
-    let is_unwell =
-        |object: &&Object| !matches!(object.health, None | Some(Health::Ready | Health::RolledBack { .. }));
+    let is_unwell = |object: &&Object| object.health.as_ref().is_some_and(Health::is_broken);
     contents(run, names)
         .map(Thing::Content)
         .chain(

@@ -110,6 +110,9 @@ impl Surroundings<'_> {
         let reason =
             self.reason_of_pods(&unready).or_else(|| self.refusal(id)).or_else(|| replicas.failure.clone());
         let Replicas { ready, desired, .. } = *replicas;
+        if desired == 0 {
+            return Health::Idle;
+        }
         if ready < desired {
             return Health::Unready { ready, desired, reason: reason.or_else(|| self.evicted()) };
         }
