@@ -133,6 +133,7 @@ impl Difference {
     /// The items of a list that only the old value has, and those that only the new one has.
     pub fn lost_and_gained(&self) -> [Vec<&str>; 2] {
         let [old, new] = [&self.from, &self.to]
+            .map(|list| list.as_deref().filter(|&list| list != Attribute::NONE))
             .map(|list| list.iter().flat_map(|list| list.split(',')).map(str::trim).collect_vec());
         [(&old, &new), (&new, &old)]
             .map(|(own, other)| own.iter().copied().filter(|item| !other.contains(item)).collect())

@@ -24,6 +24,17 @@ pub fn dump() -> String {
     text
 }
 
+/// That dump's objects.
+fn items() -> Vec<Value> {
+    let document: Value = serde_yaml::from_str(&dump()).unwrap();
+    document["items"].as_array().unwrap().clone()
+}
+
+/// That dump, with each object edited.
+fn edited(edit: impl Fn(&mut Value)) -> String {
+    list(items().into_iter().update(edit))
+}
+
 /// With `golden.yaml`, learned from three whole runs.
 fn golden() -> Sandbox {
     let sandbox = recorded();
@@ -191,12 +202,10 @@ fn an_audit_log_alone_teaches_stages_and_meets_deadlines() {
 
 #[test]
 fn the_last_workload_of_a_type_is_missing_if_its_pods_went_too() {
-    let document: Value = serde_yaml::from_str(&dump()).unwrap();
     for kind in ["StatefulSet", "DaemonSet"] {
         let without = |pods: bool| {
             let is_its_pod = |item: &Value| item["metadata"]["ownerReferences"][0]["kind"] == kind;
-            let items = document["items"].as_array().unwrap().iter();
-            list(items.filter(|item| item["kind"] != kind && !(pods && is_its_pod(item))).cloned())
+            list(items().into_iter().filter(|item| item["kind"] != kind && !(pods && is_its_pod(item))))
         };
         let sandbox = from_a_dump();
         let types = |dump| {
@@ -216,8 +225,7 @@ fn the_last_workload_of_a_type_is_missing_if_its_pods_went_too() {
 
 /// The healthy dump with these workloads wanting no pods, and without these nodes.
 fn with_idle(workloads: &[&str], lost_nodes: &str) -> String {
-    let document: Value = serde_yaml::from_str(&dump()).unwrap();
-    let mut items = document["items"].as_array().unwrap().clone();
+    let mut items = items();
     items.retain(|item| item["kind"] != "Node" || !item["metadata"]["name"].to_string().contains(lost_nodes));
     for item in &mut items {
         if item["status"]["observedGeneration"].is_u64()
@@ -261,6 +269,28 @@ fn lost_nodes_explain_a_daemon_set_that_fits_none() {
             "{found:?}"
         );
     }
+}
+
+#[test]
+fn a_definition_that_serves_no_version_has_changed() {
+    let sandbox = from_a_dump();
+    let name = "issuers.cert-manager.io";
+    sandbox.put(
+        "new.json",
+        edited(|item| {
+            if item["metadata"]["name"] == name {
+                item["spec"]["versions"][0]["served"] = json!(false);
+            }
+        }),
+    );
+    assert_eq!(
+        rows(&sandbox, "new.json"),
+        [format!("error changed: CRD {name} now serves none, and served v1")]
+    );
+    let [lost, gained] = ["old.yaml new.json", "new.json old.yaml"]
+        .map(|sides| sandbox.run(&format!("notes {sides}")).exits(0).out);
+    assert!(lost.contains("no longer serves `v1`.\n") && !lost.contains("none"), "{lost}");
+    assert!(!gained.contains("no longer serves") && !gained.contains("none"), "{gained}");
 }
 
 #[test]

@@ -52,3 +52,8 @@ pub enum Attribute {
     /// In a baseline, whether the object must be ready.
     Ready,
 }
+
+impl Attribute {
+    /// The value of what is known to be empty, since one that is left out is unknown.
+    pub(crate) const NONE: &str = "none";
+}

@@ -65,7 +65,7 @@ fn consequence(change: &Difference) -> Bullet {
         }
         (_, Effect::Altered(_)) => {
             let lost = and(change.lost_and_gained()[0].iter().map(|version| code(version)));
-            let served = change.to.iter().flat_map(|versions| versions.split(", "));
+            let served = change.to.iter().filter(|to| *to != Attribute::NONE).flat_map(|to| to.split(", "));
             let successor = successor(change.lost_and_gained()[0][0], served);
             format!("CRD {subject} no longer serves {lost}.{}", move_to(successor))
         }

@@ -15,6 +15,11 @@ pub(super) fn definitions(store: &Store) -> Vec<Object> {
             set(&mut object, Attribute::Stored, [&definition.stored]);
             set(&mut object, Attribute::Scope, [&definition.scope]);
             set(&mut object, Attribute::Schema, &definition.digest());
+            if definition.versions.is_empty() && !definition.stored.is_empty() {
+                let nothing =
+                    [Attribute::Versions, Attribute::Schema].map(|it| (it, Attribute::NONE.to_owned()));
+                object.attributes.extend(nothing);
+            }
             object.schemas = definition.schemas.clone();
         }
         object
