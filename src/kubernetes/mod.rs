@@ -6,6 +6,7 @@ mod image;
 mod plugins;
 mod release;
 mod versions;
+mod webhooks;
 
 pub(crate) use component::{Component, title};
 pub(crate) use groups::{group_of, is_aggregated, is_built_in, is_stable, last_part, resource_group};
@@ -13,3 +14,4 @@ pub(crate) use image::{Image, ImageChange};
 pub(crate) use plugins::plugin_purpose;
 pub(crate) use release::Release;
 pub(crate) use versions::{compare_versions, migration, successor};
+pub(crate) use webhooks::fails_more_openly;

@@ -294,6 +294,29 @@ fn a_definition_that_serves_no_version_has_changed() {
 }
 
 #[test]
+fn one_of_two_webhooks_with_one_name_can_come_to_fail_open() {
+    let sandbox = from_a_dump();
+    let half = edited(|item| {
+        if item["kind"] == "MutatingWebhookConfiguration" {
+            item["webhooks"][0]["failurePolicy"] = json!("Ignore");
+        }
+    });
+    sandbox
+        .put("half.json", half)
+        .put("open.yaml", dump().replace("failurePolicy: Fail", "failurePolicy: Ignore"));
+    for (sides, manner) in [
+        ("old.yaml half.json", "open"),
+        ("half.json open.yaml", "open"),
+        ("open.yaml half.json", "closed"),
+        ("half.json old.yaml", "closed"),
+    ] {
+        let said = format!("now fails {manner}");
+        sandbox.run(&format!("diff {sides}")).exits(1).prints(&said);
+        sandbox.run(&format!("notes {sides}")).prints(&format!("`webhook.cert-manager.io` {said}"));
+    }
+}
+
+#[test]
 fn a_damaged_dump_is_trouble_only_if_the_baseline_needs_it() {
     let sandbox = golden();
     let log = fs::read(sandbox.path("runs/healthy-1/kube-apiserver.log.gz")).unwrap();

@@ -6,7 +6,7 @@ use super::sentence::{Wording, amounts, components, subjects};
 use crate::baseline::image_changes;
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
-use crate::kubernetes::ImageChange;
+use crate::kubernetes::{ImageChange, fails_more_openly};
 use crate::model::{Attribute, Finding, Health, Kind, ObjectChange, Reason, Severity};
 use crate::words;
 
@@ -133,7 +133,7 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
                 .said(old, new)
         }
         Attribute::FailurePolicy => {
-            let manner = if new == "Ignore" { "open" } else { "closed" };
+            let manner = if fails_more_openly(old, new) { "open" } else { "closed" };
             Wording::new(format!("{thing} now fails {manner}")).versus(old, new)
         }
         Attribute::Type | Attribute::Scope | Attribute::Count | Attribute::Value | Attribute::Ready => {

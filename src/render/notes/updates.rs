@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::bullet::{Bullet, NAMED, and, bold};
 use crate::baseline::image_changes;
-use crate::kubernetes::{ImageChange, resource_group};
+use crate::kubernetes::{ImageChange, fails_more_openly, resource_group};
 use crate::model::{Attribute, Kind};
 use crate::notes::{ComponentChange, Difference, Effect, Step};
 use crate::render::escape::{code, markdown};
@@ -107,7 +107,7 @@ pub(super) fn other(change: &Difference, added: &[Difference]) -> Option<Bullet>
             format!("CRD {subject} now also serves {}.", and(gained))
         }
         Effect::Altered(Attribute::Stored) => format!("CRD {subject} is now stored as {}.", code(to)),
-        Effect::Altered(Attribute::FailurePolicy) if to == "Ignore" => {
+        Effect::Altered(Attribute::FailurePolicy) if fails_more_openly(from, to) => {
             format!("Webhook {subject} now fails open: while it is down, requests pass unchecked.")
         }
         Effect::Altered(Attribute::FailurePolicy) => {
