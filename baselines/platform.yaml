@@ -252,7 +252,7 @@ objects:
       metallb-system/controller: {type: Deployment, images: ["quay.io/metallb/controller:v0.15.2"], ready: true}
       metallb-system/speaker: {type: DaemonSet, images: ["quay.io/metallb/speaker:v0.15.2"], ready: true}
     webhooks:
-      pools.metallb.io: {failure-policy: Fail}
+      pools.metallb.io: {failure-policy: Fail, phases: [validating]}
   cert-manager:
     services:
     - cert-manager/cert-manager
@@ -283,7 +283,7 @@ objects:
         - quay.io/jetstack/cert-manager-webhook:v1.18.2
         ready: true
     webhooks:
-      webhook.cert-manager.io: {failure-policy: Fail}
+      webhook.cert-manager.io: {failure-policy: Fail, phases: [mutating, validating]}
   core services:
     services:
     - default/kubernetes
@@ -342,7 +342,7 @@ objects:
         - quay.io/prometheus-operator/prometheus-operator:v0.85.0
         ready: true
     webhooks:
-      rules.monitoring.coreos.com: {failure-policy: Fail}
+      rules.monitoring.coreos.com: {failure-policy: Fail, phases: [validating]}
   volume snapshots:
     definitions:
       volumesnapshotclasses.snapshot.storage.k8s.io: {versions: [v1], stored: v1, scope: Cluster, schema: 8d80c582}

@@ -317,6 +317,23 @@ fn one_of_two_webhooks_with_one_name_can_come_to_fail_open() {
 }
 
 #[test]
+fn one_of_two_webhooks_with_one_name_is_missed() {
+    let sandbox = from_a_dump();
+    sandbox.put(
+        "new.json",
+        list(items().into_iter().filter(|item| item["kind"] != "MutatingWebhookConfiguration")),
+    );
+    let change = "is now validating, and was mutating and validating";
+    assert_eq!(
+        rows(&sandbox, "new.json"),
+        [format!("warning changed: webhook webhook.cert-manager.io {change}")]
+    );
+    sandbox.run("notes old.yaml new.json").exits(0).prints(change);
+    sandbox.run("accept -b golden.yaml new.json").exits(0);
+    assert_eq!(rows(&sandbox, "new.json"), [""; 0]);
+}
+
+#[test]
 fn a_damaged_dump_is_trouble_only_if_the_baseline_needs_it() {
     let sandbox = golden();
     let log = fs::read(sandbox.path("runs/healthy-1/kube-apiserver.log.gz")).unwrap();

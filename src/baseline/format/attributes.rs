@@ -98,7 +98,7 @@ pub(crate) fn is_as_expected(name: Attribute, expected: &str, found: &str) -> bo
 }
 
 fn is_list(name: Attribute) -> bool {
-    matches!(name, Attribute::Images | Attribute::Versions | Attribute::Kubelet)
+    matches!(name, Attribute::Images | Attribute::Versions | Attribute::Phases | Attribute::Kubelet)
 }
 
 impl Serialize for Attributes {

@@ -105,6 +105,8 @@ fn attributes(expected: &Expected<'_>, object: &Object) -> Vec<Finding> {
             | Attribute::Kubelet
             | Attribute::Value
             | Attribute::Ready => Severity::Warning,
+            // A list of mixed kinds may only have been asked for the one sort.
+            Attribute::Phases => Severity::Warning,
             Attribute::Images | Attribute::Type | Attribute::FailurePolicy => Severity::Error,
             Attribute::Versions | Attribute::Stored | Attribute::Scope => Severity::Error,
         };

@@ -136,6 +136,10 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
             let manner = if fails_more_openly(old, new) { "open" } else { "closed" };
             Wording::new(format!("{thing} now fails {manner}")).versus(old, new)
         }
+        Attribute::Phases => {
+            let [now, was] = [new, old].map(|phases| phases.replace(", ", " and "));
+            Wording::new(format!("{thing} is now {now}, and was {was}")).said(old, new)
+        }
         Attribute::Type | Attribute::Scope | Attribute::Count | Attribute::Value | Attribute::Ready => {
             Wording::new(format!("the {name} of {thing} is now {new}, and was {old}")).said(old, new)
         }

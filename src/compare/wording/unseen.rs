@@ -18,6 +18,7 @@ pub(super) fn unseen<'a>(Unseen { sources, damaged, kinds, attributes }: &Unseen
             "CRDs' versions and schemas"
         }
         Attribute::FailurePolicy => "failure policies",
+        Attribute::Phases => "webhooks",
         Attribute::Kubelet => "kubelet versions",
         Attribute::Type | Attribute::Count | Attribute::Value => "some values",
     };

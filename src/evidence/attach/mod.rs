@@ -55,7 +55,7 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     run.denials = replay.denials(&ending.gone);
     let logged_flags = mem::take(&mut run.objects);
     run.sight.0.extend(ending.sight().0);
-    run.objects = settle::objects(&ending.store, &run.denials, run.sight.shows(Kind::Node, None, ""));
+    run.objects = settle::objects(&ending.store, &run.denials, &run.sight);
     // The pod has only the flags that were given, which are those that people want to read.
     if run.objects.iter().all(|object| object.kind != Kind::Flag) {
         run.objects.extend(logged_flags);

@@ -43,6 +43,8 @@ pub enum Attribute {
     Schema,
     /// A webhook's failure policy.
     FailurePolicy,
+    /// Whether a webhook is `mutating` or `validating`. Two of one name are both.
+    Phases,
     /// How many nodes have the role.
     Count,
     /// The versions of those nodes' kubelets.

@@ -113,6 +113,10 @@ pub(super) fn other(change: &Difference, added: &[Difference]) -> Option<Bullet>
         Effect::Altered(Attribute::FailurePolicy) => {
             format!("Webhook {subject} now fails closed: while it is down, requests are refused.")
         }
+        Effect::Altered(Attribute::Phases) => {
+            let [now, was] = [to, from].map(|phases| markdown(&phases.replace(", ", " and ")));
+            format!("Webhook {subject} is now {now}, and was {was}.")
+        }
         Effect::Altered(Attribute::Type) => format!("Workload {subject} is now a {}.", markdown(to)),
         Effect::Altered(Attribute::Count) => {
             format!(

@@ -9,20 +9,21 @@ mod workloads;
 use itertools::Itertools;
 
 use self::store::Store;
-use crate::model::{Denial, Object};
+use crate::model::{Denial, Kind, Object, Sight};
 
 pub(crate) use self::nodes::role;
 
-/// Sorted by kind and subject. `has_all_nodes` says whether they can be counted.
-pub(crate) fn objects(store: &Store, denials: &[Denial], has_all_nodes: bool) -> Vec<Object> {
+/// Sorted by kind and subject.
+pub(crate) fn objects(store: &Store, denials: &[Denial], sight: &Sight) -> Vec<Object> {
+    let has_all = |kind| sight.shows(kind, None, "");
     let all = [
         plain::definitions(store),
         plain::services(store),
-        plain::webhooks(store),
+        plain::webhooks(store, has_all(Kind::Webhook)),
         plain::flags(store),
         workloads::all(store, denials),
         releases::all(store),
-        nodes::roles(store, has_all_nodes),
+        nodes::roles(store, has_all(Kind::Node)),
     ];
     all.into_iter().flatten().sorted_by(|a, b| (a.kind, &a.subject).cmp(&(b.kind, &b.subject))).collect()
 }

@@ -31,16 +31,20 @@ pub(super) fn services(store: &Store) -> Vec<Object> {
     store.of(Resource::Service).map(|(id, stored)| stored.object(Kind::Service, id.subject())).collect()
 }
 
-/// A mutating and a validating webhook often share a name.
-pub(super) fn webhooks(store: &Store) -> Vec<Object> {
+/// A mutating and a validating webhook often share a name. `has_all` says that neither was overlooked.
+pub(super) fn webhooks(store: &Store, has_all: bool) -> Vec<Object> {
     let configurations = store.of(Resource::MutatingWebhooks).chain(store.of(Resource::ValidatingWebhooks));
-    let hooks = configurations.flat_map(|(_, stored)| {
+    let hooks = configurations.flat_map(|(id, stored)| {
+        let phase = if id.resource == Resource::MutatingWebhooks { "mutating" } else { "validating" };
         let hooks = if let State::Webhooks(hooks) = stored.state() { &hooks[..] } else { &[] };
-        hooks.iter().map(move |(name, policy)| (name, (stored, policy)))
+        hooks.iter().map(move |(name, policy)| (name, (stored, policy, phase.to_owned())))
     });
     let objects = hooks.into_group_map().into_iter().map(|(name, alike)| {
         let mut object = alike[0].0.object(Kind::Webhook, name.clone());
-        set(&mut object, Attribute::FailurePolicy, alike.iter().map(|(_, policy)| *policy));
+        set(&mut object, Attribute::FailurePolicy, alike.iter().map(|(_, policy, _)| *policy));
+        if has_all {
+            set(&mut object, Attribute::Phases, alike.iter().map(|(.., phase)| phase));
+        }
         object
     });
     objects.collect()
