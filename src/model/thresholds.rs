@@ -91,3 +91,6 @@ pub(crate) const PASSING_OBJECT: Duration = Duration::from_secs(30);
 pub(crate) const DENIED_TIMES: u64 = 3;
 /// A controller sends a batch at once, so the refusals must also span this long.
 pub(crate) const DENIED_FOR: Duration = Duration::from_secs(3);
+
+/// The most that a baseline can hold. It is more than klog's clock can span, and keeps sums far from overflow.
+pub(crate) const LONGEST_TIME: Duration = Duration::from_hours(366 * 24);

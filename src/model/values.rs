@@ -7,15 +7,15 @@ use std::time::Duration;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::thresholds::LONGEST_TIME;
 use crate::words;
 
 /// Reads `2.4s`, `90s`, `20m` or `1h30m`.
 pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
     let signed = text.trim().parse::<jiff::SignedDuration>().ok();
-    // A year is more than a log can span, and keeps sums far from overflow.
     let duration = signed
         .and_then(|signed| Duration::try_from(signed).ok())
-        .filter(|duration| duration.as_secs() <= 366 * 86_400);
+        .filter(|duration| duration.as_secs() <= LONGEST_TIME.as_secs());
     duration.ok_or_else(|| format!("`{text}` is not a duration; write one such as 90s, 2.5s or 20m"))
 }
 

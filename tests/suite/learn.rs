@@ -2,6 +2,7 @@
 
 use bootdiff::Verdict;
 
+use crate::evidence::platform::Audit;
 use crate::logs::{Log, check, golden, learn};
 use crate::sandbox::Sandbox;
 
@@ -69,6 +70,19 @@ fn unlike_runs_get_a_command_for_each_group() {
         .refuses("bootdiff learn runs/1.log runs/3.log -o group-1.yaml")
         .refuses("bootdiff learn runs/2.log -o");
     sandbox.run("learn runs -o b.yaml --allow-mixed").exits(0);
+}
+
+#[test]
+fn a_run_whose_clock_jumped_by_years_is_refused() {
+    let audit = Audit::new().add("x create services a/web 201").text();
+    let sandbox = Sandbox::new();
+    sandbox.put("right.log", &audit).put("jumped.log", audit.replacen("2025-", "1970-", 1));
+    sandbox.run("learn right.log -o b.yaml").exits(0);
+    for command in ["learn --force -o", "learn --update", "accept -b"] {
+        sandbox.run(&format!("{command} b.yaml jumped.log")).refuses("more than a year");
+    }
+    sandbox.run("learn jumped.log --window 1h --force -o b.yaml").exits(0);
+    sandbox.run("check -b b.yaml jumped.log").exits(0);
 }
 
 #[test]

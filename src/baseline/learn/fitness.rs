@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use crate::model::thresholds::LONGEST_TIME;
 use crate::model::{Datastore, Member, Run, Scope};
 use crate::{Error, words};
 
@@ -19,8 +20,15 @@ pub(crate) fn ensure_fit(run: &Run, scope: Scope) -> Result<(), Error> {
     }
 }
 
-/// Refuses a run that crashed, never served or is cut off.
+/// Refuses a run that crashed, never served, is cut off or is longer than a baseline can say.
 pub(crate) fn ensure_whole(run: &Run, scope: Scope) -> Result<(), Error> {
+    let last =
+        if scope == Scope::Full { run.milestones.iter().map(|it| it.at).max() } else { run.served_at() };
+    if last > Some(LONGEST_TIME) {
+        let cause =
+            "its milestones span more than a year; if its clock is right, choose the beginning with --window";
+        return Err(Error::unfit(&run.name, cause.to_owned()));
+    }
     // With no log there is no process to find fault with, and what the rest cannot show is not learned.
     if run.members.is_empty() {
         return Ok(());
