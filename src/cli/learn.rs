@@ -87,7 +87,7 @@ fn create(session: &Session, arguments: &Learn, output: &Path) -> Result<Learned
         (learned.baseline.to_yaml(), words::count(learned.baseline.stages.len(), "stage"))
     } else {
         let layer = relearn::extend(&file, &learned.baseline, &runs);
-        (layer.written(), format!("how it differs from {}", layer.extends.join(" and ")))
+        (layer.written(), format!("how it differs from {}", words::and(layer.extends.iter())))
     };
     match (is_printed, arguments.force) {
         (true, _) => session.print(&text)?,

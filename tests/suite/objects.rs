@@ -334,6 +334,21 @@ fn one_of_two_webhooks_with_one_name_is_missed() {
 }
 
 #[test]
+fn a_component_that_lacks_three_kinds_is_one_sentence() {
+    let sandbox = from_a_dump();
+    let is_kept = |item: &Value| {
+        let name = item["metadata"]["name"].as_str().unwrap();
+        !["issuers.cert-manager.io", "cert-manager-cainjector"].contains(&name)
+            && !(name == "cert-manager" && item["kind"] == "Service")
+    };
+    sandbox.put("new.json", list(items().into_iter().filter(is_kept)));
+    assert_eq!(
+        rows(&sandbox, "new.json"),
+        ["error missing: cert-manager lacks 1 service, 1 CRD and 1 workload"]
+    );
+}
+
+#[test]
 fn a_damaged_dump_is_trouble_only_if_the_baseline_needs_it() {
     let sandbox = golden();
     let log = fs::read(sandbox.path("runs/healthy-1/kube-apiserver.log.gz")).unwrap();

@@ -137,7 +137,7 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
             Wording::new(format!("{thing} now fails {manner}")).versus(old, new)
         }
         Attribute::Phases => {
-            let [now, was] = [new, old].map(|phases| phases.replace(", ", " and "));
+            let [now, was] = [new, old].map(|phases| words::and(phases.split(", ")));
             Wording::new(format!("{thing} is now {now}, and was {was}")).said(old, new)
         }
         Attribute::Type | Attribute::Scope | Attribute::Count | Attribute::Value | Attribute::Ready => {

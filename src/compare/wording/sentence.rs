@@ -99,5 +99,5 @@ pub(super) fn title_of(case: &Case<'_>, gaps: &[&Finding]) -> String {
 /// `2 CRD groups and 1 service`.
 pub(super) fn amounts(findings: &[&Finding]) -> String {
     let kinds = findings.iter().filter_map(|finding| finding.kind()).sorted().dedup_with_count();
-    kinds.map(|(count, kind)| words::count(count, kind.noun())).join(" and ")
+    words::and(kinds.map(|(count, kind)| words::count(count, kind.noun())))
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::model::{Kind, Topic};
 use crate::notes::Difference;
 use crate::render::escape::{code, markdown};
-use crate::words;
+use crate::words::{self, and};
 
 /// A line names this many things, and folds more away.
 pub(super) const NAMED: usize = 3;
@@ -48,15 +48,6 @@ impl Bullet {
                 format!("- {}\n  <details><summary>Details</summary>\n\n{details}\n  </details>\n", self.text)
             }
         }
-    }
-}
-
-/// `a, b and c`.
-pub(super) fn and(items: impl IntoIterator<Item = impl ToString>) -> String {
-    let items = items.into_iter().map(|item| item.to_string()).collect_vec();
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
     }
 }
 

@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
-use super::bullet::{Bullet, NAMED, and, bold, by_component, them};
+use super::bullet::{Bullet, NAMED, bold, by_component, them};
 use crate::kubernetes::{group_of, migration, plugin_purpose, resource_group, successor};
 use crate::model::{Attribute, Kind, Topic};
 use crate::notes::{Difference, Effect, FieldChange, FieldEffect};
 use crate::render::escape::{code, markdown};
+use crate::words::and;
 
 pub(super) fn bullets(changes: &[&Difference]) -> Vec<Bullet> {
     let is_gone_for_good = |change: &&Difference| {

@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use super::bullet::{Bullet, and, bold, by_component, capital, listing};
+use super::bullet::{Bullet, bold, by_component, capital, listing};
 use super::{consequences, updates};
 use crate::model::{Attribute, Kind};
 use crate::notes::{ComponentChange, Difference, Effect, ReleaseNotes, Step, Upgrade};
 use crate::render::escape::markdown;
-use crate::words;
+use crate::words::{self, and};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct NotesStyle {

@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use super::bullet::{Bullet, NAMED, and, bold};
+use super::bullet::{Bullet, NAMED, bold};
 use crate::baseline::image_changes;
 use crate::kubernetes::{ImageChange, fails_more_openly, resource_group};
 use crate::model::{Attribute, Kind};
 use crate::notes::{ComponentChange, Difference, Effect, Step};
 use crate::render::escape::{code, markdown};
-use crate::words;
+use crate::words::{self, and};
 
 fn values(change: &Difference) -> (&str, &str) {
     (change.from.as_deref().unwrap_or_default(), change.to.as_deref().unwrap_or_default())
@@ -114,7 +114,7 @@ pub(super) fn other(change: &Difference, added: &[Difference]) -> Option<Bullet>
             format!("Webhook {subject} now fails closed: while it is down, requests are refused.")
         }
         Effect::Altered(Attribute::Phases) => {
-            let [now, was] = [to, from].map(|phases| markdown(&phases.replace(", ", " and ")));
+            let [now, was] = [to, from].map(|phases| markdown(&and(phases.split(", "))));
             format!("Webhook {subject} is now {now}, and was {was}.")
         }
         Effect::Altered(Attribute::Type) => format!("Workload {subject} is now a {}.", markdown(to)),
