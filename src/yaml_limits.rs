@@ -3,10 +3,13 @@
 use std::cell::Cell;
 use std::fmt;
 
+use saphyr_parser::{Event, Parser};
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
 /// The most bytes of one document, also with its aliases expanded.
 pub(crate) const MAX_SIZE: usize = 16 << 20;
+/// The parser's time grows with the square of the brackets' depth.
+const MAX_DEPTH: usize = 128;
 
 pub(crate) enum Excess {
     Size,
@@ -14,8 +17,7 @@ pub(crate) enum Excess {
     Aliases,
 }
 
-/// The parser's time grows with the square of the brackets' depth.
-pub(crate) fn check(text: &str, max_brackets: usize) -> Result<(), Excess> {
+pub(crate) fn check(text: &str) -> Result<(), Excess> {
     if text.len() > MAX_SIZE {
         return Err(Excess::Size);
     }
@@ -28,7 +30,7 @@ pub(crate) fn check(text: &str, max_brackets: usize) -> Result<(), Excess> {
         };
         depth
     });
-    if brackets.any(|depth| depth > max_brackets) {
+    if brackets.any(|depth| depth > MAX_DEPTH) && is_too_deep(text) {
         return Err(Excess::Brackets);
     }
     let is_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "-_".contains(c));
@@ -43,6 +45,20 @@ pub(crate) fn check(text: &str, max_brackets: usize) -> Result<(), Excess> {
         }
     }
     Ok(())
+}
+
+/// Tells nesting from brackets in strings and comments. This parser stops at its own limit of depth.
+fn is_too_deep(text: &str) -> bool {
+    let mut depth = 0usize;
+    Parser::new_from_str(text).any(|event| {
+        match event {
+            Ok((Event::SequenceStart(..) | Event::MappingStart(..), _)) => depth += 1,
+            Ok((Event::SequenceEnd | Event::MappingEnd, _)) => depth = depth.saturating_sub(1),
+            Ok(_) => {}
+            Err(_) => return true,
+        }
+        depth > MAX_DEPTH
+    })
 }
 
 /// Walks a document with its aliases expanded, until a budget of bytes is spent.

@@ -8,8 +8,6 @@ use crate::yaml_limits::{self, Excess};
 
 /// An object is held whole. etcd stores none over 1.5 MiB.
 pub(super) const MAX_OBJECT: usize = yaml_limits::MAX_SIZE;
-/// Brackets within strings count too, and a CRD's patterns and prose leave some open.
-const MAX_BRACKETS: usize = 512;
 
 /// How audit events are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -82,7 +80,7 @@ impl Part<'_> {
         if self.syntax == Syntax::Json {
             return serde_json::from_str(&text).map_err(|error| flaw(&error));
         }
-        yaml_limits::check(&text, MAX_BRACKETS).map_err(|excess| match excess {
+        yaml_limits::check(&text).map_err(|excess| match excess {
             Excess::Size => Flaw::TooLarge,
             Excess::Brackets => Flaw::TooDeep,
             Excess::Aliases => Flaw::TooAliased,

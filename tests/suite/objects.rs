@@ -349,6 +349,16 @@ fn a_component_that_lacks_three_kinds_is_one_sentence() {
 }
 
 #[test]
+fn brackets_in_text_are_no_nesting() {
+    let (sandbox, open) = (Sandbox::new(), "[{".repeat(2000));
+    let dump = dump().replace("grafana/grafana:12.1.1", &format!("grafana/grafana:{open}"));
+    sandbox.put("old.yaml", dump).run("learn old.yaml -o golden.yaml").exits(0);
+    assert!(sandbox.get("golden.yaml").contains(&open));
+    sandbox.put("golden.yaml", format!("# {open}\n{}", sandbox.get("golden.yaml")));
+    assert_eq!(rows(&sandbox, "old.yaml"), [""; 0]);
+}
+
+#[test]
 fn a_damaged_dump_is_trouble_only_if_the_baseline_needs_it() {
     let sandbox = golden();
     let log = fs::read(sandbox.path("runs/healthy-1/kube-apiserver.log.gz")).unwrap();

@@ -18,9 +18,6 @@ use crate::baseline::format::validate::wrong_schema;
 use crate::input::describe;
 use crate::yaml_limits::{self, Excess, MAX_SIZE};
 
-/// The parser's time grows with the square of the depth of brackets.
-const MAX_BRACKETS: usize = 128;
-
 /// One file of a baseline, as it is written.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Layer {
@@ -190,7 +187,7 @@ fn unknown_key(keys: &str) -> String {
 }
 
 fn within_limits(text: &str) -> Result<(), &'static str> {
-    yaml_limits::check(text, MAX_BRACKETS).map_err(|excess| match excess {
+    yaml_limits::check(text).map_err(|excess| match excess {
         Excess::Size => "it is over 16 MiB",
         Excess::Brackets => "its brackets are nested more than 128 deep",
         Excess::Aliases => "its aliases expand far beyond its own size, as in an alias bomb",
