@@ -54,6 +54,7 @@ pub(super) fn run(session: &Session, arguments: &Accept) -> Result<Exit, Error> 
     let edit = Edit::begin(target)?;
     let named = if is_shared { named.with(&edit.file.own)? } else { edit.file.clone() };
     let mut wanted = accept(&named.baseline, &runs, options)?;
+    session.note_damage(&runs);
     if is_shared {
         wanted = carry(&named.baseline, &wanted, &edit.file.baseline);
     }

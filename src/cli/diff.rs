@@ -29,6 +29,7 @@ pub(super) fn run(session: &Session, arguments: &Diff) -> Result<Exit, Error> {
     let options = CompareOptions { sequences: arguments.unified, ..arguments.sides.judging.options() };
     let series::Diff { report, timing } = series::Diff::new(&old, &new, options)?;
     report.runs.iter().flat_map(RunReport::unreadable).next().map_or(Ok(()), Err)?;
+    session.note_damage(old.runs());
     let fails_on = arguments.fail_on.and_then(FailOn::severity);
     let presentation = Presentation { timing: Some(&timing), ..Presentation::new(&report, fails_on) };
     session.publish(&presentation, &arguments.reports)?;

@@ -71,6 +71,7 @@ fn learn_from(
         allow_mixed: arguments.allow_mixed,
     };
     let learned = learn(&runs, &options)?;
+    session.note_damage(&runs);
     Ok((runs, learned))
 }
 

@@ -32,6 +32,7 @@ pub(super) fn run(session: &Session, arguments: &Trend) -> Result<Exit, Error> {
     let baseline = file.as_ref().map(|file| &file.baseline);
     session.prepare(reports, logs.paths.iter().chain(&arguments.baseline))?;
     let gathered = session.read(&logs.paths, logs.reading.options(baseline), |run| run);
+    session.note_damage(&gathered.runs);
 
     let fails_on = arguments.fail_on.severity();
     let mut trend = series::Trend::new(&gathered.runs, baseline, arguments.judging.options());

@@ -375,3 +375,34 @@ fn an_item_whose_kind_is_damaged_is_not_dropped_in_silence() {
     sandbox.put("new.yaml", dump().replacen("\n  kind: Service\n", "\n\tkind: Service\n", 1));
     sandbox.run("check -b golden.yaml new.yaml").refuses("new.yaml: it is cut short at line");
 }
+
+#[test]
+fn what_was_in_the_damage_is_not_taken_to_be_absent() {
+    let sandbox = recorded();
+    for run in ["1", "2", "3"] {
+        let log = fs::read(sandbox.path(&format!("runs/healthy-{run}/kube-apiserver.log.gz"))).unwrap();
+        let name = if run == "2" { "\n    name: [grafana\n" } else { "\n    name: grafana\n" };
+        let dump = dump().replacen("\n    name: grafana\n", name, 1);
+        sandbox
+            .put(&format!("all/{run}/kube-apiserver.log.gz"), log)
+            .put(&format!("all/{run}/objects.yaml"), dump);
+    }
+    sandbox.run("learn --evidence log all -o log.yaml").exits(0);
+    for command in [
+        "learn all -o golden.yaml",
+        "learn --update log.yaml all",
+        "accept -b log.yaml all",
+        "diff all/2 all/1",
+        "trend all",
+    ] {
+        let done = sandbox.run(command).exits(0);
+        assert!(
+            done.err.contains("Note: all/2/objects.yaml: it is damaged at line"),
+            "{command}: {}",
+            done.err
+        );
+        assert!(!(done.out + &done.err).contains("monitoring/grafana"), "{command}");
+    }
+    assert!(!sandbox.get("golden.yaml").contains("optional"));
+    sandbox.run("learn all/2/objects.yaml -o alone.yaml").refuses("all/2/objects.yaml: it is damaged");
+}

@@ -31,7 +31,7 @@ pub(crate) fn ensure_whole(run: &Run, scope: Scope) -> Result<(), Error> {
     }
     // With no log there is no process to find fault with, and what the rest cannot show is not learned.
     if run.members.is_empty() {
-        return Ok(());
+        return run.damage.first().map_or(Ok(()), |damage| Err(Error::log(&damage.file, &damage.cause)));
     }
     let was_killed = |member: &Member| member.starts.len() > member.graceful_restarts().count() + 1;
     let flaw = if run.each_start().any(|start| start.never_served()) {

@@ -15,7 +15,7 @@ use crate::evidence::objects::read::resource::{Id, Resource};
 use crate::evidence::objects::read::snapshot::{Snapshot, State};
 use crate::evidence::objects::settle;
 use crate::evidence::objects::settle::store::{Store, Stored};
-use crate::model::{Deletion, Kind, Object, Reach, Sight, View};
+use crate::model::{Deletion, Evidence, Kind, Object, Reach, Sight, View};
 
 pub(super) struct Ending {
     pub store: Store,
@@ -28,11 +28,17 @@ impl Ending {
         let (store, gone) = replay.outcome();
         let mut ending = Self { store, gone, reaches: Vec::new() };
         let dumps = (0..).zip(attachments).filter_map(|(file, it)| Some((file, it.dump()?))).collect_vec();
-        let listings = dumps.iter().flat_map(|(_, dump)| &dump.listings).collect_vec();
+        // Whatever a damaged source lacks may have been in the damage.
+        let is_whole =
+            |evidence| attachments.iter().all(|it| it.evidence() != evidence || it.damage().is_none());
+        let (has_whole_dumps, has_whole_audit) = (is_whole(Evidence::Objects), is_whole(Evidence::Audit));
+        let listings =
+            dumps.iter().filter(|_| has_whole_dumps).flat_map(|(_, dump)| &dump.listings).collect_vec();
         for &resource in Resource::VARIANTS {
             ending.drop_unlisted(resource, &dumps, replay.frame);
             ending.reaches.extend(reach::of(resource, &listings).into_iter().map(|reach| (resource, reach)));
-            let logged = replay.reach(resource).filter(|_| ending.has_names_of_webhooks(resource));
+            let logged =
+                replay.reach(resource).filter(|_| has_whole_audit && ending.has_names_of_webhooks(resource));
             ending.reaches.extend(logged.map(|reach| (resource, reach)));
         }
         for (file, dump) in dumps {
