@@ -88,7 +88,8 @@ impl Refusals {
 
     fn refuse(&mut self, request: &Request<'_>, by: Refuser, spot: Spot) {
         let Request { target, verb, .. } = request;
-        let name = if by == Refuser::Rbac { String::new() } else { refused_name(request) };
+        let is_of_any_object = matches!(by, Refuser::Rbac | Refuser::Etcd);
+        let name = if is_of_any_object { String::new() } else { refused_name(request) };
         let own = if name.is_empty() {
             request_key(request.who(), verb, target)
         } else {
@@ -97,7 +98,7 @@ impl Refusals {
         // A watch that is allowed may never be logged, but a list comes before it.
         let other = if *verb == "watch" { request_key(request.who(), "list", target) } else { own };
         // A webhook or a policy may quote what it refuses.
-        let is_quotable = by == Refuser::Rbac || !matches!(target.resource, "secrets" | "configmaps");
+        let is_quotable = is_of_any_object || !matches!(target.resource, "secrets" | "configmaps");
         let message = if is_quotable {
             words::beginning(&hide_secrets(request.message), LONGEST_MESSAGE)
         } else {

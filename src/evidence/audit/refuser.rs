@@ -38,6 +38,7 @@ pub(super) fn refuser(request: &Request<'_>) -> Option<Refuser> {
         403 if message.contains("violates PodSecurity") => Some(Refuser::PodSecurity),
         403 if request.is_write() && is_admissions => Some(Refuser::Admission),
         403 => Some(Refuser::Rbac),
+        500.. if request.is_write() && message.contains("etcdserver: ") => Some(Refuser::Etcd),
         _ => None,
     })
 }

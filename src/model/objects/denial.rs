@@ -62,12 +62,13 @@ impl Denial {
             && (is_any || self.names.iter().any(is_named))
     }
 
-    /// The subject of the problem that it is or proves: a webhook's name, or else the request, as
+    /// The subject of the problem that it is or proves: a webhook's name, `etcd`, or else the request, as
     /// `monitoring/operator list secrets in monitoring`.
     pub fn subject(&self) -> String {
         let Self { who, verb, resource, .. } = self;
         match (&self.by, &self.namespace) {
             (Refuser::Webhook(name) | Refuser::FailedWebhook(name), _) => name.clone(),
+            (Refuser::Etcd, _) => self.by.to_string(),
             (_, Some(namespace)) => format!("{who} {verb} {resource} in {namespace}"),
             (_, None) => format!("{who} {verb} {resource}"),
         }
@@ -93,6 +94,8 @@ pub enum Refuser {
     FailedWebhook(String),
     /// Another admission plugin.
     Admission,
+    /// etcd did not take the write.
+    Etcd,
 }
 
 impl fmt::Display for Refuser {
@@ -104,6 +107,7 @@ impl fmt::Display for Refuser {
             Self::Policy(name) => write!(f, "policy {name}"),
             Self::Webhook(name) | Self::FailedWebhook(name) => write!(f, "webhook {name}"),
             Self::Admission => f.write_str("admission"),
+            Self::Etcd => f.write_str("etcd"),
         }
     }
 }

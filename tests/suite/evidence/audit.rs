@@ -187,6 +187,33 @@ fn a_webhooks_one_refusal_is_kept_with_who_asked() {
 }
 
 #[test]
+fn a_failed_call_has_the_cause_that_the_log_would_give() {
+    let webhook = "Internal error occurred: failed calling webhook \"guard.io\": failed to call webhook: \
+        Post \"https://a.b.svc\": tls: failed to verify certificate: x509: certificate signed by unknown authority";
+    for (message, row) in [
+        (webhook, "webhook guard.io failed closed (certificate signed by unknown authority)"),
+        (
+            "etcdserver: mvcc: database space exceeded",
+            "etcd is full, and refuses writes (database space exceeded)",
+        ),
+    ] {
+        let fail = |audit: Audit, _| audit.add(&format!("helm create services a/web 500 {message}"));
+        let (sandbox, failing) = (Sandbox::new(), (0..70).fold(Audit::new(), fail));
+        sandbox.put("failing.log", failing.text());
+        sandbox.put("mended.log", failing.add("helm create services a/web 201").text());
+        sandbox.run("learn mended.log -o b.yaml").exits(0);
+        let row_of = |run| {
+            sandbox.run(&format!("check -b b.yaml {run} --format json")).json()["runs"][0]["deviations"]
+                .clone()
+        };
+        assert_eq!(row_of("mended.log"), json!([]));
+        let rows = row_of("failing.log");
+        assert_eq!((&rows[0]["severity"], &rows[1]), (&json!("error"), &json!(null)), "{rows}");
+        assert!(rows[0]["summary"].as_str().unwrap().starts_with(&format!("{row}, which blocked")), "{rows}");
+    }
+}
+
+#[test]
 fn of_the_recorded_runs_only_the_denied_one_has_a_denial() {
     assert!(recorded_run("healthy-1/audit.log.gz").problems.is_empty());
     let problem = recorded_run("rbac-denied/audit.log.gz").problems.into_iter().exactly_one().unwrap();

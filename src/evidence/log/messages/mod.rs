@@ -1,9 +1,9 @@
 //! What each message means. A rule sees one record and nothing else.
 
 mod callee;
-mod cause;
+pub(crate) mod cause;
 mod deaths;
-pub(super) mod diagnosis;
+pub(crate) mod diagnosis;
 pub(crate) mod event;
 mod memo;
 pub(super) mod message;
