@@ -6,10 +6,11 @@ use csv::{ByteRecord, Reader, ReaderBuilder};
 
 use super::blocks::{Block, Cut, Cutting};
 use super::lines;
-use crate::input::forms::columns::column;
+use crate::input::forms::columns::{self, column};
 use crate::input::forms::fields::Fields;
-use crate::input::forms::klog;
 use crate::input::forms::role::Role;
+use crate::input::forms::{audit, klog};
+use crate::input::part::AuditForm;
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::Layout;
 use crate::input::unwrap::scanner::{Context, Scanner};
@@ -24,7 +25,7 @@ pub(super) struct Table<'a> {
 }
 
 fn is_heading(row: &ByteRecord) -> bool {
-    row.iter().any(|name| column(name) == Role::Message) && row.iter().all(|name| klog::find(name).is_none())
+    columns::is_heading(row.iter()) && row.iter().all(|name| klog::find(name).is_none())
 }
 
 /// Whether this is a line of a plain log that was appended to the table.
@@ -81,16 +82,20 @@ impl Cutting for Table<'_> {
         let repeated_lines = line_ends(&block.text[..block.repeated]);
         let (mut scanner, mut rows) = (Scanner::new(self.layout), self.rows(block.text));
         let (mut row, mut fields, mut columns) = (ByteRecord::new(), Fields::default(), Vec::new());
-        let mut has_ended = false;
+        let (mut has_ended, mut event_names) = (false, None);
         while rows.read_byte_record(&mut row).unwrap_or(false) {
             let Some(start) = row.position() else { continue };
             let line = start.line().saturating_sub(repeated_lines).max(1);
             let text = &block.text[start.byte() as usize..rows.position().byte() as usize];
             if (columns.is_empty() || has_ended) && is_heading(&row) {
                 (columns, has_ended) = (row.iter().map(column).collect(), false);
+                event_names = row.iter().any(audit::is_own_column).then(|| row.clone());
             } else if has_ended || is_plain(&row, text, &columns) {
                 has_ended = true;
                 scanner.lines(text, line);
+            } else if let Some(names) = &event_names {
+                let event = audit::row_as_json(names, &row);
+                scanner.events(AuditForm::Nested, &[], event.as_bytes(), &Context::at(line));
             } else {
                 fields.clear();
                 for (index, field) in row.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use csv::ByteRecord;
 use memchr::memmem::{self, Finder};
 
 use crate::input::part::AuditForm;
@@ -50,6 +51,20 @@ pub(crate) fn is_nested_in(json: &[u8]) -> bool {
     let [event, vendors @ ..] = &*KEYS;
     (event.find(json).is_some() && memmem::find(json, b"\"stage\"").is_some())
         || vendors.iter().any(|key| key.find(json).is_some())
+}
+
+/// Whether it names a column that only Azure's table of events has.
+pub(crate) fn is_own_column(name: &[u8]) -> bool {
+    matches!(name.trim_ascii(), b"AuditId" | b"\"AuditId\"")
+}
+
+/// A row of that table, as its JSON has it. The portal adds the zone to a column's name.
+pub(crate) fn row_as_json(names: &ByteRecord, row: &ByteRecord) -> String {
+    let cells = names.iter().zip(row).map(|(name, cell)| {
+        let name = name.strip_suffix(b" [UTC]").unwrap_or(name);
+        (String::from_utf8_lossy(name), String::from_utf8_lossy(cell))
+    });
+    serde_json::Value::from_iter(cells).to_string()
 }
 
 /// The cluster that GKE or AKS names in an event's JSON.

@@ -1,12 +1,13 @@
 //! Recognises CSV and its relatives, and what their columns hold.
 
+use super::audit;
 use super::role::Role;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 /// A title may stand above the column names.
 const HEADING_ROWS: usize = 4;
 
-/// The delimiter, if a row names a message column or the first record lies in a field.
+/// The delimiter, if a row is a heading or the first record lies in a field.
 pub(crate) fn delimiter(head: &[u8], first_header: Option<usize>) -> Option<u8> {
     let before = &head[..first_header.unwrap_or(head.len())];
     let mut rows =
@@ -15,7 +16,7 @@ pub(crate) fn delimiter(head: &[u8], first_header: Option<usize>) -> Option<u8> 
         DELIMITERS.into_iter().find(|delimiter| {
             row.contains(delimiter)
                 && !row.starts_with(b"{")
-                && row.split(|byte| byte == delimiter).any(|name| column(name) == Role::Message)
+                && is_heading(row.split(|byte| byte == delimiter))
         })
     });
     named.or_else(|| {
@@ -33,6 +34,11 @@ pub(crate) fn delimiter(head: &[u8], first_header: Option<usize>) -> Option<u8> 
             _ => None,
         }
     })
+}
+
+/// Whether the names are those of a table of records or of audit events.
+pub(crate) fn is_heading<'a>(mut names: impl Iterator<Item = &'a [u8]>) -> bool {
+    names.any(|name| column(name) == Role::Message || audit::is_own_column(name))
 }
 
 pub(crate) fn column(name: &[u8]) -> Role {

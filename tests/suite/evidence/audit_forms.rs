@@ -1,5 +1,6 @@
 //! An audit log reads the same in every form.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
@@ -136,6 +137,28 @@ fn as_aks_exports_them() {
         })
     };
     assert_reads(pretty(events().map(row).collect()));
+
+    let table = |time_format: &str| {
+        let mut table = csv::Writer::from_writer(Vec::new());
+        let rows = events().rev().map(|event| serde_json::from_value(row(event)).unwrap());
+        let rows: Vec<BTreeMap<String, Option<String>>> = rows.collect();
+        table.write_record(rows[0].keys().map(|name| name.replace("Time", "Time [UTC]"))).unwrap();
+        for mut row in rows {
+            let time = row.get_mut("StageReceivedTime").unwrap().as_mut().unwrap();
+            *time = time.parse::<jiff::Timestamp>().unwrap().strftime(time_format).to_string();
+            table.write_record(row.into_values().map(Option::unwrap_or_default)).unwrap();
+        }
+        table.into_inner().unwrap()
+    };
+    for time_format in ["%FT%T%.fZ", "%-m/%-d/%Y, %-I:%M:%S%.3f %p", "%d/%m/%Y, %T%.3f"] {
+        let mut options = ReadOptions::default();
+        options.block_size = NonZeroUsize::new(1 << 16);
+        let run = bootdiff::read_from("x", &table(time_format)[..], options).unwrap().remove(0);
+        assert_same(&run);
+        assert!(run.end.abs_diff(CLEAN.end).as_millis() < 2, "{time_format}");
+    }
+    let sandbox = Sandbox::new();
+    sandbox.put("a.csv", table("%e. %B %Y")).run("parse a.csv").refuses("a.csv");
 }
 
 fn gke(event: Value) -> Value {

@@ -267,7 +267,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
         }
     }
 
-    fn events(&mut self, form: AuditForm, prefix: &[u8], text: &[u8], cx: &Context<'_>) {
+    pub fn events(&mut self, form: AuditForm, prefix: &[u8], text: &[u8], cx: &Context<'_>) {
         // The fields of an event are no labels: they name other hosts and pods on every line.
         let cluster = (form == AuditForm::Nested).then(|| {
             let mut labels = Fields::default();
