@@ -24,6 +24,8 @@ pub(crate) enum AuditForm {
 pub(crate) enum Syntax {
     Json,
     Yaml,
+    /// Kubernetes' KYAML: YAML in brackets, with every value in quotes.
+    Flow,
 }
 
 /// Where a part stands in its document.

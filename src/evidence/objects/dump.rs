@@ -161,7 +161,7 @@ impl Dump {
 /// An object's kind and version. YAML is slow to parse, and most of a bundle is of other kinds.
 fn head(part: &Part<'_>) -> Result<Head, Flaw> {
     match part.syntax {
-        Syntax::Json => part.parse(),
+        Syntax::Json | Syntax::Flow => part.parse(),
         Syntax::Yaml => Ok(Head { api_version: part.yaml_word("apiVersion"), kind: part.yaml_word("kind") }),
     }
 }

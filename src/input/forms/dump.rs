@@ -30,6 +30,12 @@ pub(crate) fn opens_yaml(line: &[u8]) -> Option<&[u8]> {
     yaml_key(line.strip_prefix(b"- ").unwrap_or(line))
 }
 
+/// The key with which a mapping begins, if it is written as KYAML.
+pub(crate) fn first_flow_key(text: &[u8]) -> Option<&[u8]> {
+    let rest = text.strip_prefix(b"{").filter(|rest| matches!(rest, [b'\n' | b'\r', ..]))?;
+    yaml_key(rest.trim_ascii_start())
+}
+
 fn first_json_key(text: &[u8]) -> Option<&[u8]> {
     let object = text.strip_prefix(b"[").map_or(text, <[u8]>::trim_ascii_start);
     object.strip_prefix(b"{")?.trim_ascii_start().strip_prefix(b"\"")?.split(|&byte| byte == b'"').next()
@@ -55,7 +61,7 @@ pub(crate) fn holding(head: &[u8], is_one_document: bool) -> Option<Holding> {
             return (is_object || (has("\"app_version\"") && has("\"revision\"")))
                 .then_some(Holding::Objects);
         }
-        match opens_yaml(line) {
+        match opens_yaml(line).or_else(|| first_flow_key(rest)) {
             Some(key) if FIRST_KEYS.contains(&key) || key == b"app_version" => return Some(Holding::Objects),
             Some(_) if has("\nprotoPayload:") => return Some(Holding::Events),
             _ => {}

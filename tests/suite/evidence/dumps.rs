@@ -25,6 +25,23 @@ fn waiting(reason: &str) -> Value {
     json!({"containerStatuses": [{"state": {"waiting": {"reason": reason}}}]})
 }
 
+/// As `kubectl get -o kyaml` prints it, with some strings folded as it folds those of several lines.
+fn kyaml(value: &Value, indent: &str) -> String {
+    match value {
+        Value::Object(fields) if !fields.is_empty() => {
+            let inner = format!("{indent}  ");
+            let line = |(key, value): (&String, _)| {
+                let key = if key.chars().all(char::is_alphabetic) { key.clone() } else { format!("{key:?}") };
+                format!("{inner}{key}: {},\n", kyaml(value, &inner))
+            };
+            format!("{{\n{}{indent}}}", fields.iter().map(line).join(""))
+        }
+        Value::Array(items) => format!("[{}]", items.iter().map(|item| kyaml(item, indent)).join(", ")),
+        Value::String(text) if text.contains(' ') => format!("\"\\\n{indent}   {}", &value.to_string()[1..]),
+        _ => value.to_string(),
+    }
+}
+
 #[test]
 fn each_source_agrees_with_what_the_api_said() {
     let truth: Value = serde_json::from_str(&recorded("pods-unready.truth.json")).unwrap();
@@ -65,6 +82,8 @@ fn yaml_json_and_audit_bodies_give_one_state() {
         document.to_string(),
         document["items"].to_string(),
         items.iter().join("\n"),
+        format!("---\n{}\n", kyaml(&document, "")),
+        items.iter().map(|item| format!("---\n{}\n", kyaml(item, ""))).join("").replace('\n', "\r\n"),
     ] {
         assert_eq!(state(&one_run(text.as_bytes())), expected, "{}", &text[..60]);
     }

@@ -1,12 +1,13 @@
-//! Cuts one JSON value into its list's items, by its brackets and quotes alone.
+//! Cuts one value of JSON or KYAML into its list's items, by its brackets and quotes alone.
 
 use std::io::{self, BufRead};
 
 use super::{Collected, Give, Input};
+use crate::input::forms::dump::first_flow_key;
 use crate::input::part::{Flaw, Slot, Syntax};
 
 /// The keys under which Kubernetes, Azure and Google put a list's items.
-const LISTS: [&str; 4] = ["\"items\"", "\"records\"", "\"value\"", "\"entries\""];
+const LISTS: [&str; 5] = ["\"items\"", " items", "\"records\"", "\"value\"", "\"entries\""];
 
 #[derive(Default)]
 struct Cutter {
@@ -49,9 +50,14 @@ pub(super) fn document(input: &mut Input<'_>, give: Give<'_>) -> io::Result<()> 
         }
         if cutter.depth == 0 {
             let slot = if cutter.had_list { Slot::List } else { Slot::Alone };
-            return cutter.envelope.give(Syntax::Json, slot, give);
+            return give_part(&mut cutter.envelope, slot, give);
         }
     }
+}
+
+fn give_part(part: &mut Collected, slot: Slot, give: Give<'_>) -> io::Result<()> {
+    let syntax = if first_flow_key(&part.text).is_some() { Syntax::Flow } else { Syntax::Json };
+    part.give(syntax, slot, give)
 }
 
 impl Cutter {
@@ -62,7 +68,8 @@ impl Cutter {
             at += 1;
             *line += u64::from(byte == b'\n');
             match (self.is_in_string, byte) {
-                _ if self.is_escaped => self.is_escaped = false,
+                // KYAML folds a long string with an escaped line end.
+                _ if self.is_escaped => self.is_escaped = byte == b'\r',
                 (_, b'"') => self.is_in_string = !self.is_in_string,
                 (true, b'\\') => self.is_escaped = true,
                 (true, b'\n') => return (at, Some(Delimiter::Break)),
@@ -113,13 +120,13 @@ impl Cutter {
         }
         self.depth -= 1;
         if self.list == Some(self.depth) {
-            self.item.give(Syntax::Json, Slot::Item, give)?;
+            give_part(&mut self.item, Slot::Item, give)?;
         }
         Ok(())
     }
 
     fn broken(&mut self, flaw: Flaw, give: Give<'_>) -> io::Result<()> {
         let part = if self.item.text.is_empty() { &mut self.envelope } else { &mut self.item };
-        part.give(Syntax::Json, Slot::Broken(flaw), give)
+        give_part(part, Slot::Broken(flaw), give)
     }
 }

@@ -123,7 +123,7 @@ fn hand_over<F: Fold>(part: &Part<'_>, holding: Holding, scanner: &mut Scanner<'
         (.., Slot::List) => {}
         (.., Slot::Broken(flaw)) if !audit::is_native(part.text) => return Err(damaged(flaw)),
         (_, Syntax::Json, _) => _ = scanner.json(&[], part.text, &cx),
-        (_, Syntax::Yaml, _) => {
+        (_, Syntax::Yaml | Syntax::Flow, _) => {
             let entry = part.parse::<serde_json::Value>().map_err(damaged)?;
             scanner.json(&[], entry.to_string().as_bytes(), &cx);
         }
