@@ -32,7 +32,9 @@ pub(crate) fn opens_yaml(line: &[u8]) -> Option<&[u8]> {
 
 /// The key with which a mapping begins, if it is written as KYAML.
 pub(crate) fn first_flow_key(text: &[u8]) -> Option<&[u8]> {
-    let rest = text.strip_prefix(b"{").filter(|rest| matches!(rest, [b'\n' | b'\r', ..]))?;
+    let is_alone =
+        |rest: &&[u8]| rest.iter().take_while(|byte| byte.is_ascii_whitespace()).any(|&byte| byte == b'\n');
+    let rest = text.strip_prefix(b"{").filter(is_alone)?;
     yaml_key(rest.trim_ascii_start())
 }
 

@@ -82,7 +82,7 @@ fn yaml_json_and_audit_bodies_give_one_state() {
         document.to_string(),
         document["items"].to_string(),
         items.iter().join("\n"),
-        format!("---\n{}\n", kyaml(&document, "")),
+        format!("---\n{}\n", kyaml(&document, "")).replace("{\n", "{ \n"),
         items.iter().map(|item| format!("---\n{}\n", kyaml(item, ""))).join("").replace('\n', "\r\n"),
     ] {
         assert_eq!(state(&one_run(text.as_bytes())), expected, "{}", &text[..60]);
