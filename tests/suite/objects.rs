@@ -338,8 +338,8 @@ fn a_component_that_lacks_three_kinds_is_one_sentence() {
     let sandbox = from_a_dump();
     let is_kept = |item: &Value| {
         let name = item["metadata"]["name"].as_str().unwrap();
-        !["issuers.cert-manager.io", "cert-manager-cainjector"].contains(&name)
-            && !(name == "cert-manager" && item["kind"] == "Service")
+        let is_the_service = name == "cert-manager" && item["kind"] == "Service";
+        !is_the_service && !["issuers.cert-manager.io", "cert-manager-cainjector"].contains(&name)
     };
     sandbox.put("new.json", list(items().into_iter().filter(is_kept)));
     assert_eq!(
