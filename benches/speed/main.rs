@@ -1,7 +1,7 @@
 //! Times bootdiff beside ripgrep on generated inputs, and prints a Markdown table.
 //!
 //! `cargo bench --bench speed [-- WORD]` runs the rows whose name has that word. It needs `rg`, `gzip`
-//! and 14 GB of disk under `target/tmp`.
+//! and 13 GB of disk under `target/tmp`.
 
 mod files;
 mod logs;
