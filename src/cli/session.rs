@@ -11,7 +11,7 @@ use super::options::Reports;
 use super::{Exit, files, progress};
 use crate::evidence::{Gathered, ReadOptions, gather};
 use crate::input::describe;
-use crate::model::{Damage, Run};
+use crate::model::Run;
 use crate::render::{Format, Render, Style, inert, plain};
 use crate::{Error, words};
 
@@ -104,8 +104,8 @@ impl Session {
 
     /// For commands that go on without the damaged files, and have no report to say so in.
     pub fn note_damage(&self, runs: &[Run]) {
-        for Damage { file, cause, .. } in runs.iter().flat_map(|run| &run.damage).unique() {
-            self.tell(&format!("Note: {file}: {cause}."));
+        for damage in runs.iter().flat_map(|run| &run.damage).unique() {
+            self.tell(&format!("Note: {damage}."));
         }
     }
 

@@ -15,7 +15,7 @@ use crate::evidence::objects::read::resource::{Id, Resource};
 use crate::evidence::objects::read::snapshot::{Snapshot, State};
 use crate::evidence::objects::settle;
 use crate::evidence::objects::settle::store::{Store, Stored};
-use crate::model::{Deletion, Evidence, Kind, Object, Reach, Sight, View};
+use crate::model::{Damage, Deletion, Evidence, Kind, Object, Reach, Sight, View};
 
 pub(super) struct Ending {
     pub store: Store,
@@ -24,13 +24,12 @@ pub(super) struct Ending {
 }
 
 impl Ending {
-    pub fn of(replay: &Replay<'_>, attachments: &[&Attachment]) -> Self {
+    pub fn of(replay: &Replay<'_>, attachments: &[&Attachment], damage: &[Damage]) -> Self {
         let (store, gone) = replay.outcome();
         let mut ending = Self { store, gone, reaches: Vec::new() };
         let dumps = (0..).zip(attachments).filter_map(|(file, it)| Some((file, it.dump()?))).collect_vec();
         // Whatever a damaged source lacks may have been in the damage.
-        let is_whole =
-            |evidence| attachments.iter().all(|it| it.evidence() != evidence || it.damage().is_none());
+        let is_whole = |evidence| damage.iter().all(|it| it.evidence != evidence);
         let (has_whole_dumps, has_whole_audit) = (is_whole(Evidence::Objects), is_whole(Evidence::Audit));
         let listings =
             dumps.iter().filter(|_| has_whole_dumps).flat_map(|(_, dump)| &dump.listings).collect_vec();

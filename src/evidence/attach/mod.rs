@@ -51,7 +51,8 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
         stand_in_for_log(&mut run, &replay);
     }
 
-    let ending = Ending::of(&replay, &attachments);
+    run.damage = attachments.iter().filter_map(|it| it.damage()).collect();
+    let ending = Ending::of(&replay, &attachments, &run.damage);
     run.denials = replay.denials(&ending.gone);
     let logged_flags = mem::take(&mut run.objects);
     run.sight.0.extend(ending.sight().0);
@@ -63,8 +64,7 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     run.deletions = ending.deletions(&run.objects, &frame);
     denied::add_problems(&mut run);
 
-    run.damage = attachments.iter().filter_map(|it| it.damage()).collect();
-    run.notes.extend(run.damage.iter().map(|damage| format!("{}: {}", damage.file, damage.cause)));
+    run.notes.extend(run.damage.iter().map(ToString::to_string));
     if ends_early {
         run.notes.push(
             "the audit log ends before the bring-up does, so it cannot show what is missing".to_owned(),

@@ -1,6 +1,7 @@
 //! What a run's audit logs and dumps can show. What they cannot is unknown, not missing.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use strum::VariantArray;
 
@@ -72,4 +73,10 @@ pub(crate) struct Damage {
     pub file: String,
     /// What was wrong, and what to do.
     pub cause: String,
+}
+
+impl fmt::Display for Damage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.file, self.cause)
+    }
 }
