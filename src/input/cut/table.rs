@@ -89,7 +89,7 @@ impl Cutting for Table<'_> {
             let text = &block.text[start.byte() as usize..rows.position().byte() as usize];
             if (columns.is_empty() || has_ended) && is_heading(&row) {
                 (columns, has_ended) = (row.iter().map(column).collect(), false);
-                event_names = row.iter().any(audit::is_own_column).then(|| row.clone());
+                event_names = row.iter().any(columns::is_of_events).then(|| row.clone());
             } else if has_ended || is_plain(&row, text, &columns) {
                 has_ended = true;
                 scanner.lines(text, line);

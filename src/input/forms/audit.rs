@@ -53,12 +53,7 @@ pub(crate) fn is_nested_in(json: &[u8]) -> bool {
         || vendors.iter().any(|key| key.find(json).is_some())
 }
 
-/// Whether it names a column that only Azure's table of events has.
-pub(crate) fn is_own_column(name: &[u8]) -> bool {
-    matches!(name.trim_ascii(), b"AuditId" | b"\"AuditId\"")
-}
-
-/// A row of that table, as its JSON has it. The portal adds the zone to a column's name.
+/// A row of Azure's table of events, as its JSON has it. The portal adds the zone to a column's name.
 pub(crate) fn row_as_json(names: &ByteRecord, row: &ByteRecord) -> String {
     let cells = names.iter().zip(row).map(|(name, cell)| {
         let name = name.strip_suffix(b" [UTC]").unwrap_or(name);

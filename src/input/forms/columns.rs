@@ -1,6 +1,5 @@
 //! Recognises CSV and its relatives, and what their columns hold.
 
-use super::audit;
 use super::role::Role;
 
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
@@ -38,13 +37,19 @@ pub(crate) fn delimiter(head: &[u8], first_header: Option<usize>) -> Option<u8> 
 
 /// Whether the names are those of a table of records or of audit events.
 pub(crate) fn is_heading<'a>(mut names: impl Iterator<Item = &'a [u8]>) -> bool {
-    names.any(|name| column(name) == Role::Message || audit::is_own_column(name))
+    names.any(|name| column(name) == Role::Message || is_of_events(name))
+}
+
+/// Whether it names a column that only Azure's table of audit events has.
+pub(crate) fn is_of_events(name: &[u8]) -> bool {
+    bare(name) == b"AuditId"
 }
 
 pub(crate) fn column(name: &[u8]) -> Role {
+    Role::of(Role::Unknown, bare(name))
+}
+
+fn bare(name: &[u8]) -> &[u8] {
     let name = name.trim_ascii();
-    Role::of(
-        Role::Unknown,
-        name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name),
-    )
+    name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name)
 }
