@@ -130,11 +130,16 @@ impl Difference {
         self.kind.kind().is_some_and(|kind| kind.is_group() || kind == Kind::Api)
     }
 
+    /// The items of the old value and of the new one, where they are lists.
+    pub fn lists(&self) -> [Vec<&str>; 2] {
+        [&self.from, &self.to]
+            .map(|list| list.as_deref().filter(|&list| list != Attribute::NONE))
+            .map(|list| list.iter().flat_map(|list| list.split(',')).map(str::trim).collect())
+    }
+
     /// The items of a list that only the old value has, and those that only the new one has.
     pub fn lost_and_gained(&self) -> [Vec<&str>; 2] {
-        let [old, new] = [&self.from, &self.to]
-            .map(|list| list.as_deref().filter(|&list| list != Attribute::NONE))
-            .map(|list| list.iter().flat_map(|list| list.split(',')).map(str::trim).collect_vec());
+        let [old, new] = self.lists();
         [(&old, &new), (&new, &old)]
             .map(|(own, other)| own.iter().copied().filter(|item| !other.contains(item)).collect())
     }

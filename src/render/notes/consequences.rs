@@ -65,9 +65,9 @@ fn consequence(change: &Difference) -> Bullet {
             format!("CRD {subject} now has the scope {to}. Its objects must be made again.")
         }
         (_, Effect::Altered(_)) => {
-            let lost = and(change.lost_and_gained()[0].iter().map(|version| code(version)));
-            let served = change.to.iter().filter(|to| *to != Attribute::NONE).flat_map(|to| to.split(", "));
-            let successor = successor(change.lost_and_gained()[0][0], served);
+            let ([lost, _], [_, served]) = (change.lost_and_gained(), change.lists());
+            let successor = successor(lost[0], served);
+            let lost = and(lost.into_iter().map(code));
             format!("CRD {subject} no longer serves {lost}.{}", move_to(successor))
         }
         _ => match migration(&change.subject) {
