@@ -1,5 +1,6 @@
 //! A run: one apiserver's history, or one cluster's, as its log shows it.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -78,6 +79,14 @@ pub struct Run {
     pub(crate) sight: Sight,
     #[serde(skip)]
     pub(crate) damage: Vec<Damage>,
+    /// The window, if it left anything out.
+    #[serde(skip)]
+    #[allow(dead_code)]
+    pub(crate) cut_by_window: Option<Duration>,
+    /// The time of the last record of the log, and of the audit log, but no later than the window.
+    #[serde(skip)]
+    #[allow(dead_code)]
+    pub(crate) source_ends: BTreeMap<Evidence, Duration>,
     /// Equal for copies of one log.
     #[serde(skip)]
     pub(crate) fingerprint: u64,

@@ -126,3 +126,14 @@ fn logs_joined_in_the_wrong_order_are_no_step() {
         assert_eq!(one_run(text.as_bytes()).notes, Vec::<String>::new());
     }
 }
+
+#[test]
+fn a_window_hides_no_death_and_says_what_it_leaves_out() {
+    let sandbox = crate::sandbox::Sandbox::golden();
+    let check = |log: Log| sandbox.put("a.log", log.text()).run("check -b golden.yaml --window 60s a.log");
+    let planned = Log::healthy().service(70.0, "debug/shell").stop(80.0).start(90.0);
+    check(planned).exits(0).prints("the window of 1m00s leaves out the last 32.8s of the log");
+    check(Log::healthy().record(90.0, 'F', "hooks.go", "out of luck")).exits(1).prints("out of luck");
+    check(Log::healthy().start(90.0)).exits(1).prints("restarted");
+    assert!(!check(Log::healthy()).exits(0).out.contains("window"));
+}

@@ -20,7 +20,8 @@ use super::audit::spot::Frame;
 use super::audit::trail::Trail;
 use super::hash::hash;
 use super::objects::settle;
-use crate::model::{Datastore, Health, Kind, Run};
+use crate::model::{Datastore, Evidence, Health, Kind, Run};
+use crate::words;
 
 /// A group can be announced this long after the request that made its CRD.
 const AUDIT_LAG: Duration = Duration::from_secs(5);
@@ -70,9 +71,14 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
             "the audit log ends before the bring-up does, so it cannot show what is missing".to_owned(),
         );
     }
-    if trail.last.is_some_and(|last| last > until) {
-        run.notes
-            .push("objects are judged by their last state, which may be later than the window".to_owned());
+    run.source_ends.extend(trail.last.map(|last| (Evidence::Audit, frame.at(last.min(until)))));
+    let births = || attachments.iter().flat_map(|it| it.births()).filter_map(|(_, born)| born);
+    if let Some(window) = window.filter(|_| trail.last.into_iter().chain(births()).any(|time| time > until)) {
+        run.cut_by_window = Some(window);
+        run.notes.push(format!(
+            "the window of {} leaves out the objects that were made or deleted later; the others are judged by their last state",
+            words::time(window)
+        ));
     }
     run.evidence
         .extend(attachments.iter().filter(|it| it.has_content()).map(|it| it.evidence()).sorted().dedup());

@@ -6,12 +6,12 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::logs::history::History;
-use crate::Error;
 use crate::evidence::log::clock::{Clock, Coverage};
 use crate::evidence::log::settle::timeline::Timeline;
 use crate::evidence::log::settle::{inferred, problems};
 use crate::input::Fold;
 use crate::model::{Datastore, Disagreement, Evidence, Kind, Milestone, Place, Run, Sight, View};
+use crate::{Error, words};
 
 pub(super) fn run(members: Vec<History>, window: Option<Duration>) -> Result<Run, Error> {
     let members = members.into_iter().map(|mut history| {
@@ -47,12 +47,25 @@ pub(super) fn run(members: Vec<History>, window: Option<Duration>) -> Result<Run
         })
         .collect_vec();
     let zero = timelines.iter().map(Timeline::zero).min().unwrap_or_default();
-    let within =
-        timelines.into_iter().filter(|timeline| window.is_none_or(|window| timeline.zero() - zero <= window));
-    let mut runs: Vec<Run> = within.map(|timeline| timeline.settle(zero, window)).try_collect()?;
+    let end = timelines.iter().map(Timeline::end).max().unwrap_or_default().saturating_sub(zero);
+    let cut_by_window = window.filter(|&window| end > window);
+    let settle = |timeline: Timeline| match window {
+        // A member that joins after the window is left out, unless it dies.
+        Some(window) if timeline.zero() - zero > window => {
+            timeline.has_death().then(|| timeline.settle(zero, None))
+        }
+        _ => Some(timeline.settle(zero, window)),
+    };
+    let mut runs: Vec<Run> = timelines.into_iter().filter_map(settle).try_collect()?;
     let mut run = if runs.len() == 1 { runs.remove(0) } else { merge(runs) };
     inferred::add(&mut run);
+    run.notes.extend(cut_by_window.map(|window| {
+        let (rest, window) = (words::time(end - window), words::time(window));
+        format!("the window of {window} leaves out the last {rest} of the log, except for a crash or a kill")
+    }));
     Ok(Run {
+        cut_by_window,
+        source_ends: [(Evidence::Log, run.end)].into(),
         sight: Sight(flags.iter().map(|_| View::FLAGS).collect()),
         objects: flags.unwrap_or_default(),
         paths,

@@ -204,6 +204,15 @@ impl Starts {
         Self { count: listed.max(openings.map(Logged::count).sum::<u64>() as usize), all: divider.starts }
     }
 
+    /// When a process last crashed or was killed. A kill logs nothing, so its time is that of the next start.
+    pub fn last_death(&self) -> Option<Duration> {
+        let crashes = self.all.iter().filter_map(|start| Some(start.fatal.as_ref()?.at));
+        let kills = self.all.iter().tuple_windows().filter_map(|(start, next)| {
+            (start.stopped.is_none() && start.fatal.is_none()).then_some(next.at)
+        });
+        crashes.chain(kills).max()
+    }
+
     /// The index of the start in which something happened.
     pub fn index(&self, at: Duration) -> usize {
         self.all.partition_point(|start| start.at <= at).saturating_sub(1)

@@ -112,24 +112,44 @@ impl Timeline {
         (tries(Event::HostStarting) <= 1 && tries(Event::Launching) <= 1).then_some(at)
     }
 
-    /// Counts time from `zero`, and drops what lies outside the window.
-    fn frame(&mut self, zero: Duration, window: Option<Duration>) {
-        let (from, window) = (self.zero(), window.unwrap_or(Duration::MAX));
+    /// The time of the last record.
+    pub fn end(&self) -> Duration {
+        self.span.1
+    }
+
+    /// Counts time from `zero`, and drops what came before the apiserver's first record.
+    fn count_from(&mut self, zero: Duration) {
+        let from = self.zero();
         for logged in &mut self.events {
             // Gates are set just before the first record that is surely the apiserver's.
             let from = if logged.event == Event::FeatureGate { from.saturating_sub(PREAMBLE) } else { from };
-            logged
-                .sightings
-                .retain(|sighting| sighting.last >= from && sighting.at.saturating_sub(zero) <= window);
+            logged.sightings.retain(|sighting| sighting.last >= from);
             for sighting in &mut logged.sightings {
                 sighting.at = sighting.at.saturating_sub(zero);
-                sighting.last = sighting.last.saturating_sub(zero).min(window);
+                sighting.last = sighting.last.saturating_sub(zero);
             }
         }
         self.events.retain(|logged| !logged.sightings.is_empty());
         self.steps.iter_mut().for_each(|step| step.at = step.at.saturating_sub(zero));
         self.began = self.began.map(|began| began.plus(zero));
-        self.span = (from.saturating_sub(zero), self.span.1.saturating_sub(zero).min(window));
+        self.span = (from.saturating_sub(zero), self.span.1.saturating_sub(zero));
+    }
+
+    /// Drops what happened after the window. Returns all the starts if the apiserver died in that time.
+    fn cut(&mut self, window: Duration) -> Option<Starts> {
+        let all_starts = Starts::of(&self.events, self.writers);
+        for logged in &mut self.events {
+            logged.sightings.retain(|sighting| sighting.at <= window);
+            logged.sightings.iter_mut().for_each(|sighting| sighting.last = sighting.last.min(window));
+        }
+        self.events.retain(|logged| !logged.sightings.is_empty());
+        self.span.1 = self.span.1.min(window);
+        all_starts.last_death().is_some_and(|at| at > window).then_some(all_starts)
+    }
+
+    /// Whether the apiserver crashed or was killed at any time.
+    pub fn has_death(&self) -> bool {
+        Starts::of(&self.events, self.writers).last_death().is_some()
     }
 
     fn of(&self, event: Event) -> impl Iterator<Item = &Logged> {
@@ -137,10 +157,12 @@ impl Timeline {
     }
 
     pub fn settle(mut self, zero: Duration, window: Option<Duration>) -> Result<Run, Error> {
-        self.frame(zero, window);
+        self.count_from(zero);
+        let with_late_death = window.and_then(|window| self.cut(window));
         let notes = self.notes()?;
         let starts = Starts::of(&self.events, self.writers);
         let milestones = milestones::settle(&self.events, &starts);
+        let starts = with_late_death.unwrap_or(starts);
         let (problems, etcd_waits) =
             problems::settle(&self.events, &starts, self.writers.is_shared, self.span.1);
         let rosters = self.rosters();
