@@ -103,3 +103,24 @@ fn a_marker_in_data_environments_flags_and_tokens_is_in_no_output() {
     assert!(all.contains("app:new") && all.contains("--oidc-client-secret") && all.contains("guard"));
     assert_eq!(all.lines().filter(|line| line.contains(MARKER)).collect_vec(), [""; 0]);
 }
+
+#[test]
+fn a_credential_in_a_logged_error_is_in_no_report_or_baseline() {
+    let errors = [
+        format!("cannot log in with password: {MARKER}"),
+        format!("cannot open root:{MARKER}@tcp(db)/app"),
+        format!(r#""Sync failed" err="bad settings {{\"apiKey\": \"{MARKER}\"}}""#),
+        format!(r#"rejected by webhook "guard": Message:"denied the request: API_TOKEN={MARKER}""#),
+    ];
+    let log =
+        errors.iter().fold(Log::healthy(), |log, error| log.repeat(20..40, |log, at| log.error(at, error)));
+    let sandbox = Sandbox::new();
+    sandbox.put("good.log", Log::healthy().text()).put("bad.log", log.text());
+    sandbox.run("learn good.log -o golden.yaml").exits(0);
+    let commands =
+        ["check -v -b golden.yaml bad.log", "parse --format json bad.log", "accept -b golden.yaml bad.log"];
+    let all = commands.map(|command| sandbox.run(command)).map(|it| it.out + &it.err).concat()
+        + &sandbox.get("golden.yaml");
+    assert!(all.contains("password: ***") && all.contains("root:***@tcp"), "{all}");
+    assert!(!all.contains(MARKER), "{all}");
+}

@@ -2,6 +2,7 @@
 
 use super::event::{Call, Event, Extract};
 use super::message::{Message, before, has};
+use crate::evidence::secrets::hide_secrets_in_bytes;
 use crate::input::Level;
 use crate::model::{Problem, ProblemKind};
 
@@ -61,7 +62,7 @@ pub(super) fn of_neighbour(component: &str, message: &Message<'_>, out: &mut Ext
         Level::Info | Level::Warning | Level::Bare => false,
     };
     is_last.then(|| {
-        said_by(component.as_bytes(), &message.in_full(), out);
+        said_by(component.as_bytes(), &hide_secrets_in_bytes(&message.in_full()), out);
         Event::NeighbourFatal
     })
 }

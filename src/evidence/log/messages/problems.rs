@@ -2,10 +2,13 @@
 //!
 //! A rule does not look at the level, because JSON logging gives warnings and fatals none.
 
+use std::borrow::Cow;
+
 use super::cause::{Hide, innermost, is_harmless, mask};
 use super::event::{Call, Event, Extract};
 use super::message::{Message, Rule, Rules, after, before, error_value, has, word};
 use super::{callee, deaths, memo};
+use crate::evidence::secrets::hide_secrets_in_bytes;
 use crate::input::{Level, Record, unquote};
 use crate::model::{Callee, Failing, ProblemKind};
 
@@ -77,11 +80,24 @@ const TRACING_PORT: &[u8] = b":4317";
 #[inline]
 pub(crate) fn read(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
     match PROBLEMS.find(record.message) {
-        Some((rule, rest)) => {
-            memo::recall(record, out, |out| rule.1(&Message { record, text: record.message, rest }, out))
-        }
         None if matches!(record.level, Level::Info | Level::Warning) => None,
-        None => memo::recall(record, out, |out| error(record, out)),
+        _ => memo::recall(record, out, |out| read_without_secrets(record, out)),
+    }
+}
+
+/// Subjects and causes are pieces of the message, and a piece may lack the name that marks a secret.
+/// Only a message that turns out to be a problem is searched, and it is read again if it has one.
+fn read_without_secrets(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
+    let event = read_message(record, out)?;
+    let Cow::Owned(message) = hide_secrets_in_bytes(record.message) else { return Some(event) };
+    out.clear();
+    read_message(&Record { message: &message, ..*record }, out)
+}
+
+fn read_message(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
+    match PROBLEMS.find(record.message) {
+        Some((rule, rest)) => rule.1(&Message { record, text: record.message, rest }, out),
+        None => error(record, out),
     }
 }
 
