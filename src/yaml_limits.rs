@@ -21,16 +21,7 @@ pub(crate) fn check(text: &str) -> Result<(), Excess> {
     if text.len() > MAX_SIZE {
         return Err(Excess::Size);
     }
-    let mut depth = 0usize;
-    let mut brackets = text.bytes().map(|byte| {
-        depth = match byte {
-            b'[' | b'{' => depth + 1,
-            b']' | b'}' => depth.saturating_sub(1),
-            _ => depth,
-        };
-        depth
-    });
-    if brackets.any(|depth| depth > MAX_DEPTH) && is_too_deep(text) {
+    if shallow_length(text) < text.len() && is_too_deep(text) {
         return Err(Excess::Brackets);
     }
     let is_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "-_".contains(c));
@@ -45,6 +36,20 @@ pub(crate) fn check(text: &str) -> Result<(), Excess> {
         }
     }
     Ok(())
+}
+
+/// How much of a text comes before its brackets are too deep, counting those in strings and comments too.
+pub(crate) fn shallow_length(text: &str) -> usize {
+    let mut depth = 0usize;
+    let too_deep = text.bytes().position(|byte| {
+        depth = match byte {
+            b'[' | b'{' => depth + 1,
+            b']' | b'}' => depth.saturating_sub(1),
+            _ => depth,
+        };
+        depth > MAX_DEPTH
+    });
+    too_deep.unwrap_or(text.len())
 }
 
 /// Tells nesting from brackets in strings and comments. This parser stops at its own limit of depth.

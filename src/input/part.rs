@@ -18,6 +18,8 @@ pub(crate) enum AuditForm {
     Legacy,
     /// Somewhere in a JSON value, as a collector or a cloud gives them.
     Nested,
+    /// Zeros stand where events were. The text is what its line has before them.
+    Zeroed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -40,6 +40,8 @@ pub(crate) struct Trail {
     /// The first two lines that could not be read, and the last that could.
     unreadable: Vec<u64>,
     last_readable: u64,
+    /// The first two lines with a block of zeros, each with whether the zeros begin it.
+    zeroed: Vec<(u64, bool)>,
     /// The beginnings of events that lost their time before any other had one, with their lines.
     undated: Vec<(Box<[u8]>, u64)>,
     has_too_many: bool,
@@ -47,6 +49,10 @@ pub(crate) struct Trail {
 
 impl Trail {
     pub fn add(&mut self, form: AuditForm, text: &[u8], line: u64) {
+        if form == AuditForm::Zeroed {
+            self.zeroed.push((line, text.is_empty()));
+            return self.zeroed.truncate(2);
+        }
         let mut is_undated = false;
         let outcome = forms::read(form, text, &mut |request| match request.time.or(self.last) {
             Some(time) => self.request(request, Spot { time, file: 0, line }),
@@ -79,7 +85,15 @@ impl Trail {
             return Some((Flaw::TooMany, None));
         }
         let is_lost = |line: &&u64| (2..self.last_readable).contains(line) || self.first.is_none();
-        self.unreadable.iter().find(is_lost).map(|line| (Flaw::Invalid, Some(*line)))
+        // A file that was rotated by truncating it begins with zeros, and has lost nothing.
+        let zeroed = self.zeroed.iter().find(|&&zeros| zeros != (1, true)).map(|(line, _)| line);
+        self.unreadable
+            .iter()
+            .find(is_lost)
+            .into_iter()
+            .chain(zeroed)
+            .min()
+            .map(|line| (Flaw::Invalid, Some(*line)))
     }
 
     fn request(&mut self, request: &Request<'_>, spot: Spot) {
@@ -187,6 +201,8 @@ impl Trail {
         self.with_nameless.extend(other.with_nameless);
         self.unreadable.extend(other.unreadable);
         self.unreadable.truncate(2);
+        self.zeroed.extend(other.zeroed);
+        self.zeroed.truncate(2);
         self.last_readable = self.last_readable.max(other.last_readable);
         self.has_too_many |= other.has_too_many;
         self.undated.extend(other.undated.into_iter().take(MAX_UNDATED - self.undated.len()));
@@ -202,7 +218,8 @@ impl Trail {
         self.lives.values_mut().for_each(|life| life.shift(files, lines));
         self.refusals.shift(files, lines);
         let undated = self.undated.iter_mut().map(|(_, line)| line);
-        self.unreadable.iter_mut().chain(undated).for_each(|line| *line += lines);
+        let zeroed = self.zeroed.iter_mut().map(|(line, _)| line);
+        self.unreadable.iter_mut().chain(undated).chain(zeroed).for_each(|line| *line += lines);
         if self.last_readable > 0 {
             self.last_readable += lines;
         }

@@ -53,7 +53,8 @@ impl Dump {
         };
         let Err(flaw) = outcome else { return };
         // A chart's templates are not valid YAML, and are no loss.
-        let held_state = !self.open.resources.is_empty() || !self.untyped.is_empty();
+        let held_state =
+            !self.objects.is_empty() || !self.open.resources.is_empty() || !self.untyped.is_empty();
         if held_state || looks_stored(part.text) || looks_listed(part) {
             self.flaw.get_or_insert((flaw, part.line));
         }

@@ -11,6 +11,7 @@ use super::table::Table;
 use super::utf16::{self, UntilPlain};
 use super::{blocks, values};
 use crate::input::forms::clean::{Returns, has_bare_returns};
+use crate::input::forms::dump::DocumentContent;
 use crate::input::location::Location;
 use crate::input::origin::Origin;
 use crate::input::record::Fold;
@@ -107,7 +108,12 @@ fn scan<F: Fold>(
         Framing::Lines => blocks::scan(text, &Lines(layout), block, streams)?,
         Framing::Json(_) => blocks::scan(text, &Document(layout), block, streams)?,
         Framing::Table(delimiter) => blocks::scan(text, &Table { layout, delimiter }, block, streams)?,
-        Framing::Values(holding) => values::scan(text, holding, block, streams)?,
+        Framing::Values(content) => {
+            // The first bytes alone may have shown only kubectl's errors.
+            if values::scan(text, content, block, streams)? && content == DocumentContent::Objects {
+                return Ok(Some(Lookalike::Dump));
+            }
+        }
     }
     Ok(lookalike)
 }

@@ -32,6 +32,13 @@ pub(crate) fn clean(text: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(clean)
 }
 
+/// Where a block of zeros begins, which a host that lost power leaves in place of what it had not yet
+/// written. The few zeros in Docker's stream headers are not one.
+pub(crate) fn find_zeros(text: &[u8]) -> Option<usize> {
+    let first = memchr::memchr(0, text)?;
+    memchr::memmem::find(&text[first..], &[0; 8]).map(|at| first + at)
+}
+
 /// Reads a text whose lines end in a bare carriage return, with line feeds for those.
 pub(crate) struct Returns<R>(pub R);
 

@@ -1,73 +1,152 @@
-//! How the documents that hold objects or audit events begin.
+//! Tells whether a text is made of documents that hold objects or audit events, and where one begins.
 
-use memchr::memmem;
+use super::keys::LeadingKeys;
+use super::{audit, client, klog};
+use crate::input::record::Level;
 
-use super::audit;
-
-/// A command and its warnings may stand before a document.
-const PREAMBLE: usize = 8;
-/// What comes first of an object or a list, as Go writes it or with its keys sorted.
-const FIRST_KEYS: [&[u8]; 4] = [b"apiVersion", b"kind", b"items", b"metadata"];
+/// How many lines may stand before the first document, beside kubectl's own messages.
+const MAX_OTHER_LINES: usize = 8;
+/// YAML is slow to parse, and nearly every object shows what it is within this many bytes.
+const YAML_SAMPLE: usize = 512;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// What the documents of a text hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Holding {
+pub(crate) enum DocumentContent {
     Objects,
     Events,
 }
 
-/// The key with which a line of YAML begins at the margin. Kubernetes' keys begin in lower case.
-pub(crate) fn yaml_key(line: &[u8]) -> Option<&[u8]> {
-    let (key, rest) =
-        line.split_at(line.iter().position(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')?);
-    let is_key =
-        key.first()?.is_ascii_lowercase() && matches!(rest, [b':'] | [b':', b' ' | b'\r' | b'\n', ..]);
-    is_key.then_some(key)
+/// A line without the byte order marks that joining files leaves before it.
+pub(crate) fn without_marks(mut line: &[u8]) -> &[u8] {
+    while let Some(rest) = line.strip_prefix(BYTE_ORDER_MARK) {
+        line = rest;
+    }
+    line
 }
 
-/// Whether a line opens a mapping, or a list of them.
-pub(crate) fn opens_yaml(line: &[u8]) -> Option<&[u8]> {
-    yaml_key(line.strip_prefix(b"- ").unwrap_or(line))
+/// Whether a line has nothing but space, a comment, or a mark between YAML documents.
+pub(crate) fn is_blank(line: &[u8]) -> bool {
+    matches!(after_separator(line), [] | [b'#' | b'%', ..])
 }
 
-/// The key with which a mapping begins, if it is written as KYAML.
-pub(crate) fn first_flow_key(text: &[u8]) -> Option<&[u8]> {
-    let is_alone =
-        |rest: &&[u8]| rest.iter().take_while(|byte| byte.is_ascii_whitespace()).any(|&byte| byte == b'\n');
-    let rest = text.strip_prefix(b"{").filter(is_alone)?;
-    yaml_key(rest.trim_ascii_start())
+/// What a line has after its indent and any `---`.
+pub(crate) fn after_separator(line: &[u8]) -> &[u8] {
+    let line = without_marks(line).trim_ascii_start();
+    line.strip_prefix(b"---").unwrap_or(line).trim_ascii_start()
 }
 
-fn first_json_key(text: &[u8]) -> Option<&[u8]> {
-    let object = text.strip_prefix(b"[").map_or(text, <[u8]>::trim_ascii_start);
-    object.strip_prefix(b"{")?.trim_ascii_start().strip_prefix(b"\"")?.split(|&byte| byte == b'"').next()
+/// The key with which this YAML begins, and what follows its colon. Kubernetes' keys begin in lower case.
+pub(crate) fn yaml_key(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (key, rest) = text.split_at(text.iter().take(64).position(|&byte| byte == b':')?);
+    let key = match key.trim_ascii_end() {
+        [b'"', key @ .., b'"'] | [b'\'', key @ .., b'\''] | key => key,
+    };
+    let is_key = key.first()?.is_ascii_lowercase()
+        && key.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
+        && rest.get(1).is_none_or(u8::is_ascii_whitespace);
+    is_key.then(|| (key, &rest[1..]))
 }
 
-/// What the document with which a text begins holds. Events that have a line each need no document.
-pub(crate) fn holding(head: &[u8], is_one_document: bool) -> Option<Holding> {
-    let has = |text: &str| memmem::find(head, text.as_bytes()).is_some();
-    let mut at = 0;
-    let lines = head.split_inclusive(|&byte| byte == b'\n').map(|line| {
-        at += line.len();
-        (line, &head[at - line.len()..])
-    });
-    for (line, rest) in lines.filter(|(line, _)| !matches!(line.trim_ascii(), [] | [b'#', ..])).take(PREAMBLE)
-    {
-        if let Some(key) = first_json_key(rest) {
-            if audit::is_nested_in(head) || audit::is_native(rest) {
-                return (audit::is_batch(rest) || (is_one_document && !audit::is_native(rest)))
-                    .then_some(Holding::Events);
-            }
-            let is_object =
-                FIRST_KEYS.contains(&key) && (has("\"apiVersion\"") || has("\"resourceVersion\""));
-            return (is_object || (has("\"app_version\"") && has("\"revision\"")))
-                .then_some(Holding::Objects);
+/// Whether a line, without its indent, opens a mapping or a list of them.
+pub(crate) fn opens_yaml(line: &[u8]) -> bool {
+    let entry = line.strip_prefix(b"- ").unwrap_or(line).trim_ascii_start();
+    (line.trim_ascii() == b"-" || yaml_key(entry).is_some()) && !client::is_message(line)
+}
+
+/// Whether it opens an object of JSON or KYAML, or a list of them. `[INFO]` does not.
+pub(crate) fn opens_brackets(text: &[u8]) -> bool {
+    match text {
+        [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'{' | b']', ..]),
+        _ => text.starts_with(b"{"),
+    }
+}
+
+/// Whether it is a mapping in KYAML, whose keys have no quotes.
+pub(crate) fn is_flow(text: &[u8]) -> bool {
+    let first = text.iter().find(|byte| !byte.is_ascii_whitespace() && !b"[{".contains(byte));
+    first.is_some_and(|first| first.is_ascii_alphabetic() || *first == b'#')
+}
+
+/// Whether there is nothing in it but kubectl's messages. The last line may be cut short.
+pub(crate) fn has_only_messages(head: &[u8]) -> bool {
+    let mut lines = head.split(|&byte| byte == b'\n').rev().skip(1).peekable();
+    lines.peek().is_some() && lines.all(|line| client::is_message(without_marks(line)) || is_blank(line))
+}
+
+/// What the documents hold with which a text begins. Events that have a line each are not documents.
+pub(crate) fn content(head: &[u8], is_one_document: bool) -> Option<DocumentContent> {
+    let (mut at, mut other_lines, mut is_in_other_document) = (0, 0, false);
+    for whole_line in head.split_inclusive(|&byte| byte == b'\n') {
+        let (line, line_start) = (after_separator(whole_line), at);
+        at += whole_line.len();
+        is_in_other_document &= !whole_line.starts_with(b"---") && !opens_brackets(whole_line);
+        if is_in_other_document || is_blank(line) || may_be_from_kubectl(line) {
+            is_in_other_document &= !whole_line.starts_with(b"}");
+            continue;
         }
-        match opens_yaml(line).or_else(|| first_flow_key(rest)) {
-            Some(key) if FIRST_KEYS.contains(&key) || key == b"app_version" => return Some(Holding::Objects),
-            Some(_) if has("\nprotoPayload:") => return Some(Holding::Events),
-            _ => {}
+        let rest = &head[at - line.len()..];
+        if opens_brackets(rest) && !is_flow(rest) {
+            if audit::is_native(rest) {
+                return None;
+            }
+            let keys = LeadingKeys::from_json(&String::from_utf8_lossy(rest));
+            if lists_objects(&keys)
+                && !keys.api_version.starts_with("audit.k8s.io/")
+                && !keys.has("items.auditID")
+            {
+                return Some(DocumentContent::Objects);
+            }
+            if audit::is_nested_in(head) {
+                return (audit::is_batch(rest) || is_one_document).then_some(DocumentContent::Events);
+            }
+            // A value on one line is a record of a log.
+            if line.trim_ascii_end().ends_with(b"}") {
+                return None;
+            }
+            is_in_other_document = !keys.paths.is_empty();
+        } else if opens_brackets(rest) || opens_yaml(line) {
+            let text = String::from_utf8_lossy(&head[line_start..]);
+            if lists_objects(&LeadingKeys::from_yaml(whole_lines(&text, YAML_SAMPLE))) {
+                return Some(DocumentContent::Objects);
+            }
+            let keys = LeadingKeys::from_yaml(&text);
+            if keys.has("protoPayload") {
+                return Some(DocumentContent::Events);
+            } else if lists_objects(&keys) {
+                return Some(DocumentContent::Objects);
+            }
+            is_in_other_document = keys.paths.len() > 1;
+        }
+        other_lines += 1;
+        if other_lines == MAX_OTHER_LINES {
+            break;
         }
     }
     None
+}
+
+/// kubectl logs warnings and errors from more Go files than can be listed.
+fn may_be_from_kubectl(line: &[u8]) -> bool {
+    client::is_message(line) || klog::header(line).is_some_and(|header| header.level != Level::Info)
+}
+
+fn whole_lines(text: &str, most: usize) -> &str {
+    &text[..memchr::memrchr(b'\n', &text.as_bytes()[..most.min(text.len())]).unwrap_or(0)]
+}
+
+/// Whether these are the keys of an object, of a list of objects, or of what `helm list` prints.
+fn lists_objects(keys: &LeadingKeys) -> bool {
+    let is_object = |parent: &str| {
+        let has = |key: &str| keys.has(&format!("{parent}{key}"));
+        ((has("apiVersion") || has("kind")) && (has("metadata") || has("items")))
+            || has("metadata.resourceVersion")
+            // The rest may come after a spec that is longer than the text.
+            || (has("spec") && !keys.is_complete)
+    };
+    let is_release = keys.has("revision") && (keys.has("chart") || keys.has("app_version"));
+    keys.paths.first().is_some_and(|first| first == "apiVersion")
+        || is_object("")
+        || is_object("items.")
+        || is_release
 }

@@ -3,6 +3,7 @@
 pub(super) mod audit;
 pub(super) mod bare;
 pub(super) mod clean;
+pub(super) mod client;
 pub(super) mod columns;
 pub(super) mod cri;
 pub(super) mod docker;
@@ -10,6 +11,7 @@ pub(super) mod dump;
 pub(super) mod fields;
 pub(super) mod journal;
 pub(super) mod json;
+mod keys;
 pub(super) mod klog;
 pub(super) mod logfmt;
 pub(super) mod logrus;

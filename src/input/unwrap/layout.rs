@@ -4,7 +4,7 @@ use itertools::Itertools;
 use memchr::memmem;
 
 use crate::input::forms::clean::{NO_BREAK_SPACE, clean};
-use crate::input::forms::dump::{self, Holding};
+use crate::input::forms::dump::{self, DocumentContent};
 use crate::input::forms::{audit, columns, journal, klog};
 use crate::input::stamp::DAY;
 
@@ -20,6 +20,8 @@ pub(crate) struct Layout {
     pub opener: Opener,
     pub has_headers: bool,
     pub newest_first: bool,
+    /// It has audit events in some form.
+    pub has_events: bool,
     pub has_native_events: bool,
     /// Its JSON holds audit events that are not as the apiserver wrote them.
     pub has_nested_events: bool,
@@ -41,7 +43,7 @@ pub(crate) enum Framing {
     /// CSV with this delimiter.
     Table(u8),
     /// Documents that list objects or audit events.
-    Values(Holding),
+    Values(DocumentContent),
 }
 
 /// What marks a line as the first of a record.
@@ -74,7 +76,7 @@ fn has_epoch_field(text: &[u8]) -> bool {
 
 impl Layout {
     pub fn sniff(head: &[u8]) -> Self {
-        let head = &head[..head.len().min(HEAD)];
+        let (head, is_longer) = (&head[..head.len().min(HEAD)], head.len() >= HEAD);
         let cleaned = clean(head);
         let no_break_spaces = cleaned.len() < head.len() && NO_BREAK_SPACE.find(head).is_some();
         let head = &*cleaned;
@@ -95,8 +97,9 @@ impl Layout {
         }
         let first = headers.first().map(|(at, _)| *at);
         let json = json_start(head, first);
-        let framing = match (dump::holding(head, json.is_some()), json) {
-            (Some(holding), _) => Framing::Values(holding),
+        let framing = match (dump::content(head, json.is_some()), json) {
+            (Some(content), _) => Framing::Values(content),
+            _ if is_longer && dump::has_only_messages(head) => Framing::Values(DocumentContent::Objects),
             (None, Some(at)) if !audit::is_native(&head[at..]) => Framing::Json(at),
             _ => columns::delimiter(head, first).map_or(Framing::Lines, Framing::Table),
         };
@@ -112,6 +115,7 @@ impl Layout {
             framing,
             opener,
             has_headers: first.is_some(),
+            has_events: has_events || has_nested_events,
             has_native_events: has_events && audit::has_native(head),
             has_nested_events,
             newest_first: back > 0,

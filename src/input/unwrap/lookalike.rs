@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
-use crate::input::forms::audit;
-use crate::input::forms::dump::{self, Holding};
+use crate::input::forms::dump::{self, DocumentContent};
+use crate::input::forms::{audit, client};
 
 /// What people pass by mistake, known well enough to say so.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,8 +35,8 @@ impl Lookalike {
             || audit::is_nested_in(head)
         {
             Some(Self::AuditLog)
-        } else if let Some(holding) = dump::holding(head, true) {
-            Some(if holding == Holding::Objects { Self::Dump } else { Self::AuditLog })
+        } else if let Some(content) = dump::content(head, true) {
+            Some(if content == DocumentContent::Objects { Self::Dump } else { Self::AuditLog })
         } else if head.starts_with(b"schema:") || has("\nschema:") {
             Some(Self::Baseline)
         } else {
@@ -47,23 +47,6 @@ impl Lookalike {
 
 /// Whether every line is one that kubectl, crictl or docker prints when it gets no log.
 fn is_client_error(head: &[u8]) -> bool {
-    const OPENINGS: [&str; 10] = [
-        "The connection to the server",
-        "Unable to connect to the server",
-        "unable to retrieve container logs",
-        "failed to try resolving symlinks",
-        "Error from server",
-        "Error response from daemon",
-        "Cannot connect to the Docker daemon",
-        "Defaulted container",
-        "error: ",
-        "FATA[",
-    ];
-    const FILES: [&str; 2] = [" memcache.go:", " remote_runtime.go:"];
     let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
-    lines.all(|line| {
-        OPENINGS.iter().any(|opening| line.starts_with(opening.as_bytes()))
-            || (line.starts_with(b"E")
-                && FILES.iter().any(|file| memmem::find(line, file.as_bytes()).is_some()))
-    })
+    lines.all(client::is_error)
 }

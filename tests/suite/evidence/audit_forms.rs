@@ -240,3 +240,15 @@ fn an_event_cut_within_its_bodies_still_names_its_object() {
     };
     assert!(made(&run).unwrap().abs_diff(made(&CLEAN).unwrap()).as_secs() < 5);
 }
+
+#[test]
+fn zeros_are_damage_only_in_the_middle() {
+    let zeros = "\0".repeat(4096);
+    assert_reads(format!("{zeros}{}{zeros}", *NATIVE));
+    let line_start = NATIVE[..NATIVE.len() / 2].rfind('\n').unwrap() + 1;
+    for (text, at) in [(&*NATIVE, line_start), (&*NATIVE, line_start + 700), (&lines(events()), 100_000)] {
+        let run = one_run([&text[..at], &zeros, &text[at + zeros.len()..]].concat().as_bytes());
+        let line = text[..at].matches('\n').count() + 1;
+        assert!(run.notes.concat().contains(&format!("it is damaged at line {line};")), "{:?}", run.notes);
+    }
+}

@@ -267,3 +267,73 @@ fn damage_and_each_limit_are_named() {
         assert!(notes.contains("run/dump: ") && notes.contains(cause), "{cause}: {notes}");
     }
 }
+
+const THROTTLED: &str =
+    "I0601 10:00:00.000000   7 request.go:697] Waited for 1.1s due to client-side throttling\n";
+const UNREACHABLE: &str =
+    "E0601 10:00:00.000000   7 memcache.go:287] couldn't get resource list for a.io/v1: EOF\n";
+
+/// Two outputs, one after the other, in each way that a person or a filter may have left them.
+fn rewritten(outputs: [Value; 2]) -> Vec<String> {
+    let yaml = |value: &Value| serde_yaml::to_string(value).unwrap();
+    let indented = |text: String| text.lines().map(|line| format!("    {line}\n")).join("");
+    let reversed = |value: &Value| match value.as_object() {
+        Some(fields) => fields.iter().rev().map(|(key, value)| yaml(&json!({key: value}))).join(""),
+        None => yaml(value),
+    };
+    let writers: [&dyn Fn(&Value) -> String; 9] = [
+        &|value| format!("{value}\n"),
+        &|value| format!("{value:#}\n"),
+        &|value| indented(format!("{value:#}")),
+        &|value| format!("--- # {{ \"\n{}\n", kyaml(value, "")).replace("{\n", "{ # \"[\n"),
+        &yaml,
+        &reversed,
+        &|value| indented(yaml(value)),
+        &|value| format!("# Saved by hand\n---\n{}", yaml(value).replace("items:", "\"items\": # all\n\n")),
+        &|value| yaml(value).replace('\n', "\r\n"),
+    ];
+    let many = [THROTTLED, UNREACHABLE].concat().repeat(500);
+    let around =
+        ["", "\u{feff}", "error: no such type: \"routes\"\n", "Warning: v1 Endpoints is deprecated\n", &many];
+    let [first, second] = &outputs;
+    let alike = writers
+        .iter()
+        .cartesian_product(around)
+        .map(|(write, it)| [it, &write(first), it, &write(second), it].concat());
+    alike.chain([format!("{first} {second}"), format!("{}{second:#}", yaml(first))]).collect()
+}
+
+#[test]
+fn a_dump_reads_the_same_however_it_was_rewritten() {
+    let ids = ["a/web", "b/api"];
+    let lists = ids.map(|id| serde_json::from_str(&list([service(id)])).unwrap());
+    for text in [lists, ids.map(service)].into_iter().flat_map(rewritten) {
+        let run = one_run(text.as_bytes());
+        assert_eq!(subjects(&run, Kind::Service), ids, "{text:.900}");
+        assert!(!run.notes.concat().contains("damaged"), "{text:.900}");
+    }
+}
+
+#[test]
+fn a_helm_list_reads_the_same_however_it_was_rewritten() {
+    let row = |name| json!([{"name": name, "namespace": "a", "revision": "2", "status": "deployed", "chart": "web-1.2.3", "app_version": "4"}]);
+    for text in rewritten(["db", "web"].map(row)) {
+        assert_eq!(subjects(&one_run(text.as_bytes()), Kind::Release), ["a/db", "a/web"], "{text:.900}");
+    }
+}
+
+#[test]
+fn zeros_anywhere_in_a_dump_are_damage() {
+    let items = ["a/web", "b/api", "c/db"].map(service);
+    let json = list(items.clone());
+    let yaml = serde_yaml::to_string(&serde_json::from_str::<Value>(&json).unwrap()).unwrap();
+    for text in [json, yaml, items.iter().join("\n")] {
+        for at in (text.len() / 2..text.len() - 16).step_by(23) {
+            let sandbox = Sandbox::new();
+            let zeroed = [&text[..at], &"\0".repeat(16), &text[at + 16..]].concat();
+            sandbox.put("run/kube-apiserver.log", Log::healthy().text()).put("run/dump", &zeroed);
+            let run = bootdiff::read(&[sandbox.path("run")], Default::default()).unwrap().remove(0);
+            assert!(run.notes.concat().contains("run/dump: it is "), "{zeroed:?}");
+        }
+    }
+}

@@ -31,6 +31,7 @@ pub(super) fn read(form: AuditForm, text: &[u8], take: Take<'_>) -> Result<(), U
         AuditForm::Native => native::read(&text, take),
         AuditForm::Legacy => legacy::read(&text, take),
         AuditForm::Nested => nested(&text, MAX_WRAPPERS, take),
+        AuditForm::Zeroed => Err(Unreadable),
     }
 }
 

@@ -1,24 +1,30 @@
 //! Cuts one value of JSON or KYAML into its list's items, by its brackets and quotes alone.
 
-use std::io::{self, BufRead};
+use std::io;
 
-use super::{Collected, Give, Input};
-use crate::input::forms::dump::first_flow_key;
+use super::source::Source;
+use super::{PartText, Receiver};
+use crate::input::forms::clean::find_zeros;
+use crate::input::forms::dump::{DocumentContent, is_flow};
 use crate::input::part::{Flaw, Slot, Syntax};
 
-/// The keys under which Kubernetes, Azure and Google put a list's items.
-const LISTS: [&str; 5] = ["\"items\"", " items", "\"records\"", "\"value\"", "\"entries\""];
+/// The key under which Kubernetes puts a list's items, in JSON and in KYAML.
+const OBJECT_LISTS: &[&str] = &["\"items\"", " items", "\titems", "\nitems"];
+/// The keys under which Kubernetes, Azure and Google put audit events.
+const EVENT_LISTS: &[&str] = &["\"items\"", "\"records\"", "\"value\"", "\"entries\""];
 
 #[derive(Default)]
-struct Cutter {
+struct JsonCutter {
+    list_keys: &'static [&'static str],
     depth: usize,
     is_in_string: bool,
     is_escaped: bool,
+    is_in_comment: bool,
     /// The depth within the list, while it is open.
     list: Option<usize>,
     had_list: bool,
-    envelope: Collected,
-    item: Collected,
+    envelope: PartText,
+    item: PartText,
 }
 
 /// What a byte means for the cutting.
@@ -30,65 +36,77 @@ enum Delimiter {
 }
 
 /// Reads the object or array that comes next.
-pub(super) fn document(input: &mut Input<'_>, give: Give<'_>) -> io::Result<()> {
-    let mut cutter = Cutter::default();
-    cutter.envelope.line = input.line;
+pub(super) fn document(
+    source: &mut Source<'_>,
+    content: DocumentContent,
+    receiver: Receiver<'_>,
+) -> io::Result<()> {
+    let list_keys = if content == DocumentContent::Objects { OBJECT_LISTS } else { EVENT_LISTS };
+    let mut cutter = JsonCutter { list_keys, ..JsonCutter::default() };
+    cutter.envelope.line = source.line;
     loop {
-        let buffer = input.reader.fill_buf()?;
+        let buffer = source.bytes().fill_buf()?;
         if buffer.is_empty() {
-            return cutter.broken(Flaw::CutShort, give);
+            return cutter.broken(Flaw::CutShort, receiver);
         }
-        let (length, mark) = cutter.next_mark(buffer, &mut input.line);
+        let (length, line_ends, delimiter) = cutter.next_delimiter(buffer);
         let last = buffer[length - 1];
         cutter.collect(&buffer[..length]);
-        input.reader.consume(length);
-        match mark {
-            Some(Delimiter::Opening) => cutter.open(last, input.line),
-            Some(Delimiter::Closing) => cutter.close(give)?,
-            Some(Delimiter::Break) => return cutter.broken(Flaw::Invalid, give),
+        source.bytes().consume(length);
+        source.line += line_ends;
+        match delimiter {
+            Some(Delimiter::Opening) => cutter.open(last, source.line),
+            Some(Delimiter::Closing) => cutter.close(receiver)?,
+            Some(Delimiter::Break) => return cutter.broken(Flaw::Invalid, receiver),
             None => continue,
         }
         if cutter.depth == 0 {
             let slot = if cutter.had_list { Slot::List } else { Slot::Alone };
-            return give_part(&mut cutter.envelope, slot, give);
+            // Another document may follow on the same line.
+            let spaces = source.bytes().fill_buf()?.iter().take_while(|&&byte| byte == b' ').count();
+            source.bytes().consume(spaces);
+            return send_part(&mut cutter.envelope, slot, receiver);
         }
     }
 }
 
-fn give_part(part: &mut Collected, slot: Slot, give: Give<'_>) -> io::Result<()> {
-    let syntax = if first_flow_key(&part.text).is_some() { Syntax::Flow } else { Syntax::Json };
-    part.give(syntax, slot, give)
+fn send_part(part: &mut PartText, slot: Slot, receiver: Receiver<'_>) -> io::Result<()> {
+    let syntax = if is_flow(&part.text) { Syntax::Flow } else { Syntax::Json };
+    part.send(syntax, slot, receiver)
 }
 
-impl Cutter {
-    /// How much of the text leads up to and through the next mark.
-    fn next_mark(&mut self, text: &[u8], line: &mut u64) -> (usize, Option<Delimiter>) {
-        let mut at = 0;
+impl JsonCutter {
+    /// How many bytes and line ends there are up to the end of the next delimiter, and which it is.
+    fn next_delimiter(&mut self, text: &[u8]) -> (usize, u64, Option<Delimiter>) {
+        let (mut at, mut line_ends) = (0, 0);
         while let Some(&byte) = text.get(at) {
             at += 1;
-            *line += u64::from(byte == b'\n');
+            line_ends += u64::from(byte == b'\n');
             match (self.is_in_string, byte) {
                 // KYAML folds a long string with an escaped line end.
                 _ if self.is_escaped => self.is_escaped = byte == b'\r',
+                _ if self.is_in_comment => self.is_in_comment = byte != b'\n',
+                (false, b'#') => self.is_in_comment = true,
                 (_, b'"') => self.is_in_string = !self.is_in_string,
                 (true, b'\\') => self.is_escaped = true,
-                (true, b'\n') => return (at, Some(Delimiter::Break)),
+                (true, b'\n') => return (at, line_ends, Some(Delimiter::Break)),
                 (true, _) => {
                     at += memchr::memchr3(b'"', b'\\', b'\n', &text[at..]).unwrap_or(text.len() - at)
                 }
-                (false, b'{' | b'[') => return (at, Some(Delimiter::Opening)),
-                (false, b'}' | b']') => return (at, Some(Delimiter::Closing)),
+                (false, b'{' | b'[') => return (at, line_ends, Some(Delimiter::Opening)),
+                (false, b'}' | b']') => return (at, line_ends, Some(Delimiter::Closing)),
                 (false, _) => {}
             }
         }
-        (at, None)
+        (at, line_ends, None)
     }
 
-    /// What lies between items is dropped.
+    /// What lies between items is dropped, but for zeros, which make the list a broken one.
     fn collect(&mut self, text: &[u8]) {
         match self.list {
             None => self.envelope.push(text),
             Some(list) if self.depth > list => self.item.push(text),
+            Some(_) if find_zeros(text).is_some() => self.envelope.push(text),
             Some(_) => {}
         }
     }
@@ -110,23 +128,24 @@ impl Cutter {
     fn is_at_list(&self) -> bool {
         let before = self.envelope.text.strip_suffix(b"[").map(<[u8]>::trim_ascii_end);
         let key = before.and_then(|before| before.strip_suffix(b":")).unwrap_or_default().trim_ascii_end();
-        LISTS.iter().any(|list| key.ends_with(list.as_bytes()))
+        self.list_keys.iter().any(|list| key.ends_with(list.as_bytes()))
     }
 
-    fn close(&mut self, give: Give<'_>) -> io::Result<()> {
+    fn close(&mut self, receiver: Receiver<'_>) -> io::Result<()> {
         if self.list == Some(self.depth) {
             self.list = None;
-            if self.depth == 1 { self.envelope.text.clear() } else { self.envelope.push(b"]") }
+            let is_bare = self.envelope.text == b"[";
+            if is_bare { self.envelope.text.clear() } else { self.envelope.push(b"]") }
         }
         self.depth -= 1;
         if self.list == Some(self.depth) {
-            give_part(&mut self.item, Slot::Item, give)?;
+            send_part(&mut self.item, Slot::Item, receiver)?;
         }
         Ok(())
     }
 
-    fn broken(&mut self, flaw: Flaw, give: Give<'_>) -> io::Result<()> {
+    fn broken(&mut self, flaw: Flaw, receiver: Receiver<'_>) -> io::Result<()> {
         let part = if self.item.text.is_empty() { &mut self.envelope } else { &mut self.item };
-        give_part(part, Slot::Broken(flaw), give)
+        send_part(part, Slot::Broken(flaw), receiver)
     }
 }

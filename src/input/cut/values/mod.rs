@@ -1,127 +1,144 @@
-//! Documents that list objects or audit events, which are cut into their items. Logs may lie between the
-//! documents, as in `kubectl cluster-info dump`.
+//! Cuts the documents that list objects or audit events into their items. Logs may lie between the
+//! documents, as in `kubectl cluster-info dump`, and so may kubectl's own messages.
 
 mod json;
+mod source;
 mod yaml;
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 
+use self::source::Source;
 use super::blocks;
 use super::lines::Lines;
-use crate::input::forms::audit;
-use crate::input::forms::dump::{self, Holding};
+use crate::input::forms::clean::find_zeros;
+use crate::input::forms::dump::{self, DocumentContent};
+use crate::input::forms::{audit, client, klog};
 use crate::input::part::{Flaw, MAX_OBJECT, Part, Slot, Syntax};
 use crate::input::record::Fold;
-use crate::input::unwrap::layout::{HEAD, Layout};
+use crate::input::unwrap::layout::Layout;
 use crate::input::unwrap::scanner::{Context, Scanner};
 use crate::input::unwrap::streams::Streams;
 
-type Give<'a> = &'a mut dyn FnMut(&Part<'_>) -> io::Result<()>;
+type Receiver<'a> = &'a mut dyn FnMut(&Part<'_>) -> io::Result<()>;
 
 /// The text of a part while it is read.
 #[derive(Default)]
-struct Collected {
+struct PartText {
     text: Vec<u8>,
     line: u64,
 }
 
-impl Collected {
+impl PartText {
     fn push(&mut self, bytes: &[u8]) {
         if self.text.len() <= MAX_OBJECT {
             self.text.extend_from_slice(bytes);
         }
     }
 
-    fn give(&mut self, syntax: Syntax, slot: Slot, give: Give<'_>) -> io::Result<()> {
-        let slot = if self.text.len() > MAX_OBJECT { Slot::Broken(Flaw::TooLarge) } else { slot };
-        give(&Part { text: &self.text, syntax, slot, line: self.line })?;
+    fn send(&mut self, syntax: Syntax, slot: Slot, receiver: Receiver<'_>) -> io::Result<()> {
+        let slot = match slot {
+            _ if find_zeros(&self.text).is_some() => Slot::Broken(Flaw::Invalid),
+            _ if self.text.len() > MAX_OBJECT => Slot::Broken(Flaw::TooLarge),
+            slot => slot,
+        };
+        receiver(&Part { text: &self.text, syntax, slot, line: self.line })?;
         self.text.clear();
         Ok(())
     }
 }
 
-/// A text, and how far it has been read.
-struct Input<'a> {
-    reader: BufReader<&'a mut dyn Read>,
-    /// The line that `reader` is in, from 1.
-    line: u64,
-    /// What was last taken from it: a line, or the beginning of a very long one.
-    held: Vec<u8>,
-    held_line: u64,
-}
-
-impl Input<'_> {
-    /// Returns whether there was another line.
-    fn next_line(&mut self) -> io::Result<bool> {
-        self.held.clear();
-        self.held_line = self.line;
-        self.reader.by_ref().take(MAX_OBJECT as u64 + 1).read_until(b'\n', &mut self.held)?;
-        self.line += u64::from(self.held.ends_with(b"\n"));
-        Ok(!self.held.is_empty())
-    }
-}
-
-/// Reads as the text would with its documents blanked out, and hands their parts to a scanner.
-struct Sieve<'a, F> {
-    input: Input<'a>,
-    holding: Holding,
+/// Reads as the text would with empty lines in place of its documents, whose parts go to a scanner.
+struct BetweenDocuments<'a, F> {
+    source: Source<'a>,
+    content: DocumentContent,
     scanner: Scanner<'a, F>,
-    /// How much of the held line has been passed on, and how many line ends in all.
+    /// How much of the current line has been passed on, and how many line ends in all.
     passed: usize,
     passed_lines: u64,
+    /// Between the marks that `kubectl cluster-info dump` puts around a container's log.
     is_in_log: bool,
+    /// A record came after the last document. An indented line is then part of a record.
+    follows_record: bool,
+    has_documents: bool,
 }
 
-impl<F: Fold> Read for Sieve<'_, F> {
+impl<F: Fold> Read for BetweenDocuments<'_, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.passed == self.input.held.len() {
-            self.next_text()?;
+        if self.passed == self.source.current.len() {
+            self.passed = 0;
+            self.skip_documents()?;
         }
-        let blank_lines = self.input.held_line.saturating_sub(self.passed_lines + 1);
-        if blank_lines > 0 && !self.input.held.is_empty() {
+        let blank_lines = self.source.current_line.saturating_sub(self.passed_lines + 1);
+        if blank_lines > 0 && !self.source.current.is_empty() {
             let count = io::repeat(b'\n').take(blank_lines).read(buffer)?;
             self.passed_lines += count as u64;
             return Ok(count);
         }
-        let count = (&self.input.held[self.passed..]).read(buffer)?;
+        let count = (&self.source.current[self.passed..]).read(buffer)?;
         self.passed += count;
         self.passed_lines += u64::from(buffer[..count].ends_with(b"\n"));
         Ok(count)
     }
 }
 
-impl<F: Fold> Sieve<'_, F> {
+impl<F: Fold> BetweenDocuments<'_, F> {
     /// Goes on to the next line that is in no document, if there is one.
-    fn next_text(&mut self) -> io::Result<()> {
-        let Self { input, holding, scanner, is_in_log, .. } = self;
-        let give = &mut |part: &Part<'_>| hand_over(part, *holding, scanner);
-        self.passed = 0;
+    fn skip_documents(&mut self) -> io::Result<()> {
+        let Self { source, content, scanner, is_in_log, follows_record, has_documents, .. } = self;
+        let receiver = &mut |part: &Part<'_>| pass_to_scanner(part, *content, scanner);
         loop {
-            if !*is_in_log && matches!(input.reader.fill_buf()?, [b'{' | b'[', ..]) {
-                json::document(input, give)?;
+            // One line can hold all of a file's JSON, so it is not read as a line if that can be helped.
+            if !*is_in_log && matches!(source.bytes().fill_buf()?, [b'{', ..] | [b'[', b'{', ..]) {
+                json::document(source, *content, receiver)?;
+                (*has_documents, *follows_record) = (true, false);
                 continue;
             }
-            input.next_line()?;
-            while !*is_in_log && dump::opens_yaml(&input.held).is_some() {
-                yaml::document(input, give)?;
+            source.next_line()?;
+            if *is_in_log {
+                break;
             }
-            // A log that has no last line end runs into the mark that closes it.
-            if input.held.trim_ascii_end().ends_with(b" ====") {
-                *is_in_log = memchr::memmem::find(&input.held, b"==== END logs").is_none()
-                    && (*is_in_log || input.held.starts_with(b"==== START logs"));
+            let line = dump::without_marks(&source.current);
+            let (marks, text) = (source.current.len() - line.len(), dump::after_separator(line));
+            if *follows_record && line.first().is_some_and(u8::is_ascii_whitespace) {
+                break;
+            } else if dump::opens_brackets(text) {
+                source.put_back(source.current.len() - text.len());
+                json::document(source, *content, receiver)?;
+            } else if dump::opens_yaml(line.trim_ascii_start()) {
+                source.current.drain(..marks);
+                yaml::document(source, receiver)?;
+            } else {
+                *follows_record |= klog::find(line).is_some() && !client::is_message(line);
+                if find_zeros(line).is_some() {
+                    let slot = Slot::Broken(Flaw::Invalid);
+                    receiver(&Part { text: line, syntax: Syntax::Json, slot, line: source.current_line })?;
+                }
+                break;
             }
-            return Ok(());
+            (*has_documents, *follows_record) = (true, false);
         }
+        // A log that has no last line end runs into the mark that closes it.
+        if source.current.trim_ascii_end().ends_with(b" ====") {
+            *is_in_log = memchr::memmem::find(&source.current, b"==== END logs").is_none()
+                && (*is_in_log || source.current.starts_with(b"==== START logs"));
+        }
+        Ok(())
     }
 }
 
-fn hand_over<F: Fold>(part: &Part<'_>, holding: Holding, scanner: &mut Scanner<'_, F>) -> io::Result<()> {
+fn pass_to_scanner<F: Fold>(
+    part: &Part<'_>,
+    content: DocumentContent,
+    scanner: &mut Scanner<'_, F>,
+) -> io::Result<()> {
     let cx = Context::at(part.line);
     let damaged = |flaw: Flaw| io::Error::other(format!("{flaw} at line {}; export it again", part.line));
-    match (holding, part.syntax, part.slot) {
-        (Holding::Objects, ..) if !audit::is_native(part.text) => scanner.part(part),
+    match (content, part.syntax, part.slot) {
+        (DocumentContent::Objects, ..) if !audit::is_native(part.text) => scanner.part(part),
         (.., Slot::List) => {}
-        (.., Slot::Broken(flaw)) if !audit::is_native(part.text) => return Err(damaged(flaw)),
+        (.., Slot::Broken(flaw)) if !audit::is_native(part.text) || find_zeros(part.text).is_some() => {
+            return Err(damaged(flaw));
+        }
         (_, Syntax::Json, _) => _ = scanner.json(&[], part.text, &cx),
         (_, Syntax::Yaml | Syntax::Flow, _) => {
             let entry = part.parse::<serde_json::Value>().map_err(damaged)?;
@@ -131,17 +148,24 @@ fn hand_over<F: Fold>(part: &Part<'_>, holding: Holding, scanner: &mut Scanner<'
     scanner.check()
 }
 
+/// Returns whether the text had any document.
 pub(super) fn scan<F: Fold>(
     text: &mut dyn Read,
-    holding: Holding,
+    content: DocumentContent,
     block: usize,
     streams: &mut Streams<F>,
-) -> io::Result<()> {
-    let layout = Layout { has_nested_events: holding == Holding::Events, ..Layout::default() };
-    let input =
-        Input { reader: BufReader::with_capacity(HEAD, text), line: 1, held: Vec::new(), held_line: 1 };
-    let scanner = Scanner::new(&layout);
-    let mut sieve = Sieve { input, holding, scanner, passed: 0, passed_lines: 0, is_in_log: false };
-    blocks::scan(&mut sieve, &Lines(&layout), block, streams)?;
-    streams.add_numbered(sieve.scanner.finish(0))
+) -> io::Result<bool> {
+    let layout = Layout { has_nested_events: content == DocumentContent::Events, ..Layout::default() };
+    let mut between = BetweenDocuments {
+        source: Source::new(text),
+        content,
+        scanner: Scanner::new(&layout),
+        passed: 0,
+        passed_lines: 0,
+        is_in_log: false,
+        follows_record: false,
+        has_documents: false,
+    };
+    blocks::scan(&mut between, &Lines(&layout), block, streams)?;
+    streams.add_numbered(between.scanner.finish(0)).map(|()| between.has_documents)
 }

@@ -14,7 +14,7 @@ use self::repeats::Repeats;
 use super::layout::Layout;
 use super::router::Router;
 use super::streams::Scanned;
-use crate::input::forms::clean::clean;
+use crate::input::forms::clean::{clean, find_zeros};
 use crate::input::forms::fields::Fields;
 use crate::input::forms::json::Walker;
 use crate::input::forms::klog::{Header, Opening};
@@ -97,6 +97,9 @@ impl<'a, F: Fold> Scanner<'a, F> {
                 self.router.failure =
                     Some("a gzip follows its text; pass the two as files of their own".to_owned());
             }
+            if !is_clean {
+                self.report_zeros(&rest[..rest.len().min(end + 1)], number);
+            }
             let line = if is_clean && !self.layout.no_break_spaces {
                 Cow::Borrowed(&rest[..end])
             } else {
@@ -111,6 +114,17 @@ impl<'a, F: Fold> Scanner<'a, F> {
             }
             let Some(after) = rest.get(end + 1..) else { return number - 1 };
             (rest, number) = (after, number + 1);
+        }
+    }
+
+    /// Zeros at the very end are passed over, as a last event that is cut short is.
+    #[cold]
+    fn report_zeros(&mut self, line: &[u8], number: u64) {
+        if let Some(at) = find_zeros(line)
+            && line[at..].iter().any(|&byte| byte != 0)
+            && (self.layout.has_events || audit::begins_in(line))
+        {
+            self.events(AuditForm::Zeroed, &[], &line[..at], &Context::at(number));
         }
     }
 
