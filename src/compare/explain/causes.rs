@@ -3,6 +3,8 @@
 //! A link always points to a more basic kind of finding, in this order: resources and times, counts,
 //! what is missing, problems, the process and the version. So links form no circle.
 
+mod unwritten;
+
 use std::time::Duration;
 
 use hashbrown::HashMap;
@@ -11,7 +13,6 @@ use super::interruptions::Interruptions;
 use super::objects::ObjectCauses;
 use super::{FindingId, problems};
 use crate::compare::case::Case;
-use crate::kubernetes;
 use crate::model::{
     Attribute, Blindspot, Change, Course, Diagnosis, Finding, Key, Kind, ObjectChange, Problem, ProblemKind,
     Topic, Wait,
@@ -156,7 +157,7 @@ impl<'a> Causes<'a> {
         let blindspot =
             self.find(|cause| matches!(cause.change, Change::Incomplete(spot) if spot.hides(kind)));
         blindspot.or_else(|| match kind {
-            Kind::Resource => self.of_unwritten(gap, stage),
+            Kind::Resource => unwritten::cause(self, gap, stage),
             Kind::Service if let Some(full) = self.full_range(stage) => Some(full),
             _ if kind.is_timed() => {
                 self.objects.denial(gap).or_else(|| self.interrupter(stage)).or_else(|| self.stop(stage))
@@ -190,27 +191,6 @@ impl<'a> Causes<'a> {
             }
             _ => None,
         }
-    }
-
-    /// Why a resource was never written.
-    fn of_unwritten(&self, gap: &Finding, stage: usize) -> Option<FindingId> {
-        let is_built_in = kubernetes::is_built_in(kubernetes::resource_group(gap.subject()));
-        let is_loss = |change: &Change| {
-            matches!(change, Change::Missing | Change::ByDefault { is_added: false } | Change::Renamed { .. })
-        };
-        self.in_group(gap, is_loss)
-            .or_else(|| self.objects.of_unwritten(gap))
-            .or(self.first_gap[stage])
-            .or_else(|| self.stop(stage))
-            .or_else(|| self.cut_short(stage))
-            .or_else(|| self.in_group(gap, |change| matches!(change, Change::Count { .. })))
-            .or_else(|| self.interruptions.within(self.case.aligned.due(stage).0, Duration::MAX))
-            // A component may first write its resources stages after its install.
-            .or_else(|| self.stop(usize::MAX))
-            // Any component, API, plugin or release may be the first to write a built-in kind.
-            .or_else(|| {
-                self.any_gap.or(self.objects.any_loss).or_else(|| self.upgrade()).filter(|_| is_built_in)
-            })
     }
 
     fn of_unexpected(&self, extra: &Finding) -> Option<FindingId> {
