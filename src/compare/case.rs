@@ -9,10 +9,10 @@ use jiff::civil::Date;
 use super::alignment::Alignment;
 use super::matching::Matching;
 use super::renames;
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, matches};
 use crate::kubernetes::{Component, Release};
 use crate::model::thresholds::ENOUGH_RUNS;
-use crate::model::{Components, Finding, Run, Scope, Severity, Wait};
+use crate::model::{Components, Finding, Health, Problem, ProblemKind, Run, Scope, Standing, Wait};
 
 /// How runs are judged.
 #[derive(Debug, Clone, Copy, Default)]
@@ -78,6 +78,16 @@ impl<'a> Case<'a> {
         self.aligned.pairs.len() + self.objects.matched
     }
 
+    /// The health of each object for which a source shows one. It is judged against any baseline.
+    pub fn healths(&self) -> impl Iterator<Item = &'a Health> {
+        self.run.objects.iter().filter_map(|object| object.health.as_ref())
+    }
+
+    /// Whether there is no baseline of the user's, and no log to compare with the stock one.
+    pub fn checks_only_health(&self) -> bool {
+        self.is_stock() && self.required() == 0
+    }
+
     pub fn is_stock(&self) -> bool {
         self.baseline.stock.is_some()
     }
@@ -100,9 +110,22 @@ impl<'a> Case<'a> {
         self.baseline.learned_from.is_none_or(|runs| runs >= ENOUGH_RUNS)
     }
 
-    /// The severity of `order` and `slow`.
-    pub fn timing_severity(&self) -> Severity {
-        if self.is_well_learned() { Severity::Warning } else { Severity::Info }
+    /// How a problem stands at the end, if it is one that must not last: it stops work, it is the failure of an
+    /// aggregated API that the baseline requires, or it is a denial that the baseline does not know.
+    pub fn standing(&self, problem: &Problem) -> Standing {
+        let must_not_last = match problem.kind {
+            ProblemKind::Apiservice => self
+                .baseline
+                .required()
+                .any(|(_, entry)| entry.kind.is_group() && matches(entry.subject, &problem.subject)),
+            ProblemKind::Denied => !self.baseline.known_problems.iter().any(|known| known.describes(problem)),
+            _ => false,
+        };
+        if must_not_last {
+            self.run.standing_of_any(problem, self.now)
+        } else {
+            self.run.standing(problem, self.now)
+        }
     }
 
     /// Whether the log ends while healthy runs could still be waiting for this stage.

@@ -42,6 +42,11 @@ pub(crate) fn judge(baseline: Option<&Baseline>, run: &Run, options: CompareOpti
     let rows = explain::rows(&case, &findings);
     let mut deviations = rows.iter().map(|row| wording::deviation(&case, row)).collect_vec();
     deviations.sort_by_key(|deviation| (Reverse(deviation.severity), deviation.kind));
+    let (required, matched) = if case.checks_only_health() {
+        (case.healths().count(), case.healths().filter(|health| health.is_well()).count())
+    } else {
+        (case.required(), case.matched())
+    };
     RunReport {
         name: run.name.clone(),
         verdict,
@@ -50,8 +55,9 @@ pub(crate) fn judge(baseline: Option<&Baseline>, run: &Run, options: CompareOpti
         baseline_file: case.baseline.path().map(str::to_owned),
         chosen_by: None,
         checked_through: case.now,
-        required: case.required(),
-        matched: case.matched(),
+        required,
+        matched,
+        checks_only_health: case.checks_only_health(),
         deviations,
         stages: report::stages(&case),
         notes: wording::notes(&case),

@@ -95,9 +95,5 @@ impl<'a> Matching<'a> {
         if in_baseline != in_run {
             self.absent.retain(|expected| expected.kind != Kind::Flag);
         }
-        // A baseline that a verbose log taught does not ask for another.
-        if in_baseline {
-            self.unseen.retain(|expected| expected.kind != Kind::Flag);
-        }
     }
 }

@@ -9,7 +9,9 @@ use super::report::RunReport;
 use crate::baseline::{Baseline, KnownProblem, Selector, Stage, Waiver};
 use crate::kubernetes::group_of;
 use crate::model::thresholds::WAIVER_RUNS;
-use crate::model::{Change, Course, DeviationType, Finding, Kind, Manner, Scope, Severity, Topic};
+use crate::model::{
+    Change, Course, DeviationType, Finding, InfoReason, Kind, Manner, ObjectChange, Scope, Severity, Topic,
+};
 
 /// What was not seen never passes.
 const NEVER_LOWERED: [DeviationType; 2] = [DeviationType::NeverServed, DeviationType::Incomplete];
@@ -55,19 +57,24 @@ impl<'a> Policy<'a> {
             Change::Restart(outage) => {
                 own().filter(|_| outage.manner != Manner::Failed && outage.course == Course::CameBack)
             }
-            // Across namespaces a rename is a guess, and the new name's waiver may mean something else.
-            Change::Renamed { to, .. } => {
-                own().or_else(|| self.find(topic, to).filter(|_| group_of(to) == group_of(subject)))
-            }
             Change::Replaced { new, .. } => own().or_else(|| self.find(topic, new)),
             Change::Unseen(_) => None,
-            Change::Object(_) => own().or_else(|| {
-                self.of_group(
-                    Kind::Definition.group(subject).filter(|_| finding.kind() == Some(Kind::Definition))?,
-                )
-            }),
+            // A webhook's waiver is for its failed calls, and does not let it vanish or come to fail open.
+            Change::Object(ObjectChange::Missing(_) | ObjectChange::Attribute { .. })
+                if finding.kind() == Some(Kind::Webhook) =>
+            {
+                None
+            }
+            Change::Object(ObjectChange::Missing(_) | ObjectChange::Unexpected)
+                if finding.kind() == Some(Kind::Definition) =>
+            {
+                own().or_else(|| self.of_group(Kind::Definition.group(subject)?))
+            }
             Change::Missing => own().or_else(|| self.of_what_it_needs(finding)),
-            Change::Unexpected
+            // A rename is a guess, so a waiver for the new name does not excuse the loss of the old one.
+            Change::Renamed { .. }
+            | Change::Object(_)
+            | Change::Unexpected
             | Change::ByDefault { .. }
             | Change::Moved { .. }
             | Change::Disagreed { .. }
@@ -83,17 +90,13 @@ impl<'a> Policy<'a> {
         self.waivers.iter().find(|(_, selector)| selector.selects(topic, subject)).map(|(index, _)| *index)
     }
 
-    /// What may be absent takes along what cannot exist without it: a stage its entries, and an API group
-    /// or a whole install its resources.
+    /// A resource cannot be written without its API group or its add-on, so a waiver for those covers it.
     fn of_what_it_needs(&self, missing: &Finding) -> Option<usize> {
-        if self.waivers.is_empty() {
+        if self.waivers.is_empty() || missing.kind() != Some(Kind::Resource) {
             return None;
         }
         let stage = &self.baseline.stages[missing.stage?];
-        let of_resource =
-            || self.of_group(Kind::Resource.group(missing.subject())?).or_else(|| self.of_install(stage));
-        self.find(Topic::Stage, &stage.name)
-            .or_else(|| (missing.kind() == Some(Kind::Resource)).then(of_resource)?)
+        self.of_group(Kind::Resource.group(missing.subject())?).or_else(|| self.of_install(stage))
     }
 
     fn of_group(&self, group: &str) -> Option<usize> {
@@ -122,12 +125,13 @@ impl<'a> Policy<'a> {
 }
 
 fn can_override(finding: &Finding) -> bool {
-    match finding.change {
+    match (&finding.change, finding.info_reason) {
         // A person wrote the deadline too.
-        Change::Late { .. } | Change::Overdue { .. } => false,
-        // These are info only for want of runs to learn from.
-        Change::Order { .. } | Change::Slow { .. } => true,
-        _ => finding.severity > Severity::Info && !NEVER_LOWERED.contains(&finding.deviation_type()),
+        (Change::Late { .. } | Change::Overdue { .. }, _) => false,
+        (Change::Unseen(unseen), _) if unseen.is_unusable() => false,
+        (Change::Unexpected, Some(InfoReason::Stock)) | (_, Some(InfoReason::FewRuns)) => true,
+        (_, Some(_)) => false,
+        (_, None) => !NEVER_LOWERED.contains(&finding.deviation_type()),
     }
 }
 

@@ -20,11 +20,12 @@ mod wait;
 mod wall_clock;
 
 pub(crate) use components::{Components, KUBERNETES};
-pub(crate) use deviations::finding::{Blindspot, Change, Finding, Key, Position};
-pub(crate) use deviations::object_change::{ObjectChange, Unseen};
+pub(crate) use deviations::finding::{Blindspot, Change, Finding, InfoReason, Key, Position};
+pub(crate) use deviations::object_change::ObjectChange;
 pub(crate) use deviations::outage::{Course, Manner, Outage};
 pub use deviations::severity::{DeviationType, Severity};
 pub(crate) use deviations::topic::Topic;
+pub(crate) use deviations::unseen::Unseen;
 pub(crate) use diagnosis::Diagnosis;
 pub use evidence::{Evidence, EvidenceSet};
 pub use kind::Kind;

@@ -1,4 +1,4 @@
-//! Whether a problem still stops the apiserver's work when the log ends. Recovery is never logged, so
+//! Whether a problem is still going on when the log ends. Recovery is never logged, so
 //! this goes by how the problem's records are spaced.
 
 use std::time::Duration;
@@ -6,7 +6,8 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::thresholds::{
-    LASTING_COUNT, LASTING_SPAN, LONGEST_RETRY, PERSISTENT_COUNT, RECOVERED_AFTER, USUAL_RETRY,
+    LASTING_COUNT, LASTING_SPAN, LONGEST_RETRY, PERSISTENT_COUNT, PERSISTENT_SPAN, RECOVERED_AFTER,
+    USUAL_RETRY,
 };
 use super::{Callee, Cause, Datastore, Diagnosis, Failing, Kind, Problem, ProblemKind, Run, Sighting};
 
@@ -16,6 +17,8 @@ pub(crate) enum Standing {
     Over,
     /// It reaches the end, but began too lately to tell.
     Recent,
+    /// It persists, and its retries go on right up to the end.
+    Persistent,
     /// It reaches the end of a start that never got as far as healthy ones do.
     Stuck,
     /// It has lasted, and reaches the end.
@@ -24,7 +27,7 @@ pub(crate) enum Standing {
 
 impl Standing {
     pub fn is_broken(self) -> bool {
-        self >= Self::Stuck
+        self >= Self::Persistent
     }
 }
 
@@ -58,6 +61,10 @@ impl Problem {
     fn last_streak(&self) -> Option<(Sighting, Duration)> {
         let mut sightings = self.sightings.iter().sorted();
         let (mut streak, mut longest) = (*sightings.next()?, Duration::ZERO);
+        // A denial's refusals are one sighting. If the client backs off, its last pause is half of their span.
+        if self.kind == ProblemKind::Denied {
+            longest = streak.span().min(LONGEST_RETRY) / 2;
+        }
         for next in sightings {
             // Retries back off, doubling their pause.
             let pause = next.at.saturating_sub(streak.last);
@@ -74,37 +81,39 @@ impl Problem {
 }
 
 impl Run {
-    /// `now` is the run's end, or later if it is being followed in silence.
+    /// How a problem that stops work stands at the end. Any other problem is `Over`.
     pub(crate) fn standing(&self, problem: &Problem, now: Duration) -> Standing {
-        let Some((streak, pause)) = problem.last_streak().filter(|_| problem.stops_work()) else {
-            return Standing::Over;
-        };
-        let patience = RECOVERED_AFTER.max(pause * 2);
-        let reaches = |end: Duration| self.stopped_at().unwrap_or(end) <= streak.last + patience;
-        // A write after a time with none is as near as the log comes to saying that it recovered.
-        let writes = || {
-            self.milestones
-                .iter()
-                .filter(|milestone| milestone.kind.is_timed() || milestone.kind == Kind::Resource)
-        };
-        let was_idle =
-            !writes().any(|write| write.at <= streak.last && write.at + RECOVERED_AFTER > streak.last);
-        let has_recovered = was_idle && writes().any(|write| write.at > streak.last);
+        if problem.stops_work() { self.standing_of_any(problem, now) } else { Standing::Over }
+    }
 
-        if has_recovered || !reaches(self.end) {
+    /// `now` is the run's end, or later if it is being followed in silence.
+    pub(crate) fn standing_of_any(&self, problem: &Problem, now: Duration) -> Standing {
+        let Some((streak, pause)) = problem.last_streak() else { return Standing::Over };
+        let reaches = |end: Duration, silence: Duration| {
+            self.stopped_at().unwrap_or(end) <= streak.last + silence.max(pause * 2)
+        };
+        let is_proven = !problem.may_be_one_etcd_member();
+
+        if !reaches(self.end, RECOVERED_AFTER) || (problem.stops_work() && self.writes_resume_after(streak)) {
             Standing::Over
-        } else if streak.span() >= LASTING_SPAN
-            && streak.count >= LASTING_COUNT
-            && !problem.may_be_one_etcd_member()
-        {
+        } else if is_proven && streak.span() >= LASTING_SPAN && streak.count >= LASTING_COUNT {
             Standing::Lasting
-        } else if problem.persists() && self.is_stuck() {
+        } else if problem.stops_work() && problem.persists() && self.is_stuck() {
             Standing::Stuck
-        } else if streak.count >= PERSISTENT_COUNT && reaches(now) {
-            Standing::Recent
-        } else {
+        } else if streak.count < PERSISTENT_COUNT || !reaches(now, RECOVERED_AFTER) {
             Standing::Over
+        } else if is_proven && streak.span() >= PERSISTENT_SPAN && reaches(now, PERSISTENT_SPAN) {
+            Standing::Persistent
+        } else {
+            Standing::Recent
         }
+    }
+
+    /// A write after a time with none is as near as the log comes to saying that a problem is over.
+    fn writes_resume_after(&self, streak: Sighting) -> bool {
+        let writes = self.milestones.iter().filter(|it| it.kind.is_timed() || it.kind == Kind::Resource);
+        let lately = streak.at.max(streak.last.saturating_sub(RECOVERED_AFTER));
+        writes.map(|write| write.at).filter(|&at| at > lately).min().is_some_and(|at| at > streak.last)
     }
 
     /// The first problem that the run ends with.

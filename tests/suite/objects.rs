@@ -77,29 +77,30 @@ fn each_recorded_fault_is_one_row_with_its_cause() {
 }
 
 #[test]
-fn a_run_with_fewer_sources_gets_one_warning_unless_that_is_meant() {
+fn a_run_with_fewer_sources_gets_one_error_unless_that_is_meant() {
     let sandbox = golden();
     let found = rows(&sandbox, "runs/healthy-1/kube-apiserver.log.gz");
     assert!(
-        matches!(&found[..], [only] if only.starts_with("warning unseen: with no audit log or object dump")),
+        matches!(&found[..], [only] if only.starts_with("error unseen: with no audit log or object dump")),
         "{found:?}"
     );
     assert_eq!(rows(&sandbox, "--evidence log runs/pods-unready"), [""; 0]);
-    sandbox.put("golden.yaml", sandbox.get("golden.yaml") + "severity: {unseen: error}\n");
-    sandbox.run("check -b golden.yaml runs/healthy-1/kube-apiserver.log.gz").exits(1);
+    sandbox.put("golden.yaml", sandbox.get("golden.yaml") + "severity: {unseen: warning}\n");
+    sandbox.run("check -b golden.yaml runs/healthy-1/kube-apiserver.log.gz").exits(0);
 }
 
 #[test]
-fn a_baseline_from_logs_alone_keeps_its_verdicts() {
+fn a_baseline_from_logs_alone_judges_health_and_nothing_else_of_objects() {
     let sandbox = recorded();
     sandbox.run("learn --evidence log runs/healthy-1 runs/healthy-2 -o golden.yaml").exits(0);
     assert!(!sandbox.get("golden.yaml").contains("objects"));
-    assert_eq!(rows(&sandbox, "runs/pods-unready"), [""; 0]);
+    assert_eq!(rows(&sandbox, "runs/healthy-3"), [""; 0]);
+    sandbox.run("check -b golden.yaml runs/pods-unready").exits(1).prints("ImagePullBackOff");
     sandbox
         .run("check -b golden.yaml runs/healthy-1/objects.yaml.gz")
         .exits(1)
         .prints("with no apiserver log");
-    sandbox.run("check runs/pods-unready").exits(0).prints("ImagePullBackOff");
+    sandbox.run("check runs/pods-unready").exits(1).prints("ImagePullBackOff");
 }
 
 #[test]
@@ -122,7 +123,7 @@ const CHANGES: &[(&str, &str, &str, usize)] = &[
     (
         "grafana/grafana:12.1.1",
         "grafana/grafana:12.2.0",
-        "warning changed: image grafana of monitoring went from 12.1.1 to 12.2.0",
+        "error changed: image grafana of monitoring went from 12.1.1 to 12.2.0",
         1,
     ),
     (
@@ -134,13 +135,13 @@ const CHANGES: &[(&str, &str, &str, usize)] = &[
     (
         "renewBefore:",
         "renewAhead:",
-        "warning changed: the schema of CRD certificates.cert-manager.io changed",
+        "error changed: the schema of CRD certificates.cert-manager.io changed",
         1,
     ),
     (
         "--secure-port=6443",
         "--secure-port=443",
-        "warning changed: flag --secure-port is now 443, and was 6443",
+        "error changed: flag --secure-port is now 443, and was 6443",
         1,
     ),
 ];
@@ -170,11 +171,17 @@ fn a_tag_that_differs_between_the_learned_runs_is_free() {
 }
 
 #[test]
-fn an_unready_workload_is_learned_as_not_required_to_be_ready() {
-    let sandbox = recorded();
-    let learned = sandbox.run("learn runs/pods-unready -o golden.yaml").exits(0);
-    assert!(learned.err.contains("not required to be ready") && learned.err.contains("argocd/argocd-redis"));
-    assert_eq!(rows(&sandbox, "runs/pods-unready"), [""; 0]);
+fn a_broken_workload_passes_only_if_the_baseline_lists_it_as_known() {
+    let sandbox = from_a_dump();
+    let golden = sandbox.get("golden.yaml");
+    let line = golden.lines().find(|line| line.contains("argocd/argocd-redis: {")).unwrap();
+    let with = |attributes: &str| {
+        let edited = format!("      argocd/argocd-redis: {{{attributes}}}");
+        sandbox.put("golden.yaml", golden.replace(line, &edited));
+        sandbox.run("check -b golden.yaml runs/pods-unready/objects.yaml.gz").code
+    };
+    std::os::unix::fs::symlink(project_file("tests/fixtures/platform"), sandbox.path("runs")).unwrap();
+    assert_eq!(["ready: true", "type: Deployment", "ready: false"].map(with), [1, 1, 0]);
 }
 
 #[test]
@@ -217,7 +224,7 @@ fn the_last_workload_of_a_type_is_missing_if_its_pods_went_too() {
         };
         sandbox.put("gone.json", without(true)).put("unasked.json", without(false));
         assert_eq!(types("gone.json"), ["error missing"], "{kind}");
-        assert_eq!(types("unasked.json"), ["warning unseen"], "{kind}");
+        assert_eq!(types("unasked.json"), ["error unseen"], "{kind}");
         sandbox.run("learn gone.json --force -o golden.yaml").exits(0);
         assert_eq!(types("old.yaml"), ["error unexpected"], "{kind}");
     }
@@ -245,8 +252,8 @@ fn a_workload_that_wants_no_pods_is_a_change_and_can_be_accepted() {
     assert_eq!(
         rows(&sandbox, "new.json"),
         [
-            "warning changed: workload kube-system/kube-proxy runs no pods",
-            "warning changed: workload cert-manager/cert-manager and 1 more of cert-manager run no pods",
+            "error changed: workload kube-system/kube-proxy runs no pods",
+            "error changed: workload cert-manager/cert-manager and 1 more of cert-manager run no pods",
         ]
     );
     sandbox.run("diff old.yaml new.json").prints("kube-proxy runs no pods");
@@ -326,7 +333,7 @@ fn one_of_two_webhooks_with_one_name_is_missed() {
     let change = "is now validating, and was mutating and validating";
     assert_eq!(
         rows(&sandbox, "new.json"),
-        [format!("warning changed: webhook webhook.cert-manager.io {change}")]
+        [format!("error changed: webhook webhook.cert-manager.io {change}")]
     );
     sandbox.run("notes old.yaml new.json").exits(0).prints(change);
     sandbox.run("accept -b golden.yaml new.json").exits(0);
@@ -359,14 +366,16 @@ fn brackets_in_text_are_no_nesting() {
 }
 
 #[test]
-fn a_damaged_dump_is_trouble_only_if_the_baseline_needs_it() {
+fn a_damaged_dump_is_trouble_unless_it_is_left_out() {
     let sandbox = golden();
     let log = fs::read(sandbox.path("runs/healthy-1/kube-apiserver.log.gz")).unwrap();
     let dump = dump();
     let (head, tail) = dump.split_at(dump.len() / 2);
     sandbox.put("run/kube-apiserver.log.gz", log).put("run/objects.yaml", format!("{head}\n\t[{{: {tail}"));
     sandbox.run("check -b golden.yaml run").refuses("run/objects.yaml");
-    sandbox.run("check run").exits(0).prints("run/objects.yaml");
+    let report = sandbox.run("check run --format json").refuses("run/objects.yaml").json();
+    assert_eq!(report["runs"][0]["verdict"], "fail");
+    sandbox.run("check run --evidence log").exits(0);
 }
 
 #[test]

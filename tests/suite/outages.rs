@@ -82,10 +82,12 @@ fn what_stops_no_work_stays_a_warning() {
 }
 
 #[test]
-fn a_start_that_never_completes_fails_sooner() {
+fn what_stops_work_to_the_end_of_a_short_log_fails() {
     let kms = |log: Log| log.repeat([1, 2, 4, 8, 16], |log, at| log.error(at, KMS));
     assert_eq!(against_stock(&kms(Log::healthy().between(0.0, 3.0))).verdict, Verdict::Fail);
-    assert_eq!(against_stock(&kms(Log::healthy().between(0.0, 5.0))).verdict, Verdict::Warn);
+    let completed = kms(Log::healthy().between(0.0, 5.0));
+    assert_eq!(against_stock(&completed).verdict, Verdict::Fail);
+    assert_eq!(against_stock(&completed.info(45.0, "all is quiet")).verdict, Verdict::Warn);
 }
 
 #[test]
@@ -206,7 +208,7 @@ fn a_feature_gate_counts_only_against_a_baseline_that_lists_them() {
         Log::healthy().info(0.0005, "Setting GA feature gate SidecarContainers=false. It will be removed");
     assert_eq!(
         rows(&check(&golden(), &gated)),
-        ["warning changed: feature gates changed from none to SidecarContainers=false"]
+        ["error changed: feature gates changed from none to SidecarContainers=false"]
     );
     assert_eq!(check(&learn([gated.clone()]), &gated).verdict, Verdict::Pass);
     let unlisted =

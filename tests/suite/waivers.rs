@@ -3,6 +3,8 @@
 use bootdiff::{CompareOptions, Severity, Verdict};
 
 use crate::logs::{Log, check, golden_with, rows, rows_from};
+use crate::objects::dump;
+use crate::sandbox::Sandbox;
 
 fn notes(waiver: &str, log: &Log) -> Vec<String> {
     bootdiff::compare(
@@ -35,6 +37,34 @@ fn a_waived_group_covers_its_resources() {
         .verdict,
         Verdict::Pass
     );
+}
+
+#[test]
+fn a_waiver_for_a_stage_covers_its_time_and_not_its_absence() {
+    let baseline = golden_with("waivers: [{stage: cert-manager, reason: its images are slow to pull}]");
+    let slow = Log::healthy().shift(30.0..99.0, 60.0);
+    assert_eq!(
+        [&golden_with(""), &baseline].map(|it| check(it, &slow).verdict),
+        [Verdict::Warn, Verdict::Pass]
+    );
+    assert_eq!(check(&baseline, &Log::healthy().without("cert-manager")).verdict, Verdict::Fail);
+}
+
+#[test]
+fn a_waiver_for_a_new_name_does_not_cover_the_loss_of_the_old_one() {
+    let baseline = golden_with("waivers: [{service: shop/debug-*, reason: people make these}]");
+    assert_eq!(check(&baseline, &Log::healthy().replace("storefront", "debug-1")).verdict, Verdict::Fail);
+}
+
+#[test]
+fn a_waiver_for_failed_calls_or_for_a_group_covers_no_change_to_an_object() {
+    let sandbox = Sandbox::new();
+    sandbox.put("old.yaml", dump()).run("learn old.yaml -o golden.yaml").exits(0);
+    let waivers = "waivers: [{webhook: '*', reason: they start late}, {crd: '*', reason: counts vary}]";
+    sandbox.put("golden.yaml", sandbox.get("golden.yaml") + waivers);
+    for (from, to) in [("failurePolicy: Fail", "failurePolicy: Ignore"), ("renewBefore:", "renewAhead:")] {
+        sandbox.put("new.yaml", dump().replace(from, to)).run("check -b golden.yaml new.yaml").exits(1);
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::compare::case::Case;
-use crate::model::{Change, Finding, Key, Kind, Scope, Severity, Topic};
+use crate::model::{Change, Finding, InfoReason, Key, Kind, Scope, Severity, Topic};
 
 pub(super) fn changed(case: &Case<'_>) -> Vec<Finding> {
     if case.scope != Scope::Full {
@@ -11,12 +11,14 @@ pub(super) fn changed(case: &Case<'_>) -> Vec<Finding> {
     }
     let range = range(case);
     // In another range every address is another, and the range is what counts.
-    let severity = if range.is_some() { Severity::Info } else { Severity::Error };
+    let is_implied = range.is_some();
     let moved = case.run.of(Kind::Service).filter_map(|service| {
         let fixed = case.baseline.addresses.get(&service.subject)?;
         (!service.values().is_empty() && !service.values().contains(fixed)).then(|| {
             let change = Change::Replaced { old: fixed.clone(), new: service.values().join(", ") };
-            Finding::new(Key::new(Topic::Address, &service.subject), change, severity).shown_by(service)
+            Finding::new(Key::new(Topic::Address, &service.subject), change, Severity::Error)
+                .info_if(is_implied, InfoReason::Implied)
+                .shown_by(service)
         })
     });
     range.into_iter().chain(moved).collect()

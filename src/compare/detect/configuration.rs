@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use crate::baseline::{Baseline, stock};
 use crate::compare::case::Case;
 use crate::kubernetes::{Release, is_stable};
-use crate::model::{Change, Finding, Key, Kind, Milestone, Position, Severity, Topic};
+use crate::model::{Change, Finding, InfoReason, Key, Kind, Milestone, Position, Severity, Topic};
 
 pub(super) fn version(case: &Case<'_>) -> Vec<Finding> {
     let (Some(_), Some(_), Some(milestone)) =
@@ -90,9 +90,10 @@ pub(super) fn defaults(case: &Case<'_>) -> Vec<Finding> {
     if case.releases().is_none() && !case.is_stock() {
         return Vec::new();
     }
-    let severity = if emulated(case).is_some() { Severity::Warning } else { Severity::Info };
+    let is_implied = emulated(case).is_none();
     let finding = |kind, subject, is_added| {
-        Finding::new(Key::of(kind, subject), Change::ByDefault { is_added }, severity)
+        Finding::new(Key::of(kind, subject), Change::ByDefault { is_added }, Severity::Warning)
+            .info_if(is_implied, InfoReason::Implied)
     };
     let gone = case.aligned.gaps.iter().filter(|gap| is_by_default(case, gap.kind, gap.subject, false));
     let added =
@@ -124,8 +125,10 @@ pub(super) fn feature_gates(case: &Case<'_>) -> Vec<Finding> {
         if gates.is_empty() { "none".to_owned() } else { gates.iter().sorted().join(", ") }
     };
     let change = Change::Replaced { old: list(listed.unwrap_or_default()), new: list(set) };
-    let severity = if listed.is_some() { Severity::Warning } else { Severity::Info };
-    vec![Finding::new(Key::new(Topic::Gates, "kube-apiserver"), change, severity)]
+    // The log names only gates that are GA or deprecated, so another release names other ones.
+    let severity = if case.releases().is_some() { Severity::Warning } else { Severity::Error };
+    let finding = Finding::new(Key::new(Topic::Gates, "kube-apiserver"), change, severity);
+    vec![finding.info_if(listed.is_none(), InfoReason::Untaught)]
 }
 
 pub(super) fn members(case: &Case<'_>) -> Vec<Finding> {
@@ -143,13 +146,15 @@ pub(super) fn members(case: &Case<'_>) -> Vec<Finding> {
 pub(super) fn plugin_order(case: &Case<'_>) -> Vec<Finding> {
     // Only another binary has another order.
     let is_explained = case.crossings().next().is_some() || (case.is_stock() && case.run.version.is_none());
-    let severity = if is_explained { Severity::Info } else { Severity::Error };
     let moves = case
         .run
         .of(Kind::Admission)
         .flat_map(|chain| moves_in(case, chain).into_iter().map(move |moved| (chain, moved)));
     let finding = |(chain, (plugin, change))| {
-        Finding::new(Key::of(Kind::Admission, plugin), change, severity).shown_by(chain).in_stage(0)
+        Finding::new(Key::of(Kind::Admission, plugin), change, Severity::Error)
+            .info_if(is_explained, InfoReason::Implied)
+            .shown_by(chain)
+            .in_stage(0)
     };
     moves.map(finding).collect()
 }

@@ -3,7 +3,7 @@
 use crate::baseline::is_pattern;
 use crate::compare::alignment::Pair;
 use crate::compare::case::Case;
-use crate::model::{Change, Finding, Key, Kind, Severity};
+use crate::model::{Change, Finding, InfoReason, Key, Kind, Severity};
 
 pub(super) fn off(case: &Case<'_>) -> Vec<Finding> {
     // A count is only evidence of what definitions show for certain.
@@ -22,8 +22,8 @@ pub(super) fn off(case: &Case<'_>) -> Vec<Finding> {
     let finding = |pair @ &Pair { stage, entry, milestone }: &Pair<'_>| {
         let is_reinstall = is_reinstall(case, pair);
         let change = Change::Count { usual: entry.count, found: milestone.count, is_reinstall };
-        let severity = if is_reinstall { Severity::Info } else { Severity::Warning };
-        let finding = Finding::new(Key::of(Kind::Crd, entry.subject), change, severity);
+        let finding = Finding::new(Key::of(Kind::Crd, entry.subject), change, Severity::Warning)
+            .info_if(is_reinstall, InfoReason::Routine);
         finding.in_stage(stage).shown_by(milestone).pending(milestone.count < entry.count.min)
     };
     case.aligned.pairs.iter().filter(is_off).map(finding).collect()

@@ -1,21 +1,80 @@
 //! `slow`, as an error: a deadline that a person wrote was missed.
 
-use crate::baseline::Deadline;
+use std::time::Duration;
+
+use crate::baseline::{Deadline, Expected};
 use crate::compare::case::Case;
-use crate::model::{Change, Finding, Key, Kind, Severity, Topic};
+use crate::model::{
+    Change, Evidence, Finding, Health, Key, Kind, Object, Scope, Severity, Topic, WorkloadType,
+};
 
 pub(super) fn missed(case: &Case<'_>, differences: &[Finding]) -> Vec<Finding> {
-    case.baseline.deadlines.iter().filter_map(|deadline| judge(case, differences, deadline)).collect()
+    let judge = |deadline: &Deadline| match object_kind(deadline) {
+        Some(_) => of_objects(case, differences, deadline),
+        None => of_milestones(case, differences, deadline),
+    };
+    in_scope(case).filter(|deadline| can_time(case, deadline)).filter_map(judge).collect()
 }
 
-fn judge(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> Option<Finding> {
+/// The deadlines that the run cannot time. `is_chosen` is given the sources that could time one.
+pub(super) fn untimed(case: &Case<'_>, is_chosen: impl Fn(&[Evidence]) -> bool) -> Vec<String> {
+    let untimed = in_scope(case).filter(|deadline| !can_time(case, deadline) && is_chosen(sources(deadline)));
+    untimed.map(|deadline| deadline.selector().to_string()).collect()
+}
+
+/// `--scope restart` leaves some deadlines out on purpose. A baseline with that scope must meet all of its own.
+fn in_scope<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a Deadline> {
+    let is_in_scope =
+        |deadline: &&Deadline| case.baseline.scope == case.scope || covers(case.scope, deadline);
+    case.baseline.deadlines.iter().filter(is_in_scope)
+}
+
+fn covers(scope: Scope, deadline: &Deadline) -> bool {
+    let kind = deadline.selector().topic.kind().filter(|_| object_kind(deadline).is_none());
+    scope == Scope::Full || kind.is_some_and(|kind| scope.covers(kind))
+}
+
+/// The deadline's kind, if that is an object and no milestone.
+fn object_kind(deadline: &Deadline) -> Option<Kind> {
+    deadline.selector().topic.kind().filter(|kind| kind.is_object() && !kind.is_staged())
+}
+
+/// The sources that could time it.
+fn sources(deadline: &Deadline) -> &'static [Evidence] {
+    match (object_kind(deadline), deadline.selector().topic.kind()) {
+        (Some(_), _) => &[Evidence::Audit],
+        (None, Some(kind)) => kind.about().milestone_in,
+        (None, None) => &[Evidence::Log, Evidence::Audit],
+    }
+}
+
+fn can_time(case: &Case<'_>, deadline: &Deadline) -> bool {
+    let has_times = match (object_kind(deadline), deadline.selector().topic.kind()) {
+        // One that is not well has its own finding.
+        (Some(_), _) => selected(case, deadline).all(|object| {
+            ready_at(object).is_some() || object.health.as_ref().is_some_and(|it| !it.is_well())
+        }),
+        (None, Some(kind)) => case.run.can_show(kind),
+        (None, None) => case.run.has_any(&[Evidence::Log]) || case.run.from_start,
+    };
+    has_times && covers(case.scope, deadline) && case.run.has_any(sources(deadline))
+}
+
+fn selected<'a>(case: &Case<'a>, deadline: &Deadline) -> impl Iterator<Item = &'a Object> {
+    let objects = case.run.objects.iter();
+    objects.filter(|object| deadline.selector().selects(Topic::Milestone(object.kind), &object.subject))
+}
+
+/// What has no pods to wait for is ready once it is made.
+fn ready_at(object: &Object) -> Option<Duration> {
+    let must_become_ready = matches!(object.kind, Kind::Workload | Kind::Node)
+        && object.workload != Some(WorkloadType::CronJob)
+        && object.health != Some(Health::Idle);
+    object.ready_at.or(object.at.filter(|_| !must_become_ready))
+}
+
+fn of_milestones(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> Option<Finding> {
     let (selector, by) = (deadline.selector(), deadline.by.0);
-    if selector.topic.kind().is_some_and(|kind| kind.is_object() && !kind.is_staged()) {
-        return of_objects(case, differences, deadline);
-    }
-    if selector.topic.kind().is_some_and(|kind| !case.run.can_show(kind)) {
-        return None;
-    }
     let selects = |stage: usize, kind: Kind, subject: &str| {
         selector.selects(Topic::Milestone(kind), subject)
             || (kind != Kind::Resource && selector.selects(Topic::Stage, case.stage_name(stage)))
@@ -58,14 +117,13 @@ fn of_objects(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> 
     if let Some(awaited) = differences.iter().find(is_awaited) {
         return (case.now > by).then(|| finding(Change::Overdue { by, awaited: awaited.key.clone() }));
     }
-    let selected = case
-        .run
-        .objects
-        .iter()
-        .filter(|object| selector.selects(Topic::Milestone(object.kind), &object.subject));
-    let (at, last) = selected
-        .filter_map(|object| Some((object.ready_at.or(object.at)?, object)))
-        .max_by_key(|(at, _)| *at)?;
+    let is_missing =
+        |expected: &Expected<'_>| selector.selects(Topic::Milestone(expected.kind), expected.subject);
+    if selected(case, deadline).next().is_none() && !case.objects.absent.iter().any(is_missing) {
+        return Some(finding(Change::Late { by }).pending(case.now <= by));
+    }
+    let times = selected(case, deadline).filter_map(|object| Some((ready_at(object)?, object)));
+    let (at, last) = times.max_by_key(|(at, _)| *at)?;
     (at > by).then(|| finding(Change::Late { by }).logged(at, Some(&last.place)))
 }
 
@@ -83,6 +141,34 @@ mod tests {
         let sample = || Sample::under("deadlines: [{stage: certs, by: 35s}]");
         assert_eq!(changes(sample()), []);
         assert_eq!(changes(sample().delayed(20, 10)), [Change::Late { by: secs(35) }]);
+    }
+
+    fn audited(deadline: &str) -> Sample {
+        Sample::with_objects(&format!("deadlines: [{{{deadline}, by: 10s}}]"))
+            .changed(|run| run.evidence.push(Evidence::Audit))
+    }
+
+    #[test]
+    fn a_deadline_that_matches_nothing_is_missed() {
+        for deadline in ["workload: certs/controler", "release: certs/*", "stage: cert", "service: cert/*"] {
+            assert_eq!(changes(audited(deadline)), [Change::Late { by: secs(10) }], "{deadline}");
+        }
+    }
+
+    #[test]
+    fn a_workload_is_timed_by_its_readiness_and_not_by_its_creation() {
+        let made = || audited("workload: certs/*").object("certs/controller", |it| it.at = Some(secs(5)));
+        assert_eq!(made().detect(|case| untimed(case, |_| true)), ["workload certs/*"]);
+        let ready = |at| changes(made().object("certs/controller", |it| it.ready_at = Some(secs(at))));
+        assert_eq!((ready(9), ready(11)), (vec![], vec![Change::Late { by: secs(10) }]));
+    }
+
+    #[test]
+    fn a_baseline_for_restarts_keeps_its_deadlines() {
+        let sample =
+            Sample::under("scope: restart\ndeadlines: [{serving: '*', by: 1s}, {stage: shop, by: 1h}]");
+        assert_eq!(sample.detect(|case| untimed(case, |_| true)), ["stage shop"]);
+        assert_eq!(changes(sample), [Change::Late { by: secs(1) }]);
     }
 
     #[test]

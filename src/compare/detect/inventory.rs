@@ -4,7 +4,7 @@ use super::configuration::is_by_default;
 use crate::compare::alignment::{Extra, Gap, Rename};
 use crate::compare::case::Case;
 use crate::kubernetes::{self, Component, resource_group};
-use crate::model::{Change, Finding, Key, Kind, Severity};
+use crate::model::{Change, Finding, InfoReason, Key, Kind, Severity};
 
 /// With no start there is no version, so nothing says which release's stock to expect.
 fn expects_nothing(case: &Case<'_>) -> bool {
@@ -38,9 +38,9 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
             || case.is_stock() && is_in_every_cluster(extra))
     };
     let finding = |extra: &Extra<'_>| {
-        let severity =
-            if case.is_stock() || extra.kind == Kind::Resource { Severity::Info } else { Severity::Error };
-        Finding::new(Key::of(extra.kind, extra.subject), Change::Unexpected, severity)
+        Finding::new(Key::of(extra.kind, extra.subject), Change::Unexpected, Severity::Error)
+            .info_if(extra.kind == Kind::Resource, InfoReason::Routine)
+            .info_if(case.is_stock(), InfoReason::Stock)
             .shown_by(extra.milestone)
     };
     case.aligned.extras.iter().filter(|_| !expects_nothing(case)).filter(is_news).map(finding).collect()
@@ -49,8 +49,8 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
 pub(super) fn renamed(case: &Case<'_>) -> Vec<Finding> {
     let finding = |&Rename { old, new, is_generated }: &Rename<'_>| {
         let change = Change::Renamed { to: new.subject.to_owned(), is_generated };
-        let severity = if is_generated { Severity::Info } else { Severity::Error };
-        Finding::new(Key::of(old.kind, old.subject), change, severity)
+        Finding::new(Key::of(old.kind, old.subject), change, Severity::Error)
+            .info_if(is_generated, InfoReason::Routine)
             .in_stage(old.stage)
             .shown_by(new.milestone)
     };

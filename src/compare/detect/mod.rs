@@ -17,6 +17,7 @@ mod stopped;
 mod unseen;
 
 pub(super) use configuration::emulated;
+pub(super) use unseen::left_out;
 
 use super::case::Case;
 use crate::model::{Change, Finding, Scope, Topic};
@@ -74,7 +75,7 @@ pub(super) fn conclusions(case: &Case<'_>, differences: &[Finding]) -> Vec<Findi
         findings.extend(counts::off(case));
         findings.extend(slow::stages(case));
         findings.extend(order::tangled(case));
-        findings.extend(deadlines::missed(case, differences));
     }
+    findings.extend(deadlines::missed(case, differences));
     findings
 }

@@ -4,26 +4,17 @@ use hashbrown::HashSet;
 
 use crate::baseline::{Expected, image_changes, is_as_expected};
 use crate::compare::case::Case;
-use crate::kubernetes::ImageChange;
+use crate::kubernetes::{ImageChange, Release};
 use crate::model::{
-    Attribute, Change, Finding, Health, Key, Kind, Object, ObjectChange, Severity, WorkloadType,
+    Attribute, Change, Finding, Health, InfoReason, Key, Kind, Object, ObjectChange, Severity, WorkloadType,
 };
 
-fn finding(kind: Kind, subject: &str, change: ObjectChange, severity: Severity) -> Finding {
-    Finding::new(Key::of(kind, subject), Change::Object(change), severity)
+fn finding(kind: Kind, subject: &str, change: ObjectChange) -> Finding {
+    Finding::new(Key::of(kind, subject), Change::Object(change), Severity::Error)
 }
 
-fn about(object: &Object, subject: &str, change: ObjectChange, severity: Severity) -> Finding {
-    Finding {
-        at: object.at,
-        place: Some(object.place.clone()),
-        ..finding(object.kind, subject, change, severity)
-    }
-}
-
-/// A flag is one setting, where any other object is a part of the cluster.
-fn weight(kind: Kind) -> Severity {
-    if kind == Kind::Flag { Severity::Warning } else { Severity::Error }
+fn about(object: &Object, subject: &str, change: ObjectChange) -> Finding {
+    Finding { at: object.at, place: Some(object.place.clone()), ..finding(object.kind, subject, change) }
 }
 
 pub(super) fn missing(case: &Case<'_>) -> Vec<Finding> {
@@ -33,8 +24,7 @@ pub(super) fn missing(case: &Case<'_>) -> Vec<Finding> {
     let missing = |&Expected { kind, subject, .. }: &Expected<'_>| {
         let deletion =
             case.run.deletions.iter().rfind(|gone| (gone.kind, gone.subject.as_str()) == (kind, subject));
-        let finding =
-            finding(kind, subject, ObjectChange::Missing(deletion.cloned()), weight(kind)).pending(true);
+        let finding = finding(kind, subject, ObjectChange::Missing(deletion.cloned())).pending(true);
         match deletion {
             Some(deletion) => finding.logged(deletion.at, Some(&deletion.place)),
             None => finding,
@@ -62,12 +52,7 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
     };
     let unexpected = |object: &&Object| {
         let is_untaught = case.baseline.not_seen.hides(object.kind, object.workload, &object.subject);
-        about(
-            object,
-            &object.subject,
-            ObjectChange::Unexpected,
-            if is_untaught { Severity::Info } else { weight(object.kind) },
-        )
+        about(object, &object.subject, ObjectChange::Unexpected).info_if(is_untaught, InfoReason::Untaught)
     };
     case.objects.extra.iter().filter(is_news).map(unexpected).collect()
 }
@@ -75,77 +60,77 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
 pub(super) fn changed(case: &Case<'_>) -> Vec<Finding> {
     let pairs = case.objects.pairs.iter();
     pairs
-        .flat_map(|(expected, object)| attributes(expected, object).into_iter().chain(idle(expected, object)))
+        .flat_map(|(expected, object)| {
+            attributes(case, expected, object).into_iter().chain(idle(expected, object))
+        })
         .collect()
 }
 
 fn idle(expected: &Expected<'_>, object: &Object) -> Option<Finding> {
     (expected.attributes.must_be_ready() && object.health == Some(Health::Idle))
-        .then(|| about(object, expected.subject, ObjectChange::Idle, Severity::Warning).pending(true))
+        .then(|| about(object, expected.subject, ObjectChange::Idle).pending(true))
 }
 
-fn attributes(expected: &Expected<'_>, object: &Object) -> Vec<Finding> {
+fn attributes(case: &Case<'_>, expected: &Expected<'_>, object: &Object) -> Vec<Finding> {
     let differs = |name: Attribute| {
         let (old, new) = (expected.attributes.get(name)?, object.attributes.get(&name)?);
         (!is_as_expected(name, old, new)).then_some((old, new))
     };
     let judge = |&name: &Attribute| {
         let (old, new) = differs(name)?;
-        let severity = match name {
+        let is_implied = match name {
             Attribute::Count => return count(expected, object, new.parse().ok()?),
             // Labels and Helm can disagree on it, so it only goes along with the chart's version.
-            Attribute::App => differs(Attribute::Chart).map(|_| Severity::Info)?,
-            Attribute::Images
-                if image_changes(old, new).iter().all(|it| matches!(it, ImageChange::Retagged(..))) =>
-            {
-                Severity::Warning
-            }
-            Attribute::Chart
-            | Attribute::Schema
-            | Attribute::Kubelet
-            | Attribute::Value
-            | Attribute::Ready => Severity::Warning,
-            // A list of mixed kinds may only have been asked for the one sort.
-            Attribute::Phases => Severity::Warning,
-            Attribute::Images | Attribute::Type | Attribute::FailurePolicy => Severity::Error,
-            Attribute::Versions | Attribute::Stored | Attribute::Scope => Severity::Error,
+            Attribute::App => differs(Attribute::Chart).map(|_| true)?,
+            Attribute::Images => image_changes(old, new).iter().all(|change| {
+                matches!(change, ImageChange::Retagged(old, new)
+                    if new.name().starts_with("kube-") && is_upgrade(case, old.short_version(), new.short_version()))
+            }),
+            Attribute::Kubelet => is_upgrade(case, old, new),
+            _ => false,
         };
         let change = ObjectChange::Attribute { name, old: old.to_owned(), new: new.to_owned() };
         // Charts and operators change what they made, later in the same bring-up.
-        Some(about(object, expected.subject, change, severity).pending(true))
+        Some(about(object, expected.subject, change).info_if(is_implied, InfoReason::Implied).pending(true))
     };
     expected.attributes.0.keys().filter_map(judge).collect()
+}
+
+/// Whether a kubelet or an image only followed Kubernetes from the baseline's version to the run's.
+fn is_upgrade(case: &Case<'_>, old: &str, new: &str) -> bool {
+    let is_the_runs = Release::parse(new).is_some_and(|new| Some(new) == case.run.release());
+    is_the_runs && case.baseline.expects(old) && Release::parse(old) != Release::parse(new)
 }
 
 fn count(expected: &Expected<'_>, nodes: &Object, found: u64) -> Option<Finding> {
     let range = expected.attributes.count().filter(|range| !(range.min..=range.max).contains(&found))?;
     Some(
-        about(nodes, expected.subject, ObjectChange::Count { expected: range, found }, Severity::Error)
+        about(nodes, expected.subject, ObjectChange::Count { expected: range, found })
             .pending(found < range.min),
     )
 }
 
+/// Health is judged against any baseline: what may be absent, or is not listed, must still not be broken.
 pub(super) fn unready(case: &Case<'_>) -> Vec<Finding> {
-    let is_taught = case.baseline.objects.iter().any(|expected| expected.kind != Kind::Flag);
-    let listed = case.objects.pairs.iter().map(|(expected, object)| {
-        let is_rolled_back = matches!(object.health, Some(Health::RolledBack { .. }));
-        let severity = match expected.attributes.must_be_ready() {
-            true if is_rolled_back => Severity::Warning,
-            true => Severity::Error,
-            false => Severity::Info,
-        };
-        (*object, expected.subject, severity)
-    });
-    let others = case.objects.extra.iter().map(|&object| {
-        let is_new_failure = is_taught
-            && object.workload == Some(WorkloadType::Job)
-            && !case.baseline.allows(object.kind, &object.subject);
-        (object, object.subject.as_str(), if is_new_failure { Severity::Error } else { Severity::Info })
-    });
-    let judge = |(object, subject, severity): (&Object, &str, Severity)| {
+    let listed = case.objects.pairs.iter().map(|(expected, object)| (Some(expected), *object));
+    let others = case.objects.extra.iter().map(|&object| (None, object));
+    let judge = |(expected, object): (Option<&Expected<'_>>, &Object)| {
         let health = object.health.as_ref().filter(|health| !health.is_well())?;
+        let must_be_ready = expected.is_some_and(|it| it.attributes.must_be_ready());
+        let is_known =
+            !must_be_ready && expected.is_some_and(|it| it.attributes.get(Attribute::Ready).is_some());
+        let is_error = match health {
+            // The release works, and only a baseline can say that it should be another one.
+            Health::RolledBack { .. } => expected.is_some(),
+            _ => must_be_ready || !health.is_coming_up(),
+        };
+        let subject = expected.map_or(object.subject.as_str(), |it| it.subject);
+        let finding = Finding {
+            severity: if is_error { Severity::Error } else { Severity::Warning },
+            ..about(object, subject, ObjectChange::Health(health.clone()))
+        };
         let may_recover = matches!(health, Health::Unready { .. } | Health::Pending { .. });
-        Some(about(object, subject, ObjectChange::Health(health.clone()), severity).pending(may_recover))
+        Some(finding.info_if(is_known, InfoReason::Known).pending(may_recover))
     };
     listed.chain(others).filter_map(judge).collect()
 }
@@ -154,7 +139,7 @@ pub(super) fn unready(case: &Case<'_>) -> Vec<Finding> {
 mod tests {
     use super::*;
     use crate::compare::samples::Sample;
-    use crate::model::{DeviationType, Place};
+    use crate::model::{DeviationType, Place, Reason};
 
     fn found(sample: &Sample, detector: fn(&Case<'_>) -> Vec<Finding>) -> Vec<(DeviationType, Severity)> {
         sample.detect(detector).iter().map(|finding| (finding.deviation_type(), finding.severity)).collect()
@@ -200,23 +185,30 @@ mod tests {
     }
 
     #[test]
-    fn another_tag_is_a_warning_and_another_repository_an_error() {
-        assert_eq!(
-            with("certs/controller", Attribute::Images, "quay.io/certs:v2"),
-            [(DeviationType::Changed, Severity::Warning)]
-        );
-        assert_eq!(
-            with("certs/controller", Attribute::Images, "ghcr.io/certs:v1"),
-            [(DeviationType::Changed, Severity::Error)]
-        );
-        assert_eq!(
-            with("issuers.certs.io", Attribute::Schema, "ff"),
-            [(DeviationType::Changed, Severity::Warning)]
-        );
-        assert_eq!(
-            with("issuers.certs.io", Attribute::Scope, "Cluster"),
-            [(DeviationType::Changed, Severity::Error)]
-        );
+    fn any_other_value_is_an_error() {
+        for (subject, name, value) in [
+            ("certs/controller", Attribute::Images, "quay.io/certs:v2"),
+            ("certs/controller", Attribute::Images, "quay.io/certs:v1@sha256:00"),
+            ("certs/controller", Attribute::Images, "ghcr.io/certs:v1"),
+            ("issuers.certs.io", Attribute::Schema, "ff"),
+            ("issuers.certs.io", Attribute::Scope, "Cluster"),
+        ] {
+            assert_eq!(with(subject, name, value), [(DeviationType::Changed, Severity::Error)], "{value}");
+        }
+    }
+
+    #[test]
+    fn a_kubelet_may_only_follow_the_apiserver_to_another_patch() {
+        let severity = |apiserver, kubelet: &str| {
+            let sample = Sample::under("objects: {Kubernetes: {nodes: {worker: {kubelet: [v1.33.4]}}}}")
+                .of_version(apiserver)
+                .object("worker", |nodes| {
+                    _ = nodes.attributes.insert(Attribute::Kubelet, kubelet.to_owned())
+                });
+            sample.detect(changed)[0].severity
+        };
+        assert_eq!(severity("v1.33.5", "v1.33.5"), Severity::Info);
+        assert_eq!([severity("v1.33.4", "v1.33.5"), severity("v1.33.5", "v1.33.1")], [Severity::Error; 2]);
     }
 
     #[test]
@@ -226,13 +218,33 @@ mod tests {
         assert_eq!(with("worker", Attribute::Count, "4"), [(DeviationType::Unexpected, Severity::Error)]);
     }
 
+    /// The severity of this health for a workload that is listed as ready, listed plainly, listed as not
+    /// ready, optional, and unlisted.
+    fn severities(health: &Health) -> [Severity; 5] {
+        let listed =
+            |attributes| format!("objects: {{shop: {{workloads: {{shop/cart: {{{attributes}}}}}}}}}");
+        let optional = "optional: {workloads: [shop/cart]}".to_owned();
+        [listed("ready: true"), listed(""), listed("ready: false"), optional, String::new()].map(|yaml| {
+            let mut cart = Object::new(Kind::Workload, "shop/cart".to_owned(), Place::default());
+            cart.health = Some(health.clone());
+            Sample::under(&yaml).changed(|run| run.objects = vec![cart]).detect(unready)[0].severity
+        })
+    }
+
     #[test]
-    fn only_what_was_learned_ready_must_be() {
-        let sick = |subject| {
-            let health = Health::Unready { ready: 0, desired: 1, reason: None };
-            found(&Sample::with_objects("").object(subject, |object| object.health = Some(health)), unready)
-        };
-        assert_eq!(sick("certs/controller"), [(DeviationType::Unready, Severity::Error)]);
-        assert_eq!(sick("shop/flaky"), [(DeviationType::Unready, Severity::Info)]);
+    fn what_has_failed_is_an_error_unless_it_is_known() {
+        use Severity::{Error, Info};
+        let reason = Some(Reason::Stated { code: "CrashLoopBackOff".to_owned(), message: String::new() });
+        for health in [Health::Unready { ready: 0, desired: 1, reason }, Health::Failed { reason: None }] {
+            assert_eq!(severities(&health), [Error, Error, Info, Error, Error], "{health}");
+        }
+    }
+
+    #[test]
+    fn what_is_coming_up_or_rolled_back_is_an_error_if_the_baseline_says_otherwise() {
+        use Severity::{Error, Info, Warning};
+        let starting = Health::Unready { ready: 0, desired: 1, reason: None };
+        assert_eq!(severities(&starting), [Error, Warning, Info, Warning, Warning]);
+        assert_eq!(severities(&Health::RolledBack { from: None }), [Error, Error, Info, Warning, Warning]);
     }
 }

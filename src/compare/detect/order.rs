@@ -5,7 +5,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::compare::alignment::Span;
 use crate::compare::case::Case;
-use crate::model::{Change, Finding, Key, Topic};
+use crate::model::{Change, Finding, InfoReason, Key, Severity, Topic};
 
 #[derive(Clone, Copy)]
 struct Placed<'a> {
@@ -56,11 +56,9 @@ pub(super) fn tangled(case: &Case<'_>) -> Vec<Finding> {
                 .cloned()
                 .collect(),
         };
-        let finding = Finding::new(
-            Key::new(Topic::Stage, case.stage_name(moved.stage)),
-            change,
-            case.timing_severity(),
-        );
+        let finding =
+            Finding::new(Key::new(Topic::Stage, case.stage_name(moved.stage)), change, Severity::Warning)
+                .info_if(!case.is_well_learned(), InfoReason::FewRuns);
         findings.push(finding.in_stage(moved.stage).shown_by(moved.span.first));
     }
     findings

@@ -5,16 +5,17 @@ use crate::baseline::KnownProblem;
 use crate::compare::case::Case;
 use crate::model::thresholds::LASTING_SPAN;
 use crate::model::{
-    Cause, Change, Diagnosis, Evidence, Failing, Finding, Key, Problem, ProblemKind, Severity, Standing,
-    Topic,
+    Cause, Change, Diagnosis, Evidence, Failing, Finding, InfoReason, Key, Problem, ProblemKind, Severity,
+    Standing, Topic,
 };
 
 pub(super) fn unknown(case: &Case<'_>) -> Vec<Finding> {
     let is_unknown = |problem: &&Problem| {
-        let is_broken = case.run.standing(problem, case.now).is_broken();
+        let is_endless = case.standing(problem) >= Standing::Stuck;
         // A burst's size may vary, but a burst that never ends gets no such allowance.
-        let excuses =
-            |known: &KnownProblem| known.excuses(problem) && (!is_broken || problem.count <= known.times.max);
+        let excuses = |known: &KnownProblem| {
+            known.excuses(problem) && (!is_endless || problem.count <= known.times.max)
+        };
         !case.baseline.known_problems.iter().any(excuses)
     };
     case.run.problems.iter().filter(is_unknown).map(|problem| finding(case, problem)).collect()
@@ -30,39 +31,39 @@ pub(super) fn reasons_for_not_serving(case: &Case<'_>) -> Vec<Finding> {
 }
 
 fn finding(case: &Case<'_>, problem: &Problem) -> Finding {
-    let standing = case.run.standing(problem, case.now);
+    let standing = case.standing(problem);
     let is_pending = match standing {
-        Standing::Recent => true,
+        Standing::Recent | Standing::Persistent => true,
         Standing::Stuck => case.now < problem.at + LASTING_SPAN,
         Standing::Over | Standing::Lasting => false,
     };
+    // Only an audit log could have taught which denials are usual.
+    let is_untaught = problem.kind == ProblemKind::Denied && !case.baseline.was_taught_by(&[Evidence::Audit]);
+    let is_error = problem.kind == ProblemKind::Fatal || (standing.is_broken() && !is_untaught);
+    let has_passed = !is_error && standing == Standing::Over;
     let key = Key::new(Topic::Problem(problem.kind), &problem.subject);
-    Finding::new(key, Change::Problem(Box::new(problem.clone())), severity(case, problem, standing))
+    let severity = if is_error { Severity::Error } else { Severity::Warning };
+    Finding::new(key, Change::Problem(Box::new(problem.clone())), severity)
+        .info_if(has_passed && is_routine(case, problem), InfoReason::Routine)
+        .info_if(has_passed && is_untaught, InfoReason::Untaught)
         .logged(problem.at, Some(&problem.place))
         .pending(is_pending)
 }
 
-fn severity(case: &Case<'_>, problem: &Problem, standing: Standing) -> Severity {
+/// Whether healthy clusters have such problems, and get over them.
+fn is_routine(case: &Case<'_>, problem: &Problem) -> bool {
     let is_vague = problem.kind == ProblemKind::Other;
     let is_starting_up = problem.failing == Some(Failing::Open) && problem.class == Cause::NotReady;
-    let is_minor = match problem.diagnosis {
+    match problem.diagnosis {
         // These hold from their first record on. Providers replace members as a matter of course.
         Some(Diagnosis::RangeFull) => false,
         Some(Diagnosis::MemberLeft) => case.is_stock(),
-        // Only an audit log could have taught which denials are usual.
-        _ if problem.kind == ProblemKind::Denied => !case.baseline.was_taught_by(&[Evidence::Audit]),
+        _ if problem.kind == ProblemKind::Denied => false,
         _ => {
             (!problem.persists() && (is_vague || case.is_stock()))
                 || (case.is_stock() && is_starting_up)
                 || problem.class == Cause::Rejected
         }
-    };
-    if problem.kind == ProblemKind::Fatal || standing.is_broken() {
-        Severity::Error
-    } else if is_minor && standing == Standing::Over {
-        Severity::Info
-    } else {
-        Severity::Warning
     }
 }
 
@@ -107,14 +108,39 @@ mod tests {
         let minute = || (100..=160).step_by(10);
         assert_eq!(severities(&etcd("", minute(), 165)), [Severity::Error]);
         assert_eq!(severities(&etcd("", [100, 105, 115, 135, 175, 255, 415], 600)), [Severity::Error]);
-        // Too short, long over, unrelated blips, and followed by a write.
-        assert_eq!(severities(&etcd("", 150..=160, 160)), [Severity::Warning]);
+        assert_eq!(severities(&etcd("", 150..=160, 160)), [Severity::Error]);
+        // Too short, no longer retried, long over, unrelated blips, and followed by a write.
+        assert_eq!(severities(&etcd("", 155..=160, 160)), [Severity::Warning]);
+        assert_eq!(severities(&etcd("", 150..=160, 180)), [Severity::Warning]);
         assert_eq!(severities(&etcd("", minute(), 300)), [Severity::Warning]);
         assert_eq!(severities(&etcd("", [100, 1000, 2000, 3000], 3000)), [Severity::Warning]);
         assert_eq!(
             severities(&etcd("", minute(), 165).with(Kind::Resource, "pods", 164)),
             [Severity::Warning]
         );
+    }
+
+    #[test]
+    fn an_aggregated_api_must_not_fail_to_the_end_if_it_is_required() {
+        let failing = |api, end| {
+            let sample = Sample::healthy().with_problem(problem(ProblemKind::Apiservice, api, &[35, 45, 55]));
+            severities(&sample.changed(|run| run.end = secs(end)))
+        };
+        assert_eq!(failing("certs.io/v1", 60), [Severity::Error]);
+        assert_eq!(failing("certs.io/v1", 200), [Severity::Warning]);
+        assert_eq!(failing("tenant.io/v1", 60), [Severity::Warning]);
+    }
+
+    #[test]
+    fn a_denial_must_not_last_to_the_end_unless_it_is_known() {
+        let denied = |yaml, end| {
+            let denial = problem(ProblemKind::Denied, "shop/web list pods", &[30, 36, 48]);
+            severities(&Sample::under(yaml).with_problem(denial).changed(|run| run.end = secs(end)))
+        };
+        assert_eq!(denied("evidence: [log, audit]", 50), [Severity::Error]);
+        assert_eq!(denied("evidence: [log, audit]", 200), [Severity::Warning]);
+        assert_eq!(denied("evidence: [log, audit]\nknown-problems: [{denied: shop/web *}]", 50), []);
+        assert_eq!([denied("", 50), denied("", 200)], [[Severity::Warning], [Severity::Info]]);
     }
 
     #[test]

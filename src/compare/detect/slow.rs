@@ -11,7 +11,7 @@ use crate::compare::case::Case;
 use crate::model::thresholds::{
     LONE_WHOLE_FACTOR, SLOW_FACTOR, SLOW_MARGIN, SLOW_STAGES, WHOLE_FACTOR, WHOLE_MARGIN,
 };
-use crate::model::{Change, Finding, Key, Kind, Severity, Takes, Tolerance, Topic, WHOLE, Wait};
+use crate::model::{Change, Finding, InfoReason, Key, Kind, Severity, Takes, Tolerance, Topic, WHOLE, Wait};
 
 /// A stage that has a time, both learned and in this run.
 struct Measured<'a> {
@@ -94,20 +94,14 @@ fn is_slow_throughout(case: &Case<'_>, measured: &[Measured<'_>]) -> bool {
     (are_most || is_beyond_all) && stretched >= SLOW_STAGES && took >= usual.middle() + WHOLE_MARGIN
 }
 
-fn severity(case: &Case<'_>, stage: &Measured<'_>) -> Severity {
-    match stage.tolerance {
-        Some(_) => Severity::Warning,
-        None if stage.stage.is_provisional() => Severity::Info,
-        None => case.timing_severity(),
-    }
-}
-
 fn of_stage(case: &Case<'_>, stage: &Measured<'_>) -> Finding {
     let Measured { index, usual, from, took, .. } = *stage;
     let late = case.aligned.timed(index).filter(|milestone| milestone.at > from + stage.allowed.max);
     let change = Change::Slow { wait: case.wait(index), usual, from, took, late: late.cloned().collect() };
-    let finding = Finding::new(Key::new(Topic::Stage, &stage.stage.name), change, severity(case, stage));
-    finding.in_stage(index).shown_by(stage.span.last)
+    // A tolerance that a person wrote holds however few runs were learned.
+    let is_unsure = stage.tolerance.is_none() && (stage.stage.is_provisional() || !case.is_well_learned());
+    let finding = Finding::new(Key::new(Topic::Stage, &stage.stage.name), change, Severity::Warning);
+    finding.info_if(is_unsure, InfoReason::FewRuns).in_stage(index).shown_by(stage.span.last)
 }
 
 /// It is in no stage.
@@ -119,7 +113,8 @@ fn of_whole(case: &Case<'_>, measured: &[Measured<'_>]) -> Finding {
         took: measured.iter().map(|stage| stage.took).sum(),
         late: Vec::new(),
     };
-    let finding = Finding::new(Key::new(Topic::Stage, WHOLE), change, case.timing_severity());
+    let finding = Finding::new(Key::new(Topic::Stage, WHOLE), change, Severity::Warning)
+        .info_if(!case.is_well_learned(), InfoReason::FewRuns);
     measured.last().into_iter().fold(finding, |finding, last| finding.shown_by(last.span.last))
 }
 

@@ -7,7 +7,9 @@ use itertools::Itertools;
 
 use super::reasons;
 use crate::compare::case::Case;
-use crate::model::{Change, Count, Course, Finding, Key, Manner, Member, Outage, Scope, Severity, Start};
+use crate::model::{
+    Change, Count, Course, Finding, InfoReason, Key, Manner, Member, Outage, Scope, Severity, Start,
+};
 
 /// A crash loop's further starts add nothing to the first few.
 const MOST_LISTED: usize = 10;
@@ -108,14 +110,14 @@ fn of_member(case: &Case<'_>, member: &Member, planned: &[usize], may_restart: b
         is_routine: case.scope == Scope::Restart && failed.is_none(),
     });
 
-    let severity = if outage.is_routine { Severity::Info } else { Severity::Error };
     let is_restarting_as_planned = may_restart
         && deaths == 0
         && again == [starts.len() - 1]
         && !is_up
         && starts[first].stopped.is_some();
     let finding = || {
-        Finding::new(Key::process(), Change::Restart(outage.clone()), severity)
+        Finding::new(Key::process(), Change::Restart(outage.clone()), Severity::Error)
+            .info_if(outage.is_routine, InfoReason::Routine)
             .pending(is_restarting_as_planned)
     };
     if again.is_empty() {

@@ -43,7 +43,7 @@ mod tests {
         assert_eq!(Sample::healthy().conclude(early), None);
         assert_eq!(Sample::healthy().without(&["shop/web"]).conclude(early), None);
         assert_eq!(
-            Sample::under("waivers: [{stage: shop, reason: r}]").without(LAST_TWO).conclude(early),
+            Sample::under("waivers: [{service: shop/*, reason: r}]").without(LAST_TWO).conclude(early),
             None
         );
         assert_eq!(

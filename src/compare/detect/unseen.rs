@@ -1,50 +1,80 @@
-//! `unseen`: the run lacks a source that could show what the baseline asks.
+//! `unseen`: the run lacks a source that taught the baseline, or no source shows something that it asks.
 
-use itertools::Itertools;
-
+use super::deadlines;
 use crate::compare::case::Case;
-use crate::model::{Attribute, Change, Finding, Key, Kind, Object, Severity, Topic, Unseen};
+use crate::model::{
+    Attribute, Change, DeviationType, Evidence, Finding, InfoReason, Key, Kind, Object, Severity, Topic,
+    Unseen,
+};
 
 pub(super) fn asked_for(case: &Case<'_>) -> Vec<Finding> {
-    let (baseline, run) = (case.baseline, case.run);
-    let taught = baseline.evidence();
-    let sources = taught
+    let run = case.run;
+    let (lacking, left_out): (Vec<_>, Vec<_>) = case
+        .baseline
+        .evidence()
         .iter()
-        .copied()
-        .filter(|&source| run.wanted.contains(source) && !run.evidence.contains(&source))
-        .collect_vec();
-    let damaged = run.damage.iter().filter(|damage| taught.contains(&damage.evidence)).cloned().collect_vec();
-    // Who leaves a source out knows that the others show less.
-    if sources.is_empty() && damaged.is_empty() && !taught.iter().all(|&source| run.wanted.contains(source)) {
+        .filter(|source| !run.evidence.contains(source))
+        .partition(|&&source| run.wanted.contains(source));
+    // If `--evidence` leaves out a source that taught the baseline, the others are expected to show less.
+    let is_narrowed = lacking.is_empty() && !left_out.is_empty();
+    let unseen = Unseen {
+        sources: lacking,
+        damaged: run.damage.clone(),
+        deadlines: deadlines::untimed(case, |sources| !is_left_out(case, sources)),
+        types: undetectable_types(case),
+        compared_nothing: case.required() == 0 && !(case.is_stock() && case.healths().next().is_some()),
+        ..if is_narrowed { Unseen::default() } else { not_shown(case) }
+    };
+    if unseen.is_empty() {
         return Vec::new();
     }
+    let is_unasked =
+        case.is_stock() && !unseen.is_unusable() && unseen.deadlines.is_empty() && unseen.types.is_empty();
+    let finding = Finding::new(Key::new(Topic::Evidence, ""), Change::Unseen(unseen), Severity::Error);
+    vec![finding.info_if(is_unasked, InfoReason::Stock).pending(true)]
+}
 
+/// What the baseline asks that was not checked because `--evidence` left a source out.
+pub(in crate::compare) fn left_out(case: &Case<'_>) -> Option<Unseen> {
+    let taught = case.baseline.evidence().iter().copied();
+    let sources: Vec<_> = taught.filter(|&source| !case.run.wanted.contains(source)).collect();
+    let deadlines = deadlines::untimed(case, |sources| is_left_out(case, sources));
+    match sources[..] {
+        [] if deadlines.is_empty() => None,
+        [] => Some(Unseen { deadlines, ..Unseen::default() }),
+        _ => {
+            let mut unseen = Unseen { sources, deadlines, ..not_shown(case) };
+            let kinds = case.baseline.objects.iter().map(|expected| expected.kind);
+            unseen.kinds.extend(kinds.filter(|kind| is_left_out(case, kind.about().object_in)));
+            Some(unseen)
+        }
+    }
+}
+
+fn is_left_out(case: &Case<'_>, sources: &[Evidence]) -> bool {
+    !case.run.wanted.contains_any(sources)
+}
+
+/// The kinds and attributes that the baseline asks for, and the run does not show.
+fn not_shown(case: &Case<'_>) -> Unseen {
+    let (baseline, run) = (case.baseline, case.run);
     let is_hidden = |kind: &Kind| {
-        let shown_by = kind.about().milestone_in;
-        case.scope.covers(*kind) && run.wanted.contains_any(shown_by) && !run.has_any(shown_by)
+        // A log is silent on these only if its release or its plugins differ, which has a row of its own.
+        let has_own_row = run.has_any(&[Evidence::Log])
+            && (case.is_stock() || case.crossings().next().is_some() || *kind == Kind::Resource);
+        case.scope.covers(*kind) && !run.can_show(*kind) && !has_own_row
     };
     let plugins = baseline.admission.plugins().map(|_| Kind::Admission);
     let milestones = baseline.required().map(|(_, entry)| entry.kind).chain(plugins).filter(is_hidden);
     let attributes = case.objects.pairs.iter().flat_map(|(expected, object)| {
-        expected.attributes.0.keys().copied().filter(|&name| is_unknown(object, name))
+        let is_asked = |name: &Attribute| *name != Attribute::Ready || expected.attributes.must_be_ready();
+        expected.attributes.0.keys().copied().filter(is_asked).filter(|&name| is_unknown(object, name))
     });
-    let unseen = Unseen {
-        sources,
-        damaged,
+    Unseen {
         kinds: milestones.chain(case.objects.unseen.iter().map(|expected| expected.kind)).collect(),
         attributes: attributes.collect(),
-    };
-    if unseen.damaged.is_empty() && unseen.kinds.is_empty() && unseen.attributes.is_empty() {
-        return Vec::new();
+        ..Unseen::default()
     }
-    let severity = match case.required() {
-        _ if case.is_stock() => Severity::Info,
-        // A pass would claim what nothing has shown.
-        _ if !unseen.damaged.is_empty() => Severity::Error,
-        0 => Severity::Error,
-        _ => Severity::Warning,
-    };
-    vec![Finding::new(Key::new(Topic::Evidence, ""), Change::Unseen(unseen), severity).pending(true)]
 }
 
 fn is_unknown(object: &Object, name: Attribute) -> bool {
@@ -55,11 +85,26 @@ fn is_unknown(object: &Object, name: Attribute) -> bool {
     }
 }
 
+/// For example, `severity: {unready: error}` has no effect on a run that is only a log.
+fn undetectable_types(case: &Case<'_>) -> Vec<DeviationType> {
+    let is_undetectable = |kind: &DeviationType| {
+        let sources: &[Evidence] = match kind {
+            DeviationType::Unready => &[Evidence::Audit, Evidence::Objects],
+            DeviationType::Problem | DeviationType::Order | DeviationType::Slow => {
+                &[Evidence::Log, Evidence::Audit]
+            }
+            _ => return false,
+        };
+        !case.run.has_any(sources) && !is_left_out(case, sources)
+    };
+    let errors = case.baseline.severity.iter().filter(|(_, severity)| **severity == Severity::Error);
+    errors.map(|(kind, _)| *kind).filter(is_undetectable).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::compare::samples::Sample;
-    use crate::model::Evidence;
 
     fn unseen(sample: Sample) -> Option<(Unseen, Severity)> {
         let finding = sample.detect(asked_for).pop()?;
@@ -78,8 +123,24 @@ mod tests {
             (run.evidence, run.objects, run.sight) = (vec![Evidence::Log], Vec::new(), Default::default());
         });
         let (unseen, severity) = unseen(plain).unwrap();
-        assert_eq!((unseen.sources, severity), (vec![Evidence::Objects], Severity::Warning));
+        assert_eq!((unseen.sources, severity), (vec![Evidence::Objects], Severity::Error));
         assert_eq!(Vec::from_iter(unseen.kinds), [Kind::Definition, Kind::Workload, Kind::Node]);
+    }
+
+    #[test]
+    fn a_source_is_missed_though_the_others_show_all_that_is_listed() {
+        let no_audit =
+            || Sample::under("evidence: [log, audit]").changed(|run| run.evidence = vec![Evidence::Log]);
+        assert_eq!(unseen(no_audit()).unwrap().0.sources, [Evidence::Audit]);
+        let meant = no_audit().changed(|run| run.wanted = [Evidence::Log].into_iter().collect());
+        assert_eq!(meant.detect(left_out).unwrap().sources, [Evidence::Audit]);
+        assert_eq!(unseen(meant), None);
+    }
+
+    #[test]
+    fn a_severity_that_no_source_can_give_effect_to_is_unseen() {
+        let (unseen, _) = unseen(Sample::under("severity: {unready: error, slow: error}")).unwrap();
+        assert_eq!(unseen.types, [DeviationType::Unready]);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::problems::{self, CommonCause};
 use crate::compare::case::Case;
 use crate::kubernetes::{Component, group_of};
 use crate::model::thresholds::SCATTERED_STAGES;
-use crate::model::{Change, DeviationType, Finding, Health, Kind, ObjectChange, Severity, Topic};
+use crate::model::{Change, DeviationType, Finding, Health, InfoReason, Kind, ObjectChange, Topic};
 
 /// Findings with the same one share a row, if they have the same waiver or none.
 #[derive(PartialEq, Eq, Hash)]
@@ -75,7 +75,9 @@ fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<Group<'a>> {
         Change::Object(_) if kind == Some(Kind::Node) && change != DeviationType::Changed => return None,
         Change::Object(ObjectChange::Health(Health::RolledBack { .. })) | Change::Unseen(_) => return None,
         Change::Object(ObjectChange::Idle) => Group::Idle(case.component(finding)),
-        Change::Object(ObjectChange::Unexpected) if finding.severity == Severity::Info => Group::Untaught,
+        Change::Object(ObjectChange::Unexpected) if finding.info_reason == Some(InfoReason::Untaught) => {
+            Group::Untaught
+        }
         Change::Object(_) if matches!(kind, Some(Kind::Flag | Kind::Node)) => Group::Every(change, kind),
         Change::Object(_) => Group::Objects(change, case.component(finding)),
         Change::ByDefault { .. } => Group::Defaults,

@@ -74,17 +74,18 @@ impl Deviation {
         &self.findings[..self.heads]
     }
 
-    /// Whether the two sides of a diff have different things, rather than only different times.
+    /// Whether `diff` fails on it by default: it is an error, or a warning that the sides have different things.
     pub(crate) fn changes_inventory(&self) -> bool {
-        self.findings.iter().any(|finding| match finding.severity {
-            Severity::Info => false,
-            Severity::Warning => {
-                use DeviationType::{Changed, Missing, Unexpected};
-                matches!(finding.deviation_type(), Missing | Unexpected | Changed)
-                    && finding.kind() != Some(Kind::Resource)
-            }
-            Severity::Error => true,
-        })
+        use DeviationType::{Changed, Missing, Unexpected};
+        let is_inventory = |finding: &Finding| {
+            matches!(finding.deviation_type(), Missing | Unexpected | Changed)
+                && finding.kind() != Some(Kind::Resource)
+        };
+        self.severity == Severity::Error
+            || self
+                .findings
+                .iter()
+                .any(|finding| finding.severity == Severity::Warning && is_inventory(finding))
     }
 
     pub(crate) fn identity(&self) -> Identity<'_> {

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::deviation::Deviation;
 use super::installs::Install;
 use super::stages::{Incident, StageReport};
-use crate::Error;
 use crate::model::{Change, Finding, Severity, seconds};
+use crate::{Error, words};
 
 /// What `check` and `diff` found.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -107,6 +107,9 @@ pub struct RunReport {
     pub stages: Vec<StageReport>,
     /// What the log could not show.
     pub notes: Vec<String>,
+    /// `required` counts the objects that have a health, and `matched` those that are well.
+    #[serde(skip)]
+    pub(crate) checks_only_health: bool,
     /// Both it and the baseline show images.
     #[serde(skip)]
     pub(crate) compares_images: bool,
@@ -120,6 +123,21 @@ pub struct RunReport {
 }
 
 impl RunReport {
+    /// What was checked, in words, as `60 of 61 milestones as expected, checked through +35.9s`.
+    pub fn checked(&self) -> String {
+        let Self { matched, required, .. } = *self;
+        if required == 0 {
+            "nothing could be compared".to_owned()
+        } else if self.checks_only_health {
+            format!("{matched} of {} well; only health was checked", words::count(required, "object"))
+        } else if self.checked_through.is_zero() {
+            format!("{matched} of {} as expected", words::count(required, "object"))
+        } else {
+            let through = words::offset(self.checked_through);
+            format!("{matched} of {required} milestones as expected, checked through {through}")
+        }
+    }
+
     /// From the first record to the last milestone of any stage.
     pub(crate) fn took(&self) -> Option<Duration> {
         self.stages.iter().filter_map(|stage| Some(stage.from + stage.took?)).max()
@@ -131,7 +149,7 @@ impl RunReport {
         self.verdict = Verdict::of(self.deviations.iter().map(|row| row.severity).max());
     }
 
-    /// The audit logs and dumps that the baseline needs, and that could be read only in part.
+    /// The audit logs and dumps that could be read only in part.
     pub(crate) fn unreadable(&self) -> impl Iterator<Item = Error> {
         let findings = self.deviations.iter().flat_map(|row| &row.findings);
         let damaged = findings.flat_map(|finding| match &finding.change {

@@ -7,7 +7,7 @@ use crate::baseline::stock;
 use crate::compare::case::Case;
 use crate::compare::detect::emulated;
 use crate::compare::explain::Row;
-use crate::model::{Change, DeviationType, Finding, Kind, Severity, Topic};
+use crate::model::{Change, DeviationType, Finding, InfoReason, Kind, Topic};
 
 pub(super) fn version<'a>(case: &Case<'_>, row: &Row<'a>, old: &str, new: &str) -> Wording<'a> {
     let summary = match case.releases() {
@@ -47,8 +47,8 @@ pub(super) fn other_defaults<'a>(case: &Case<'_>) -> Wording<'a> {
 }
 
 pub(super) fn feature_gates<'a>(row: &Row<'a>, old: &str, new: &str) -> Wording<'a> {
-    let wording = match row.severity() {
-        Severity::Info => Wording::new(format!("feature gates are set: {new}")),
+    let wording = match row.heads[0].info_reason {
+        Some(InfoReason::Untaught) => Wording::new(format!("feature gates are set: {new}")),
         _ => Wording::new(format!("feature gates changed from {old} to {new}")).said(old, new),
     };
     wording.names(&row.heads).advice(Some("compare --feature-gates"))

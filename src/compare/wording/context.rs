@@ -2,9 +2,11 @@
 
 use itertools::Itertools;
 
+use super::unseen;
 use crate::baseline::stock;
 use crate::compare::case::Case;
-use crate::model::Kind;
+use crate::compare::detect;
+use crate::model::{Evidence, Kind};
 use crate::words;
 
 /// What the run was compared with.
@@ -24,15 +26,19 @@ pub(crate) fn against(case: &Case<'_>) -> String {
     if details.is_empty() { baseline.name.clone() } else { format!("{} ({details})", baseline.name) }
 }
 
-/// What one side's release does not log, said once.
+/// What was not compared, and why.
 pub(crate) fn notes(case: &Case<'_>) -> Vec<String> {
     let (baseline, run) = (case.baseline, case.run);
     let mut notes = run.notes.clone();
+    notes.extend(detect::left_out(case).as_ref().map(unseen::left_out));
+    if case.scope > baseline.scope {
+        notes.push("--scope restart left out services, first writes, counts, order and times".to_owned());
+    }
     for (kind, what) in [(Kind::Api, "APIs and CRDs"), (Kind::Service, "services")] {
-        let silent = run
-            .release()
-            .filter(|_| !run.can_show(kind))
-            .or(baseline.release().filter(|_| !baseline.can_show(kind)));
+        let silent =
+            run.release().filter(|_| run.has_any(&[Evidence::Log]) && !run.can_show(kind)).or(baseline
+                .release()
+                .filter(|_| baseline.was_taught_by(&[Evidence::Log]) && !baseline.can_show(kind)));
         if let Some(release) = silent.filter(|_| kind == Kind::Api || !case.is_stock()) {
             notes.push(format!("Kubernetes {release} does not log {what}, so they were not compared"));
         }

@@ -7,7 +7,7 @@ use crate::baseline::image_changes;
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::kubernetes::{ImageChange, fails_more_openly};
-use crate::model::{Attribute, Finding, Health, Kind, ObjectChange, Reason, Severity};
+use crate::model::{Attribute, Finding, Health, InfoReason, Kind, ObjectChange, Reason};
 use crate::words;
 
 /// `CRD certificates.cert-manager.io`.
@@ -65,7 +65,7 @@ fn missing<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
 }
 
 fn unexpected<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
-    let is_untaught = heads[0].severity == Severity::Info && heads[0].waiver.is_none();
+    let is_untaught = heads[0].info_reason == Some(InfoReason::Untaught) && heads[0].waiver.is_none();
     match heads {
         _ if is_untaught => {
             Wording::new(format!("also there, where the baseline has not looked: {}", amounts(heads)))

@@ -119,8 +119,7 @@ pub(super) fn problem<'a>(case: &Case<'_>, row: &Row<'a>, first: &Problem) -> Wo
     let denials = Denials::behind(case, &problems);
     let is_denial = first.kind == ProblemKind::Denied;
     let what = denials.summary().filter(|_| is_denial).unwrap_or_else(|| describe_all(first, &problems));
-    let standing =
-        problems.iter().map(|problem| case.run.standing(problem, case.now)).max().unwrap_or(Standing::Over);
+    let standing = problems.iter().map(|problem| case.standing(problem)).max().unwrap_or(Standing::Over);
     let is_unknown = first.kind == ProblemKind::Other && first.callee.is_none() && first.diagnosis.is_none();
     let mut wording = if is_unknown && problems.len() > 1 && !first.persists() {
         Wording::new(format!("{} kinds of error were logged briefly", problems.len()))
@@ -160,7 +159,9 @@ pub(super) fn problem<'a>(case: &Case<'_>, row: &Row<'a>, first: &Problem) -> Wo
 fn at_the_end(case: &Case<'_>, first: &Problem, standing: Standing) -> Option<String> {
     let end = words::offset(case.run.stopped_at().unwrap_or(case.run.end));
     Some(match standing {
-        Standing::Lasting => format!("it is still failing when the log ends, at {end}"),
+        Standing::Persistent | Standing::Lasting => {
+            format!("it is still failing when the log ends, at {end}")
+        }
         Standing::Stuck => {
             format!("it is still failing when the log ends, at {end}, and the start never completed")
         }

@@ -44,11 +44,44 @@ pub(crate) struct Finding {
     pub is_pending: bool,
     /// The index of the baseline's waiver that made it info.
     pub waiver: Option<usize>,
+    /// Why its detector made it info. Unlike `severity`, no waiver or override changes this.
+    pub info_reason: Option<InfoReason>,
+}
+
+/// Why a difference is no fault.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum InfoReason {
+    /// The baseline's sources could not have shown it.
+    Untaught,
+    /// A stock baseline asks only for what every cluster has.
+    Stock,
+    /// Too few runs taught the baseline to say how times and order vary.
+    FewRuns,
+    /// The baseline lists the object as `ready: false`.
+    Known,
+    /// Healthy runs differ in this way, as with a generated name or a brief error.
+    Routine,
+    /// It comes with another change, which is judged instead, as a new API comes with an upgrade.
+    Implied,
 }
 
 impl Finding {
     pub fn new(key: Key, change: Change, severity: Severity) -> Self {
-        Self { key, change, severity, stage: None, at: None, place: None, is_pending: false, waiver: None }
+        Self {
+            key,
+            change,
+            severity,
+            stage: None,
+            at: None,
+            place: None,
+            is_pending: false,
+            waiver: None,
+            info_reason: None,
+        }
+    }
+
+    pub fn info_if(self, holds: bool, reason: InfoReason) -> Self {
+        if holds { Self { severity: Severity::Info, info_reason: Some(reason), ..self } } else { self }
     }
 
     pub fn in_stage(self, stage: usize) -> Self {

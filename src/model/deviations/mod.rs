@@ -5,3 +5,4 @@ pub(super) mod object_change;
 pub(super) mod outage;
 pub(super) mod severity;
 pub(super) mod topic;
+pub(super) mod unseen;

@@ -1,8 +1,6 @@
 //! The ways in which an object can differ from what a baseline expects of it.
 
-use std::collections::BTreeSet;
-
-use crate::model::{Attribute, Count, Damage, Deletion, DeviationType, Evidence, Health, Kind};
+use crate::model::{Attribute, Count, Deletion, DeviationType, Health, Kind};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum ObjectChange {
@@ -38,16 +36,4 @@ impl ObjectChange {
             Self::Health(_) => DeviationType::Unready,
         }
     }
-}
-
-/// What a baseline asks that a run's sources cannot show.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Unseen {
-    /// The sources that taught the baseline, and that the run lacks.
-    pub sources: Vec<Evidence>,
-    /// The files of such sources that could be read only in part.
-    pub damaged: Vec<Damage>,
-    pub kinds: BTreeSet<Kind>,
-    /// Of objects that are there.
-    pub attributes: BTreeSet<Attribute>,
 }

@@ -64,6 +64,16 @@ impl Health {
         matches!(self, Self::Ready | Self::Idle)
     }
 
+    /// Whether it is not ready yet, with no sign that anything has gone wrong.
+    pub(crate) fn is_coming_up(&self) -> bool {
+        match self {
+            Self::Unready { reason: None, .. } | Self::Pending { .. } => true,
+            // The scheduler leaves such a pod alone until a controller opens its gate.
+            Self::Unready { reason: Some(Reason::Stated { code, .. }), .. } => code == "SchedulingGated",
+            _ => false,
+        }
+    }
+
     /// Whether it does not work, where a release that was rolled back does.
     pub(crate) fn is_broken(&self) -> bool {
         !self.is_well() && !matches!(self, Self::RolledBack { .. })

@@ -21,10 +21,14 @@ fn a_logged_flag_is_spelled_as_given_and_keeps_no_address() {
 }
 
 #[test]
-fn another_value_is_a_deviation_and_a_new_default_or_a_quiet_log_is_none() {
+fn another_value_is_a_deviation_and_a_new_default_is_none_and_a_quiet_log_cannot_tell() {
     let baseline = learn([verbose(&["--event-ttl=\"1h0m0s\""])]);
     let changed = rows(&check(&baseline, &verbose(&["--event-ttl=\"2h0m0s\""])));
     assert!(changed.len() == 1 && changed[0].contains("--event-ttl"), "{changed:?}");
     assert_eq!(rows(&check(&baseline, &verbose(&["--event-ttl=\"1h0m0s\"", "--new=\"true\""]))), [""; 0]);
-    assert_eq!(rows(&check(&baseline, &Log::healthy())), [""; 0]);
+    let quiet = rows(&check(&baseline, &Log::healthy()));
+    assert!(
+        quiet.len() == 1 && quiet[0].starts_with("error unseen") && quiet[0].contains("flags"),
+        "{quiet:?}"
+    );
 }

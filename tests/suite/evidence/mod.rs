@@ -6,3 +6,4 @@ mod dumps;
 mod flags;
 pub mod platform;
 mod secrets;
+mod unchecked;

@@ -1,0 +1,57 @@
+//! What was not checked does not pass.
+
+use serde_json::{Value, json};
+
+use super::platform::list;
+use crate::objects::{dump, recorded};
+use crate::sandbox::Sandbox;
+
+fn items(kind: &str) -> Vec<Value> {
+    let document: Value = serde_yaml::from_str(&dump()).unwrap();
+    document["items"].as_array().unwrap().iter().filter(|item| item["kind"] == kind).cloned().collect()
+}
+
+#[test]
+fn a_dump_with_no_baseline_is_checked_for_health() {
+    let (sandbox, mut nodes) = (Sandbox::new(), items("Node"));
+    sandbox.put("well.json", list(nodes.clone()));
+    let report = sandbox.run("check well.json --format json").exits(0).json();
+    assert_eq!((&report["runs"][0]["matched"], &report["runs"][0]["required"]), (&json!(2), &json!(2)));
+
+    nodes[0]["status"]["conditions"] = json!([{"type": "Ready", "status": "False"}]);
+    sandbox.put("sick.json", list(nodes)).run("check sick.json").exits(1).prints("nodes are ready");
+}
+
+#[test]
+fn a_check_that_compared_nothing_fails() {
+    let sandbox = Sandbox::new();
+    sandbox.put("services.json", list(items("Service"))).run("check services.json").exits(1).prints("unseen");
+}
+
+#[test]
+fn what_evidence_leaves_out_is_said() {
+    let sandbox = recorded();
+    sandbox.run("learn runs/healthy-1 -o golden.yaml").exits(0);
+    let notes = |evidence| {
+        let command = format!("check -b golden.yaml --format json --evidence {evidence} runs/healthy-1");
+        sandbox.run(&command).exits(0).json()["runs"][0]["notes"].to_string()
+    };
+    let (log, audit) = (notes("log"), notes("audit"));
+    assert!(log.contains("left out the audit log and object dump") && log.contains("workloads"), "{log}");
+    assert!(audit.contains("admission plugins") && !audit.contains("does not log"), "{audit}");
+}
+
+#[test]
+fn a_deadline_that_nothing_can_time_fails_unless_its_source_is_left_out() {
+    let sandbox = Sandbox::new();
+    sandbox.put("objects.yaml", dump()).run("learn objects.yaml -o golden.yaml").exits(0);
+    let golden = sandbox.get("golden.yaml");
+    for deadline in ["workload: argocd/*", "crd: cilium.io/*", "stage: api-server"] {
+        sandbox.put("golden.yaml", format!("{golden}deadlines: [{{{deadline}, by: 1h}}]"));
+        sandbox.run("check -b golden.yaml objects.yaml").exits(1).prints("can show the deadline for");
+        sandbox
+            .run("check -b golden.yaml --evidence objects objects.yaml")
+            .exits(0)
+            .prints("the deadline for");
+    }
+}
