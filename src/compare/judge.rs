@@ -42,6 +42,9 @@ pub(crate) fn judge(baseline: Option<&Baseline>, run: &Run, options: CompareOpti
     let rows = explain::rows(&case, &findings);
     let mut deviations = rows.iter().map(|row| wording::deviation(&case, row)).collect_vec();
     deviations.sort_by_key(|deviation| (Reverse(deviation.severity), deviation.kind));
+    // A followed run is watched up to now, even if its sources are silent.
+    let earliest_end = run.source_ends.values().min().filter(|_| options.now.is_none());
+    let checked_through = earliest_end.copied().unwrap_or(case.now);
     let (required, matched) = if case.checks_only_health() {
         (case.healths().count(), case.healths().filter(|health| health.is_well()).count())
     } else {
@@ -54,7 +57,7 @@ pub(crate) fn judge(baseline: Option<&Baseline>, run: &Run, options: CompareOpti
         against: wording::against(&case),
         baseline_file: case.baseline.path().map(str::to_owned),
         chosen_by: None,
-        checked_through: case.now,
+        checked_through,
         required,
         matched,
         checks_only_health: case.checks_only_health(),

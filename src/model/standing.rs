@@ -9,7 +9,9 @@ use super::thresholds::{
     LASTING_COUNT, LASTING_SPAN, LONGEST_RETRY, PERSISTENT_COUNT, PERSISTENT_SPAN, RECOVERED_AFTER,
     USUAL_RETRY,
 };
-use super::{Callee, Cause, Datastore, Diagnosis, Failing, Kind, Problem, ProblemKind, Run, Sighting};
+use super::{
+    Callee, Cause, Datastore, Diagnosis, Evidence, Failing, Kind, Problem, ProblemKind, Run, Sighting,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Standing {
@@ -92,9 +94,11 @@ impl Run {
         let reaches = |end: Duration, silence: Duration| {
             self.stopped_at().unwrap_or(end) <= streak.last + silence.max(pause * 2)
         };
+        let end = self.end_for(problem);
+        let now = if now > self.end { now.max(end) } else { end };
         let is_proven = !problem.may_be_one_etcd_member();
 
-        if !reaches(self.end, RECOVERED_AFTER) || (problem.stops_work() && self.writes_resume_after(streak)) {
+        if !reaches(end, RECOVERED_AFTER) || (problem.stops_work() && self.writes_resume_after(streak)) {
             Standing::Over
         } else if is_proven && streak.span() >= LASTING_SPAN && streak.count >= LASTING_COUNT {
             Standing::Lasting
@@ -107,6 +111,12 @@ impl Run {
         } else {
             Standing::Recent
         }
+    }
+
+    /// Where the source that shows the problem ends.
+    pub(crate) fn end_for(&self, problem: &Problem) -> Duration {
+        let source = if problem.kind == ProblemKind::Denied { Evidence::Audit } else { Evidence::Log };
+        self.source_ends.get(&source).copied().unwrap_or(self.end)
     }
 
     /// A write after a time with none is as near as the log comes to saying that a problem is over.

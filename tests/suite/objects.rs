@@ -397,13 +397,9 @@ fn what_was_in_the_damage_is_not_taken_to_be_absent() {
             .put(&format!("all/{run}/objects.yaml"), dump);
     }
     sandbox.run("learn --evidence log all -o log.yaml").exits(0);
-    for command in [
-        "learn all -o golden.yaml",
-        "learn --update log.yaml all",
-        "accept -b log.yaml all",
-        "diff all/2 all/1",
-        "trend all",
-    ] {
+    for command in
+        ["learn all -o golden.yaml", "learn --update log.yaml all", "diff all/2 all/1", "trend all"]
+    {
         let done = sandbox.run(command).exits(0);
         assert!(
             done.err.contains("Note: all/2/objects.yaml: it is damaged at line"),
@@ -413,5 +409,6 @@ fn what_was_in_the_damage_is_not_taken_to_be_absent() {
         assert!(!(done.out + &done.err).contains("monitoring/grafana"), "{command}");
     }
     assert!(!sandbox.get("golden.yaml").contains("optional"));
+    sandbox.run("accept -b log.yaml all").refuses("all/2/objects.yaml: it is damaged");
     sandbox.run("learn all/2/objects.yaml -o alone.yaml").refuses("all/2/objects.yaml: it is damaged");
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::sentence::{NAMED, Wording, amounts, components, subjects, thing, title_of};
+use super::sentence::{NAMED, Wording, amounts, components, subjects, the_end, thing, title_of};
 use crate::compare::case::Case;
 use crate::compare::explain::{Row, is_scattered};
 use crate::kubernetes::{group_of, last_part};
@@ -37,7 +37,7 @@ pub(super) fn missing<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
         }
         _ if has_some => Wording::new(format!("{} lacks {}", title_of(case, gaps), amounts(gaps))),
         _ if case.ends_before(stage) => {
-            Wording::new(format!("the log ends before {} was due", title_of(case, gaps)))
+            Wording::new(format!("{} before {} was due", the_end(case), title_of(case, gaps)))
         }
         _ => Wording::new(format!("{} was not installed", title_of(case, gaps))),
     };
@@ -50,11 +50,13 @@ pub(super) fn stopped_early<'a>(case: &Case<'_>, row: &Row<'a>, reached: usize) 
     let point = if is_within { "in" } else { "after" };
     let (last, name) = (case.stage_title(reached), case.stage_title(next));
     let summary = match case.ends_before(next) {
-        true => format!("the log ends {point} {last}, before {name} was due"),
+        true => format!("{} {point} {last}, before {name} was due", the_end(case)),
         false => format!("the bring-up stopped {point} {last}; {name} was next"),
     };
-    let advice =
-        "look at the installer's log for that step; or if the log was saved too early, save it again";
+    let advice = match case.run.cut_by_window {
+        Some(_) => "widen the window, or look at the installer's log for that step",
+        None => "look at the installer's log for that step; or if the log was saved too early, save it again",
+    };
     never_came(case, Wording::new(summary), next).advice(Some(advice))
 }
 
@@ -67,7 +69,9 @@ fn never_came<'a>(case: &Case<'_>, mut wording: Wording<'a>, stage: usize) -> Wo
     }
     let by = usual_end.map(|end| format!("by {}", words::offset(end.max)));
     let found = if case.ends_before(stage) {
-        format!("the log ends at {}", words::offset(case.now))
+        format!("{} at {}", the_end(case), words::offset(case.now))
+    } else if let Some(window) = case.run.cut_by_window {
+        format!("not within the {} window", words::time(window))
     } else {
         "never".to_owned()
     };

@@ -79,7 +79,7 @@ fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
     let head = row.heads[0];
     let is_configured = matches!(head.kind(), Some(Kind::Api | Kind::Admission));
     match &head.change {
-        Change::NeverServed(outage) => process::never_served(row, outage),
+        Change::NeverServed(outage) => process::never_served(case, row, outage),
         Change::Restart(outage) => process::restart(row, outage),
         Change::NotRestarted { planned, found } => process::not_restarted(case, row, *planned, *found),
         Change::Incomplete(blindspot) => process::incomplete(*blindspot),

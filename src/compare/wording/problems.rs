@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::advice;
 use super::denials::Denials;
-use super::sentence::{NAMED, Wording, title_of};
+use super::sentence::{NAMED, Wording, the_end, title_of};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::model::{Callee, Cause, Diagnosis, Failing, Finding, Kind, Problem, ProblemKind, Standing};
@@ -157,18 +157,17 @@ pub(super) fn problem<'a>(case: &Case<'_>, row: &Row<'a>, first: &Problem) -> Wo
 }
 
 fn at_the_end(case: &Case<'_>, first: &Problem, standing: Standing) -> Option<String> {
-    let end = words::offset(case.run.stopped_at().unwrap_or(case.run.end));
+    let (ends, end) =
+        (the_end(case), words::offset(case.run.stopped_at().unwrap_or(case.run.end_for(first))));
     Some(match standing {
-        Standing::Persistent | Standing::Lasting => {
-            format!("it is still failing when the log ends, at {end}")
-        }
+        Standing::Persistent | Standing::Lasting => format!("it is still failing when {ends}, at {end}"),
         Standing::Stuck => {
-            format!("it is still failing when the log ends, at {end}, and the start never completed")
+            format!("it is still failing when {ends}, at {end}, and the start never completed")
         }
         _ if first.may_be_one_etcd_member() => {
             "only dials failed, so etcd's other members may have answered".to_owned()
         }
-        Standing::Recent => format!("the log ends at {end}, too soon to tell whether it recovered"),
+        Standing::Recent => format!("{ends} at {end}, too soon to tell whether it recovered"),
         Standing::Over => return None,
     })
 }

@@ -1,6 +1,6 @@
 //! Rows about the process, and about what its log cannot show.
 
-use super::sentence::Wording;
+use super::sentence::{Wording, the_end};
 use super::{advice, problems};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
@@ -55,10 +55,10 @@ fn last_words(fatal: &Problem) -> String {
     }
 }
 
-pub(super) fn never_served<'a>(row: &Row<'a>, outage: &Outage) -> Wording<'a> {
+pub(super) fn never_served<'a>(case: &Case<'_>, row: &Row<'a>, outage: &Outage) -> Wording<'a> {
     let tries = if outage.starts > 1 { format!(" in {} starts", outage.starts) } else { String::new() };
-    let silence = ": the log ends with no error, so it was killed or is still starting";
-    with_reason(row, outage, &format!("never served{tries}"), silence)
+    let silence = format!(": {} with no error, so it was killed or is still starting", the_end(case));
+    with_reason(row, outage, &format!("never served{tries}"), &silence)
 }
 
 pub(super) fn restart<'a>(row: &Row<'a>, outage: &Outage) -> Wording<'a> {

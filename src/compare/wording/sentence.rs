@@ -101,3 +101,11 @@ pub(super) fn amounts(findings: &[&Finding]) -> String {
     let kinds = findings.iter().filter_map(|finding| finding.kind()).sorted().dedup_with_count();
     words::and(kinds.map(|(count, kind)| words::count(count, kind.noun())))
 }
+
+/// `the log ends`, or `the 30.0s window closes` if the log goes on after that.
+pub(super) fn the_end(case: &Case<'_>) -> String {
+    match case.run.cut_by_window {
+        Some(window) => format!("the {} window closes", words::time(window)),
+        None => "the log ends".to_owned(),
+    }
+}

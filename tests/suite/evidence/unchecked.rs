@@ -1,8 +1,12 @@
 //! What was not checked does not pass.
 
+use std::fs;
+use std::io::Read;
+
 use serde_json::{Value, json};
 
 use super::platform::list;
+use crate::logs::Log;
 use crate::objects::{dump, recorded};
 use crate::sandbox::Sandbox;
 
@@ -54,4 +58,35 @@ fn a_deadline_that_nothing_can_time_fails_unless_its_source_is_left_out() {
             .exits(0)
             .prints("the deadline for");
     }
+}
+
+#[test]
+fn a_row_names_the_window_that_cut_the_run() {
+    let sandbox = Sandbox::golden();
+    sandbox.put("a.log", Log::healthy().text());
+    for window in [1, 25, 45] {
+        let report =
+            sandbox.run(&format!("check -b golden.yaml --window {window}s --format json a.log")).exits(1);
+        let rows = report.json()["runs"][0]["deviations"].to_string();
+        assert!(
+            rows.contains(&format!("the {window}.0s window")) && !rows.contains("the log ends"),
+            "{rows}"
+        );
+    }
+}
+
+#[test]
+fn a_report_claims_no_later_time_than_its_shortest_source() {
+    let (sandbox, mut audit) = (recorded(), String::new());
+    let packed = fs::read(sandbox.path("runs/healthy-1/audit.log.gz")).unwrap();
+    flate2::read::GzDecoder::new(&packed[..]).read_to_string(&mut audit).unwrap();
+    sandbox.put(
+        "run/kube-apiserver.log.gz",
+        fs::read(sandbox.path("runs/healthy-1/kube-apiserver.log.gz")).unwrap(),
+    );
+    let through =
+        || sandbox.run("check --format json run").json()["runs"][0]["checked_through"].as_f64().unwrap();
+    let whole = through();
+    sandbox.put("run/audit.log", audit.split_inclusive('\n').take(50).collect::<String>());
+    assert!(through() < whole / 2.0, "{} of {whole}", through());
 }
