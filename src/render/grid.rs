@@ -2,21 +2,19 @@
 
 use std::fmt::Display;
 
-use anstream::adapter::strip_str;
-use comfy_table::{
-    Attribute, Cell, Color, ColumnConstraint, ContentArrangement, LineStyle, Table, Width, presets,
-};
+use comfy_table::{Attribute, Cell, Color, ColumnConstraint, Table, Width, presets};
 use itertools::Itertools;
+use textwrap::core::display_width;
 
 use super::label::Tone;
 use super::plain;
 use super::terminal::{Style, wrap};
 
 /// The least that a table's main column gets, however narrow the terminal.
-const NARROWEST: u16 = 12;
-const PADDING: u16 = 2;
-/// Drawn between rows, to find where details go, and then dropped. No cell has it, since it is a control.
-const ROW_END: char = '\u{1e}';
+const NARROWEST: usize = 12;
+/// A space on each side of a cell.
+const PADDING: usize = 2;
+const WORTH_SAVING: usize = 3;
 /// Room for the longest names that are common.
 const ROOMY: usize = 70;
 
@@ -57,64 +55,68 @@ impl Grid {
         Self { whole, ..self }
     }
 
-    /// The columns that have something in them.
-    fn columns(&self) -> Vec<usize> {
-        let is_used = |column: &usize| {
-            *column == self.main || self.rows.iter().any(|row| !row.cells[*column].is_empty())
+    /// The index and the width, with padding, of each column that has something in it.
+    fn columns(&self, total: usize) -> Vec<(usize, usize)> {
+        let cells = |column: usize| self.rows.iter().map(move |row| plain(&row.cells[column]));
+        let widest = |column: usize| {
+            cells(column)
+                .map(|cell| display_width(&cell))
+                .fold(display_width(&self.header[column]), usize::max)
         };
-        (0..self.header.len()).filter(is_used).collect()
-    }
-
-    fn table(&self, style: Style) -> Table {
-        let (columns, mut table) = (self.columns(), Table::new());
-        let row_ends = LineStyle::none().fill(ROW_END);
-        table.load_style(presets::NOTHING.header_separator(row_ends).row_separator(row_ends)).force_no_tty();
-        if style.colour {
-            table.enforce_styling().style_text_only();
-        }
-        table.set_header(
-            columns.iter().map(|&column| Cell::new(&self.header[column]).add_attribute(Attribute::Bold)),
-        );
-        for row in &self.rows {
-            let cell = |&column: &usize| match (Cell::new(plain(&row.cells[column])), row.tone) {
-                (cell, Some(tone)) if column == 0 => {
-                    cell.fg([Color::DarkRed, Color::DarkYellow, Color::DarkGreen][tone as usize])
-                }
-                (cell, _) => cell,
-            };
-            table.add_row(columns.iter().map(cell));
-        }
-
-        let total = u16::try_from(style.table_width()).unwrap_or(u16::MAX);
-        let constraint = |(column, widest): (&usize, u16)| {
-            let most = (total / if self.whole.contains(column) { 3 } else { 5 }).max(NARROWEST);
-            match *column == self.main {
-                true => ColumnConstraint::LowerBoundary(Width::Fixed(widest.min(NARROWEST) + PADDING)),
-                false => ColumnConstraint::Absolute(Width::Fixed(widest.min(most) + PADDING)),
-            }
+        let is_used = |column: &usize| *column != self.main && cells(*column).any(|cell| !cell.is_empty());
+        let width = |column: usize| {
+            let most = (total / if self.whole.contains(&column) { 3 } else { 5 }).max(NARROWEST);
+            (column, widest(column).min(most) + PADDING)
         };
-        let constraints = columns.iter().zip(table.column_max_content_widths()).map(constraint).collect_vec();
-        table
-            .set_content_arrangement(ContentArrangement::Dynamic)
-            .set_width(total)
-            .set_constraints(constraints);
-        table
+        let mut columns = (0..self.header.len()).filter(is_used).map(width).collect_vec();
+        let room = total.saturating_sub(columns.iter().map(|(_, width)| width).sum::<usize>() + PADDING);
+        let room = room.max(NARROWEST);
+        // Once its cells are wrapped, the main column is only as wide as its longest line, if that saves much.
+        let wrapped = cells(self.main).map(|cell| wrap(&cell, room, "", "")).join("\n");
+        let longest =
+            wrapped.lines().map(display_width).fold(display_width(&self.header[self.main]), usize::max);
+        let main = if longest + WORTH_SAVING <= room { longest } else { widest(self.main).min(room) };
+        columns.push((self.main, main + PADDING));
+        columns.sort_unstable();
+        columns
     }
 
     pub fn render(&self, style: Style) -> String {
-        let lines = self.table(style).lines().map(|line| line.trim_end().to_owned()).collect_vec();
-        let mut blocks = lines.split(|line| line.contains(ROW_END));
-        let mut text = blocks.next().unwrap_or_default().to_vec();
+        let total = style.table_width();
+        let columns = self.columns(total);
+        let mut lines = draw_row(&columns, style, |column| {
+            Cell::new(&self.header[column]).add_attribute(Attribute::Bold)
+        });
 
-        // Details run under the columns to their right, and in a narrow terminal under all, so that names stay whole.
-        let heading = text.first().map(|line| strip_str(line).to_string()).unwrap_or_default();
-        let (left, total) = (heading.find(&self.header[self.main]).unwrap_or_default(), style.table_width());
-        let first = " ".repeat(if total + 1 >= left + ROOMY { left + 2 } else { 3 });
+        // Details start under the main column. In a narrow terminal they start at the left, so that names stay whole.
+        let left: usize =
+            columns.iter().filter(|(column, _)| *column < self.main).map(|(_, width)| width).sum();
+        let first = " ".repeat(if total >= left + ROOMY { left + 3 } else { 3 });
         let rest = format!("{first}  ");
-        for (row, block) in self.rows.iter().zip(blocks) {
-            text.extend_from_slice(block);
-            text.extend(row.details.iter().map(|detail| wrap(detail, total, &first, &rest)));
+        for row in &self.rows {
+            lines.extend(draw_row(&columns, style, |column| {
+                match (Cell::new(plain(&row.cells[column])), row.tone) {
+                    (cell, Some(tone)) if column == 0 => {
+                        cell.fg([Color::DarkRed, Color::DarkYellow, Color::DarkGreen][tone as usize])
+                    }
+                    (cell, _) => cell,
+                }
+            }));
+            lines.extend(row.details.iter().map(|detail| wrap(detail, total, &first, &rest)));
         }
-        text.join("\n") + "\n"
+        lines.join("\n") + "\n"
     }
+}
+
+/// The lines of one row. Each row is drawn by itself, so that its details can follow it.
+fn draw_row(columns: &[(usize, usize)], style: Style, cell: impl Fn(usize) -> Cell) -> Vec<String> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).force_no_tty();
+    if style.colour {
+        table.enforce_styling().style_text_only();
+    }
+    let fixed = |width: usize| ColumnConstraint::Absolute(Width::Fixed(width.try_into().unwrap_or(u16::MAX)));
+    table.add_row(columns.iter().map(|(column, _)| cell(*column)));
+    table.set_constraints(columns.iter().map(|(_, width)| fixed(*width)));
+    table.lines().map(|line| line.trim_end().to_owned()).collect()
 }
