@@ -5,9 +5,15 @@ use itertools::Itertools;
 use super::escape::{inert, plain, workflow};
 use super::label::Label;
 use crate::model::Severity;
+use crate::words;
 
 /// GitHub shows no more annotations of one level for a step, and drops the rest without a word.
 const MOST_SHOWN: usize = 10;
+/// GitHub's runner silently cuts a message that has more UTF-16 code units than this.
+const LONGEST_MESSAGE: usize = 4096;
+/// In a message that is too long, no line keeps more characters than this.
+const LONGEST_LINE: usize = 400;
+const SHORTENED: &str = "This is shortened; the JSON report has all of it.";
 
 pub(super) struct Annotation {
     pub severity: Severity,
@@ -47,9 +53,24 @@ pub(super) fn commands(
                 .push(Annotation::untitled(severity, std::iter::once(heading).chain(summaries).collect()));
         }
         for Annotation { properties, title, lines, .. } in annotations {
-            let message = lines.iter().map(|line| workflow(line)).join("%0A");
+            let message = shorten(&lines).iter().map(|line| workflow(line)).join("%0A");
             text += &format!("::{level} {properties}title={title}::{message}\n");
         }
     }
     text + &format!("{label}: {}\n", inert(&plain(&outcome)))
+}
+
+/// The lines of a message, cut to what GitHub keeps. The last line says so if they were cut.
+fn shorten(lines: &[String]) -> Vec<String> {
+    let size = |line: &str| plain(line).encode_utf16().count() + 1;
+    if lines.iter().map(|line| size(line)).sum::<usize>() <= LONGEST_MESSAGE {
+        return lines.to_vec();
+    }
+    let mut used = size(SHORTENED);
+    let fits = |line: &String| {
+        used += size(line);
+        used <= LONGEST_MESSAGE
+    };
+    let cut = lines.iter().map(|line| words::beginning(&plain(line), LONGEST_LINE));
+    cut.take_while(fits).chain([SHORTENED.to_owned()]).collect()
 }

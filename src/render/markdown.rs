@@ -12,16 +12,13 @@ pub(super) fn text(text: &str) -> String {
 }
 
 /// As many lines as fit in `size`, and how many did not.
-pub(super) fn within(size: usize, mut lines: impl ExactSizeIterator<Item = String>) -> String {
-    let mut out = String::new();
-    while let Some(line) = lines.next() {
-        if out.len() + line.len() > size {
-            return format!(
-                "{out}\n{} more are left out; the JSON and HTML reports have them all.\n",
-                lines.len() + 1
-            );
-        }
-        out += &line;
+pub(super) fn within(size: usize, lines: impl Iterator<Item = String>) -> String {
+    let (mut out, mut left_out) = (String::new(), 0);
+    for line in lines {
+        if out.len() + line.len() > size { left_out += 1 } else { out += &line }
+    }
+    if left_out > 0 {
+        out += &format!("\n{left_out} more are left out; the JSON and HTML reports have them all.\n");
     }
     out
 }
@@ -29,7 +26,7 @@ pub(super) fn within(size: usize, mut lines: impl ExactSizeIterator<Item = Strin
 pub(super) fn table<const N: usize>(
     header: [&str; N],
     size: usize,
-    rows: impl ExactSizeIterator<Item = [String; N]>,
+    rows: impl Iterator<Item = [String; N]>,
 ) -> String {
     let rows = within(size, rows.map(|cells| format!("| {} |\n", cells.join(" | "))));
     format!("| {} |\n|{}\n{rows}", header.join(" | "), " --- |".repeat(N))
