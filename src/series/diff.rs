@@ -64,7 +64,8 @@ fn timed<'a>(side: &'a Side, reports: &'a [RunReport]) -> Timed<'a> {
     }
 }
 
-/// Among many runs and stages, some wait is always long. It keeps its row if that is typical of its side, or a stall.
+/// Among many runs and stages, some wait is always long by chance. A long wait keeps its row only if it is
+/// typical of its side, or is far longer than any old one.
 fn is_noise(finding: &Finding, timing: &[StageTiming]) -> bool {
     let Change::Slow { usual, took, .. } = finding.change else { return false };
     let is_typical = |row: &StageTiming| match row.of {

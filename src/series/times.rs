@@ -126,7 +126,7 @@ impl Shift {
         })
     }
 
-    /// Whether it is large enough to care about. A fixed timer on a faster host has not moved.
+    /// Whether it is large enough to report. It must show on the clock too: a fixed timer only seems slower on a faster host.
     pub fn matters(self) -> bool {
         let on_the_clock = (self.new.max(SHORTEST) / self.old.max(SHORTEST)).ln() * self.level.signum();
         let seconds = self.old.min(self.new).max(SHORTEST) * self.level.abs().exp_m1();
@@ -146,7 +146,7 @@ impl Shift {
         new.iter().filter(|point| (point.level - halfway) * self.level > 0.0).count()
     }
 
-    /// Whether it holds in these runs. A few must be of one mind, since among them some retries are a majority.
+    /// Whether it holds in these runs. If there are few, all must agree, because a few retries would be a majority.
     pub fn holds_in(self, new: &[Point]) -> bool {
         new.len() >= 2 * SETTLED_RUNS || self.shown_by(new) * 5 >= new.len() * 4
     }

@@ -26,7 +26,7 @@ pub(crate) struct StageTiming {
     pub stage: String,
     /// The subjects that mark its time.
     pub milestones: Vec<String>,
-    /// What the time is of, with both its ends.
+    /// What was waited for, with the stages at both ends.
     #[schemars(with = "String")]
     pub wait: Wait,
     /// The median on the old side; for a baseline, the middle of its range.
@@ -217,7 +217,7 @@ fn stage_time(report: &RunReport, stage: &TimedStage) -> Option<Duration> {
     (!is_at_a_gap || is_slow()).then_some(took)
 }
 
-/// Whether its end is not that of a whole bring-up. Such a run is no quicker for it.
+/// Whether the run ended before the bring-up did. Its short time must not count as a speed-up.
 fn broke_off(report: &RunReport) -> bool {
     use DeviationType::{Incomplete, NeverServed, StoppedEarly};
     let mut findings = report.deviations.iter().flat_map(|row| &row.findings);

@@ -11,9 +11,9 @@ use crate::words::{self, and};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct NotesStyle {
-    /// Even notes that have nothing to tell get their heading.
+    /// The heading is printed even if nothing changed.
     pub is_headed: bool,
-    /// Identifiers stand in the open.
+    /// Identifiers are listed, not folded away.
     pub is_unfolded: bool,
     pub has_versions: bool,
 }

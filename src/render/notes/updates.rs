@@ -80,7 +80,7 @@ fn sources(name: &str, images: &[ImageChange<'_>]) -> Option<Bullet> {
     Some(Bullet::new(format!("{} {first}{more}.{advice}", bold(name))).with(rest))
 }
 
-/// Any other change to something that stays. `added` has the group-versions that are told as new.
+/// Any other change to something that stays. `added` has the group-versions that are reported as new.
 pub(super) fn other(change: &Difference, added: &[Difference]) -> Option<Bullet> {
     let (subject, (from, to)) = (code(&change.subject), values(change));
     Some(Bullet::new(match change.effect {

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::events::{Event, Thing, events};
+use super::events::{PresenceChange, Thing, events};
 use super::finding::TrendType;
 use super::history::History;
-use super::presence::{Presence, blocks};
+use super::presence::{PresencePattern, blocks};
 use super::{Picture, TrendFinding, values};
 use crate::kubernetes::title;
 use crate::model::{KUBERNETES, ProblemKind, Severity, Topic};
@@ -20,16 +20,17 @@ pub(super) fn findings(history: &History<'_>) -> Vec<TrendFinding> {
     let (listed, troubles): (Vec<_>, Vec<_>) =
         events(history).into_iter().partition(|event| event.content().is_some());
     let (flaky, lasting): (Vec<_>, Vec<_>) =
-        listed.iter().partition(|event| matches!(event.presence, Presence::Flaky { .. }));
+        listed.iter().partition(|event| matches!(event.presence, PresencePattern::Flaky { .. }));
 
     let mut findings = values::findings(history);
-    let component =
-        |event: &Event<'_>| event.content().map(|content| history.component(content.kind, &content.subject));
+    let component = |event: &PresenceChange<'_>| {
+        event.content().map(|content| history.component(content.kind, &content.subject))
+    };
     let by_run_and_component =
         lasting.into_iter().into_group_map_by(|event| (event.presence.first(), component(event)));
     for ((first, component), events) in by_run_and_component {
         let component = component.unwrap_or_default();
-        // What a new version brings is no news beside it.
+        // What came with a new version is not reported apart from the upgrade.
         match findings.iter_mut().find(|change| change.first == first && change.what == component) {
             Some(change) => {
                 change.evidence.extend(lines(&events));
@@ -45,18 +46,18 @@ pub(super) fn findings(history: &History<'_>) -> Vec<TrendFinding> {
     findings
 }
 
-fn subjects(events: &[&Event<'_>]) -> Vec<String> {
+fn subjects(events: &[&PresenceChange<'_>]) -> Vec<String> {
     events.iter().filter_map(|event| event.thing.subject()).unique().map(str::to_owned).collect()
 }
 
 /// `new service a, b`: a line for each kind and direction.
-fn lines(events: &[&Event<'_>]) -> Vec<String> {
-    let label = |event: &&Event<'_>| {
+fn lines(events: &[&PresenceChange<'_>]) -> Vec<String> {
+    let label = |event: &&PresenceChange<'_>| {
         let noun = event.content().map_or("", |content| content.kind.noun());
         match event.presence {
-            Presence::Appeared(_) => format!("new {noun}"),
-            Presence::Disappeared(_) => format!("no more {noun}"),
-            Presence::Flaky { .. } => noun.to_owned(),
+            PresencePattern::Appeared(_) => format!("new {noun}"),
+            PresencePattern::Disappeared(_) => format!("no more {noun}"),
+            PresencePattern::Flaky { .. } => noun.to_owned(),
         }
     };
     let by_label =
@@ -66,8 +67,8 @@ fn lines(events: &[&Event<'_>]) -> Vec<String> {
         .collect()
 }
 
-/// One thing goes by its own name, without a namespace, and several by their component's.
-fn short_name(events: &[&Event<'_>], component: String) -> String {
+/// One thing is called by its own name, without a namespace. Several are called by their component's name.
+fn short_name(events: &[&PresenceChange<'_>], component: String) -> String {
     let has_namespace =
         events[0].content().is_some_and(|content| content.kind.group(&content.subject).is_none());
     match &subjects(events)[..] {
@@ -77,10 +78,10 @@ fn short_name(events: &[&Event<'_>], component: String) -> String {
     }
 }
 
-fn came_or_went(history: &History<'_>, component: String, events: &[&Event<'_>]) -> TrendFinding {
+fn came_or_went(history: &History<'_>, component: String, events: &[&PresenceChange<'_>]) -> TrendFinding {
     let first = events[0].presence.first();
     let (kind, picture) = match events.iter().map(|event| &event.presence).all_equal_value() {
-        Ok(Presence::Appeared(_)) => (TrendType::Appeared, Picture::New(events[0].having.clone())),
+        Ok(PresencePattern::Appeared(_)) => (TrendType::Appeared, Picture::New(events[0].having.clone())),
         Ok(_) => (TrendType::Disappeared, Picture::Bad(events[0].lacking.clone())),
         Err(_) => (TrendType::Changed, Picture::New(blocks(&[first]))),
     };
@@ -93,12 +94,12 @@ fn came_or_went(history: &History<'_>, component: String, events: &[&Event<'_>])
 }
 
 /// Things that are in the very same runs have one cause.
-fn flaky_together(history: &History<'_>, events: &[&Event<'_>]) -> TrendFinding {
+fn flaky_together(history: &History<'_>, events: &[&PresenceChange<'_>]) -> TrendFinding {
     let contents = events.iter().filter_map(|event| event.content());
     let name = title(contents.filter_map(|content| history.components.of(content.kind, &content.subject)));
     let name = if name.is_empty() { KUBERNETES.to_owned() } else { name };
     let (headline, picture) = match events[0].presence {
-        Presence::Flaky { having, of, .. } if having * 2 >= of => (
+        PresencePattern::Flaky { having, of, .. } if having * 2 >= of => (
             format!("flaky: absent in {}", words::count(of - having, "run")),
             Picture::Bad(events[0].lacking.clone()),
         ),
@@ -125,13 +126,15 @@ fn runs_in(blocks: &[Range<usize>]) -> usize {
 }
 
 /// A problem, an object that is unwell, or a failure.
-fn trouble(history: &History<'_>, event: &Event<'_>) -> TrendFinding {
+fn trouble(history: &History<'_>, event: &PresenceChange<'_>) -> TrendFinding {
     let (kind, first, headline) = match event.presence {
-        Presence::Appeared(first) => (TrendType::Appeared, first, format!("began {}", history.when(first))),
-        Presence::Disappeared(first) => {
+        PresencePattern::Appeared(first) => {
+            (TrendType::Appeared, first, format!("began {}", history.when(first)))
+        }
+        PresencePattern::Disappeared(first) => {
             (TrendType::Disappeared, first, format!("ended {}", history.when(first)))
         }
-        Presence::Flaky { having, .. } => {
+        PresencePattern::Flaky { having, .. } => {
             (TrendType::Flaky, event.having[0].start, format!("flaky: in {}", words::count(having, "run")))
         }
     };

@@ -147,7 +147,7 @@ impl Levels {
         windows.filter_map(|window| self.best_cut(window)).max_by(|a, b| a.0.total_cmp(&b.0))
     }
 
-    /// Binary segmentation: cuts where that gains most, while it is worth its price.
+    /// Binary segmentation: cuts where that gains most, while the gain exceeds the penalty.
     fn cuts(&self) -> Vec<usize> {
         let mut cuts = Vec::new();
         while cuts.len() < MOST_STEPS {
@@ -182,7 +182,7 @@ impl Levels {
             variation += (share(at) - mean).powi(2);
             covariation += (share(at) - mean) * value;
         }
-        // One more than it has: where both fit, a step is the likelier, and names a run.
+        // A ramp is charged one extra parameter, so that a step wins where both fit: it is likelier, and names a run.
         let parameters = 2 + usize::from(during.start > 0) + usize::from(during.end < count);
         let rise = covariation / variation;
         Ramp {
@@ -207,7 +207,7 @@ struct Ramp {
     base: f64,
     rise: f64,
     error: f64,
-    /// Over a flat line, less its price.
+    /// How much better it fits than a flat line, less the penalty for its parameters.
     gain: f64,
     parameters: usize,
 }

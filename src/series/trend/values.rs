@@ -15,7 +15,7 @@ use crate::model::{Attribute, Kind, Run};
 const MOST_CHANGES: usize = 4;
 const MOST_LINES: usize = 8;
 
-/// What has a value. The order is that in which they tell of an upgrade: version, chart, image.
+/// Something that has a value. They are ordered by how well they describe an upgrade: version, chart, image.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Property<'a> {
     kind: Kind,
@@ -32,7 +32,7 @@ struct Update<'a> {
     new: &'a str,
 }
 
-/// A property's value from each run on in which it was new, and how many runs show it.
+/// Each new value of a property with the first run that has it, and how many runs show the property.
 #[derive(Default)]
 struct Values<'a> {
     changes: Vec<(usize, Cow<'a, str>)>,
@@ -122,7 +122,7 @@ impl Update<'_> {
     }
 }
 
-/// What changed in one component in the same runs. The first says most.
+/// What changed in one component in the same runs. The first change is the most informative.
 fn finding(history: &History<'_>, component: String, updates: &[Update<'_>]) -> TrendFinding {
     let (runs, change) = (&updates[0].runs, updates[0].brief());
     let when = if runs.len() == 1 { history.when(runs[0]) } else { format!("{} times", runs.len()) };

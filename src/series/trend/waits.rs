@@ -28,7 +28,7 @@ pub(super) fn findings(history: &History<'_>, changes: &[TrendFinding]) -> Vec<T
     let own_noise = |points: &[Point]| spread(points.iter().tuple_windows().map(|(a, b)| b.level - a.level));
     let mut noise = pooled_noise(&stages.iter().map(|points| own_noise(points)).collect_vec());
 
-    // The whole is judged by its pace, so that one stage's step is not told twice.
+    // The whole is judged by its pace, so that one stage's step is not reported twice.
     let paced = history.nights.iter().zip(paces).enumerate();
     let whole = paced
         .filter_map(|(run, (night, pace))| Some(Point { level: pace?, ..Point::new(run, night.took()?) }));
