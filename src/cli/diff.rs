@@ -6,14 +6,16 @@ use super::options::{FailOn, Reports};
 use super::sides::Sides;
 use super::{Exit, Session, sides};
 use crate::compare::{CompareOptions, Deviation, RunReport};
+use crate::model::Severity;
 use crate::render::Presentation;
+use crate::series::CommandOutcome;
 use crate::{Error, series};
 
 #[derive(Debug, Args)]
 pub(super) struct Diff {
     #[command(flatten)]
     pub sides: Sides,
-    /// Print the aligned milestones as a unified diff, in place of the table
+    /// Print what differs as a unified diff, in place of the table
     #[arg(short, long, conflicts_with = "format")]
     pub unified: bool,
     /// The least severity that gives exit status 1 [default: any inventory difference]
@@ -30,12 +32,23 @@ pub(super) fn run(session: &Session, arguments: &Diff) -> Result<Exit, Error> {
     let series::Diff { report, timing } = series::Diff::new(&old, &new, options)?;
     report.runs.iter().flat_map(RunReport::unreadable).next().map_or(Ok(()), Err)?;
     session.note_damage(old.runs());
-    let fails_on = arguments.fail_on.and_then(FailOn::severity);
-    let presentation = Presentation { timing: Some(&timing), ..Presentation::new(&report, fails_on) };
+    let presented = |fails_on| Presentation::with_timing(&report, &timing, fails_on);
+    let mut presentation = presented(arguments.fail_on.map_or(Some(Severity::Error), FailOn::severity));
+    // By default the sides must have the same things, even where a difference is only a warning.
+    let differs = arguments.fail_on.is_none() && report.deviations().any(Deviation::changes_inventory);
+    if differs && presentation.outcome == CommandOutcome::Warn {
+        presentation = presented(Some(Severity::Warning));
+    }
     session.publish(&presentation, &arguments.reports)?;
-    let differs = match arguments.fail_on {
-        Some(_) => fails_on.is_some_and(|severity| presentation.worst() >= Some(severity)),
-        None => report.deviations().any(Deviation::changes_inventory),
-    };
-    Ok(if differs { Exit::Deviated } else { Exit::Passed })
+    Ok(Exit::from(presentation.outcome))
+}
+
+impl From<CommandOutcome> for Exit {
+    fn from(outcome: CommandOutcome) -> Self {
+        match outcome {
+            CommandOutcome::Pass | CommandOutcome::Warn => Self::Passed,
+            CommandOutcome::Fail => Self::Deviated,
+            CommandOutcome::Error => Self::Trouble,
+        }
+    }
 }

@@ -42,24 +42,19 @@ pub(super) fn run(session: &Session, arguments: &Fleet) -> Result<Exit, Error> {
         .inspect_err(|_| _ = session.fail(&gathered.errors))?;
     fleet.report.errors = gathered.errors.iter().map(Error::to_string).collect();
 
-    let fails_on = arguments.fail_on.severity();
-    session.publish(
-        &Presentation { groups: Some(&fleet.groups), ..Presentation::new(&fleet.report, fails_on) },
-        reports,
-    )?;
+    // The files come first, so that a report never says PASS before a failure to write them.
     if let Some(folder) = &arguments.output {
-        write_baselines(
-            session,
-            &fleet,
-            folder,
-            if arguments.force { Existing::Replaced } else { Existing::Refused },
-        )?;
+        let existing = if arguments.force { Existing::Replaced } else { Existing::Refused };
+        write_baselines(session, &fleet, folder, existing)
+            .inspect_err(|_| _ = session.fail(&gathered.errors))?;
     }
-    Ok(match gathered.errors[..] {
-        [] if fleet.report.reaches(fails_on) => Exit::Deviated,
-        [] => Exit::Passed,
-        _ => session.fail(&gathered.errors),
-    })
+    let presentation = Presentation {
+        groups: Some(&fleet.groups),
+        ..Presentation::new(&fleet.report, arguments.fail_on.severity())
+    };
+    session.publish(&presentation, reports)?;
+    session.fail(&gathered.errors);
+    Ok(Exit::from(presentation.outcome))
 }
 
 fn write_baselines(

@@ -7,7 +7,6 @@ use clap::Args;
 use super::options::{FailOn, Judging, Logs, Reports};
 use super::{Exit, Session};
 use crate::baseline::BaselineFile;
-use crate::model::Severity;
 use crate::{Error, series};
 
 #[derive(Debug, Args)]
@@ -20,7 +19,7 @@ pub(super) struct Trend {
     #[command(flatten)]
     pub judging: Judging,
     /// What gives exit status 1: error if the latest run failed, warning for any change for the worse too
-    #[arg(long, value_enum, default_value_t = FailOn::Never, value_name = "SEVERITY")]
+    #[arg(long, value_enum, default_value_t = FailOn::Error, value_name = "SEVERITY")]
     pub fail_on: FailOn,
     #[command(flatten)]
     pub reports: Reports,
@@ -34,14 +33,9 @@ pub(super) fn run(session: &Session, arguments: &Trend) -> Result<Exit, Error> {
     let gathered = session.read(&logs.paths, logs.reading.options(baseline), |run| run);
     session.note_damage(&gathered.runs);
 
-    let fails_on = arguments.fail_on.severity();
     let mut trend = series::Trend::new(&gathered.runs, baseline, arguments.judging.options());
-    trend.errors = gathered.errors.iter().map(Error::to_string).collect();
-    trend.fails_on = fails_on.unwrap_or(Severity::Error);
+    trend.conclude(gathered.errors.iter().map(Error::to_string).collect(), arguments.fail_on.severity());
     session.publish(&trend, reports)?;
-    Ok(match gathered.errors[..] {
-        [] if fails_on.is_some_and(|severity| trend.reaches(severity)) => Exit::Deviated,
-        [] => Exit::Passed,
-        _ => session.fail(&gathered.errors),
-    })
+    session.fail(&gathered.errors);
+    Ok(Exit::from(trend.outcome))
 }

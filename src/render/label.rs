@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::compare::Verdict;
 use crate::model::Severity;
+use crate::series::CommandOutcome;
 
 #[derive(Clone, Copy)]
 pub(super) enum Tone {
@@ -19,25 +20,35 @@ pub(super) struct Label {
 }
 
 impl Label {
-    /// In place of a verdict, where some input could not be read.
-    pub const UNREAD: Self = Self { word: "ERROR", tone: Some(Tone::Bad) };
-
-    pub fn of(verdict: Verdict) -> Self {
-        let (word, tone) = match verdict {
-            Verdict::Pass => ("PASS", Tone::Good),
-            Verdict::Warn => ("WARN", Tone::Doubtful),
-            Verdict::Fail => ("FAIL", Tone::Bad),
-        };
-        Self { word, tone: Some(tone) }
-    }
-
-    pub fn of_severity(severity: Severity) -> Self {
+    pub fn for_severity(severity: Severity) -> Self {
         let (word, tone) = match severity {
             Severity::Info => ("info", None),
             Severity::Warning => ("warning", Some(Tone::Doubtful)),
             Severity::Error => ("error", Some(Tone::Bad)),
         };
         Self { word, tone }
+    }
+}
+
+impl From<CommandOutcome> for Label {
+    fn from(outcome: CommandOutcome) -> Self {
+        let (word, tone) = match outcome {
+            CommandOutcome::Pass => ("PASS", Tone::Good),
+            CommandOutcome::Warn => ("WARN", Tone::Doubtful),
+            CommandOutcome::Fail => ("FAIL", Tone::Bad),
+            CommandOutcome::Error => ("ERROR", Tone::Bad),
+        };
+        Self { word, tone: Some(tone) }
+    }
+}
+
+impl From<Verdict> for Label {
+    fn from(verdict: Verdict) -> Self {
+        Self::from(match verdict {
+            Verdict::Pass => CommandOutcome::Pass,
+            Verdict::Warn => CommandOutcome::Warn,
+            Verdict::Fail => CommandOutcome::Fail,
+        })
     }
 }
 

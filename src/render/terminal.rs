@@ -41,7 +41,7 @@ impl Style {
     }
 
     /// `FAIL: 1 error`.
-    pub(super) fn last_word(self, label: Label, outcome: &str) -> String {
+    pub(super) fn last_line(self, label: Label, outcome: &str) -> String {
         self.labelled(&self.paragraph(&format!("{label}: {outcome}")), label)
     }
 

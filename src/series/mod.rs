@@ -8,6 +8,7 @@
 mod contents;
 mod diff;
 mod fleet;
+mod outcome;
 mod statistics;
 mod times;
 mod timing;
@@ -15,5 +16,6 @@ mod trend;
 
 pub(crate) use diff::{Diff, bring_up};
 pub(crate) use fleet::{Fleet, Group, Odd};
+pub(crate) use outcome::CommandOutcome;
 pub(crate) use timing::{Speed, StageTiming};
 pub(crate) use trend::{Picture, Trend, TrendFinding, TrendRun};

@@ -153,6 +153,118 @@ fn the_written_baselines_share_a_core_and_give_the_same_verdicts() {
     sandbox.run("fleet fleet -o baselines --force").exits(1);
 }
 
+/// Twelve `edge` clusters, of which the last three have this log.
+fn three_of_twelve(log: Log) -> Sandbox {
+    fleet(&[("edge", Log::healthy())], &["edge-10", "edge-11", "edge-12"].map(|name| (name, log.clone())))
+}
+
+#[test]
+fn a_plugin_or_a_part_that_several_clusters_lack_is_still_a_fault() {
+    let lacking = [
+        (Log::healthy().replace(",NodeRestriction", ""), "NodeRestriction"),
+        (Log::healthy().without("cert-manager/webhook"), "cert-manager/webhook"),
+    ];
+    for (log, name) in lacking {
+        three_of_twelve(log)
+            .run("fleet fleet")
+            .exits(1)
+            .prints("3 failed, 0 warned and 9 passed")
+            .prints(name);
+    }
+}
+
+#[test]
+fn a_group_that_only_lacks_an_add_on_is_warned_about() {
+    three_of_twelve(Log::healthy().without("cilium"))
+        .run("fleet fleet")
+        .exits(0)
+        .prints("all of group-2 lacks Cilium, which group-1 has")
+        .prints("WARN: 0 failed, 3 warned and 9 passed");
+}
+
+#[test]
+fn a_problem_that_goes_on_is_reported_however_many_clusters_have_it() {
+    let failing = |way| {
+        Log::healthy().repeat(10..40, |log, n| log.webhook(n * 10.0, way, "connect: connection refused"))
+    };
+    three_of_twelve(failing("closed")).run("fleet fleet").exits(1).prints("3 failed, 0 warned and 9 passed");
+    three_of_twelve(failing("open")).run("fleet fleet --fail-on warning").exits(1).prints("and 9 passed");
+    fleet(&[("edge", failing("open"))], &[])
+        .run("fleet fleet --fail-on warning")
+        .exits(1)
+        .prints("and 0 passed");
+}
+
+#[test]
+fn every_format_says_how_the_groups_differ_and_who_is_in_them() {
+    let sandbox = two_flavours(&[]);
+    for format in ["table", "markdown", "html", "github", "junit", "json"] {
+        sandbox
+            .run(&format!("fleet fleet --format {format}"))
+            .exits(0)
+            .prints("has Rook")
+            .prints("storage-09");
+    }
+}
+
+#[test]
+fn two_clusters_that_differ_are_not_alike() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .put("a.log", Log::healthy().text())
+        .put("b.log", Log::healthy().without("cilium").on_day(2).text());
+    sandbox.run("fleet a.log b.log").refuses("no two healthy runs are alike");
+}
+
+#[test]
+fn a_large_fleet_is_judged_as_a_small_one_is() {
+    let sandbox = Sandbox::new();
+    let letter = |number: u8| char::from(b'a' + number);
+    for number in 0..230 {
+        let tenant = format!("team{}o{}", letter(number / 26), letter(number % 26));
+        let mut log = Log::healthy().service(60.0, &format!("{tenant}/web"));
+        log.begins += jiff::SignedDuration::from_hours(number.into());
+        sandbox.put(&format!("fleet/{tenant}.log"), log.text());
+    }
+    sandbox.run("fleet fleet --fail-on warning").exits(0).prints("were not compared");
+}
+
+#[test]
+fn an_image_that_several_clusters_share_is_still_a_difference() {
+    for (size, odd) in [(2, 1), (9, 3)] {
+        let sandbox = Sandbox::new();
+        for cluster in 1..=size {
+            let dump = crate::nights::dump(if cluster > size - odd { "v0" } else { "v1" }, true)
+                .replace("uid: a1", &format!("uid: a{cluster}"))
+                .replace("12-10T", &format!("12-0{cluster}T"));
+            sandbox.put(&format!("fleet/mtl-{cluster}/objects.yaml"), dump);
+        }
+        let report = sandbox.run("fleet fleet --fail-on warning --format json").exits(1).json();
+        assert_eq!(oddities(&report).len(), odd, "{report}");
+    }
+}
+
+#[test]
+fn a_run_with_no_pin_that_could_be_a_larger_flavour_is_warned_about() {
+    let sandbox = two_flavours(&[]);
+    sandbox.run("learn fleet/edge-01.log -o edge.yaml").exits(0);
+    sandbox.run("learn fleet/storage-01.log -o storage.yaml").exits(0);
+    let check = |name: &str| {
+        sandbox
+            .put(name, Log::healthy().text())
+            .run(&format!("check -b edge.yaml -b storage.yaml --fail-on warning {name}"))
+    };
+    check("site-7.log").exits(1).prints("could as well be a storage cluster").prints("rook-ceph/mon");
+    check("edge-7.log").exits(0);
+
+    sandbox.put("storage.yaml", sandbox.get("storage.yaml") + "clusters: [storage-01, storage-02]\n");
+    check("site-7.log").exits(0);
+    check("storage-7.log").exits(1);
+    sandbox
+        .run("check -b edge.yaml -b storage.yaml fleet/storage-01.log fleet/storage-02.log")
+        .prints("2 runs against storage");
+}
+
 fn checked(odd: &[(&str, Log)], usual: Log, format: &str) -> String {
     let sandbox = fleet(&[("edge", usual)], odd);
     sandbox.put("golden.yaml", golden_with("").to_yaml());

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use crate::forms::sample;
 use crate::logs::Log;
+use crate::nights::dump;
 use crate::sandbox::{Output, Sandbox, project_file};
 
 const FORMATS: [&str; 6] = ["table", "json", "markdown", "junit", "github", "html"];
@@ -199,4 +200,78 @@ fn a_junit_class_is_the_whole_name_of_its_run() {
     sandbox
         .run("check -b golden.yaml v1.2/a.log --format junit")
         .prints(r#"classname="bootdiff.v1_2/a_log""#);
+}
+
+#[test]
+fn the_verdict_agrees_with_the_exit_status() {
+    let sandbox = deviant();
+    sandbox.put("old.log", Log::healthy().text()).put("empty.log", "");
+    sandbox.put("patch.log", Log::healthy().replace("v1.34.3", "v1.34.4").on_day(9).text());
+    for (command, code, outcome) in [
+        ("check -b golden.yaml old.log", 0, "pass"),
+        ("check -b golden.yaml patch.log", 0, "warn"),
+        ("check -b golden.yaml patch.log --fail-on warning", 1, "fail"),
+        ("check -b golden.yaml a.log --fail-on never", 0, "warn"),
+        ("check -b golden.yaml old.log empty.log", 2, "error"),
+        ("diff old.log patch.log", 1, "fail"),
+        ("diff old.log patch.log --fail-on error", 0, "warn"),
+        ("fleet old.log patch.log empty.log", 2, "error"),
+        ("trend old.log patch.log empty.log", 2, "error"),
+    ] {
+        let output = |format: &str| sandbox.run(&format!("{command} --format {format}")).exits(code);
+        assert_eq!(output("json").json()["outcome"], outcome, "{command}");
+        let label = outcome.to_uppercase();
+        output("table").prints(&format!("{label}: "));
+        output("github").prints(&format!("{label}: "));
+        output("html").prints(&format!("<title>{label}: "));
+        output("markdown").prints(&format!(": {label}\n"));
+        let junit = output("junit").out;
+        assert!(code == 0 || junit.contains("<failure") || junit.contains("<error"), "{command}");
+    }
+}
+
+#[test]
+fn no_annotation_is_longer_than_github_keeps() {
+    let log =
+        Log::healthy().repeat(1..400, |log, n| log.service(60.0 + n * 100.0, &format!("tenant{n}/web")));
+    let sandbox = Sandbox::golden();
+    let output = sandbox.put("a.log", log.text()).run("check -b golden.yaml a.log --format github");
+    for line in output.prints("This is shortened").out.lines() {
+        let message = line.splitn(3, "::").last().unwrap().replace("%0A", "\n");
+        assert!(message.chars().count() <= 4096, "{message}");
+    }
+}
+
+#[test]
+fn a_unified_diff_shows_every_reason_for_its_exit_status() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .put("old.yaml", dump("v1", true))
+        .put("new.yaml", dump("v2", true))
+        .put("sick.yaml", dump("v1", false));
+    sandbox.run("diff -u old.yaml new.yaml").exits(1).prints(
+        "-workload login/api images: example.org/login:v1\n+workload login/api images: example.org/login:v2",
+    );
+    sandbox.run("diff -u old.yaml sick.yaml").exits(1).prints("+unready: ");
+}
+
+/// A report on a recorded run in which RBAC kept an operator from making its Prometheus.
+fn denied(format: &str) -> Output {
+    let mut command = Sandbox::new().command(&format!(
+        "check -b baselines/platform.yaml tests/fixtures/platform/rbac-denied --format {format}"
+    ));
+    Output::from(command.current_dir(project_file("")).output().unwrap()).exits(1)
+}
+
+#[test]
+fn an_annotation_gives_a_line_with_its_own_file() {
+    let output = denied("github").prints("audit.log.gz, line 389");
+    assert!(!output.out.contains("kube-apiserver.log.gz, line"), "{}", output.out);
+}
+
+#[test]
+fn a_blocked_component_is_not_drawn_as_ready() {
+    let page = denied("html").out;
+    let row = page.rsplit("<div class=\"name").find(|row| row.contains(">monitoring</div>")).unwrap();
+    assert!(row.contains("partly missing") && !row.contains("ready at"), "{row}");
 }

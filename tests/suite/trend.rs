@@ -154,13 +154,24 @@ fn a_baseline_gives_the_verdicts_and_does_not_hide_a_step_after_a_change() {
     let sandbox = sandbox(&logs.into_iter().enumerate().map(add).collect::<Vec<_>>());
     nights::put(&sandbox, "good", &Nights::new(8).many(5, |_, _| 1.0));
     sandbox.run("learn good -o golden.yaml").exits(0);
-    sandbox.run("trend -b golden.yaml nights").exits(0).prints("step on Dec 30").prints("20 failed");
-    sandbox.run("trend -b golden.yaml nights --fail-on error").exits(1).prints("so did the latest");
+    sandbox.run("trend -b golden.yaml nights").exits(1).prints("step on Dec 30").prints("20 failed");
+    sandbox.run("trend -b golden.yaml nights --format github").exits(1).prints("::error").prints("FAIL: ");
+    sandbox
+        .run("trend -b golden.yaml nights --fail-on never")
+        .exits(0)
+        .prints("WARN: ")
+        .prints("so did the latest");
 }
 
 #[test]
 fn with_too_few_runs_it_says_so() {
     sandbox(&Nights::new(1).many(4, |_, _| 1.0)).run("trend nights").exits(0).prints("too few runs");
+    let eight = sandbox(&Nights::new(1).many(8, |_, _| 1.0)).run("trend nights").exits(0);
+    assert!(!eight.prints("a smaller step needs 10 runs").out.contains("too few"));
+    sandbox(&Nights::new(1).many(1, |_, _| 1.0))
+        .run("trend nights")
+        .exits(0)
+        .prints("WARN: nothing to compare");
 }
 
 #[test]

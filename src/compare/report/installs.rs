@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use crate::compare::case::Case;
@@ -19,27 +20,37 @@ pub(crate) struct Install {
 pub(crate) enum Readiness {
     /// When the last of its workloads was first ready.
     At(Duration),
-    /// One of its workloads is not ready at the end.
+    /// One of its objects is not well at the end.
     Never,
+    /// Something that the baseline requires of it is missing.
+    Incomplete,
     /// It has no workload, or no source says when.
     Unknown,
 }
 
 /// In the order in which they began.
 pub(in crate::compare) fn installs(case: &Case<'_>) -> Vec<Install> {
-    let made = case.run.objects.iter().filter(|object| object.at.is_some());
+    let absent = case.objects.absent.iter().map(|absent| (absent.kind, absent.subject));
+    let gaps = case.aligned.gaps.iter().filter(|gap| gap.kind.is_timed()).map(|gap| (gap.kind, gap.subject));
+    let incomplete: HashSet<_> =
+        absent.chain(gaps).filter_map(|(kind, subject)| case.components().of(kind, subject)).collect();
+    let made = case.run.objects.iter().filter(|object| object.at.is_some() || object.health.is_some());
     let owned = made.filter_map(|object| Some((case.components().of(object.kind, &object.subject)?, object)));
     let installs = owned.into_group_map().into_iter().filter_map(|(component, objects)| {
         let at = objects.iter().filter_map(|object| object.at).min()?;
-        Some(Install { component: component.to_string(), at, readiness: readiness(&objects) })
+        let readiness = readiness(&objects, incomplete.contains(&component));
+        Some(Install { component: component.to_string(), at, readiness })
     });
     installs.sorted_by_key(|install| (install.at, install.component.clone())).collect()
 }
 
-fn readiness(objects: &[&Object]) -> Readiness {
-    let workloads = || objects.iter().filter(|object| object.kind == Kind::Workload);
-    if workloads().any(|workload| workload.health.as_ref().is_some_and(|health| !health.is_well())) {
+fn readiness(objects: &[&Object], is_incomplete: bool) -> Readiness {
+    if objects.iter().any(|object| object.health.as_ref().is_some_and(|health| !health.is_well())) {
         return Readiness::Never;
     }
-    workloads().filter_map(|workload| workload.ready_at).max().map_or(Readiness::Unknown, Readiness::At)
+    if is_incomplete {
+        return Readiness::Incomplete;
+    }
+    let workloads = objects.iter().filter(|object| object.kind == Kind::Workload);
+    workloads.filter_map(|workload| workload.ready_at).max().map_or(Readiness::Unknown, Readiness::At)
 }

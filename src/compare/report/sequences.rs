@@ -1,4 +1,4 @@
-//! Both sides' milestones as lines, in an order in which a diff shows only what differs.
+//! Both sides' milestones, and the objects that differ, as lines, in an order in which a diff shows only what differs.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::compare::alignment::{Alignment, Extra};
 use crate::compare::case::Case;
-use crate::model::{Change, Finding, Kind, Severity};
+use crate::model::{Change, Finding, Kind, ObjectChange, Severity, Topic};
 
 pub(in crate::compare) fn sequences(case: &Case<'_>, findings: &[Finding]) -> [Vec<String>; 2] {
     let is_reordered = findings
@@ -16,7 +16,32 @@ pub(in crate::compare) fn sequences(case: &Case<'_>, findings: &[Finding]) -> [V
         (configuration(case), staged(&case.aligned, is_reordered));
     old.extend(staged_old);
     new.extend(staged_new);
+    for [before, after] in findings.iter().filter_map(other_lines) {
+        old.extend(before);
+        new.extend(after);
+    }
     [old, new]
+}
+
+/// The old and the new line for a difference that is in no milestone, such as another image.
+fn other_lines(finding: &Finding) -> Option<[Option<String>; 2]> {
+    let name = format!("{} {}", finding.key.topic, finding.subject());
+    let both = |old: String, new: String| [old, new].map(|value| Some(format!("{name} {value}")));
+    Some(match &finding.change {
+        _ if finding.severity == Severity::Info => return None,
+        Change::Object(ObjectChange::Missing(_)) => [Some(name), None],
+        Change::Object(ObjectChange::Unexpected) => [None, Some(name)],
+        Change::Object(ObjectChange::Attribute { name, old, new }) => {
+            both(format!("{name}: {old}"), format!("{name}: {new}"))
+        }
+        Change::Object(ObjectChange::Count { expected, found }) => {
+            both(format!("count: {expected}"), format!("count: {found}"))
+        }
+        Change::Replaced { old, new } if matches!(finding.key.topic, Topic::Address | Topic::Gates) => {
+            both(old.clone(), new.clone())
+        }
+        _ => return None,
+    })
 }
 
 fn configuration(Case { baseline, run, .. }: &Case<'_>) -> [Vec<String>; 2] {

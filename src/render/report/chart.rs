@@ -70,7 +70,7 @@ fn bars(run: &RunReport) -> Vec<Bar<'_>> {
 fn end(install: &Install) -> Duration {
     match install.readiness {
         Readiness::At(ready) => ready.max(install.at),
-        Readiness::Never | Readiness::Unknown => install.at,
+        Readiness::Never | Readiness::Incomplete | Readiness::Unknown => install.at,
     }
 }
 
@@ -82,7 +82,7 @@ struct Axis {
 
 impl Axis {
     /// It spans the bring-up and what follows closely, not the idle days after.
-    fn of(run: &RunReport) -> Self {
+    fn for_run(run: &RunReport) -> Self {
         let reach =
             |bar: Bar<'_>| bar.to.max(bar.from + bar.stage.takes.map(|takes| takes.max).unwrap_or_default());
         let staged =
@@ -136,6 +136,7 @@ impl Axis {
         let (class, to, state) = match install.readiness {
             Readiness::At(ready) => ("ready", end(install), format!(", ready at {}", words::offset(ready))),
             Readiness::Never => ("missing", Duration::MAX, ", not ready".to_owned()),
+            Readiness::Incomplete => ("missing", Duration::MAX, ", partly missing".to_owned()),
             Readiness::Unknown => ("complete", install.at, String::new()),
         };
         html! {
@@ -161,7 +162,7 @@ impl Axis {
 }
 
 pub(super) fn stages(run: &RunReport) -> Markup {
-    let axis = Axis::of(run);
+    let axis = Axis::for_run(run);
     axis.chart(html! {
         @for bar in bars(run) {
             div.name title=(plain(&bar.stage.name)) { (plain(&bar.stage.name)) }

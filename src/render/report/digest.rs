@@ -9,9 +9,9 @@ use crate::render::label::Label;
 use crate::series::Group;
 use crate::words;
 
-/// With more runs than this, those with the same outcome are told together.
-pub(super) const A_SCREEN: usize = 40;
-pub(super) const GROUP_HEADER: [&str; 4] = ["Group", "Runs", "Version", "Unlike some others, has"];
+/// With more runs than this, those with the same verdict are listed together.
+pub(super) const SCREENFUL: usize = 40;
+pub(super) const GROUP_HEADER: [&str; 4] = ["Group", "Runs", "Version", "Compared with the first group"];
 const UNSEEN: &str = "Images, CRD schemas and pod health are not visible in an apiserver log.";
 
 pub(super) fn heading(report: &Presentation<'_>) -> String {
@@ -56,7 +56,7 @@ pub(super) fn run_outcome(run: &RunReport) -> String {
     [counts(run), milestones].into_iter().filter(|part| !part.is_empty()).join("; ")
 }
 
-/// The last word on a report: a label, and what follows it.
+/// The report's last line: a label, and the text that follows it.
 pub(super) fn outcome(report: &Presentation<'_>) -> (Label, String) {
     let with = |verdict| report.runs.iter().filter(|run| run.verdict == verdict).count();
     let text = match &report.runs[..] {
@@ -78,39 +78,56 @@ pub(super) fn outcome(report: &Presentation<'_>) -> (Label, String) {
         Some(_) => format!("{} got slower; {text}", words::some(slower, 3)),
         None => text,
     };
-    match report.errors.len() {
-        0 => (Label::of(Verdict::of(report.worst())), text),
-        unread => (
-            Label::UNREAD,
-            format!("{} could not be read; of the rest, {text}", words::count(unread, "input")),
-        ),
-    }
+    let text = match report.errors.len() {
+        0 => text,
+        unread => format!("{} could not be read; of the rest, {text}", words::count(unread, "input")),
+    };
+    (Label::from(report.outcome), text)
 }
 
 /// Every note once.
 pub(super) fn notes(report: &Presentation<'_>) -> Vec<String> {
-    let of_runs = report.runs.iter().flat_map(|run| &run.notes).unique().take(20);
-    let notes = report.notes.iter().chain(of_runs).map(|note| format!("Note: {note}."));
+    const MOST: usize = 20;
+    let of_runs = report.runs.iter().flat_map(|run| &run.notes).unique().collect_vec();
+    let more =
+        (of_runs.len() > MOST).then(|| format!("the JSON report has {} more notes", of_runs.len() - MOST));
+    let notes = report.notes.iter().chain(of_runs.into_iter().take(MOST)).chain(&more);
+    let notes = notes.map(|note| format!("Note: {note}.")).collect_vec().into_iter();
     let lacks_images = !report.runs.iter().all(|run| run.compares_images);
     notes.chain((report.timing.is_some() && lacks_images).then(|| UNSEEN.to_owned())).collect()
 }
 
 /// The folder that all runs are in, which need not be repeated in a long list.
 pub(super) fn shared_folder(runs: &[RunReport]) -> &str {
-    let first = runs.first().filter(|_| runs.len() > A_SCREEN).map_or("", |run| run.name.as_str());
+    let first = runs.first().filter(|_| runs.len() > SCREENFUL).map_or("", |run| run.name.as_str());
     let mut folders = first.rmatch_indices('/').map(|(at, _)| &first[..=at]);
     folders.find(|folder| runs.iter().all(|run| run.name.starts_with(folder))).unwrap_or_default()
 }
 
 /// The cells under [`GROUP_HEADER`].
-pub(super) fn group(group: &Group) -> [String; 4] {
+pub(super) fn group(group: &Group, most: usize) -> [String; 4] {
     let odd = if group.odd.is_empty() { String::new() } else { format!(" ({} odd)", group.odd.len()) };
     [
         group.name.clone(),
         format!("{}{odd}", group.runs.len()),
         words::some(&group.versions, 3),
-        words::some(&group.components, 6),
+        group.difference.summary(most),
     ]
+}
+
+/// A group and how it differs, for a format that has no table.
+pub(super) fn group_sentence(group: &Group) -> String {
+    const MOST: usize = 20;
+    let about = [words::count(group.runs.len(), "run")].iter().chain(&group.versions).join(", ");
+    match group.difference.summary(MOST) {
+        summary if summary.is_empty() => format!("{} ({about})", group.name),
+        summary => format!("{} ({about}), compared with the largest group, {summary}", group.name),
+    }
+}
+
+/// `In edge: edge-01, edge-02`.
+pub(super) fn members(group: &Group, most: usize) -> String {
+    format!("In {}: {}", group.name, words::some(&group.clusters, most))
 }
 
 /// The line, or where the log has lost its line ends, the clock time.
@@ -219,11 +236,16 @@ fn abridged(path: &str) -> String {
     }
 }
 
+/// The file that the deviation's line is in, if the run has several files.
+pub(super) fn source_file(deviation: &Deviation) -> Option<String> {
+    deviation.pointer.file.as_ref().map(|file| format!("in {}", abridged(file)))
+}
+
 /// All that goes under a summary.
 pub(super) fn details(deviation: &Deviation, most: usize) -> Vec<String> {
     let mut lines = item_lines(deviation, most);
     lines.extend(deviation.evidence.iter().cloned());
-    lines.extend(deviation.pointer.file.iter().map(|file| format!("in {}", abridged(file))));
+    lines.extend(source_file(deviation));
     lines.extend(deviation.waived.iter().map(|reason| format!("waived: {reason}")));
     lines.extend(deviation.advice.iter().map(|advice| format!("advice: {advice}")));
     lines

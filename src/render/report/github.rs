@@ -6,6 +6,7 @@ use super::presentation::Presentation;
 use super::shared::{Shared, distinct};
 use super::{digest, timing};
 use crate::compare::Report;
+use crate::model::Severity;
 use crate::render::escape::workflow_property;
 use crate::render::github::{Annotation, commands};
 use crate::words;
@@ -14,6 +15,12 @@ const MOST: usize = 20;
 
 pub(super) fn render(report: &Presentation<'_>) -> String {
     let mut annotations = distinct(report).iter().map(|shared| annotation(report, shared)).collect_vec();
+    annotations.extend(report.groups.into_iter().flatten().map(|group| Annotation {
+        severity: Severity::Info,
+        properties: String::new(),
+        title: "bootdiff group".to_owned(),
+        lines: vec![digest::group_sentence(group), digest::members(group, usize::MAX)],
+    }));
     annotations.extend(report.slowdowns().map(|row| Annotation {
         severity: row.severity,
         properties: String::new(),
@@ -29,17 +36,20 @@ fn annotation(report: &Report, Shared { deviation, runs, .. }: &Shared<'_>) -> A
         .map(|file| format!("file={},", workflow_property(file.trim_start_matches("./"))))
         .join("");
     let line = deviation.baseline_line.iter().map(|line| format!("line={line},")).join("");
-    let place = deviation
-        .pointer
-        .line
-        .iter()
-        .map(|_| format!(", {}", digest::line_in_words(&deviation.pointer)))
-        .join("");
+    // The line is in the first run. If that run has several files, the pointer names the one.
+    let source = deviation.pointer.file.as_deref().unwrap_or(runs[0]);
+    let place =
+        deviation.pointer.line.map(|_| format!("in {source}, {}", digest::line_in_words(&deviation.pointer)));
+    let names_the_only_run = place.is_some() && runs[..] == [source];
+    let whose = (!names_the_only_run)
+        .then(|| format!("in {}: {}", words::count(runs.len(), "run"), words::some(runs, MOST)));
+    // The place comes early, because a long message loses its end.
     let lines = [deviation.summary.clone()]
         .into_iter()
         .chain(digest::versus(deviation))
-        .chain(digest::details(deviation, MOST))
-        .chain([format!("in {}{place}", words::some(runs, MOST))]);
+        .chain(place)
+        .chain(whose)
+        .chain(digest::details(deviation, MOST));
     Annotation {
         severity: deviation.severity,
         properties: file + &line,

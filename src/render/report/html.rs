@@ -20,7 +20,7 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
     let is_fleet = report.runs.len() > 1;
     let body = html! {
         p.quiet { (plain(&outcome)) }
-        @for error in &report.errors { p { (badge(Label::of_severity(Severity::Error))) " " (plain(error)) } }
+        @for error in &report.errors { p { (badge(Label::for_severity(Severity::Error))) " " (plain(error)) } }
         @if let Some(groups) = report.groups { h2 { "Groups" } (overview::groups(groups)) }
         h2 { "Deviations" }
         @if shared.is_empty() { p { "None." } }
@@ -41,7 +41,7 @@ fn deviation(shared: &Shared<'_>, folder: Option<&str>) -> Markup {
     let deviation = &*shared.deviation;
     html! {
         article {
-            h3 { (badge(Label::of_severity(deviation.severity))) " " span.quiet { (deviation.kind) } " " (plain(&deviation.summary)) }
+            h3 { (badge(Label::for_severity(deviation.severity))) " " span.quiet { (deviation.kind) } " " (plain(&deviation.summary)) }
             @if let Some(versus) = digest::versus(deviation) { p { (plain(&versus)) } }
             @if let Some(folder) = folder { p { (plain(&shared.whose(folder, MOST_NAMES))) } }
             @for evidence in &deviation.evidence { p { (plain(evidence)) } }

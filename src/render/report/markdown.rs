@@ -11,11 +11,12 @@ use crate::render::label::Label;
 use crate::render::markdown::{folded, table, text, within};
 use crate::series::Odd;
 
-/// GitHub refuses a comment over 65,536 characters, so each part has a share of that.
-const DEVIATIONS_SIZE: usize = 36_000;
+/// GitHub refuses a comment over 65,536 characters (and a step summary over 1 MiB), so each part has a share of that.
+const DEVIATIONS_SIZE: usize = 28_000;
 const LIST_SIZE: usize = 7_000;
 const SHORT_LIST_SIZE: usize = 4_000;
 const MOST_ITEMS: usize = 12;
+const MOST_MEMBERS: usize = 40;
 /// Longer tables are folded away.
 const SHORT: usize = 12;
 
@@ -31,16 +32,18 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
         parts.push(table(
             digest::GROUP_HEADER,
             SHORT_LIST_SIZE,
-            groups.iter().map(|group| digest::group(group).map(|cell| text(&cell))),
+            groups.iter().map(|group| digest::group(group, MOST_ITEMS).map(|cell| text(&cell))),
         ));
+        let members = |group| format!("- {}\n", text(&digest::members(group, MOST_MEMBERS)));
+        parts.push(within(SHORT_LIST_SIZE, groups.iter().map(members)));
         let odd = groups.iter().flat_map(|group| &group.odd).collect_vec();
-        let line = |odd: &&Odd| format!("- **{}** {}\n", Label::of(odd.verdict), text(&odd.summary));
+        let line = |odd: &&Odd| format!("- **{}** {}\n", Label::from(odd.verdict), text(&odd.summary));
         parts.extend((!odd.is_empty()).then(|| within(SHORT_LIST_SIZE, odd.iter().map(line))));
     }
     if is_fleet {
         let row = |run: &RunReport| {
             [
-                Label::of(run.verdict).word,
+                Label::from(run.verdict).word,
                 &run.name,
                 run.version.as_deref().unwrap_or_default(),
                 &digest::counts(run),
@@ -60,7 +63,7 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
         parts.push(table(header, DEVIATIONS_SIZE, shared.iter().map(|shared| deviation(shared, is_fleet))));
     }
     if let Some(rows) = report.timing.filter(|rows| !rows.is_empty()) {
-        let line = |line: timing::Line<'_>| {
+        let line = |line: timing::TimingLine<'_>| {
             let mut cells = line.cells.map(|cell| text(&cell));
             if let Some(row) = line.moved {
                 cells[0] = format!("**{}**<br>{}", cells[0], text(&row.wait.to_string()));

@@ -11,6 +11,7 @@ mod presentation;
 mod shared;
 mod table;
 mod timing;
+mod unified;
 
 pub(crate) use presentation::Presentation;
 
@@ -19,6 +20,9 @@ use super::{Format, Render, Style, json};
 impl Render for Presentation<'_> {
     fn render(&self, format: Format, style: Style) -> String {
         match format {
+            Format::Table if self.runs.iter().any(|run| run.sequences.is_some()) => {
+                unified::render(self, style)
+            }
             Format::Table => table::render(self, style),
             Format::Json => json(self),
             Format::Markdown => markdown::render(self),

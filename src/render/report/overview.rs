@@ -28,10 +28,11 @@ pub(super) fn groups(groups: &[Group]) -> Markup {
     html! {
         table.overview {
             tr { @for name in digest::GROUP_HEADER { th { (name) } } }
-            @for group in groups { tr { @for cell in digest::group(group) { td { (plain(&cell)) } } } }
+            @for group in groups { tr { @for cell in digest::group(group, MOST_RUNS) { td { (plain(&cell)) } } } }
         }
+        @for group in groups { p { (plain(&digest::members(group, usize::MAX))) } }
         @for odd in groups.iter().flat_map(|group| &group.odd).take(MOST_RUNS) {
-            p { (badge(Label::of(odd.verdict))) " " (plain(&odd.summary)) }
+            p { (badge(Label::from(odd.verdict))) " " (plain(&odd.summary)) }
         }
     }
 }
@@ -63,7 +64,7 @@ fn line(run: &RunReport, index: usize, folder: &str, longest: Duration) -> Marku
     let causes = run.deviations.iter().filter(|row| row.severity > Severity::Info).map(|row| &row.summary);
     html! {
         tr {
-            td { (badge(Label::of(run.verdict))) }
+            td { (badge(Label::from(run.verdict))) }
             td { a href={ "#run-" (index) } { (plain(&run.name[folder.len()..])) } }
             td { (plain(run.version.as_deref().unwrap_or_default())) }
             td { (plain(&run.against)) }
@@ -84,7 +85,7 @@ pub(super) fn pictures(all: &[RunReport]) -> Markup {
         (chart::legend())
         @for (index, run) in worst_first(all).into_iter().enumerate() {
             details {
-                summary { (badge(Label::of(run.verdict))) " " (plain(&run.name)) " " span.quiet { (digest::run_outcome(run)) } }
+                summary { (badge(Label::from(run.verdict))) " " (plain(&run.name)) " " span.quiet { (digest::run_outcome(run)) } }
                 div id={ "run-" (index) } { (chart::stages(run)) }
             }
         }

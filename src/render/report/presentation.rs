@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::compare::Report;
 use crate::model::Severity;
-use crate::series::{Group, StageTiming};
+use crate::series::{CommandOutcome, Group, StageTiming};
 
 /// What `check`, `diff` and `fleet` found.
 #[derive(Serialize, JsonSchema)]
@@ -15,6 +15,8 @@ use crate::series::{Group, StageTiming};
 pub(crate) struct Presentation<'a> {
     #[serde(flatten)]
     pub report: &'a Report,
+    /// How the command came out, as its exit status says.
+    pub outcome: CommandOutcome,
     /// For `diff`, the stages that both sides have a time for, and then the whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timing: Option<&'a [StageTiming]>,
@@ -33,6 +35,11 @@ impl<'a> Presentation<'a> {
     pub fn new(report: &'a Report, fails_on: Option<Severity>) -> Self {
         Self {
             report,
+            outcome: CommandOutcome::new(
+                report.deviations().map(|row| row.severity).max(),
+                fails_on,
+                &report.errors,
+            ),
             timing: None,
             groups: None,
             accept: None,
@@ -40,9 +47,12 @@ impl<'a> Presentation<'a> {
         }
     }
 
-    /// Of the deviations and the times.
-    pub fn worst(&self) -> Option<Severity> {
-        self.deviations().map(|row| row.severity).chain(self.slowdowns().map(|row| row.severity)).max()
+    /// The report of `diff`, in which a stage that got slower counts as a deviation does.
+    pub fn with_timing(report: &'a Report, timing: &'a [StageTiming], fails_on: Option<Severity>) -> Self {
+        let deviations = report.deviations().map(|row| row.severity);
+        let worst = deviations.chain(timing.iter().map(|row| row.severity)).max();
+        let outcome = CommandOutcome::new(worst, fails_on, &report.errors);
+        Self { timing: Some(timing), outcome, ..Self::new(report, fails_on) }
     }
 
     pub(super) fn slowdowns(&self) -> impl Iterator<Item = &StageTiming> {

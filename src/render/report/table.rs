@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::digest::A_SCREEN;
+use super::digest::SCREENFUL;
 use super::presentation::Presentation;
 use super::shared::{Shared, distinct};
 use super::{digest, timing};
@@ -10,7 +10,7 @@ use crate::compare::{Report, RunReport, Verdict};
 use crate::model::Severity;
 use crate::render::grid::{Grid, GridRow};
 use crate::render::label::{Label, Tone};
-use crate::render::terminal::{Style, unified, wrap};
+use crate::render::terminal::{Style, wrap};
 use crate::series::{Group, StageTiming};
 use crate::words;
 
@@ -26,15 +26,12 @@ pub(super) fn render(report: &Presentation<'_>, style: Style) -> String {
     if report.runs.is_empty() {
         return String::new();
     }
-    if report.runs.iter().any(|run| run.sequences.is_some()) {
-        return report.runs.iter().map(|run| sequences(run, style)).collect();
-    }
     let folder = digest::shared_folder(&report.runs);
     let mut parts = vec![style.paragraph(&digest::heading(report))];
     parts.extend(report.groups.map(|all| groups(all, style)));
-    // A diff's and a fleet's runs are told by their rows.
-    let is_told = report.timing.is_some() || report.groups.is_some();
-    if report.runs.len() > 1 && (!is_told || style.verbose) {
+    // In `diff` and `fleet` each row names its runs, so a list of all runs would only repeat them.
+    let rows_name_runs = report.timing.is_some() || report.groups.is_some();
+    if report.runs.len() > 1 && (!rows_name_runs || style.verbose) {
         parts.push(runs(report, folder, style));
     }
     let shared = distinct(report);
@@ -45,7 +42,7 @@ pub(super) fn render(report: &Presentation<'_>, style: Style) -> String {
 
     let mut end: String = digest::notes(report).iter().map(|note| style.paragraph(note)).collect();
     let (label, outcome) = digest::outcome(report);
-    end += &style.last_word(label, &outcome);
+    end += &style.last_line(label, &outcome);
     if let Some(command) = &report.accept {
         end += &style.command("If this is intended:", command);
     }
@@ -53,20 +50,11 @@ pub(super) fn render(report: &Presentation<'_>, style: Style) -> String {
     parts.join(if parts.len() > 2 { "\n" } else { "" })
 }
 
-fn sequences(run: &RunReport, style: Style) -> String {
-    let [old, new] = run
-        .sequences
-        .clone()
-        .unwrap_or_default()
-        .map(|lines| lines.iter().map(|line| crate::render::plain(line) + "\n").collect::<String>());
-    unified([&run.against, &run.name], &old, &new, style)
-}
-
 fn runs(report: &Report, folder: &str, style: Style) -> String {
     let with = |verdict| report.runs.iter().filter(move |run| run.verdict == verdict);
     // Each verdict gets a line per run while they all fit a screen, the worst first.
     let has_lines = |verdict| {
-        style.verbose || report.runs.iter().filter(|run| run.verdict >= verdict).count() <= A_SCREEN
+        style.verbose || report.runs.iter().filter(|run| run.verdict >= verdict).count() <= SCREENFUL
     };
     let lined = [Verdict::Fail, Verdict::Warn, Verdict::Pass]
         .into_iter()
@@ -75,9 +63,14 @@ fn runs(report: &Report, folder: &str, style: Style) -> String {
     let row = |run: &RunReport| {
         let (version, through) =
             (run.version.as_deref().unwrap_or_default(), words::offset(run.checked_through));
-        let cells =
-            [Label::of(run.verdict).word, &run.name[folder.len()..], version, &digest::counts(run), &through];
-        GridRow { tone: Label::of(run.verdict).tone, ..GridRow::new(cells) }
+        let cells = [
+            Label::from(run.verdict).word,
+            &run.name[folder.len()..],
+            version,
+            &digest::counts(run),
+            &through,
+        ];
+        GridRow { tone: Label::from(run.verdict).tone, ..GridRow::new(cells) }
     };
     let rows = report.runs.iter().filter(|run| lined.contains(&run.verdict)).map(row).collect_vec();
     let mut text = if folder.is_empty() { String::new() } else { style.paragraph(&format!("In {folder}")) };
@@ -89,7 +82,7 @@ fn runs(report: &Report, folder: &str, style: Style) -> String {
     {
         let names = with(verdict).map(|run| &run.name[folder.len()..]).collect_vec();
         if !names.is_empty() {
-            let (label, count) = (Label::of(verdict), names.len());
+            let (label, count) = (Label::from(verdict), names.len());
             let names = match report.runs.len() - count {
                 0 => "all runs".to_owned(),
                 others if others < count && others <= MOST_NAMES => "all other runs".to_owned(),
@@ -113,7 +106,12 @@ fn deviations(shared: &[Shared<'_>], folder: Option<&str>, style: Style) -> Stri
             .into_iter()
             .filter(|_| !is_wide && !deviation.is_found_told)
             .collect_vec();
-        details.extend(digest::details(deviation, most).into_iter().filter(|_| !is_brief));
+        if is_brief {
+            // Without this, the Line column would seem to be a line of the run's main log.
+            details.extend(digest::source_file(deviation));
+        } else {
+            details.extend(digest::details(deviation, most));
+        }
         details.extend(digest::record(deviation).filter(|_| style.verbose));
         details.extend(folder.map(|folder| shared.whose(folder, most)));
         let column = |text: &Option<String>| text.clone().filter(|_| is_wide).unwrap_or_default();
@@ -126,7 +124,7 @@ fn deviations(shared: &[Shared<'_>], folder: Option<&str>, style: Style) -> Stri
             column(&deviation.found),
             digest::line(deviation),
         ];
-        let tone = Label::of_severity(deviation.severity).tone;
+        let tone = Label::for_severity(deviation.severity).tone;
         if style.table_width() < NARROW {
             let [severity, kind, summary, .., line] = cells;
             return GridRow {
@@ -149,7 +147,7 @@ fn deviations(shared: &[Shared<'_>], folder: Option<&str>, style: Style) -> Stri
 }
 
 fn times(rows: &[StageTiming], style: Style) -> String {
-    let row = |line: timing::Line<'_>| GridRow {
+    let row = |line: timing::TimingLine<'_>| GridRow {
         details: line
             .moved
             .filter(|row| !row.is_whole())
@@ -163,13 +161,18 @@ fn times(rows: &[StageTiming], style: Style) -> String {
 }
 
 fn groups(groups: &[Group], style: Style) -> String {
-    let rows = groups.iter().map(|group| GridRow::new(digest::group(group)));
-    let mut text = Grid::new(&digest::GROUP_HEADER, 3, rows).render(style);
+    let (most_items, most_names) =
+        if style.verbose { (usize::MAX, usize::MAX) } else { (MOST_ITEMS, SCREENFUL) };
+    let rows = groups.iter().map(|group| GridRow::new(digest::group(group, most_items)));
+    let mut text = Grid::new(&digest::GROUP_HEADER, 3, rows).render(style) + "\n";
+    for group in groups {
+        text += &(wrap(&digest::members(group, most_names), style.table_width(), " ", "   ") + "\n");
+    }
     let odd = groups.iter().flat_map(|group| &group.odd).sorted_by_key(|odd| std::cmp::Reverse(odd.verdict));
-    let (count, most) = (odd.len(), if style.verbose { usize::MAX } else { A_SCREEN });
+    let (count, most) = (odd.len(), if style.verbose { usize::MAX } else { SCREENFUL });
     text.extend((count > 0).then_some('\n'));
     for odd in odd.take(most) {
-        let label = Label::of(odd.verdict);
+        let label = Label::from(odd.verdict);
         let line = wrap(&format!("{label}  {}", odd.summary), style.table_width(), " ", "       ");
         text += &(style.labelled(&line, label) + "\n");
     }

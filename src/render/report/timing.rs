@@ -11,14 +11,14 @@ use crate::words;
 pub(super) const HEADER: [&str; 5] = ["Stage", "Old", "New", "Change", "In"];
 
 /// One line of the table.
-pub(super) struct Line<'a> {
+pub(super) struct TimingLine<'a> {
     pub cells: [String; 5],
     /// The stage, if its time moved.
     pub moved: Option<&'a StageTiming>,
 }
 
 /// What moved, a line for all that did not unless `each_stage`, and the total.
-pub(super) fn lines(timing: &[StageTiming], each_stage: bool) -> Vec<Line<'_>> {
+pub(super) fn lines(timing: &[StageTiming], each_stage: bool) -> Vec<TimingLine<'_>> {
     let (whole, stages): (Vec<_>, Vec<_>) = timing.iter().partition(|row| row.is_whole());
     let (same, moved): (Vec<_>, Vec<_>) = stages.iter().copied().partition(|row| row.verdict == Speed::Same);
     if each_stage || same.len() < 2 {
@@ -32,11 +32,12 @@ pub(super) fn lines(timing: &[StageTiming], each_stage: bool) -> Vec<Line<'_>> {
         && old.max(new) > old.min(new).mul_f64(SHIFT_FACTOR);
     let change =
         if have_moved { format!("{}, all alike", difference(old, new)) } else { "within noise".to_owned() };
-    let rest = Line { cells: [name, words::time(old), words::time(new), change, String::new()], moved: None };
+    let rest =
+        TimingLine { cells: [name, words::time(old), words::time(new), change, String::new()], moved: None };
     moved.into_iter().map(line).chain([rest]).chain(whole.into_iter().map(line)).collect_vec()
 }
 
-fn line(row: &StageTiming) -> Line<'_> {
+fn line(row: &StageTiming) -> TimingLine<'_> {
     let cells = [
         row.stage.clone(),
         words::time(row.old),
@@ -44,7 +45,7 @@ fn line(row: &StageTiming) -> Line<'_> {
         change(row),
         runs(row).unwrap_or_default(),
     ];
-    Line { cells, moved: (row.verdict != Speed::Same).then_some(row) }
+    TimingLine { cells, moved: (row.verdict != Speed::Same).then_some(row) }
 }
 
 pub(super) fn change(row: &StageTiming) -> String {

@@ -32,7 +32,7 @@ pub(super) fn render(trend: &Trend) -> String {
         &format!("Trend of {}", heading(trend)),
         html! {
             p.quiet { (plain(&outcome)) }
-            @for error in &trend.errors { p { (badge(Label::of_severity(Severity::Error))) " " (plain(error)) } }
+            @for error in &trend.errors { p { (badge(Label::for_severity(Severity::Error))) " " (plain(error)) } }
             h2 { "Verdicts" }
             (verdicts(runs))
             (dates(runs))
@@ -49,7 +49,7 @@ pub(super) fn render(trend: &Trend) -> String {
 fn article(finding: &TrendFinding, runs: &[TrendRun]) -> Markup {
     html! {
         article {
-            h3 { (badge(Label::of_severity(finding.severity))) " " (plain(&finding.summary)) }
+            h3 { (badge(Label::for_severity(finding.severity))) " " (plain(&finding.summary)) }
             @for line in details(finding) { p { (plain(&line)) } }
             @match &finding.picture {
                 Picture::Times { measured, fitted } => { (times(measured, fitted, runs)) (dates(runs)) }
@@ -84,7 +84,7 @@ fn verdicts(runs: &[TrendRun]) -> Markup {
     html! {
         div.strip {
             @for run in worst {
-                span.(class(run)) title={ (Label::of(run.verdict)) " " (name(run)) @if let Some(cause) = &run.cause { ": " (plain(cause)) } } {}
+                span.(class(run)) title={ (Label::from(run.verdict)) " " (name(run)) @if let Some(cause) = &run.cause { ": " (plain(cause)) } } {}
             }
         }
     }

@@ -12,13 +12,13 @@ use super::markdown::{table, text, within};
 use super::{Format, Render, Style, json, plain};
 use crate::compare::Verdict;
 use crate::model::Severity;
-use crate::series::{Trend, TrendFinding};
+use crate::series::{Trend, TrendFinding, TrendRun};
 use crate::words;
 
 /// Below this width, a sparkline goes under its finding.
 const WIDE: usize = 90;
 /// GitHub refuses a comment over 65,536 characters.
-const TABLE_SIZE: usize = 50_000;
+const TABLE_SIZE: usize = 45_000;
 const NOTES_SIZE: usize = 7_000;
 
 impl Render for Trend {
@@ -46,31 +46,37 @@ fn heading(trend: &Trend) -> String {
     }
 }
 
-/// The last word: a label, and what follows it.
+/// The report's last line: a label, and the text that follows it.
 fn outcome(trend: &Trend) -> (Label, String) {
     let mut parts = vec![match trend.findings.len() {
+        0 if trend.runs.len() < 2 => format!("nothing to compare in {}", heading(trend)),
         0 => format!("no change found in {}", heading(trend)),
         findings => format!("{} in {}", words::count(findings, "finding"), heading(trend)),
     }];
     let failed = trend.runs.iter().filter(|run| run.verdict == Verdict::Fail).count();
     parts.extend((failed > 0).then(|| format!("{failed} failed")));
-    if let Some(latest) = trend.latest_failure() {
-        parts.push(format!(
-            "so did the latest, {}: {}",
-            latest.name,
-            latest.cause.as_deref().unwrap_or("it broke")
-        ));
+    if let Some(latest) = trend.runs.last() {
+        parts.extend(match latest.verdict {
+            Verdict::Fail => Some(format!("so did the latest, {}: {}", latest.name, latest_cause(trend))),
+            Verdict::Warn => {
+                Some(format!("the latest, {}, has a warning: {}", latest.name, latest_cause(trend)))
+            }
+            Verdict::Pass => None,
+        });
     }
-    let label = match trend.errors.len() {
-        0 if trend.reaches(Severity::Error) => Label::of(Verdict::Fail),
-        0 if trend.reaches(Severity::Warning) => Label::of(Verdict::Warn),
-        0 => Label::of(Verdict::Pass),
-        unread => {
-            parts.push(format!("{} could not be read", words::count(unread, "input")));
-            Label::UNREAD
-        }
-    };
-    (label, parts.join("; "))
+    if !trend.errors.is_empty() {
+        parts.push(format!("{} could not be read", words::count(trend.errors.len(), "input")));
+    }
+    (Label::from(trend.outcome), parts.join("; "))
+}
+
+/// Why the latest run is no plain pass.
+fn latest_cause(trend: &Trend) -> &str {
+    match trend.runs.last() {
+        Some(TrendRun { cause: Some(cause), .. }) => cause,
+        Some(TrendRun { verdict: Verdict::Fail, .. }) => "it broke",
+        _ => "there is no other run to compare it with",
+    }
 }
 
 fn details(finding: &TrendFinding) -> impl Iterator<Item = String> {
@@ -102,7 +108,7 @@ fn terminal(trend: &Trend, style: Style) -> String {
     }
     text.extend(notes(trend).map(|note| style.paragraph(&note)));
     let (label, outcome) = outcome(trend);
-    text + &style.last_word(label, &outcome)
+    text + &style.last_line(label, &outcome)
 }
 
 fn markdown(trend: &Trend) -> String {
@@ -132,9 +138,11 @@ fn test_suite(trend: &Trend) -> String {
     let latest = TestCase {
         name: "the latest run".to_owned(),
         time: trend.runs.last().and_then(|run| run.took),
-        status: trend
-            .latest_failure()
-            .map_or(CaseStatus::Passed, |run| failed("fail", run.cause.as_ref().unwrap_or(&run.name))),
+        status: match trend.latest_severity() {
+            Some(severity) if severity >= trend.fails_on => failed("fail", latest_cause(trend)),
+            _ if trend.runs.is_empty() => CaseStatus::Skipped("no run could be read"),
+            _ => CaseStatus::Passed,
+        },
         text: String::new(),
     };
     let case = |finding: &TrendFinding| TestCase {
@@ -164,8 +172,14 @@ fn annotations(trend: &Trend) -> String {
         title: format!("bootdiff {}", finding.kind),
         lines: [finding.summary.clone()].into_iter().chain(details(finding)).collect(),
     };
+    let latest = trend.latest_severity().zip(trend.runs.last()).map(|(severity, run)| Annotation {
+        severity,
+        properties: String::new(),
+        title: "bootdiff latest run".to_owned(),
+        lines: vec![format!("{}: {}", run.name, latest_cause(trend))],
+    });
     commands(
-        trend.findings.iter().map(annotation).collect(),
+        latest.into_iter().chain(trend.findings.iter().map(annotation)).collect(),
         &trend.errors,
         &notes(trend).collect_vec(),
         outcome(trend),

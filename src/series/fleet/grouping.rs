@@ -1,124 +1,141 @@
-//! Which runs are alike. Runs that have the very same things are a group, unless they stand almost alone.
+//! Which runs are a group. Healthy runs that have the same things are one, unless they look like another
+//! group with a fault.
 
 use std::cmp::Reverse;
 
-use hashbrown::HashMap;
-use itertools::{EitherOrBoth, Itertools};
+use hashbrown::HashSet;
+use itertools::Itertools;
 
-use crate::kubernetes::Component;
+use super::difference::GroupContrast;
+use super::inventories::{ContentId, Inventories, only_in};
+use super::naming::common_words;
 use crate::model::thresholds::{GROUP_RUNS, OUTNUMBERED, VARIANT_COMPONENTS};
-use crate::model::{Components, Kind, Run, Scope};
-use crate::series::contents::{Content, GeneratedNames, contents};
+use crate::model::{Kind, Scope};
 
-/// The sorted numbers of the things that a run has.
-type Signature = Vec<usize>;
-
-pub(super) struct Likeness<'a> {
-    things: Vec<Content<'a>>,
-    /// For each run.
-    signatures: Vec<Signature>,
-    components: &'a Components,
-}
-
-/// The runs that make a group what it is.
-pub(super) struct Core {
+/// Healthy runs that have the same things. They define a group.
+pub(super) struct AlikeRuns {
     pub runs: Vec<usize>,
-    signature: Signature,
+    /// What each of them has, sorted.
+    pub contents: Vec<ContentId>,
 }
 
-impl<'a> Likeness<'a> {
-    pub fn new(runs: &'a [Run], scope: Scope, components: &'a Components) -> Self {
-        let names = GeneratedNames::of(runs);
-        let mut numbers = HashMap::new();
-        let mut signature = |run: &'a Run| {
-            let series = run.release().map(|release| release.series());
-            let release =
-                series.map(|(major, minor)| Content::milestone(Kind::Version, format!("{major}.{minor}")));
-            // Which resources were written by the end of a log is too much up to chance.
-            let things = contents(run, &names).filter(|thing| thing.kind != Kind::Resource);
-            let things =
-                things.filter(|thing| thing.kind.about().survives_restart || thing.could_show_in(run, scope));
-            let number = |thing| {
-                let next = numbers.len();
-                *numbers.entry(thing).or_insert(next)
-            };
-            things.chain(release).map(number).sorted_unstable().dedup().collect()
-        };
-        let signatures = runs.iter().map(&mut signature).collect();
-        let things =
-            numbers.into_iter().sorted_by_key(|(_, number)| *number).map(|(thing, _)| thing).collect();
-        Self { things, signatures, components }
-    }
+pub(super) struct FleetGrouping<'a> {
+    inventories: &'a Inventories<'a>,
+    /// The short name of each run's cluster.
+    clusters: &'a [&'a str],
+    /// The largest first. There is none if no two healthy runs are alike.
+    pub groups: Vec<AlikeRuns>,
+    /// What single clusters have of their own, in a fleet where that is usual. It is not compared.
+    pub ignored: HashSet<ContentId>,
+}
 
-    /// The groups among these runs, the largest first. There is none if no two are alike.
-    pub fn cores(&self, runs: &[usize]) -> Vec<Core> {
-        let exact = self.cores_by(runs, |_| true);
-        if exact.iter().map(|core| core.runs.len()).sum::<usize>() * 2 > runs.len() {
-            return exact;
+/// How many runs make a group, where the largest set of like runs has `largest`. In a small fleet two do.
+pub(super) fn fewest_in_group(largest: usize) -> usize {
+    if largest > 2 * GROUP_RUNS { GROUP_RUNS } else { 2 }
+}
+
+impl<'a> FleetGrouping<'a> {
+    pub fn new(inventories: &'a Inventories<'a>, clusters: &'a [&'a str], healthy: &[usize]) -> Self {
+        let mut grouping = Self { inventories, clusters, groups: Vec::new(), ignored: HashSet::new() };
+        let mut alike = grouping.alike(healthy);
+        // Of two clusters that differ, nothing says which has something of its own and which lost something.
+        if healthy.len() > 2 && alike.iter().map(|alike| alike.runs.len()).sum::<usize>() * 2 <= healthy.len()
+        {
+            let holders = (0..clusters.len()).flat_map(|run| inventories.in_run(run)).copied().counts();
+            let rare = holders.into_iter().filter(|(_, holders)| *holders < fewest_in_group(healthy.len()));
+            grouping.ignored =
+                rare.map(|(id, _)| id).filter(|&id| inventories.component(id).is_some()).collect();
+            alike = grouping.alike(healthy);
         }
-        // Where most clusters have something of their own, that is no oddity.
-        let holders = runs.iter().flat_map(|&run| &self.signatures[run]).counts();
-        self.cores_by(runs, |thing| holders[&thing] >= GROUP_RUNS.min(runs.len()))
-    }
-
-    fn cores_by(&self, runs: &[usize], counts: impl Fn(usize) -> bool) -> Vec<Core> {
-        let signature =
-            |run: &usize| self.signatures[*run].iter().copied().filter(|&thing| counts(thing)).collect_vec();
-        let alike = runs.iter().copied().into_group_map_by(signature).into_iter();
-        let alike = alike.map(|(signature, runs)| Core { runs, signature });
-        let alike = alike.sorted_by_key(|core| (Reverse(core.runs.len()), core.runs[0])).collect_vec();
-        // In a small fleet, two are a group.
-        let largest = alike.first().map_or(0, |core| core.runs.len());
-        let fewest = if largest > 2 * GROUP_RUNS { GROUP_RUNS } else { 2 };
-
-        let mut cores: Vec<Core> = Vec::new();
-        for core in alike.into_iter().take_while(|core| core.runs.len() >= fewest) {
-            let is_variant_of = |larger: &Core| {
-                let is_outnumbered = core.runs.len() * OUTNUMBERED <= larger.runs.len();
-                is_outnumbered
-                    && self.components_apart(&core.signature, &larger.signature) <= VARIANT_COMPONENTS
-            };
-            if !cores.iter().any(is_variant_of) {
-                cores.push(core);
+        for group in alike {
+            if !grouping.groups.iter().any(|larger| grouping.is_faulty_copy(&group, larger)) {
+                grouping.groups.push(group);
             }
         }
-        cores
+        grouping
     }
 
-    /// The core from which a run differs least, in what a run of its scope can show.
-    pub fn nearest(&self, cores: &[Core], index: usize, run: &Run, scope: Scope) -> Option<usize> {
-        let is_seen = |thing: &usize| self.things[*thing].could_show_in(run, scope);
-        cores.iter().position_min_by_key(|core| {
-            difference(&self.signatures[index], &core.signature).filter(is_seen).count()
+    /// The sets of like runs that are large enough to be a group, the largest first.
+    fn alike(&self, runs: &[usize]) -> Vec<AlikeRuns> {
+        let compared = |run: &usize| {
+            self.inventories
+                .in_run(*run)
+                .iter()
+                .copied()
+                .filter(|id| !self.ignored.contains(id))
+                .collect_vec()
+        };
+        let sets = runs.iter().copied().into_group_map_by(compared).into_iter();
+        let mut sets = sets.map(|(contents, runs)| AlikeRuns { runs, contents }).collect_vec();
+        sets.sort_by_key(|set| (Reverse(set.runs.len()), set.runs[0]));
+        let fewest = fewest_in_group(sets.first().map_or(0, |set| set.runs.len()));
+        sets.retain(|set| set.runs.len() >= fewest);
+        let is_rare_variant = |set: &AlikeRuns, larger: &AlikeRuns| {
+            set.runs.len() * OUTNUMBERED <= larger.runs.len()
+                && self.components_apart(set, larger) <= VARIANT_COMPONENTS
+        };
+        let mut kept: Vec<AlikeRuns> = Vec::new();
+        for set in sets {
+            if !kept.iter().any(|larger| is_rare_variant(&set, larger)) {
+                kept.push(set);
+            }
+        }
+        kept
+    }
+
+    fn components_apart(&self, a: &AlikeRuns, b: &AlikeRuns) -> usize {
+        let differing = only_in(&a.contents, &b.contents).chain(only_in(&b.contents, &a.contents));
+        differing.map(|id| self.inventories.component(id)).unique().count()
+    }
+
+    /// Whether `group` is `larger` less a plugin, a part of an add-on or a source, which no flavour is.
+    fn is_faulty_copy(&self, group: &AlikeRuns, larger: &AlikeRuns) -> bool {
+        if group.runs.len() >= larger.runs.len()
+            || only_in(&group.contents, &larger.contents).next().is_some()
+        {
+            return false;
+        }
+        let lacked = GroupContrast::new(self.inventories, group, larger).lacks;
+        self.outweighs(larger, group)
+            && lacked.add_ons.is_empty()
+            && lacked.parts.iter().map(|&id| self.inventories.component(id)).unique().count()
+                <= VARIANT_COMPONENTS
+    }
+
+    /// Whether `other` has enough runs to cast doubt on `group`. If the clusters' names set the two apart, as
+    /// `edge-01` and `storage-01` do, that takes twice as many.
+    fn outweighs(&self, other: &AlikeRuns, group: &AlikeRuns) -> bool {
+        let name = |runs: &mut dyn Iterator<Item = &usize>| common_words(runs.map(|&run| self.clusters[run]));
+        let own = name(&mut group.runs.iter());
+        let is_named_apart = own.is_some() && own != name(&mut group.runs.iter().chain(&other.runs));
+        other.runs.len() >= group.runs.len() * if is_named_apart { 2 } else { 1 }
+    }
+
+    /// The index of a group that this one could be, if its clusters have all lost the same things.
+    pub fn fuller_group(&self, group: &AlikeRuns) -> Option<usize> {
+        let total: usize = self.groups.iter().map(|group| group.runs.len()).sum();
+        let is_usual_plugin = |id: &ContentId| {
+            let holders = self.groups.iter().filter(|group| group.contents.binary_search(id).is_ok());
+            matches!(self.inventories.content(*id).kind, Kind::Admission | Kind::Api)
+                && holders.map(|group| group.runs.len()).sum::<usize>() * 2 > total
+        };
+        self.groups.iter().position(|other| {
+            let difference = GroupContrast::new(self.inventories, group, other);
+            let only_lacks = difference.has.is_empty() && !difference.lacks.is_empty();
+            (only_lacks && self.outweighs(other, group)) || difference.lacks.parts.iter().any(is_usual_plugin)
         })
     }
 
-    /// The components that a core has and some other lacks, the rarest first.
-    pub fn distinctive(&self, cores: &[Core], core: &Core) -> Vec<Component> {
-        let holders =
-            |thing: &usize| cores.iter().filter(|other| other.signature.binary_search(thing).is_ok()).count();
-        let own = core
-            .signature
-            .iter()
-            .filter(|thing| holders(thing) < cores.len())
-            .sorted_by_cached_key(|thing| holders(thing));
-        own.filter_map(|&thing| self.component(thing)).unique().collect()
+    /// The index of the group from which a run differs least, in what a run of its scope can show.
+    pub fn nearest(&self, run: usize, scope: Scope) -> usize {
+        let own = self.inventories.in_run(run);
+        let is_shown =
+            |id: &ContentId| self.inventories.content(*id).could_show_in(&self.inventories.runs[run], scope);
+        // Of two groups that differ only in their sources, a run belongs to the one that has its own.
+        let distance = |group: &AlikeRuns| {
+            let differing = || only_in(own, &group.contents).chain(only_in(&group.contents, own));
+            (differing().filter(is_shown).count(), differing().count())
+        };
+        self.groups.iter().map(distance).position_min().unwrap_or_default()
     }
-
-    fn component(&self, thing: usize) -> Option<Component> {
-        let Content { kind, subject, .. } = &self.things[thing];
-        self.components.of(*kind, subject)
-    }
-
-    fn components_apart(&self, a: &Signature, b: &Signature) -> usize {
-        difference(a, b).map(|thing| self.component(thing)).unique().count()
-    }
-}
-
-/// What only one of them has.
-fn difference<'s>(a: &'s Signature, b: &'s Signature) -> impl Iterator<Item = usize> + 's {
-    a.iter()
-        .merge_join_by(b, Ord::cmp)
-        .filter(|pair| !pair.is_both())
-        .map(|pair| *EitherOrBoth::into_left(pair))
 }

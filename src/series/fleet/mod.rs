@@ -1,15 +1,19 @@
 //! Many clusters and no baseline: groups of like runs, and the odd ones out.
 //!
-//! `grouping` finds the groups, `typical` learns a baseline for each, and every run is then judged as
-//! `check` would judge it.
+//! `inventories` lists what each run has, `grouping` finds the groups, and `difference` says how they differ.
+//! `typical` learns a baseline for each group, and `judging` compares every run with that of its group.
 
+mod difference;
 mod grouping;
+mod inventories;
+mod judging;
 mod naming;
 mod odd;
 mod typical;
 
 use std::time::Duration;
 
+use hashbrown::HashSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -17,18 +21,20 @@ use serde::Serialize;
 
 pub(crate) use odd::Odd;
 
-use self::grouping::{Core, Likeness};
+use self::difference::GroupDifference;
+use self::grouping::{AlikeRuns, FleetGrouping};
+use self::inventories::Inventories;
+use self::judging::GroupJudge;
 use super::contents::{is_model, scope_of};
 use crate::baseline::{Baseline, Names, matches};
-use crate::compare::{CompareOptions, Report, RunReport, Verdict, judge};
-use crate::kubernetes::Component;
-use crate::model::{Components, Datastore, Run, Scope};
+use crate::compare::{CompareOptions, Report, RunReport, Verdict};
+use crate::model::{Components, Run};
 use crate::{Error, words};
 
-/// A group with more clusters than this is pinned by a pattern or not at all.
-const MOST_PINS: usize = 100;
-/// Names in a namespace are told apart by this many runs' installs.
+/// This many runs are enough to work out the components' names.
 const SAMPLED: usize = 100;
+/// The most names in a list within a sentence.
+const MOST_NAMED: usize = 4;
 
 pub(crate) struct Fleet {
     pub report: Report,
@@ -47,8 +53,13 @@ pub(crate) struct Group {
     pub versions: Vec<String>,
     /// The components that it has and some other group lacks.
     pub components: Vec<String>,
+    #[serde(flatten)]
+    pub difference: GroupDifference,
     /// Its runs that did not pass.
     pub odd: Vec<Odd>,
+    /// The short names of its runs.
+    #[serde(skip)]
+    pub clusters: Vec<String>,
     #[serde(skip)]
     pub baseline: Baseline,
     /// The runs that taught the baseline.
@@ -63,48 +74,34 @@ impl Fleet {
     pub fn new(runs: &[Run], options: CompareOptions, window: Option<Duration>) -> Result<Self, Error> {
         let scope = scope_of(runs.iter(), options.scope);
         let components = Components::of_runs(runs.iter().step_by(runs.len().div_ceil(SAMPLED).max(1)));
-        let likeness = Likeness::new(runs, scope, &components);
-        let models = runs.iter().positions(|run| is_model(run, scope)).collect_vec();
-        let cores = likeness.cores(&models);
-        if cores.is_empty() {
+        let inventories = Inventories::new(runs, scope, &components);
+        let clusters = naming::clusters(&runs.iter().map(|run| run.name.as_str()).collect_vec());
+        let healthy = runs.iter().positions(|run| is_model(run, scope)).collect_vec();
+        let grouping = FleetGrouping::new(&inventories, &clusters, &healthy);
+        if grouping.groups.is_empty() {
             let cause = "no two healthy runs are alike, so none can be called odd; give more clusters, \
                          compare two with `bootdiff diff`, or see what is wrong with `bootdiff check`";
             return Err(Error::unfit(&words::count(runs.len(), "run"), cause));
         }
 
-        let clusters = naming::clusters(&runs.iter().map(|run| run.name.as_str()).collect_vec());
-        let learn = |(core, name): (&Core, String)| {
-            let typical = typical::runs(core.runs.iter().map(|&run| &runs[run]).collect());
-            let baseline = typical::baseline(&name, &typical, scope, window)?;
-            let versions = baseline.kubernetes.to_vec();
-            let components = likeness.distinctive(&cores, core).iter().map(Component::to_string).collect();
-            Ok(Group { name, runs: Vec::new(), versions, components, odd: Vec::new(), baseline, typical })
-        };
-        let mut groups: Vec<Group> =
-            cores.par_iter().zip(names(&cores, &clusters)).map(learn).collect::<Result<_, Error>>()?;
+        let named = grouping.groups.par_iter().zip(names(&grouping.groups, &clusters));
+        let learn = |(alike, name)| Group::learn(name, alike, &grouping, &inventories, window);
+        let mut groups: Vec<Group> = named.map(learn).collect::<Result<_, Error>>()?;
+        let judging = GroupJudge::new(&inventories, &grouping, &groups, options);
+        let (group_of, reports): (Vec<usize>, Vec<RunReport>) =
+            (0..runs.len()).into_par_iter().map(|run| judging.judge(run)).unzip();
 
-        let (group_of, reports): (Vec<usize>, Vec<RunReport>) = runs
-            .par_iter()
-            .enumerate()
-            .map(|(index, run)| {
-                // A restart among first starts is judged on what it can show.
-                let scope = if run.datastore == Datastore::Existing && run.starts == 1 {
-                    Scope::Restart
-                } else {
-                    scope
-                };
-                let group = likeness.nearest(&cores, index, run, scope).unwrap_or_default();
-                (group, judge(Some(&groups[group].baseline), run, CompareOptions { scope, ..options }))
-            })
-            .unzip();
         for (index, group) in groups.iter_mut().enumerate() {
             let own = group_of.iter().positions(|&group| group == index).collect_vec();
-            let passed = own.iter().filter(|&&run| reports[run].verdict == Verdict::Pass).count();
-            let odd = own.iter().filter(|&&run| reports[run].verdict != Verdict::Pass);
-            group.odd = odd
-                .map(|&run| Odd::new(clusters[run], passed, &runs[run], &reports[run], &components))
-                .collect();
+            let odd = own.iter().copied().filter(|&run| reports[run].verdict != Verdict::Pass).collect_vec();
+            // Where a whole group is odd, each of its runs is still like the others.
+            let others =
+                if odd.len() == own.len() { own.len().saturating_sub(1) } else { own.len() - odd.len() };
+            let describe =
+                |run: usize| Odd::new(clusters[run], others, &runs[run], &reports[run], &components);
+            group.odd = odd.into_iter().map(describe).collect();
             group.runs = own.iter().map(|&run| runs[run].name.clone()).collect();
+            group.clusters = own.iter().map(|&run| clusters[run].to_owned()).collect();
             group.baseline.clusters = Names(pins(&group.name, &clusters, |run| group_of[run] == index));
         }
 
@@ -114,15 +111,54 @@ impl Fleet {
                 .notes
                 .push("most runs are restarts of running clusters, which do not show services".to_owned());
         }
+        if !grouping.ignored.is_empty() {
+            let subjects =
+                grouping.ignored.iter().map(|&id| &inventories.content(id).subject).sorted().dedup();
+            report.notes.push(format!(
+                "most clusters have something of their own, so these were not compared: {}",
+                words::some(subjects, MOST_NAMED)
+            ));
+        }
         Ok(Self { report, groups })
     }
 }
 
-/// No two are the same in a folder that ignores case, and none is the core's.
-fn names(cores: &[Core], clusters: &[&str]) -> Vec<String> {
-    let words = cores
+impl Group {
+    /// The group with its baseline, and as yet no runs.
+    fn learn(
+        name: String,
+        alike: &AlikeRuns,
+        grouping: &FleetGrouping<'_>,
+        inventories: &Inventories<'_>,
+        window: Option<Duration>,
+    ) -> Result<Self, Error> {
+        let typical = typical::runs(alike.runs.iter().map(|&run| &inventories.runs[run]).collect());
+        let baseline = typical::baseline(&name, &typical, inventories.scope, window)?;
+        let holders = |id: &usize| {
+            grouping.groups.iter().filter(|group| group.contents.binary_search(id).is_ok()).count()
+        };
+        let distinctive = alike.contents.iter().filter(|id| holders(id) < grouping.groups.len());
+        let components =
+            distinctive.sorted_by_cached_key(|id| holders(id)).filter_map(|&id| inventories.component(id));
+        Ok(Self {
+            name,
+            runs: Vec::new(),
+            versions: baseline.kubernetes.to_vec(),
+            components: components.unique().map(|component| component.to_string()).collect(),
+            difference: GroupDifference::new(inventories, alike, &grouping.groups[0]),
+            odd: Vec::new(),
+            clusters: Vec::new(),
+            baseline,
+            typical,
+        })
+    }
+}
+
+/// A name for each group. They become file names, so no two differ only in case, and none is `core`.
+fn names(groups: &[AlikeRuns], clusters: &[&str]) -> Vec<String> {
+    let words = groups
         .iter()
-        .map(|core| naming::common_words(core.runs.iter().map(|&run| clusters[run])))
+        .map(|group| naming::common_words(group.runs.iter().map(|&run| clusters[run])))
         .collect_vec();
     let uses = words.iter().flatten().map(|name| name.to_lowercase()).counts();
     let is_free = |name: &&str| {
@@ -143,8 +179,8 @@ fn pins(name: &str, clusters: &[&str], is_member: impl Fn(usize) -> bool) -> Vec
         return vec![pattern];
     }
     let (own, others): (Vec<_>, Vec<_>) = clusters.iter().enumerate().partition(|(run, _)| is_member(*run));
-    let is_ambiguous = |cluster: &&str| others.iter().any(|(_, other)| *other == cluster);
-    if own.len() > MOST_PINS || own.iter().any(|(_, cluster)| is_ambiguous(cluster)) {
+    let others: HashSet<_> = others.into_iter().map(|(_, cluster)| cluster).collect();
+    if own.iter().any(|(_, cluster)| others.contains(cluster)) {
         return Vec::new();
     }
     own.into_iter().map(|(_, cluster)| (*cluster).to_owned()).unique().collect()

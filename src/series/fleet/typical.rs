@@ -1,17 +1,20 @@
 //! Learns a group's baseline from its typical runs. An odd one would teach it to excuse what is odd.
 
-use std::hash::Hash;
+use std::cmp::Reverse;
+use std::hash::{BuildHasher, Hash};
 use std::time::Duration;
 
+use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 use strum::VariantArray;
 
+use super::grouping::fewest_in_group;
 use crate::Error;
 use crate::baseline::{Baseline, LearnOptions, Names, learn};
-use crate::model::thresholds::{GROUP_RUNS, LONE_WHOLE_FACTOR, OUTNUMBERED};
-use crate::model::{Attribute, Health, Kind, Milestone, Object, Run, Scope};
+use crate::model::thresholds::{LASTING_SPAN, LONE_WHOLE_FACTOR, OUTNUMBERED, RECOVERED_AFTER};
+use crate::model::{Attribute, Health, Kind, Milestone, Object, Problem, Run, Scope};
 
-/// More runs than this add nothing to a baseline but the time to learn it.
+/// A sample of this many runs is enough to learn how long the stages take.
 const MOST_TAUGHT: usize = 200;
 
 pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
@@ -21,17 +24,19 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
     keep_usual(&mut runs, |run| {
         run.problems.iter().map(|problem| (problem.kind, problem.subject.clone(), problem.class)).collect()
     });
+    runs = runs.into_iter().min_set_by_key(|run| ongoing_problems(run).count());
     keep_usual(&mut runs, |run| vec![run.starts]);
     keep_usual(&mut runs, |run| vec![run.version.clone()]);
-    keep_usual(&mut runs, values(Kind::Admission));
-    keep_usual(&mut runs, values(Kind::ServiceCidr));
+    keep_commonest(&mut runs, values(Kind::Admission));
+    keep_commonest(&mut runs, |run| vec![((), values(Kind::ServiceCidr)(run))]);
+    keep_commonest(&mut runs, |run| vec![((), run.feature_gates.clone())]);
     keep_usual(&mut runs, |run| {
         let counted = run.of(Kind::Crd).filter(|_| run.has_counts());
         counted.map(|group| (group.subject.clone(), group.count)).collect()
     });
-    keep_usual(&mut runs, |run| {
+    keep_commonest(&mut runs, |run| {
         let is_dns = |service: &&Milestone| service.subject == "kube-system/kube-dns";
-        run.of(Kind::Service).filter(is_dns).map(|service| service.value.clone()).collect()
+        run.of(Kind::Service).filter(is_dns).map(|service| ((), service.value.clone())).collect()
     });
     keep_usual(&mut runs, |run| {
         let unwell = run
@@ -41,10 +46,21 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
         unwell.map(|object| (object.kind, object.subject.clone())).collect()
     });
     for attribute in Attribute::VARIANTS {
-        keep_usual(&mut runs, |run| {
-            let value =
-                |object: &Object| Some((object.subject.clone(), object.attributes.get(attribute)?.clone()));
-            run.objects.iter().filter_map(value).collect()
+        let values = |run: &Run| {
+            let value = |object: &Object| {
+                Some(((object.kind, object.subject.clone()), object.attributes.get(attribute)?.clone()))
+            };
+            run.objects.iter().filter_map(value).collect_vec()
+        };
+        keep_usual(&mut runs, |run| values(run));
+        // Healthy clusters differ in their nodes, and during an upgrade in the images that carry their version.
+        keep_commonest(&mut runs, |run| {
+            let has_version =
+                |value: &str| run.version.as_ref().is_some_and(|version| value.contains(version));
+            values(run)
+                .into_iter()
+                .filter(|((kind, _), value)| *kind != Kind::Node && !has_version(value))
+                .collect()
         });
     }
 
@@ -58,14 +74,62 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
     let usual =
         runs.iter().map(|run| took(run)).sorted().nth(runs.len() / 2).flatten().unwrap_or(Duration::ZERO);
     runs.retain(|run| took(run) <= Some(usual.mul_f64(LONE_WHOLE_FACTOR)));
-    runs.iter().step_by(runs.len().div_ceil(MOST_TAUGHT).max(1)).map(|run| (*run).clone()).collect()
+    sample(&runs)
+}
+
+/// The problems that have lasted and are still logged when the run ends, whether or not they stop any work.
+fn ongoing_problems(run: &Run) -> impl Iterator<Item = &Problem> {
+    run.problems.iter().filter(|problem| {
+        problem.persists()
+            && problem.last >= problem.at + LASTING_SPAN
+            && problem.last + RECOVERED_AFTER >= run.end
+    })
+}
+
+/// Evenly spaced runs, and every run that has another mix of milestones and problems than those before it.
+fn sample(runs: &[&Run]) -> Vec<Run> {
+    let step = runs.len().div_ceil(MOST_TAUGHT).max(1);
+    let mut seen = HashSet::new();
+    let is_taken = |(index, run): &(usize, &&Run)| {
+        let hasher = seen.hasher();
+        let milestones = run.milestones.iter().map(|it| hasher.hash_one((it.kind, &it.subject, it.count)));
+        let problems = run.problems.iter().map(|it| hasher.hash_one((it.kind, &it.subject, it.class)));
+        let nodes =
+            run.objects.iter().filter(|it| it.kind == Kind::Node).map(|it| hasher.hash_one(&it.attributes));
+        let mix = milestones.chain(problems).chain(nodes).fold(0, u64::wrapping_add);
+        seen.insert(mix) || index % step == 0
+    };
+    runs.iter().enumerate().filter(is_taken).map(|(_, run)| (*run).clone()).collect()
+}
+
+/// Where at least half of the runs have the same value for a key, such as a workload's image, leaves out the runs
+/// that have another. Otherwise the baseline would allow any value there.
+fn keep_commonest<'a, K: Hash + Eq, V: Hash + Eq>(
+    runs: &mut Vec<&'a Run>,
+    values: impl Fn(&&'a Run) -> Vec<(K, V)>,
+) {
+    let values = runs.iter().map(values).collect_vec();
+    let (holders, with_key) =
+        (values.iter().flatten().counts(), values.iter().flatten().map(|(key, _)| key).counts());
+    let mut commonest = HashMap::new();
+    // The sort is stable, so in a tie the first run decides every key.
+    for pair @ (key, value) in values.iter().flatten().sorted_by_cached_key(|pair| Reverse(holders[pair])) {
+        if holders[pair] * 2 >= with_key[key] {
+            commonest.entry(key).or_insert(value);
+        }
+    }
+    let departures = |own: &Vec<(K, V)>| {
+        own.iter().filter(|(key, value)| commonest.get(key).is_some_and(|usual| *usual != value)).count()
+    };
+    let kept = runs.iter().zip(&values).min_set_by_key(|(_, own)| departures(own));
+    *runs = kept.into_iter().map(|(run, _)| *run).collect();
 }
 
 /// Leaves out the runs with a trait that few have, unless that is most of them.
 fn keep_usual<'a, T: Hash + Eq>(runs: &mut Vec<&'a Run>, traits: impl Fn(&&'a Run) -> Vec<T>) {
     let traits = runs.iter().map(traits).collect_vec();
     let holders = traits.iter().flatten().counts();
-    let fewest = (runs.len() / OUTNUMBERED).max(if runs.len() > 2 * GROUP_RUNS { GROUP_RUNS } else { 2 });
+    let fewest = (runs.len() / OUTNUMBERED).max(fewest_in_group(runs.len()));
     let is_usual = |own: &&Vec<T>| own.iter().all(|own| holders[own] >= fewest);
     let usual = runs.iter().zip(&traits).filter(|(_, own)| is_usual(own)).map(|(run, _)| *run).collect_vec();
     if usual.len() * 2 > runs.len() {
@@ -82,6 +146,9 @@ pub(super) fn baseline(
     let options =
         LearnOptions { name: name.to_owned(), scope, window, allow_mixed: true, ..LearnOptions::default() };
     let mut baseline = learn(runs, &options)?.baseline;
+    // Nobody has reviewed this baseline, so it excuses no problem that goes on, even if every cluster has it.
+    let ongoing = runs.iter().flat_map(ongoing_problems).collect_vec();
+    baseline.known_problems.retain(|known| !ongoing.iter().any(|problem| known.excuses(problem)));
     // A fleet is often in the middle of an upgrade.
     baseline.kubernetes = Names(runs.iter().filter_map(|run| run.version.clone()).sorted().dedup().collect());
     Ok(baseline)

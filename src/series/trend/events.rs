@@ -6,16 +6,16 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::history::{Ending, History, Night};
-use super::presence::{Presence, blocks, classify};
+use super::presence::{PresencePattern, blocks, classify};
 use crate::model::{Health, Object, Problem, ProblemKind};
-use crate::series::contents::{Content, GeneratedNames, contents};
+use crate::series::contents::{GeneratedNames, RunContent, contents};
 
 /// Something that a run has or lacks.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Thing<'a> {
-    Content(Content<'a>),
+    RunContent(RunContent<'a>),
     /// An object that is not ready at the end, or has failed.
-    Unwell(Content<'a>),
+    Unwell(RunContent<'a>),
     Problem(ProblemKind, &'a str),
     Failure,
 }
@@ -23,16 +23,16 @@ pub(super) enum Thing<'a> {
 impl Thing<'_> {
     pub fn subject(&self) -> Option<&str> {
         match self {
-            Self::Content(content) | Self::Unwell(content) => Some(&content.subject),
+            Self::RunContent(content) | Self::Unwell(content) => Some(&content.subject),
             Self::Problem(_, subject) => Some(subject),
             Self::Failure => None,
         }
     }
 
-    /// Equal for things that the same runs could show.
+    /// A key that is equal for two things if the same runs could show them.
     fn sort(&self) -> Thing<'static> {
         match self {
-            Self::Content(content) => Thing::Content(content.sort()),
+            Self::RunContent(content) => Thing::RunContent(content.sort()),
             Self::Unwell(content) => Thing::Unwell(content.sort()),
             Self::Problem(kind, _) => Thing::Problem(*kind, ""),
             Self::Failure => Thing::Failure,
@@ -42,7 +42,7 @@ impl Thing<'_> {
     fn could_show_in(&self, history: &History<'_>, night: &Night<'_>) -> bool {
         let is_whole = night.ending == Ending::Whole;
         match self {
-            Self::Content(content) => is_whole && content.could_show_in(night.run, history.scope),
+            Self::RunContent(content) => is_whole && content.could_show_in(night.run, history.scope),
             Self::Unwell(_) => is_whole && night.run.objects.iter().any(|object| object.health.is_some()),
             Self::Problem(..) => is_whole,
             Self::Failure => true,
@@ -51,24 +51,24 @@ impl Thing<'_> {
 }
 
 /// One thing's coming, going or flakiness. Its numbers are indexes of runs.
-pub(super) struct Event<'a> {
+pub(super) struct PresenceChange<'a> {
     pub thing: Thing<'a>,
-    pub presence: Presence,
+    pub presence: PresencePattern,
     pub having: Vec<Range<usize>>,
     pub lacking: Vec<Range<usize>>,
 }
 
-impl Event<'_> {
-    pub fn content(&self) -> Option<&Content<'_>> {
+impl PresenceChange<'_> {
+    pub fn content(&self) -> Option<&RunContent<'_>> {
         match &self.thing {
-            Thing::Content(content) => Some(content),
+            Thing::RunContent(content) => Some(content),
             _ => None,
         }
     }
 }
 
-pub(super) fn events<'a>(history: &History<'a>) -> Vec<Event<'a>> {
-    // For each sort of thing, the runs that could show it. The others count for nothing.
+pub(super) fn events<'a>(history: &History<'a>) -> Vec<PresenceChange<'a>> {
+    // For each sort of thing, the runs that could show it. The other runs are ignored.
     let mut able: HashMap<Thing<'_>, Vec<usize>> = HashMap::new();
     let mut events = Vec::new();
     for (thing, runs) in sightings(history).into_iter().sorted() {
@@ -83,7 +83,7 @@ pub(super) fn events<'a>(history: &History<'a>) -> Vec<Event<'a>> {
             |block: Range<usize>| (!block.is_empty()).then(|| able[block.start]..able[block.end - 1] + 1);
         let edges = blocks(&having).into_iter().flat_map(|block| [block.start, block.end]);
         let gaps = [0].into_iter().chain(edges).chain([able.len()]).tuples().map(|(start, end)| start..end);
-        events.extend(classify(&having, able.len()).into_iter().map(|presence| Event {
+        events.extend(classify(&having, able.len()).into_iter().map(|presence| PresenceChange {
             thing: thing.clone(),
             presence: presence.map(|position| able[position]),
             having: blocks(&having).into_iter().filter_map(in_runs).collect(),
@@ -95,7 +95,7 @@ pub(super) fn events<'a>(history: &History<'a>) -> Vec<Event<'a>> {
 
 /// The runs that have each thing, in order and once each.
 fn sightings<'a>(history: &History<'a>) -> HashMap<Thing<'a>, Vec<usize>> {
-    let names = GeneratedNames::of(history.nights.iter().map(|night| night.run));
+    let names = GeneratedNames::from_runs(history.nights.iter().map(|night| night.run));
     let mut seen: HashMap<Thing<'a>, Vec<usize>> = HashMap::new();
     for (index, night) in history.nights.iter().enumerate() {
         for thing in things(history, night, &names) {
@@ -120,9 +120,12 @@ fn things<'a>(
         run.problems.iter().filter(move |problem| problem.kind != ProblemKind::Fatal && !is_excused(problem));
     let is_unwell = |object: &&Object| object.health.as_ref().is_some_and(Health::is_broken);
     contents(run, names)
-        .map(Thing::Content)
+        .map(Thing::RunContent)
         .chain(
-            run.objects.iter().filter(is_unwell).map(|object| Thing::Unwell(Content::object(object, names))),
+            run.objects
+                .iter()
+                .filter(is_unwell)
+                .map(|object| Thing::Unwell(RunContent::object(object, names))),
         )
         .chain(problems.map(|problem| Thing::Problem(problem.kind, &problem.subject)))
         .chain((night.ending != Ending::Whole).then_some(Thing::Failure))

@@ -23,6 +23,7 @@ pub(crate) use finding::TrendFinding;
 pub(crate) use picture::Picture;
 
 use self::history::History;
+use super::CommandOutcome;
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Verdict};
 use crate::model::thresholds::{FEWEST_RUNS, SETTLED_RUNS};
@@ -34,6 +35,8 @@ use crate::words;
 pub(crate) struct Trend {
     /// The version of this format.
     schema: u32,
+    /// How the command came out, as its exit status says.
+    pub outcome: CommandOutcome,
     /// In the order of their clocks.
     pub runs: Vec<TrendRun>,
     /// Steps and drifts first, and then in the order in which they began.
@@ -72,6 +75,7 @@ impl Trend {
         findings.extend(changes);
         Self {
             schema: 1,
+            outcome: CommandOutcome::Pass,
             runs: history.nights.iter().map(|night| night.summary()).collect(),
             findings,
             notes: notes(&history),
@@ -80,13 +84,21 @@ impl Trend {
         }
     }
 
-    /// A finding is at most a warning. It is an error that the latest run failed.
-    pub fn reaches(&self, severity: Severity) -> bool {
-        self.latest_failure().is_some() || self.findings.iter().any(|finding| finding.severity >= severity)
+    /// Sets the outcome. `errors` are the inputs that could not be read.
+    pub fn conclude(&mut self, errors: Vec<String>, fails_on: Option<Severity>) {
+        let findings = self.findings.iter().map(|finding| finding.severity);
+        self.outcome = CommandOutcome::new(findings.chain(self.latest_severity()).max(), fails_on, &errors);
+        self.fails_on = fails_on.unwrap_or(Severity::Error);
+        self.errors = errors;
     }
 
-    pub fn latest_failure(&self) -> Option<&TrendRun> {
-        self.runs.last().filter(|run| run.verdict == Verdict::Fail)
+    /// How much the latest run matters, unless it passed. A single run is a warning, since nothing was compared.
+    pub fn latest_severity(&self) -> Option<Severity> {
+        match self.runs.last()?.verdict {
+            Verdict::Fail => Some(Severity::Error),
+            Verdict::Warn => Some(Severity::Warning),
+            Verdict::Pass => (self.runs.len() == 1).then_some(Severity::Warning),
+        }
     }
 }
 
@@ -104,13 +116,14 @@ fn notes(history: &History<'_>) -> Vec<String> {
             words::count(broken, "run")
         ));
     }
-    if timed < 2 * SETTLED_RUNS {
-        let least = SETTLED_RUNS + FEWEST_RUNS;
+    let (for_doubling, for_less) = (SETTLED_RUNS + FEWEST_RUNS, 2 * SETTLED_RUNS);
+    let runs = words::count(timed, "timed run");
+    if timed < for_doubling {
         notes.push(format!(
-            "with {} there are too few runs to tell a step or a drift from noise; it takes {least} for a doubling, and {} for less",
-            words::count(timed, "timed run"),
-            2 * SETTLED_RUNS
+            "with {runs} there are too few runs to tell a step from noise; it takes {for_doubling} to find a time that doubled, and {for_less} to find a smaller step"
         ));
+    } else if timed < for_less {
+        notes.push(format!("{runs} can show a time that doubled; a smaller step needs {for_less} runs"));
     }
     notes
 }

@@ -4,18 +4,18 @@ use std::ops::Range;
 
 use crate::model::thresholds::FEWEST_RUNS;
 
-/// An absence at either end of a history is more than flakiness when chance gives one so long this seldom.
+/// An absence at either end of a history is a real change if flakiness would produce it with less than this probability.
 const SELDOM: f64 = 0.001;
 
 /// Its numbers count the runs that could have shown the thing.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) enum Presence {
+pub(super) enum PresencePattern {
     Appeared(usize),
     Disappeared(usize),
     Flaky { first: usize, having: usize, of: usize },
 }
 
-impl Presence {
+impl PresencePattern {
     pub fn first(&self) -> usize {
         let (Self::Appeared(first) | Self::Disappeared(first) | Self::Flaky { first, .. }) = self;
         *first
@@ -35,12 +35,14 @@ pub(super) fn blocks(runs: &[usize]) -> Vec<Range<usize>> {
 }
 
 /// `having` is sorted, and counts from 0 among `runs`.
-pub(super) fn classify(having: &[usize], runs: usize) -> Vec<Presence> {
+pub(super) fn classify(having: &[usize], runs: usize) -> Vec<PresencePattern> {
     let blocks = blocks(having);
-    let edges =
-        blocks.iter().flat_map(|block| [Presence::Appeared(block.start), Presence::Disappeared(block.end)]);
-    let is_inner =
-        |edge: &Presence| !matches!(edge, Presence::Appeared(0)) && *edge != Presence::Disappeared(runs);
+    let edges = blocks
+        .iter()
+        .flat_map(|block| [PresencePattern::Appeared(block.start), PresencePattern::Disappeared(block.end)]);
+    let is_inner = |edge: &PresencePattern| {
+        !matches!(edge, PresencePattern::Appeared(0)) && *edge != PresencePattern::Disappeared(runs)
+    };
     let inner: Vec<usize> =
         blocks.iter().flat_map(|block| [block.start, block.end]).filter(|&at| 0 < at && at < runs).collect();
     if inner.len() <= 4 && inner.windows(2).all(|pair| pair[1] - pair[0] >= FEWEST_RUNS) {
@@ -54,14 +56,14 @@ pub(super) fn classify(having: &[usize], runs: usize) -> Vec<Presence> {
     };
     let during =
         (if is_lasting(first) { first } else { 0 })..(if is_lasting(runs - end) { end } else { runs });
-    // It first shows where the rarer state first does.
+    // The finding begins at the first run that has the rarer state.
     let first_absence = if during.start < first { during.start } else { blocks[0].end };
-    let flaky = Presence::Flaky {
+    let flaky = PresencePattern::Flaky {
         first: if having.len() * 2 >= during.len() { first_absence } else { first },
         having: having.len(),
         of: during.len(),
     };
-    [Presence::Appeared(during.start), flaky, Presence::Disappeared(during.end)]
+    [PresencePattern::Appeared(during.start), flaky, PresencePattern::Disappeared(during.end)]
         .into_iter()
         .filter(is_inner)
         .collect()
@@ -69,26 +71,29 @@ pub(super) fn classify(having: &[usize], runs: usize) -> Vec<Presence> {
 
 #[cfg(test)]
 mod tests {
-    use super::Presence::{Appeared, Disappeared, Flaky};
+    use super::PresencePattern::{Appeared, Disappeared, Flaky};
     use super::*;
 
-    fn of(history: &str) -> Vec<Presence> {
+    fn patterns_in(history: &str) -> Vec<PresencePattern> {
         classify(&history.match_indices('x').map(|(at, _)| at).collect::<Vec<_>>(), history.len())
     }
 
     #[test]
     fn a_lasting_change_is_told_with_its_first_run() {
-        assert_eq!(of("xxxxxx"), []);
-        assert_eq!(of("....xx"), [Appeared(4)]);
-        assert_eq!(of("xxxxx."), [Disappeared(5)]);
-        assert_eq!(of("xx....xxx"), [Disappeared(2), Appeared(6)]);
+        assert_eq!(patterns_in("xxxxxx"), []);
+        assert_eq!(patterns_in("....xx"), [Appeared(4)]);
+        assert_eq!(patterns_in("xxxxx."), [Disappeared(5)]);
+        assert_eq!(patterns_in("xx....xxx"), [Disappeared(2), Appeared(6)]);
     }
 
     #[test]
     fn what_comes_and_goes_is_flaky() {
-        assert_eq!(of("xxx.xxxx.xxx"), [Flaky { first: 3, having: 10, of: 12 }]);
-        assert_eq!(of(".xx.xxxx.xx."), [Flaky { first: 0, having: 8, of: 12 }]);
-        assert_eq!(of("............x......."), [Flaky { first: 12, having: 1, of: 20 }]);
-        assert_eq!(of("..........xxxx.xxxxx"), [Appeared(10), Flaky { first: 14, having: 9, of: 10 }]);
+        assert_eq!(patterns_in("xxx.xxxx.xxx"), [Flaky { first: 3, having: 10, of: 12 }]);
+        assert_eq!(patterns_in(".xx.xxxx.xx."), [Flaky { first: 0, having: 8, of: 12 }]);
+        assert_eq!(patterns_in("............x......."), [Flaky { first: 12, having: 1, of: 20 }]);
+        assert_eq!(
+            patterns_in("..........xxxx.xxxxx"),
+            [Appeared(10), Flaky { first: 14, having: 9, of: 10 }]
+        );
     }
 }

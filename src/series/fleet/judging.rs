@@ -1,0 +1,82 @@
+//! Judges each run against the baseline of its group.
+
+use itertools::Itertools;
+
+use super::difference::GroupContrast;
+use super::grouping::FleetGrouping;
+use super::inventories::Inventories;
+use super::{Group, MOST_NAMED};
+use crate::baseline::matches;
+use crate::compare::{CompareOptions, RunReport, judge};
+use crate::model::{Datastore, DeviationType, Finding, Kind, Scope};
+use crate::words;
+
+pub(super) struct GroupJudge<'a> {
+    inventories: &'a Inventories<'a>,
+    grouping: &'a FleetGrouping<'a>,
+    groups: &'a [Group],
+    /// For each group that may have lost something: the group that has it, and a sentence that says so.
+    fuller: Vec<Option<(&'a Group, String)>>,
+    options: CompareOptions,
+}
+
+impl<'a> GroupJudge<'a> {
+    pub fn new(
+        inventories: &'a Inventories<'a>,
+        grouping: &'a FleetGrouping<'a>,
+        groups: &'a [Group],
+        options: CompareOptions,
+    ) -> Self {
+        let fuller = grouping.groups.iter().zip(groups).map(|(alike, group)| {
+            let index = grouping.fuller_group(alike)?;
+            let lacked =
+                GroupContrast::new(inventories, alike, &grouping.groups[index]).lacks.names(inventories);
+            let (lacked, other) = (words::some(lacked, MOST_NAMED), &groups[index]);
+            Some((other, format!("all of {} lacks {lacked}, which {} has", group.name, other.name)))
+        });
+        Self { inventories, grouping, groups, fuller: fuller.collect(), options }
+    }
+
+    /// The index of the run's group, and its report.
+    pub fn judge(&self, index: usize) -> (usize, RunReport) {
+        let run = &self.inventories.runs[index];
+        // A restart among first starts is judged on what it can show.
+        let is_restart = run.datastore == Datastore::Existing && run.starts == 1;
+        let scope = if is_restart { Scope::Restart } else { self.inventories.scope };
+        let options = CompareOptions { scope, ..self.options };
+        let nearest = self.grouping.nearest(index, scope);
+        let group = &self.groups[nearest];
+
+        let mut report = judge(Some(&group.baseline), run, options);
+        self.dismiss_own_things(index, &mut report);
+        if let Some((fuller, summary)) = &self.fuller[nearest] {
+            let advice =
+                "if that is intended, write baselines with -o, and use `bootdiff check` with them".to_owned();
+            report.warn_of_larger_flavour(
+                &judge(Some(&fuller.baseline), run, options),
+                summary.clone(),
+                advice,
+            );
+        }
+        // JUnit has no list of groups, and shows this for each run.
+        let difference = group.difference.summary(MOST_NAMED);
+        if !difference.is_empty() {
+            report.against += &format!(", which unlike {} {difference}", self.groups[0].name);
+        }
+        (nearest, report)
+    }
+
+    /// The baseline knows a cluster's own services and objects only if that run was one that taught it.
+    fn dismiss_own_things(&self, run: usize, report: &mut RunReport) {
+        let ignored = self.inventories.in_run(run).iter().filter(|id| self.grouping.ignored.contains(*id));
+        let own = ignored.map(|&id| self.inventories.content(id)).collect_vec();
+        let is_own = |finding: &Finding| {
+            finding.kind() == Some(Kind::Resource)
+                || own.iter().any(|own| matches(&own.subject, finding.subject()))
+        };
+        if !own.is_empty() {
+            report
+                .dismiss(|finding| finding.deviation_type() == DeviationType::Unexpected && is_own(finding));
+        }
+    }
+}
