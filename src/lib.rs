@@ -34,6 +34,7 @@ mod cli;
 mod compare;
 mod error;
 mod evidence;
+mod fitness;
 mod follow;
 mod input;
 mod kubernetes;
@@ -45,7 +46,7 @@ mod series;
 mod words;
 mod yaml_limits;
 
-pub use baseline::{Baseline, LearnOptions, Learned, learn};
+pub use baseline::{Baseline, LearnOptions, Learned};
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use compare::{
@@ -54,6 +55,7 @@ pub use compare::{
 };
 pub use error::Error;
 pub use evidence::{Merge, ReadOptions, read, read_from};
+pub use fitness::learn;
 pub use jiff::civil::Date;
 pub use model::{
     Attribute, Callee, DeviationType, Evidence, EvidenceSet, Kind, Milestone, Place, Problem, ProblemKind,

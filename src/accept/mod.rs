@@ -2,21 +2,21 @@
 
 mod inventory;
 mod objects;
-mod refusal;
 mod sample;
 mod timing;
+mod versions;
 
 use std::collections::HashSet;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub(crate) use self::refusal::is_outage;
-use self::refusal::{ensure_acceptable, ensure_one_version};
 use self::sample::{Indexed, Sample};
+use self::versions::ensure_one_version;
 use crate::Error;
 use crate::baseline::{Baseline, KnownProblem, matches};
 use crate::compare::{CompareOptions, Deviation, RunReport, judge};
+use crate::fitness::{Comparison, Purpose, ensure_fit};
 use crate::kubernetes::Component;
 use crate::model::{Change, Components, Count, Finding, Kind, Problem, Run, Scope, Severity, Topic, Wait};
 
@@ -39,7 +39,7 @@ pub(crate) struct AcceptOptions<'a> {
     pub is_optional: bool,
     /// Other baselines count their times and places from its stages, so an emptied one stays.
     pub is_shared: bool,
-    /// Takes in an outage too.
+    /// Takes in a run that is broken or may be incomplete.
     pub force: bool,
     pub compare: CompareOptions,
 }
@@ -54,7 +54,8 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
         |report: &RunReport| report.deviations.iter().any(|row| !wanted(row, options.only).is_empty());
     let examine = |run: &Run| {
         let report = judge(Some(old), run, options.compare);
-        ensure_acceptable(run, &report, scope, options.force).map(|()| is_open(&report))
+        let purpose = Purpose::Accept { force: options.force };
+        ensure_fit(run, scope, purpose, &[Comparison::new(old, &report)]).map(|()| is_open(&report))
     };
     let mut are_open: Vec<bool> =
         runs.par_iter().map(examine).collect::<Vec<_>>().into_iter().try_collect()?;

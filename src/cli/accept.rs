@@ -29,7 +29,7 @@ pub(super) struct Accept {
     /// Make the change in this baseline, which the other extends
     #[arg(long, value_name = "FILE")]
     pub into: Option<PathBuf>,
-    /// Take in an outage too: a problem that blocked something, or another graceful restart
+    /// Take in a run although it is broken, stopped early, has fewer sources or may be one HA member
     #[arg(long)]
     pub force: bool,
     /// Show the change and write nothing
@@ -54,7 +54,6 @@ pub(super) fn run(session: &Session, arguments: &Accept) -> Result<Exit, Error> 
     let edit = Edit::begin(target)?;
     let named = if is_shared { named.with(&edit.file.own)? } else { edit.file.clone() };
     let mut wanted = accept(&named.baseline, &runs, options)?;
-    session.note_damage(&runs);
     if is_shared {
         wanted = carry(&named.baseline, &wanted, &edit.file.baseline);
     }

@@ -8,13 +8,13 @@ use itertools::Itertools;
 
 use super::options::{FailOn, Judging, Logs, PathOrUnset, Reports};
 use super::{Exit, Session, live};
-use crate::accept::is_outage;
 use crate::baseline::{self, Baseline, BaselineFile};
 use crate::compare::{Candidate, Report, RunReport, judge};
 use crate::evidence::Merge;
+use crate::fitness::{Comparison, Purpose, ensure_fit};
 use crate::follow::Watch;
 use crate::input::STDIN;
-use crate::model::{DeviationType, Scope, Severity, Topic, parse_duration};
+use crate::model::{DeviationType, Finding, ObjectChange, Scope, Severity, Topic, parse_duration};
 use crate::render::Presentation;
 use crate::{Error, words};
 
@@ -60,6 +60,7 @@ pub(super) fn run(session: &Session, arguments: &Check) -> Result<Exit, Error> {
     let (read, compare, fails_on) =
         (logs.reading.options(baseline), arguments.judging.options(), arguments.fail_on.severity());
 
+    let mut are_all_fit = false;
     let (mut report, mut errors) = if files.len() > 1 {
         against_several(session, arguments, &files.iter().map(|file| &file.baseline).collect_vec())?
     } else if arguments.follow {
@@ -75,12 +76,21 @@ pub(super) fn run(session: &Session, arguments: &Check) -> Result<Exit, Error> {
         };
         live::follow(session, &watch)
     } else {
-        let gathered = session.read(&logs.paths, read, |run| judge(baseline, &run, compare));
-        (Report::new(baseline, gathered.runs, compare), gathered.errors)
+        let gathered = session.read(&logs.paths, read, |run| {
+            let report = judge(baseline, &run, compare);
+            let is_fit = baseline.is_some_and(|baseline| {
+                let (scope, purpose) = (compare.scope.max(baseline.scope), Purpose::Accept { force: false });
+                ensure_fit(&run, scope, purpose, &[Comparison::new(baseline, &report)]).is_ok()
+            });
+            (report, is_fit)
+        });
+        are_all_fit = gathered.runs.iter().all(|(_, is_fit)| *is_fit);
+        let reports = gathered.runs.into_iter().map(|(report, _)| report).collect();
+        (Report::new(baseline, reports, compare), gathered.errors)
     };
     errors.extend(report.runs.iter().flat_map(RunReport::unreadable));
     report.errors = errors.iter().map(Error::to_string).collect();
-    let accept = file.and_then(|file| accept_command(arguments, file, &report));
+    let accept = file.filter(|_| are_all_fit).and_then(|file| accept_command(arguments, file, &report));
     session.publish(&Presentation { accept, ..Presentation::new(&report, fails_on) }, reports)?;
 
     Ok(match errors[..] {
@@ -129,27 +139,23 @@ fn against_several(
     Ok((Report::among(baselines, best.into_iter().flatten().collect(), compare), errors))
 }
 
-/// The command that would take the deviations in, if it would work and they may be intended.
+/// The command that would take in the deviations of fit runs, if it would work and they may be intended.
 fn accept_command(arguments: &Check, file: &BaselineFile, report: &Report) -> Option<String> {
     let (logs, rows) = (&arguments.logs, || report.deviations().filter(|row| row.severity > Severity::Info));
-    // What a stop left out can be accepted, but is seldom meant.
-    let is_refused = rows().any(|row| {
-        matches!(
-            row.kind,
-            DeviationType::NeverServed
-                | DeviationType::Incomplete
-                | DeviationType::StoppedEarly
-                | DeviationType::Unready
-        ) || (row.kind == DeviationType::Problem && row.severity == Severity::Error)
-            || is_outage(row)
-    }) || !report.runs.iter().map(|run| &run.version).all_equal();
+    // `accept` would take these too, but they are seldom meant: a problem that is an error, and a workload with no pods.
+    let is_suspect = |finding: &Finding| {
+        (finding.problem().is_some() && finding.severity == Severity::Error)
+            || finding.object_change() == Some(&ObjectChange::Idle)
+    };
+    let is_refused = rows().flat_map(|row| &row.findings).any(is_suspect)
+        || !report.runs.iter().map(|run| &run.version).all_equal();
     let is_acceptable = rows().any(|row| {
         row.items.iter().any(|item| {
             item.kind != Topic::Deadline
-                && !matches!(item.change, DeviationType::Incomplete | DeviationType::Unseen)
+                && !matches!(item.change, DeviationType::Unready | DeviationType::Unseen)
         })
     });
-    let is_gone = arguments.follow || logs.paths.iter().any(|path| path.as_os_str() == STDIN);
+    let is_gone = logs.paths.iter().any(|path| path.as_os_str() == STDIN);
     if is_refused
         || !is_acceptable
         || is_gone

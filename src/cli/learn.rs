@@ -9,8 +9,9 @@ use super::edit::Edit;
 use super::files::Existing;
 use super::options::{Judging, Logs};
 use super::{Exit, Session};
-use crate::baseline::{Baseline, BaselineFile, LearnOptions, Learned, learn};
+use crate::baseline::{Baseline, BaselineFile, LearnOptions, Learned};
 use crate::compare::compare;
+use crate::fitness::{Earlier, learn_beside};
 use crate::model::thresholds::ENOUGH_RUNS;
 use crate::model::{Run, Severity};
 use crate::{Error, relearn, words};
@@ -25,7 +26,7 @@ pub(super) struct Learn {
     /// What reports call the baseline [default: the file's name]
     #[arg(long)]
     pub name: Option<String>,
-    /// Replace the file if it exists
+    /// Replace the file if it exists; an unfit run is still refused
     #[arg(long)]
     pub force: bool,
     /// Write only how the runs differ from this baseline; repeatable
@@ -37,9 +38,12 @@ pub(super) struct Learn {
     /// Show the update and write nothing
     #[arg(long, requires = "update", conflicts_with = "output")]
     pub dry_run: bool,
-    /// Learn from runs however unlike they are
+    /// Learn from runs however unlike they are, even if some stopped earlier or have fewer sources
     #[arg(long)]
     pub allow_mixed: bool,
+    /// Learn although this object, aggregated API or request is failing, and list that as known; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    pub allow_broken: Vec<String>,
     #[command(flatten)]
     pub judging: Judging,
 }
@@ -62,6 +66,7 @@ fn learn_from(
     arguments: &Learn,
     name: String,
     known: &Baseline,
+    earlier: &[Earlier<'_>],
 ) -> Result<(Vec<Run>, Learned), Error> {
     let runs = session.read_all(&arguments.logs.paths, arguments.logs.reading.options(Some(known)))?;
     let options = LearnOptions {
@@ -69,9 +74,10 @@ fn learn_from(
         scope: arguments.judging.options().scope.max(known.scope),
         window: arguments.logs.reading.window,
         allow_mixed: arguments.allow_mixed,
+        allow_broken: arguments.allow_broken.clone(),
+        ..LearnOptions::default()
     };
-    let learned = learn(&runs, &options)?;
-    session.note_damage(&runs);
+    let learned = learn_beside(earlier, &runs, &options)?;
     Ok((runs, learned))
 }
 
@@ -82,7 +88,14 @@ fn create(session: &Session, arguments: &Learn, output: &Path) -> Result<Learned
     let name = arguments.name.clone().unwrap_or_else(|| stem.into_owned());
     let file = BaselineFile::extending(output, &arguments.extends)?;
     session.inputs().add(file.parents());
-    let (runs, learned) = learn_from(session, arguments, name, &file.baseline)?;
+    // Any other file is replaced without being compared.
+    let replaced = (arguments.force && output.is_file()).then(|| BaselineFile::read(output).ok()).flatten();
+    let extended = Some(&file).filter(|_| !arguments.extends.is_empty());
+    let earlier = [(extended, false), (replaced.as_ref(), true)]
+        .into_iter()
+        .filter_map(|(file, is_replaced)| Some(Earlier { baseline: &file?.baseline, is_replaced }))
+        .collect_vec();
+    let (runs, learned) = learn_from(session, arguments, name, &file.baseline, &earlier)?;
 
     let (text, content) = if arguments.extends.is_empty() {
         (learned.baseline.to_yaml(), words::count(learned.baseline.stages.len(), "stage"))
@@ -102,7 +115,9 @@ fn create(session: &Session, arguments: &Learn, output: &Path) -> Result<Learned
 
 fn update(session: &Session, arguments: &Learn, path: &Path) -> Result<Learned, Error> {
     let file = BaselineFile::read(path)?;
-    let (runs, mut learned) = learn_from(session, arguments, file.baseline.name.clone(), &file.baseline)?;
+    let earlier = [Earlier { baseline: &file.baseline, is_replaced: false }];
+    let (runs, mut learned) =
+        learn_from(session, arguments, file.baseline.name.clone(), &file.baseline, &earlier)?;
     let edit = Edit::begin(file)?;
     if learned.baseline.scope != edit.file.baseline.scope {
         let cause = "it describes whole bring-ups, which restarts cannot time; update it from fresh starts";

@@ -8,7 +8,7 @@ use super::files::Held;
 use super::sides::Sides;
 use super::{Exit, Session, files, sides};
 use crate::input::describe;
-use crate::notes::ReleaseNotes;
+use crate::notes::{NotesOptions, ReleaseNotes};
 use crate::render::NotesStyle;
 use crate::{Error, render};
 
@@ -24,6 +24,9 @@ pub(super) struct Notes {
     /// Put the notes above the newest release in this changelog; safe to repeat
     #[arg(long, value_name = "FILE")]
     pub prepend: Option<PathBuf>,
+    /// Take a side although it is broken, stopped early, has fewer sources or may be one HA member
+    #[arg(long)]
+    pub force: bool,
     /// Add a table of every component's old and new version
     #[arg(long)]
     pub versions: bool,
@@ -39,10 +42,11 @@ pub(super) enum NotesFormat {
 }
 
 pub(super) fn run(session: &Session, arguments: &Notes) -> Result<Exit, Error> {
-    let Notes { sides, title, prepend, versions, format } = arguments;
+    let Notes { sides, title, prepend, force, versions, format } = arguments;
     let [old, new] = sides::read(session, sides)?;
-    let notes =
-        ReleaseNotes::new(title.as_deref().unwrap_or(DEFAULT_TITLE), &old, &new, sides.judging.options())?;
+    let options =
+        NotesOptions { compare: sides.judging.options(), is_recorded: prepend.is_some(), force: *force };
+    let notes = ReleaseNotes::new(title.as_deref().unwrap_or(DEFAULT_TITLE), &old, &new, options)?;
     let style = NotesStyle {
         is_headed: title.is_some() || prepend.is_some(),
         is_unfolded: session.style.verbose,
@@ -60,7 +64,7 @@ pub(super) fn run(session: &Session, arguments: &Notes) -> Result<Exit, Error> {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
             read => read.map_err(|error| files::error(path, describe(&error)))?,
         };
-        let after = render::prepend(&before, &markdown, title.is_some())
+        let after = render::prepend(&before, &markdown, &notes.compared, title.is_some(), *force)
             .map_err(|cause| files::error(path, cause))?;
         if after != before {
             held.replace(&after, &session.inputs())?;

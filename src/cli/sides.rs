@@ -7,8 +7,9 @@ use clap::Args;
 use super::Session;
 use super::options::{Judging, Reading};
 use crate::Error;
-use crate::baseline::{BaselineFile, looks_like_baseline};
+use crate::baseline::{BaselineFile, looks_like_baseline, scope_to_learn};
 use crate::compare::Side;
+use crate::fitness::{Purpose, ensure_fit};
 
 #[derive(Debug, Args)]
 pub(super) struct Sides {
@@ -22,7 +23,7 @@ pub(super) struct Sides {
     pub judging: Judging,
 }
 
-/// Reads both sides.
+/// Reads both sides, and refuses an old side that cannot show what the new one should have.
 pub(super) fn read(session: &Session, sides: &Sides) -> Result<[Side; 2], Error> {
     session.inputs().add([&sides.old, &sides.new]);
     let file = |path: &Path| looks_like_baseline(path).then(|| BaselineFile::read(path)).transpose();
@@ -36,5 +37,8 @@ pub(super) fn read(session: &Session, sides: &Sides) -> Result<[Side; 2], Error>
         };
         Ok::<_, Error>(Side::Baseline { name, baseline: Box::new(file.baseline.clone()) })
     };
-    Ok([side(&sides.old, old.as_ref())?, side(&sides.new, new.as_ref())?])
+    let (old, new) = (side(&sides.old, old.as_ref())?, side(&sides.new, new.as_ref())?);
+    let scope = scope_to_learn(old.runs(), sides.judging.options().scope);
+    old.runs().iter().try_for_each(|run| ensure_fit(run, scope, Purpose::Reference, &[]))?;
+    Ok([old, new])
 }

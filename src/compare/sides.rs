@@ -32,7 +32,7 @@ impl Side {
         }
     }
 
-    /// The side as a baseline, learned on the spot if need be.
+    /// The side as a baseline, learned on the spot if need be. Its runs must be fit for that.
     pub fn baseline(&self, scope: Scope) -> Result<Baseline, Error> {
         match self {
             Self::Runs { name, runs } => Ok(baseline::learn(

@@ -1,5 +1,6 @@
 //! Release notes, as data.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -8,9 +9,9 @@ use serde::Serialize;
 
 use super::components::{self, ComponentChange, Step};
 use super::difference::{Difference, Effect, Sides};
-use super::fitness::{ensure_unblocked, ensure_visible, whole};
+use super::sides::{compared, fit_baselines};
 use crate::Error;
-use crate::compare::{CompareOptions, Deviation, Side, between};
+use crate::compare::{CompareOptions, Deviation, Side};
 use crate::kubernetes::Release;
 use crate::model::{Attribute, Change, Components, Finding, Kind, ObjectChange, Scope, Severity, seconds};
 use crate::series::bring_up;
@@ -36,6 +37,18 @@ pub(crate) struct ReleaseNotes {
     pub notes: Vec<String>,
     /// Why the notes may be wrong.
     pub warnings: Vec<String>,
+    /// A word for each sort of thing that both sides could show.
+    #[serde(skip)]
+    pub compared: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct NotesOptions {
+    pub compare: CompareOptions,
+    /// The notes are to go into a changelog.
+    pub is_recorded: bool,
+    /// Takes a side that is broken or may be incomplete, and announces what it lacks as removed.
+    pub force: bool,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -59,12 +72,11 @@ pub(crate) struct BringUp {
 
 impl ReleaseNotes {
     /// Refuses a side that failed or cannot show what it has, rather than announce that as a change.
-    pub fn new(title: &str, old: &Side, new: &Side, options: CompareOptions) -> Result<Self, Error> {
-        let (before, after) = (whole(old, options)?, whole(new, options)?);
-        ensure_unblocked(new, &before, options)?;
-        ensure_unblocked(old, &after, options)?;
-        let report = between(&before, &after, options);
-        ensure_visible(&report)?;
+    pub fn new(title: &str, old: &Side, new: &Side, notes_options: NotesOptions) -> Result<Self, Error> {
+        let NotesOptions { compare: options, force, .. } = notes_options;
+        let ([before, after], report) = fit_baselines(old, new, notes_options)?;
+        let is_stop = |row: &&Deviation| matches!(row.heads()[0].change, Change::StoppedEarly { .. });
+        let stop = report.deviations.iter().find(is_stop);
 
         let mut components = Components::of_runs([old, new].into_iter().flat_map(Side::runs));
         before.name_components(&mut components);
@@ -72,7 +84,7 @@ impl ReleaseNotes {
         let sides = Sides { old, new, before: &before, after: &after, components };
         let mut notes = Self { schema: 1, title: title.to_owned(), ..Self::default() };
         let mut differences = Vec::new();
-        for row in &report.deviations {
+        for row in report.deviations.iter().filter(|row| force || !is_stop(row)) {
             let own = told(row).filter_map(|finding| Difference::of(finding, &sides)).collect_vec();
             match &row.heads()[0] {
                 head @ Finding { change: Change::Replaced { old, new }, .. }
@@ -88,18 +100,20 @@ impl ReleaseNotes {
         notes.components = components::all(&sides, &differences);
         notes.file(differences);
 
-        let stop =
-            report.deviations.iter().find(|row| matches!(row.heads()[0].change, Change::StoppedEarly { .. }));
-        notes.warnings.extend(stop.map(|stop| {
-            format!(
-                "the new side may have stopped early: {}. If that was a failure and no removal, do not publish these notes",
-                stop.summary
-            )
-        }));
         if options.scope == Scope::Full && stop.is_none() {
             notes.bring_up = bring_up(old, new, options)?.map(|(from, to)| BringUp { from, to });
         }
         notes.notes = unseen(&sides, &report.deviations, options.scope);
+        notes.compared = compared([&before, &after], options.scope);
+        if let Some(Deviation { summary, .. }) = stop.filter(|_| !force) {
+            notes
+                .notes
+                .insert(0, format!("what was due after the new side stopped was not compared: {summary}"));
+            notes.warnings.push(
+                "the new side stopped early, so these notes are incomplete; if its last add-ons were removed on purpose, pass --force"
+                    .to_owned(),
+            );
+        }
         Ok(notes)
     }
 

@@ -30,7 +30,8 @@ pub(super) fn news(base: &Document, learned: &Document) -> Objects {
         };
         let mut differing = object.attributes.0.clone();
         differing.retain(|&name, found| {
-            listed.attributes.get(name).is_some_and(|own| !is_as_expected(name, own, found))
+            let is_known_fault = name == Attribute::Ready && !object.attributes.must_be_ready();
+            listed.attributes.get(name).map_or(is_known_fault, |own| !is_as_expected(name, own, found))
         });
         news.insert(Expected { attributes: &Attributes(differing), ..listed });
     }
@@ -44,10 +45,11 @@ pub(super) fn give_way(whole: &mut Document, key: &Key, change: &ObjectChange) {
         ObjectChange::Missing(_) => {
             return whole.objects.retain(|object| object.kind != kind || object.subject != &*key.subject);
         }
-        ObjectChange::Unexpected => return,
+        // A fault is known only where `learn` has written it so.
+        ObjectChange::Unexpected | ObjectChange::Health(_) => return,
         ObjectChange::Attribute { name, .. } => *name,
         ObjectChange::Count { .. } => Attribute::Count,
-        ObjectChange::Idle | ObjectChange::Health(_) => Attribute::Ready,
+        ObjectChange::Idle => Attribute::Ready,
     };
     if let Some(attributes) = whole.objects.attributes_mut(kind, &key.subject) {
         attributes.0.remove(&name);

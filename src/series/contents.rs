@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::baseline::{ensure_fit, shared_patterns};
+use crate::baseline::shared_patterns;
+use crate::fitness::{Purpose, ensure_fit};
 use crate::kubernetes::is_built_in;
 use crate::model::{Datastore, Kind, Object, Run, Scope, WorkloadType};
 
@@ -97,5 +98,6 @@ pub(super) fn scope_of<'a>(runs: impl Iterator<Item = &'a Run> + Clone, asked: S
 
 /// Whether a baseline of this scope can be learned from it.
 pub(super) fn is_model(run: &Run, scope: Scope) -> bool {
-    ensure_fit(run, scope).is_ok() && (scope == Scope::Restart || run.datastore != Datastore::Existing)
+    ensure_fit(run, scope, Purpose::Reference, &[]).is_ok()
+        && (scope == Scope::Restart || run.datastore != Datastore::Existing)
 }

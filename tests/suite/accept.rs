@@ -52,7 +52,7 @@ fn changed_logs() -> Vec<Log> {
         healthy().without("cilium"),
         healthy().without("manager/webhook"),
         healthy().without("batch"),
-        healthy().between(0.0, 25.0),
+        healthy().without("storefront"),
         healthy()
             .group(25.0, "argoproj.io v1")
             .service(25.5, "argocd/server")

@@ -321,7 +321,7 @@ mod with_objects {
             .exits(0);
         sandbox.run("check -b release.yaml runs/pods-unready").exits(1).prints("unready");
 
-        sandbox.put("sick.yaml", layer("pods-unready"));
+        sandbox.put("sick.yaml", layer("pods-unready --allow-broken argocd/argocd-redis"));
         sandbox.run("check -b sick.yaml runs/pods-unready runs/healthy-3").exits(0);
     }
 

@@ -12,6 +12,7 @@ mod deviations;
 mod edits;
 mod evidence;
 mod files;
+mod fitness;
 mod fleet;
 mod follow;
 mod forms;

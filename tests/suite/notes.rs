@@ -138,12 +138,9 @@ fn a_baselines_digest_only_says_that_a_schema_changed() {
 
 #[test]
 fn a_failure_is_not_announced_as_a_release() {
-    for (run, cause) in [("pods-unready", "argocd-redis"), ("rbac-denied", "RBAC")] {
+    for (run, cause) in [("pods-unready", "argocd-redis"), ("rbac-denied", "is still denied")] {
         assert_eq!(recorded().run(&format!("notes runs/healthy-1 runs/{run}")).refuses(cause).out, "");
     }
-    let stopped = sides(&Log::healthy().between(0.0, 15.0)).run("notes old.log new.log").exits(0);
-    assert!(stopped.err.contains("stopped early") && stopped.out.contains("Removed"), "{}", stopped.err);
-    assert!(!stopped.out.contains("faster"));
 }
 
 #[test]

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::fitness::{ensure_alike, ensure_fit};
+use super::faults::lasts_to_the_end;
 use super::generated::patterns_for;
+use super::likeness::ensure_alike;
 use super::stages::Required;
 use super::{objects, stages};
 use crate::baseline::{Baseline, Entry, KnownProblem, Names};
@@ -28,8 +29,13 @@ pub struct LearnOptions {
     pub scope: Scope,
     /// The window with which the runs were read, to be kept in the baseline.
     pub window: Option<Duration>,
-    /// Learns from runs however unlike they are.
+    /// Learns from runs however unlike they are, even if some stopped earlier or have fewer sources.
     pub allow_mixed: bool,
+    /// Patterns for the objects, aggregated APIs and requests that may be failing at a run's end.
+    /// The baseline lists those faults as known.
+    pub allow_broken: Vec<String>,
+    /// Otherwise a run that has a fault fails the baseline that was learned from it.
+    pub(crate) writes_faults_as_known: bool,
 }
 
 /// A new baseline, and where it is weaker than one might think.
@@ -45,12 +51,15 @@ pub struct Learned {
 /// One thing, as each run has it.
 type Presence<'a> = BTreeMap<(Kind, String), Vec<Option<&'a Milestone>>>;
 
-/// Learns what the runs have in common. Copies of one log count once.
-///
-/// # Errors
-///
-/// If there is no run, if one crashed, never served or is cut off, or if they are too unlike.
-pub fn learn(runs: &[Run], options: &LearnOptions) -> Result<Learned, Error> {
+/// The scope that was asked for, unless all runs are restarts of an existing cluster.
+pub(crate) fn scope_to_learn(runs: &[Run], asked: Scope) -> Scope {
+    let are_restarts = runs.iter().all(|run| run.datastore == Datastore::Existing);
+    if are_restarts { Scope::Restart } else { asked }
+}
+
+/// Learns what the runs have in common. The caller has made sure that they are fit for it.
+pub(crate) fn learn(runs: &[Run], options: &LearnOptions) -> Result<Learned, Error> {
+    let scope = scope_to_learn(runs, options.scope);
     let runs = runs
         .iter()
         .sorted_by_key(|run| (run.fingerprint, &run.name))
@@ -59,9 +68,6 @@ pub fn learn(runs: &[Run], options: &LearnOptions) -> Result<Learned, Error> {
     if runs.is_empty() {
         return Err(Error::unfit(&options.name, "there is no run to learn from"));
     }
-    let are_restarts = runs.iter().all(|run| run.datastore == Datastore::Existing);
-    let scope = if are_restarts { Scope::Restart } else { options.scope };
-    runs.iter().sorted_by_key(|run| &run.name).try_for_each(|run| ensure_fit(run, scope))?;
     let all = runs;
     let runs = with_the_fullest_milestones(&all);
     let presence = presence(&runs, scope);
@@ -93,8 +99,13 @@ pub fn learn(runs: &[Run], options: &LearnOptions) -> Result<Learned, Error> {
         learner.service_range(&presence);
         learner.restarts();
     }
-    learner.problems();
-    learner.notes.extend(objects::learn(&all, &components, &mut learner.baseline));
+    learner.problems(options.writes_faults_as_known);
+    learner.notes.extend(objects::learn(
+        &all,
+        &components,
+        options.writes_faults_as_known,
+        &mut learner.baseline,
+    ));
     Ok(learner.finish())
 }
 
@@ -257,12 +268,15 @@ impl<'a> Learner<'a> {
         }
     }
 
-    fn problems(&mut self) {
+    fn problems(&mut self, includes_lasting: bool) {
         let key = |problem: &&'a Problem| {
             let class = (problem.kind != ProblemKind::Other).then_some(problem.class);
             (problem.kind, &problem.subject, problem.callee, problem.failing, class)
         };
-        let all = self.runs.iter().flat_map(|run| &run.problems).sorted_by_key(key);
+        let of_run = |&run: &&'a Run| {
+            run.problems.iter().filter(move |problem| includes_lasting || !lasts_to_the_end(run, problem))
+        };
+        let all = self.runs.iter().flat_map(of_run).sorted_by_key(key);
         for (_, same) in &all.chunk_by(key) {
             let same = same.collect_vec();
             let Some(mut known) = KnownProblem::of(same[0]) else { continue };
@@ -297,13 +311,6 @@ impl<'a> Learner<'a> {
                 words::some(lacking, 5),
                 words::some(what, 20)
             ));
-        }
-        let partial = self
-            .runs
-            .iter()
-            .filter(|run| self.baseline.scope == Scope::Full && run.peers > run.members.len());
-        for name in partial.map(|run| &run.name).sorted() {
-            self.notes.push(format!("{name} is one of several apiservers and may lack services; learn from all members with --merge"));
         }
         Learned { baseline: self.baseline, notes: self.notes }
     }

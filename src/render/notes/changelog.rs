@@ -1,10 +1,14 @@
 //! Puts release notes into a changelog, without repeating them or losing what a person wrote.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use itertools::Itertools;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 const SEAL: &str = "<!-- bootdiff ";
+const COMPARED: &str = " compared: ";
+const SEAL_END: &str = " -->";
 /// The level of the notes' own heading, and of releases in a changelog that has none yet.
 const USUAL_LEVEL: usize = 2;
 
@@ -26,15 +30,24 @@ impl Heading {
     }
 }
 
-/// The changelog with `notes` above its newest release. With `replaces`, notes under the same heading make way.
-pub(crate) fn prepend(changelog: &str, notes: &str, replaces: bool) -> Result<String, &'static str> {
+/// The changelog with `notes` above its newest release. `compared` names the sorts of thing that they looked at.
+///
+/// With `replaces`, they take the place of notes under the same heading. If those looked at more and told
+/// something that these do not, that takes `force`.
+pub(crate) fn prepend(
+    changelog: &str,
+    notes: &str,
+    compared: &BTreeSet<String>,
+    replaces: bool,
+    force: bool,
+) -> Result<String, String> {
     let (mark, body) = changelog.split_at(changelog.len() - changelog.trim_start_matches('\u{feff}').len());
     let text = body.replace("\r\n", "\n");
     let all = headings(&text);
     let level = release_level(&all);
     let notes = at_level(notes, level);
     let title = headings(&notes).into_iter().next().map(|heading| heading.text);
-    let section = format!("{notes}\n{}\n", seal(&notes));
+    let section = format!("{notes}\n{}{COMPARED}{}{SEAL_END}\n", checksum(&notes), compared.iter().join(" "));
 
     let extent = |release: &Heading| {
         let next = all.iter().find(|next| next.span.start > release.span.start && next.level <= level);
@@ -52,7 +65,7 @@ pub(crate) fn prepend(changelog: &str, notes: &str, replaces: bool) -> Result<St
     let has_them = |release: &Heading| {
         let own = &text[extent(release)];
         // The seal is still there if the notes were edited since.
-        own.contains(&seal(&notes)) || own.contains(&notes)
+        own.contains(&checksum(&notes)) || own.contains(&notes)
     };
     if namesake.or(newest).is_some_and(has_them) {
         return Ok(changelog.to_owned());
@@ -63,6 +76,9 @@ pub(crate) fn prepend(changelog: &str, notes: &str, replaces: bool) -> Result<St
             let sealed = untouched(&text, extent(namesake)).ok_or(
                 "it has a section with this title that a person wrote or edited; remove that section, or pass another --title",
             )?;
+            if !force {
+                ensure_nothing_is_lost(&text[sealed.clone()], &notes, compared)?;
+            }
             format!("{}{}{}", &text[..sealed.start], section.trim_end(), &text[sealed.end..])
         }
         (None, Some(newest)) => {
@@ -129,18 +145,40 @@ fn with_anchor(text: &str, heading: usize) -> usize {
     if above[line..].starts_with("<a ") && above.ends_with("></a>") { line } else { heading }
 }
 
-/// Ends a section with a checksum, by which an untouched one is told from an edited one.
-fn seal(section: &str) -> String {
+/// The beginning of the comment that ends a section, by which an untouched one is told from an edited one.
+fn checksum(section: &str) -> String {
     let mut checksum = flate2::Crc::new();
     checksum.update(section.trim_end().as_bytes());
-    format!("{SEAL}{:08x} -->", checksum.sum())
+    format!("{SEAL}{:08x}", checksum.sum())
 }
 
-/// The section from its heading through its seal, if that still fits.
+/// The section from its heading through its seal, if the checksum still fits.
 fn untouched(text: &str, section: Range<usize>) -> Option<Range<usize>> {
     let at = section.start + text[section.clone()].find(SEAL)?;
-    let seal = seal(&text[section.start..at]);
-    text[at..].starts_with(&seal).then(|| section.start..at + seal.len())
+    let end = at + text[at..].lines().next()?.find(SEAL_END)? + SEAL_END.len();
+    text[at..].starts_with(&checksum(&text[section.start..at])).then_some(section.start..end)
+}
+
+/// Refuses notes that drop a change of the `earlier` section, perhaps only because they could not see it.
+fn ensure_nothing_is_lost(earlier: &str, notes: &str, compared: &BTreeSet<String>) -> Result<(), String> {
+    let is_lost = |line: &&str| line.trim_start().starts_with("- ") && !notes.lines().contains(line);
+    let Some(lost) = earlier.lines().find(is_lost) else { return Ok(()) };
+    let why =
+        match earlier.trim_end_matches(SEAL_END).lines().last().and_then(|seal| seal.split_once(COMPARED)) {
+            Some((_, before)) => {
+                let unseen = before.split_whitespace().filter(|&word| !compared.contains(word)).join(", ");
+                if unseen.is_empty() {
+                    return Ok(());
+                }
+                format!("was written from sources that showed more ({unseen})")
+            }
+            None => "may have been written from sources that showed more".to_owned(),
+        };
+    Err(format!(
+        "its section with this title {why}, and these notes would erase \"{}\"; give the same sources, \
+         or pass --force to replace the section",
+        lost.trim_start_matches([' ', '-'])
+    ))
 }
 
 #[cfg(test)]
@@ -149,6 +187,18 @@ mod tests {
 
     const OLD: &str = "# Changelog\n\n## [Unreleased]\n\n- Soon.\n\n## 1.0\n\n- First.\n";
     const NOTES: &str = "## 1.1\n\n### Added\n\n- New.\n";
+
+    fn prepend(changelog: &str, notes: &str, replaces: bool) -> Result<String, String> {
+        super::prepend(changelog, notes, &BTreeSet::from(["log".to_owned()]), replaces, false)
+    }
+
+    #[test]
+    fn a_section_that_does_not_say_what_it_compared_only_grows() {
+        let once = prepend(OLD, NOTES, true).unwrap().replace(" compared: log", "");
+        assert_eq!(prepend(&once, NOTES, true).unwrap(), once);
+        assert!(prepend(&once, &format!("{NOTES}- More.\n"), true).unwrap().contains("- More."));
+        assert!(prepend(&once, "## 1.1\n\n- Other.\n", true).unwrap_err().contains("erase \"New.\""));
+    }
 
     #[test]
     fn notes_go_above_the_newest_release_once_and_at_its_level() {

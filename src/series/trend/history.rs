@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use super::TrendRun;
 use crate::baseline::{Baseline, LearnOptions, learn};
 use crate::compare::{CompareOptions, Deviation, RunReport, Verdict, judge};
-use crate::model::{Components, DeviationType, Kind, Run, Scope, Severity, WallClock};
-use crate::series::contents::{is_model, scope_of};
+use crate::fitness::{self, Comparison, Flaw, Purpose};
+use crate::model::{Components, Datastore, DeviationType, Kind, Run, Scope, WallClock};
+use crate::series::contents::scope_of;
 
 /// Without a baseline, the stages are learned from the fuller half of this many latest runs.
 const LATEST: usize = 16;
@@ -29,6 +30,8 @@ pub(super) struct Night<'a> {
     pub report: RunReport,
     pub verdict: Verdict,
     pub ending: Ending,
+    /// It would fail with any baseline, or none.
+    failed_by_itself: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -57,22 +60,25 @@ impl<'a> History<'a> {
         let reports: Vec<_> = runs.par_iter().map(|run| judge(baseline.as_ref(), run, options)).collect();
         let mut has_gone_further = given.is_some();
         let nights = runs.into_iter().zip(reports).map(|(run, report)| {
-            let stopped = has_error(&report, &[DeviationType::StoppedEarly]);
-            let was_blocked =
-                given.is_some() && has_error(&report, &[DeviationType::Problem, DeviationType::Restart]);
+            let comparison = baseline.as_ref().map(|baseline| Comparison::new(baseline, &report));
+            let flaws = fitness::flaws(run, scope, comparison.as_slice());
+            let stopped = flaws.iter().any(|flaw| matches!(flaw, Flaw::StoppedEarly { .. }));
             let ending = match stopped && has_gone_further {
-                _ if was_blocked || !is_model(run, scope) => Ending::Broke,
+                _ if broke(run, scope, &flaws, given.is_some()) => Ending::Broke,
                 true => Ending::StoppedEarly,
                 false => Ending::Whole,
             };
             // Before the last components were added, every run ended there.
             has_gone_further |= ending == Ending::Whole && !stopped;
-            let verdict = match ending {
-                _ if given.is_some() => report.verdict,
-                Ending::Whole => Verdict::Pass,
-                Ending::StoppedEarly | Ending::Broke => Verdict::Fail,
+            // What is unwell or denied at the end fails a run, though its times and contents count.
+            let failed_by_itself =
+                ending != Ending::Whole || flaws.iter().any(|flaw| flaw.subject().is_some());
+            let verdict = match given {
+                Some(_) => report.verdict,
+                None if failed_by_itself => Verdict::Fail,
+                None => Verdict::Pass,
             };
-            Night { run, report, verdict, ending }
+            Night { run, report, verdict, ending, failed_by_itself }
         });
         let mut components = Components::of_runs(&latest);
         given.inspect(|baseline| baseline.name_components(&mut components));
@@ -101,12 +107,12 @@ impl Night<'_> {
 
     /// Why it did not pass. Against a baseline that nobody asked for, only what broke it counts.
     pub fn cause(&self) -> Option<&Deviation> {
-        use DeviationType::{Incomplete, NeverServed, Problem, Restart, StoppedEarly};
+        use DeviationType::{Incomplete, NeverServed, Problem, Restart, StoppedEarly, Unready};
         let rows = || self.report.deviations.iter().filter(|_| self.verdict != Verdict::Pass);
         let breaks = |row: &&Deviation| {
-            matches!(row.kind, NeverServed | Incomplete | Restart | StoppedEarly | Problem)
+            matches!(row.kind, NeverServed | Incomplete | Restart | StoppedEarly | Problem | Unready)
         };
-        rows().find(|row| self.ending != Ending::Whole && breaks(row)).or_else(|| rows().next())
+        rows().find(|row| self.failed_by_itself && breaks(row)).or_else(|| rows().next())
     }
 
     pub fn summary(&self) -> TrendRun {
@@ -132,14 +138,16 @@ fn in_order(runs: &[Run]) -> Vec<&Run> {
     }
 }
 
-fn has_error(report: &RunReport, kinds: &[DeviationType]) -> bool {
-    report.deviations.iter().any(|row| row.severity == Severity::Error && kinds.contains(&row.kind))
+fn broke(run: &Run, scope: Scope, flaws: &[Flaw], has_baseline: bool) -> bool {
+    let is_restart_among_first_starts = scope == Scope::Full && run.datastore == Datastore::Existing;
+    is_restart_among_first_starts || !flaws.iter().all(|flaw| Purpose::Trend { has_baseline }.tolerates(flaw))
 }
 
 /// One that stopped early would make the last stages optional, and so untimed.
 fn latest_whole(runs: &[&Run], scope: Scope) -> Vec<Run> {
     let size = |run: &Run| run.milestones.iter().filter(|milestone| milestone.kind.is_timed()).count();
-    let latest = runs.iter().rev().filter(|run| is_model(run, scope)).take(LATEST).collect_vec();
+    let is_whole = |run: &Run| !broke(run, scope, &fitness::flaws(run, scope, &[]), false);
+    let latest = runs.iter().rev().filter(|run| is_whole(run)).take(LATEST).collect_vec();
     let usual = latest.iter().map(|run| size(run)).sorted().nth(latest.len() / 2).unwrap_or_default();
     latest.into_iter().filter(|run| size(run) >= usual).map(|run| (*run).clone()).collect()
 }

@@ -1,66 +1,11 @@
-//! Which runs may teach a baseline. One bad or foreign run must not quietly weaken it.
+//! Whether runs are alike enough for one baseline. A run of another cluster must not quietly weaken it.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use crate::model::thresholds::LONGEST_TIME;
-use crate::model::{Datastore, Member, Run, Scope};
-use crate::{Error, words};
-
-/// Refuses a run that is not whole, or that ends with a problem that stops all work.
-pub(crate) fn ensure_fit(run: &Run, scope: Scope) -> Result<(), Error> {
-    ensure_whole(run, scope)?;
-    match run.still_broken() {
-        Some(problem) => Err(unfit(
-            run,
-            &format!("it ends with a problem that stops writes or readiness ({})", problem.cause),
-        )),
-        None => Ok(()),
-    }
-}
-
-/// Refuses a run that crashed, never served, is cut off or is longer than a baseline can say.
-pub(crate) fn ensure_whole(run: &Run, scope: Scope) -> Result<(), Error> {
-    let last =
-        if scope == Scope::Full { run.milestones.iter().map(|it| it.at).max() } else { run.served_at() };
-    if last > Some(LONGEST_TIME) {
-        let cause =
-            "its milestones span more than a year; if its clock is right, choose the beginning with --window";
-        return Err(Error::unfit(&run.name, cause.to_owned()));
-    }
-    // With no log there is no process to find fault with, and what the rest cannot show is not learned.
-    if run.members.is_empty() {
-        return run.damage.first().map_or(Ok(()), |damage| Err(Error::log(&damage.file, &damage.cause)));
-    }
-    let was_killed = |member: &Member| member.starts.len() > member.graceful_restarts().count() + 1;
-    let flaw = if run.each_start().any(|start| start.never_served()) {
-        "it has a start that never served"
-    } else if run.each_start().any(|start| start.fatal.is_some()) {
-        "it crashed"
-    } else if !run.each_start().any(|start| start.place.is_some())
-        || (scope == Scope::Full && !run.from_start)
-    {
-        "it is incomplete: its start is cut off"
-    } else if scope == Scope::Full && run.members.iter().any(was_killed) {
-        "the apiserver restarted in it with no graceful stop"
-    } else if !run.disagreements.is_empty() {
-        "its members disagree on their version, plugins or APIs"
-    } else if scope == Scope::Full && run.datastore == Datastore::Unknown {
-        "it is incomplete: it is cut off just as serving began"
-    } else {
-        return Ok(());
-    };
-    Err(unfit(run, flaw))
-}
-
-fn unfit(run: &Run, flaw: &str) -> Error {
-    let check = run.paths.iter().map(|path| words::shell(path)).join(" ");
-    Error::unfit(
-        &run.name,
-        format!("{flaw}, so it is no model of a healthy run; see why with `bootdiff check {check}`"),
-    )
-}
+use crate::Error;
+use crate::model::{Datastore, Run, Scope};
 
 /// Refuses runs that are too unlike for one baseline. `subjects` has each run's CRD groups and services.
 pub(super) fn ensure_alike(

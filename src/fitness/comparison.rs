@@ -1,0 +1,103 @@
+//! The flaws that show only when a run is compared with a baseline, and the faults that a baseline knows.
+
+use itertools::Itertools;
+
+use super::Flaw;
+use crate::baseline::{Baseline, Expected, KnownProblem, matches};
+use crate::compare::{Deviation, RunReport, StageState};
+use crate::model::thresholds::SCATTERED_STAGES;
+use crate::model::{Attribute, Change, Finding, Kind, Object, ObjectChange, Problem, Severity};
+
+/// A baseline, and its report on the run.
+#[derive(Clone, Copy)]
+pub(crate) struct Comparison<'a> {
+    baseline: &'a Baseline,
+    report: &'a RunReport,
+    /// The run is to replace the baseline, so it may well have other sources or another scope.
+    pub(super) is_replaced: bool,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(baseline: &'a Baseline, report: &'a RunReport) -> Self {
+        Self { baseline, report, is_replaced: false }
+    }
+
+    pub fn flaws(&self) -> Vec<Flaw> {
+        let of_rows = self.report.deviations.iter().filter_map(|row| self.flaw_in(row));
+        of_rows.chain(self.scattered_services()).collect()
+    }
+
+    fn flaw_in(&self, row: &Deviation) -> Option<Flaw> {
+        let (summary, against) = (row.summary.clone(), self.name());
+        let kept_something_out = row.findings.iter().any(|finding| {
+            let lacks_object = matches!(finding.object_change(), Some(ObjectChange::Missing(_)));
+            finding.lacks(Kind::is_timed) || (lacks_object && finding.waiver.is_none())
+        });
+        match &row.heads()[0].change {
+            Change::Problem(_) | Change::Restart(_) if kept_something_out => Some(Flaw::Blocked { summary }),
+            Change::StoppedEarly { .. } => Some(Flaw::StoppedEarly { summary, against }),
+            _ if self.is_replaced => None,
+            Change::Restart(_) if row.severity > Severity::Info => Some(Flaw::Restarted { summary }),
+            Change::Incomplete(_) => Some(Flaw::Incomplete { summary, advice: row.advice.clone() }),
+            Change::Unseen(unseen) if unseen.compared_nothing && self.asks_for_something() => {
+                Some(Flaw::NothingInCommon { summary, against })
+            }
+            Change::Unseen(unseen) if !unseen.sources.is_empty() => {
+                Some(Flaw::FewerSources { summary, against })
+            }
+            _ => None,
+        }
+    }
+
+    /// Each member of an HA cluster logs every CRD group, but only the services that it made itself.
+    /// The first member's log may never name the others, so this pattern is all that shows it.
+    fn scattered_services(&self) -> Option<Flaw> {
+        let unexplained = self.report.deviations.iter().flat_map(Deviation::heads);
+        let by_stage = unexplained.filter(|gap| gap.lacks(Kind::is_timed)).into_group_map_by(|gap| gap.stage);
+        let lacks_only_services = |(stage, gaps): &(&Option<usize>, &Vec<&Finding>)| {
+            stage.is_some_and(|stage| self.report.stages[stage].state == StageState::Partial)
+                && gaps.iter().all(|gap| gap.kind() == Some(Kind::Service))
+        };
+        let stages = by_stage.iter().filter(lacks_only_services).count();
+        (stages >= SCATTERED_STAGES).then(|| Flaw::ScatteredServices { stages, against: self.name() })
+    }
+
+    /// Whether the baseline lists or waives a problem that lasts to the end.
+    pub(super) fn knows_problem(&self, problem: &Problem) -> bool {
+        // A problem that usually passes is not known once it has outgrown its usual size.
+        let is_it = |known: &KnownProblem| {
+            known.describes(problem) && (!problem.stops_work() || problem.count <= known.times.max)
+        };
+        self.baseline.known_problems.iter().any(is_it)
+            || self.waived().any(|finding| finding.problem() == Some(problem))
+    }
+
+    /// Whether the baseline has `ready: false` for the object, or waives its health.
+    pub(super) fn knows_as_unwell(&self, object: &Object) -> bool {
+        let is_listed = |listed: Expected<'_>| {
+            listed.kind == object.kind
+                && matches(listed.subject, &object.subject)
+                && listed.attributes.get(Attribute::Ready).is_some()
+                && !listed.attributes.must_be_ready()
+        };
+        let is_waived = |finding: &Finding| {
+            finding.kind() == Some(object.kind)
+                && matches(finding.subject(), &object.subject)
+                && matches!(finding.object_change(), Some(ObjectChange::Health(_)))
+        };
+        self.baseline.objects.iter().any(is_listed) || self.waived().any(is_waived)
+    }
+
+    fn asks_for_something(&self) -> bool {
+        self.baseline.required().next().is_some() || self.baseline.objects.iter().next().is_some()
+    }
+
+    fn waived(&self) -> impl Iterator<Item = &Finding> {
+        let findings = self.report.deviations.iter().flat_map(|row| &row.findings);
+        findings.filter(|finding| finding.waiver.is_some())
+    }
+
+    fn name(&self) -> String {
+        self.baseline.path().unwrap_or(&self.baseline.name).to_owned()
+    }
+}

@@ -1,0 +1,176 @@
+//! The reasons for which a run can be unfit, each with its cause and its remedy in words.
+
+use std::fmt;
+
+use itertools::Itertools;
+
+use crate::model::{Damage, Health, Kind, Object, Problem, ProblemKind};
+use crate::words;
+
+/// One reason that a run is unfit. A `summary` is that of the row in the run's report that shows it.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Flaw {
+    /// It is longer than a baseline can say.
+    TooLong,
+    NeverServed,
+    Crashed,
+    /// The apiserver started again without having been told to stop.
+    Killed,
+    StartCutOff,
+    /// The log ends just as serving begins.
+    EndCutOff,
+    MembersDisagree,
+    /// An audit log or a dump could be read only in part.
+    Damaged {
+        damage: Damage,
+        has_log: bool,
+    },
+    /// A problem that stops writes or readiness lasts to the end.
+    LastingProblem {
+        cause: String,
+    },
+    /// A request is still denied at the end, or an aggregated API still fails.
+    LastingFailure {
+        is_denial: bool,
+        subject: String,
+        cause: String,
+    },
+    /// An object has failed, is not ready or was rolled back.
+    Unwell {
+        kind: Kind,
+        subject: String,
+        health: Health,
+    },
+    /// The log names more apiservers than were given.
+    OneMember {
+        of: usize,
+    },
+
+    // The rest show only in a comparison.
+    /// The log cannot show what the baseline asks.
+    Incomplete {
+        summary: String,
+        advice: Option<String>,
+    },
+    /// A problem or a restart kept something from being made.
+    Blocked {
+        summary: String,
+    },
+    /// A restart that the baseline does not plan.
+    Restarted {
+        summary: String,
+    },
+    StoppedEarly {
+        summary: String,
+        against: String,
+    },
+    /// Services are missing from this many stages that did happen, as in the log of one HA member.
+    ScatteredServices {
+        stages: usize,
+        against: String,
+    },
+    /// It lacks a source that taught the baseline.
+    FewerSources {
+        summary: String,
+        against: String,
+    },
+    /// Its sources show nothing at all of what the baseline asks.
+    NothingInCommon {
+        summary: String,
+        against: String,
+    },
+}
+
+impl Flaw {
+    pub(super) fn lasting(problem: &Problem) -> Self {
+        let cause = problem.cause.clone();
+        if problem.stops_work() {
+            return Self::LastingProblem { cause };
+        }
+        let is_denial = problem.kind != ProblemKind::Apiservice;
+        Self::LastingFailure { is_denial, subject: problem.subject.clone(), cause }
+    }
+
+    pub(super) fn unwell(object: &Object) -> Option<Self> {
+        let health = object.health.clone().filter(|health| !health.is_well())?;
+        Some(Self::Unwell { kind: object.kind, subject: object.subject.clone(), health })
+    }
+
+    /// The object, request or aggregated API at fault, if a baseline could list that fault as known.
+    pub fn subject(&self) -> Option<&str> {
+        match self {
+            Self::Unwell { subject, .. } | Self::LastingFailure { subject, .. } => Some(subject),
+            _ => None,
+        }
+    }
+
+    /// What to do about it. `paths` are the arguments that give the run.
+    pub(super) fn remedy(&self, paths: &[String]) -> String {
+        match self {
+            Self::TooLong => "if its clock is right, choose the beginning with --window",
+            Self::Damaged { .. } => "or leave that file out with --exclude or --evidence",
+            Self::OneMember { .. } | Self::ScatteredServices { .. } => {
+                "give every member's log with --merge, or leave services out with --scope restart"
+            }
+            Self::Incomplete { advice, .. } => advice.as_deref().unwrap_or("give the whole log"),
+            Self::StoppedEarly { .. } => "give a run that went on to the end",
+            Self::FewerSources { .. } | Self::NothingInCommon { .. } => {
+                "give the same sources, or name those to use with --evidence"
+            }
+            Self::LastingFailure { .. }
+            | Self::Unwell { .. }
+            | Self::Blocked { .. }
+            | Self::Restarted { .. } => "fix that and run it again",
+            _ => {
+                let paths = paths.iter().map(|path| words::shell_path(path)).join(" ");
+                return format!("see why with `bootdiff check {paths}`, and give a healthy run");
+            }
+        }
+        .to_owned()
+    }
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooLong => f.write_str("its milestones span more than a year"),
+            Self::NeverServed => f.write_str("it has a start that never served"),
+            Self::Crashed => f.write_str("it crashed"),
+            Self::Killed => f.write_str("the apiserver restarted in it with no graceful stop"),
+            Self::StartCutOff => f.write_str("it is incomplete: its start is cut off"),
+            Self::EndCutOff => f.write_str("it is incomplete: it is cut off just as serving began"),
+            Self::MembersDisagree => f.write_str("its members disagree on their version, plugins or APIs"),
+            Self::Damaged { damage, .. } => write!(f, "it is damaged: {damage}"),
+            Self::LastingProblem { cause } => {
+                write!(f, "it ends with a problem that stops writes or readiness ({cause})")
+            }
+            Self::LastingFailure { is_denial: false, subject, cause } => {
+                write!(f, "aggregated API {subject} still fails at its end ({cause})")
+            }
+            Self::LastingFailure { is_denial: true, subject, cause } => {
+                write!(f, "a request is still denied at its end: {subject} ({cause})")
+            }
+            Self::Unwell { kind, subject, health } => {
+                write!(f, "{} {subject} is not well at its end ({health})", kind.noun())
+            }
+            Self::OneMember { of } => write!(
+                f,
+                "it is incomplete: the cluster has {of} apiservers, and each logs only the services that it made"
+            ),
+            Self::Incomplete { summary, .. } => write!(f, "it is incomplete: {summary}"),
+            Self::Blocked { summary } => write!(f, "it was blocked: {summary}"),
+            Self::Restarted { summary } => write!(f, "it has a restart that was not planned: {summary}"),
+            Self::StoppedEarly { summary, against } => {
+                write!(f, "it stopped early, compared with {against}: {summary}")
+            }
+            Self::ScatteredServices { stages, against } => write!(
+                f,
+                "it may be one member of an HA cluster: compared with {against}, it lacks services in {stages} stages \
+                 that did happen"
+            ),
+            Self::FewerSources { summary, against } | Self::NothingInCommon { summary, against } => {
+                write!(f, "it is incomplete, compared with {against}: {summary}")
+            }
+        }
+    }
+}

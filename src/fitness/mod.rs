@@ -1,0 +1,81 @@
+//! Whether a run is fit to learn from. Every command that learns from runs, or announces them, asks here.
+//!
+//! [`flaws`] finds each `flaw` that makes a run unfit, in the run itself and in its `comparison` with a
+//! baseline. The `purpose` says which flaws a command can live with, and `golden` learns from fit runs only.
+
+mod comparison;
+mod flaw;
+mod golden;
+mod purpose;
+
+pub(crate) use comparison::Comparison;
+pub(crate) use flaw::Flaw;
+pub use golden::learn;
+pub(crate) use golden::{Earlier, learn_beside};
+pub(crate) use purpose::Purpose;
+
+use crate::Error;
+use crate::baseline::lasts_to_the_end;
+use crate::model::thresholds::LONGEST_TIME;
+use crate::model::{Datastore, Member, Run, Scope};
+
+/// All that makes the run unfit, the most basic first. A fit run has no flaw.
+///
+/// Some flaws show only in comparison with a baseline, and a fault that a baseline knows is no flaw.
+pub(crate) fn flaws(run: &Run, scope: Scope, comparisons: &[Comparison<'_>]) -> Vec<Flaw> {
+    let has_log = !run.members.is_empty();
+    let mut flaws = Vec::from_iter(spans_too_long(run, scope).then_some(Flaw::TooLong));
+    flaws.extend(has_log.then(|| process_flaw(run, scope)).flatten());
+    flaws.extend(run.damage.iter().map(|damage| Flaw::Damaged { damage: damage.clone(), has_log }));
+
+    let lasting = run.problems.iter().filter(|problem| lasts_to_the_end(run, problem));
+    let unknown = lasting.filter(|problem| !comparisons.iter().any(|it| it.knows_problem(problem)));
+    flaws.extend(unknown.map(Flaw::lasting));
+
+    let objects = run.objects.iter().filter_map(|object| Some((object, Flaw::unwell(object)?)));
+    let unknown = objects.filter(|(object, _)| !comparisons.iter().any(|it| it.knows_as_unwell(object)));
+    flaws.extend(unknown.map(|(_, flaw)| flaw));
+
+    if scope == Scope::Full && has_log && run.peers > run.members.len() {
+        flaws.push(Flaw::OneMember { of: run.peers });
+    }
+    flaws.extend(comparisons.iter().flat_map(Comparison::flaws));
+    flaws
+}
+
+/// Refuses a run that has a flaw with which it cannot serve this purpose.
+pub(crate) fn ensure_fit(
+    run: &Run,
+    scope: Scope,
+    purpose: Purpose<'_>,
+    comparisons: &[Comparison<'_>],
+) -> Result<(), Error> {
+    purpose.ensure_tolerated(&run.name, &run.paths, &flaws(run, scope, comparisons))
+}
+
+fn spans_too_long(run: &Run, scope: Scope) -> bool {
+    let last = match scope {
+        Scope::Full => run.milestones.iter().map(|milestone| milestone.at).max(),
+        Scope::Restart => run.served_at(),
+    };
+    last > Some(LONGEST_TIME)
+}
+
+/// What is wrong with the apiserver's process, or with the log of it.
+fn process_flaw(run: &Run, scope: Scope) -> Option<Flaw> {
+    let is_full = scope == Scope::Full;
+    let was_killed = |member: &Member| member.starts.len() > member.graceful_restarts().count() + 1;
+    if run.each_start().any(|start| start.never_served()) {
+        Some(Flaw::NeverServed)
+    } else if run.each_start().any(|start| start.fatal.is_some()) {
+        Some(Flaw::Crashed)
+    } else if run.each_start().all(|start| start.place.is_none()) || (is_full && !run.from_start) {
+        Some(Flaw::StartCutOff)
+    } else if is_full && run.members.iter().any(was_killed) {
+        Some(Flaw::Killed)
+    } else if !run.disagreements.is_empty() {
+        Some(Flaw::MembersDisagree)
+    } else {
+        (is_full && run.datastore == Datastore::Unknown).then_some(Flaw::EndCutOff)
+    }
+}

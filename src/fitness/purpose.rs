@@ -1,0 +1,101 @@
+//! Which flaws each command can live with, and the option with which a person can overrule the others.
+
+use super::Flaw;
+use crate::baseline::matches;
+use crate::{Error, words};
+
+/// What a run is wanted for.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    /// To teach a baseline that is kept.
+    Learn { allow_mixed: bool, allow_broken: &'a [String] },
+    /// To change a baseline.
+    Accept { force: bool },
+    /// To be the new side of release notes, which may go into a changelog.
+    NewRelease { is_recorded: bool, force: bool },
+    /// To be the old side of release notes. What it lacks was added since.
+    OldRelease { force: bool },
+    /// To show what other runs should have, in `diff` and `fleet`. Its faults are not learned as known.
+    Reference,
+    /// To count among the times and contents of a history.
+    Trend { has_baseline: bool },
+}
+
+impl Purpose<'_> {
+    pub fn tolerates(self, flaw: &Flaw) -> bool {
+        use Flaw::*;
+        let is_overruled = |is_given: bool| is_given && self.option_for(flaw).is_some();
+        match (self, flaw) {
+            // Planned restarts are learned, and are no part of a release.
+            (Self::Learn { .. } | Self::NewRelease { .. } | Self::OldRelease { .. }, Restarted { .. }) => {
+                true
+            }
+            (Self::Learn { allow_mixed, allow_broken }, _) => match flaw.subject() {
+                Some(subject) => allow_broken.iter().any(|pattern| matches(pattern, subject)),
+                None => is_overruled(allow_mixed),
+            },
+            (Self::Reference, OneMember { .. }) => false,
+            // The others compare it with a baseline, and find it `Incomplete` if it lacks a service.
+            (_, OneMember { .. }) => true,
+            // The notes say what they left out for these.
+            (Self::NewRelease { is_recorded: false, .. }, StoppedEarly { .. } | FewerSources { .. }) => true,
+            (
+                Self::OldRelease { .. },
+                StoppedEarly { .. } | ScatteredServices { .. } | FewerSources { .. },
+            ) => true,
+            (Self::Accept { force } | Self::NewRelease { force, .. } | Self::OldRelease { force }, _) => {
+                is_overruled(force)
+            }
+            (Self::Reference | Self::Trend { .. }, Damaged { has_log, .. }) => *has_log,
+            (Self::Reference | Self::Trend { .. }, Unwell { .. } | LastingFailure { .. }) => true,
+            // Without a baseline, what a run lacks may only have been added later.
+            (Self::Trend { has_baseline }, Blocked { .. } | Restarted { .. }) => !has_baseline,
+            (
+                Self::Trend { .. },
+                StoppedEarly { .. } | ScatteredServices { .. } | FewerSources { .. } | NothingInCommon { .. },
+            ) => true,
+            (Self::Reference | Self::Trend { .. }, _) => false,
+        }
+    }
+
+    /// The option that takes a run in spite of this flaw, if there is one.
+    fn option_for(self, flaw: &Flaw) -> Option<String> {
+        use Flaw::*;
+        let may_be_meant =
+            matches!(flaw, StoppedEarly { .. } | ScatteredServices { .. } | FewerSources { .. });
+        let is_outage = matches!(
+            flaw,
+            LastingProblem { .. } | LastingFailure { .. } | Unwell { .. } | Blocked { .. } | Restarted { .. }
+        );
+        match self {
+            Self::Learn { .. } if may_be_meant || matches!(flaw, NothingInCommon { .. }) => {
+                Some("--allow-mixed".to_owned())
+            }
+            Self::Learn { .. } => Some(format!("--allow-broken {}", words::shell(flaw.subject()?))),
+            Self::Accept { .. } | Self::NewRelease { .. } | Self::OldRelease { .. } => {
+                (may_be_meant || is_outage).then(|| "--force".to_owned())
+            }
+            Self::Reference | Self::Trend { .. } => None,
+        }
+    }
+
+    /// The error names the run, the first flaw that is not tolerated, and what to do.
+    pub fn ensure_tolerated(self, name: &str, paths: &[String], flaws: &[Flaw]) -> Result<(), Error> {
+        let refused = || flaws.iter().filter(|flaw| !self.tolerates(flaw));
+        // An option is worth naming only if no other flaw rules the run out.
+        let Some(flaw) = refused().min_by_key(|flaw| self.option_for(flaw).is_some()) else { return Ok(()) };
+        let consequence = match self {
+            Self::Learn { .. } | Self::Reference | Self::Trend { .. } => "it is no model of a healthy run",
+            Self::Accept { .. } => "it cannot be accepted",
+            Self::NewRelease { .. } | Self::OldRelease { .. } => "the notes could announce false changes",
+        };
+        let mut cause = format!("{consequence}, because {flaw}; {}", flaw.remedy(paths));
+        cause.extend(self.option_for(flaw).map(|option| format!("; or if it is meant so, pass {option}")));
+        let others = refused().filter(|other| other.subject() != flaw.subject()).filter_map(Flaw::subject);
+        let others = words::some(others, 5);
+        if !others.is_empty() {
+            cause += &format!(". Also not well: {others}");
+        }
+        Err(Error::unfit(name, cause))
+    }
+}
