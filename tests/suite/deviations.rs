@@ -368,9 +368,9 @@ fn members_of_a_cluster_are_judged_together() {
 }
 
 #[test]
-fn a_window_ignores_what_follows() {
+fn a_window_ignores_what_is_installed_later() {
     let sandbox = Sandbox::golden();
-    sandbox.put("a.log", Log::healthy().service(3000.0, "debug/shell").start(4000.0).text());
+    sandbox.put("a.log", Log::healthy().service(3000.0, "debug/shell").text());
     sandbox.run("check -b golden.yaml a.log").exits(1);
     sandbox.run("check -b golden.yaml --window 20m a.log").exits(0).prints("checked through +20m00s");
     sandbox
