@@ -126,11 +126,6 @@ impl Run {
         writes.map(|write| write.at).filter(|&at| at > lately).min().is_some_and(|at| at > streak.last)
     }
 
-    /// The first problem that the run ends with.
-    pub(crate) fn still_broken(&self) -> Option<&Problem> {
-        self.problems.iter().find(|problem| self.standing(problem, self.end).is_broken())
-    }
-
     /// Whether it lacks what every healthy start logs within seconds of serving.
     fn is_stuck(&self) -> bool {
         let lacks_own_service = self.can_show(Kind::Service) && self.of(Kind::Service).next().is_none();
