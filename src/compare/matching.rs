@@ -61,6 +61,8 @@ impl<'a> Matching<'a> {
                     matching.pairs.push((expected, &run.objects[at]));
                     matching.matched += 1;
                 }
+                // A known fault of something optional, such as a failed Job, need not come again.
+                None if baseline.allows(expected.kind, expected.subject) => {}
                 None if run.sight.shows(
                     expected.kind,
                     expected.attributes.workload_type(),

@@ -187,7 +187,7 @@ fn a_broken_workload_passes_only_if_the_baseline_lists_it_as_known() {
 #[test]
 fn what_the_baselines_dump_could_not_show_is_only_info() {
     let sandbox = recorded();
-    sandbox.run("learn runs/pods-unready/cluster-info-dump.txt.gz -o golden.yaml").exits(0);
+    sandbox.run("learn runs/pods-unready/cluster-info-dump.txt.gz -o golden.yaml --allow-broken *").exits(0);
     assert_eq!(rows(&sandbox, "runs/healthy-1/objects.yaml.gz"), [""; 0]);
     sandbox
         .run("check -b golden.yaml runs/healthy-1/objects.yaml.gz")
@@ -397,9 +397,10 @@ fn what_was_in_the_damage_is_not_taken_to_be_absent() {
             .put(&format!("all/{run}/objects.yaml"), dump);
     }
     sandbox.run("learn --evidence log all -o log.yaml").exits(0);
-    for command in
-        ["learn all -o golden.yaml", "learn --update log.yaml all", "diff all/2 all/1", "trend all"]
-    {
+    for command in ["learn all -o golden.yaml", "learn --update log.yaml all", "accept -b log.yaml all"] {
+        sandbox.run(command).refuses("all/2/objects.yaml: it is damaged at line");
+    }
+    for command in ["diff all/2 all/1", "trend all"] {
         let done = sandbox.run(command).exits(0);
         assert!(
             done.err.contains("Note: all/2/objects.yaml: it is damaged at line"),
@@ -408,7 +409,5 @@ fn what_was_in_the_damage_is_not_taken_to_be_absent() {
         );
         assert!(!(done.out + &done.err).contains("monitoring/grafana"), "{command}");
     }
-    assert!(!sandbox.get("golden.yaml").contains("optional"));
-    sandbox.run("accept -b log.yaml all").refuses("all/2/objects.yaml: it is damaged");
     sandbox.run("learn all/2/objects.yaml -o alone.yaml").refuses("all/2/objects.yaml: it is damaged");
 }

@@ -109,7 +109,7 @@ fn no_command_blesses_an_outage() {
 }
 
 #[test]
-fn accept_takes_a_stop_and_says_what_goes_but_takes_no_two_versions() {
+fn accept_takes_a_stop_by_force_and_says_what_goes_but_takes_no_two_versions() {
     let sandbox = Sandbox::golden();
     sandbox.put("short.log", Log::healthy().between(0.0, 25.0).text());
     sandbox
@@ -117,7 +117,7 @@ fn accept_takes_a_stop_and_says_what_goes_but_takes_no_two_versions() {
         .put("b.log", Log::healthy().replace("v1.34.3", "v1.34.4").on_day(9).text());
     sandbox.run("accept -b golden.yaml a.log b.log").refuses("different versions");
     assert!(!sandbox.run("check -b golden.yaml short.log").exits(1).out.contains("bootdiff accept"));
-    let told = sandbox.run("accept -b golden.yaml short.log").exits(0).err;
+    let told = sandbox.run("accept -b golden.yaml short.log --force").exits(0).err;
     assert!(told.contains("this removes cert-manager, billing, shop"), "{told}");
 }
 

@@ -86,14 +86,14 @@ fn the_caller_may_say_what_day_it_is() {
 }
 
 #[test]
-fn services_missing_all_over_may_be_one_member_and_can_be_accepted() {
+fn services_missing_all_over_may_be_one_member_and_are_accepted_by_force() {
     let with_more = |log: Log| log.service(20.1, "kube-system/hubble-peer");
     let sandbox = Sandbox::new();
     sandbox.put("golden.yaml", learn(vec![with_more(Log::healthy()); 3]).to_yaml());
     sandbox.put("a.log", Log::healthy().without("cert-manager/webhook").without("ledger").text());
     sandbox.run("check -b golden.yaml a.log").exits(1).prints("this may be one of several apiservers");
-    sandbox.run("notes golden.yaml a.log").exits(0).prints("ledger");
-    sandbox.run("accept -b golden.yaml a.log").exits(0);
+    sandbox.run("notes golden.yaml a.log --force").exits(0).prints("ledger");
+    sandbox.run("accept -b golden.yaml a.log --force").exits(0);
     sandbox.run("check -b golden.yaml a.log").exits(0);
 }
 

@@ -89,10 +89,10 @@ fn a_marker_in_data_environments_flags_and_tokens_is_in_no_output() {
         "parse -v bad",
         "diff old new",
         "diff --unified old new",
-        "notes old new",
-        "accept -b golden.yaml new",
+        "notes old new --force",
+        "accept -b golden.yaml new --force",
     ];
-    sandbox.run("learn old -o golden.yaml").exits(0);
+    sandbox.run("learn old -o golden.yaml --allow-broken *").exits(0);
     let mut all = sandbox.get("golden.yaml");
     for command in reports.iter().map(String::as_str).chain(others) {
         let output = sandbox.run(command);
