@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, Args, Command, ValueEnum};
 use strum::{EnumMessage, VariantArray};
@@ -28,7 +29,7 @@ where
     PossibleValuesParser::new(choices.iter().map(value)).try_map(|name| name.parse())
 }
 
-/// A path, which only the environment may leave empty. As an argument, that is a shell variable that was never set.
+/// A baseline's path. An empty one is a CI variable that was never set, and must not mean the stock baseline.
 #[derive(Clone)]
 pub(super) struct PathOrUnset;
 
@@ -46,11 +47,12 @@ impl TypedValueParser for PathOrUnset {
         value: &OsStr,
         source: ValueSource,
     ) -> Result<PathBuf, clap::Error> {
-        if source == ValueSource::EnvVariable {
-            Ok(value.into())
-        } else {
-            self.parse_ref(command, arg, value)
+        if source == ValueSource::EnvVariable && value.is_empty() {
+            let message =
+                "BOOTDIFF_BASELINE is empty; set it to a baseline, or unset it to use the stock one";
+            return Err(command.clone().error(ErrorKind::InvalidValue, message));
         }
+        self.parse_ref(command, arg, value)
     }
 }
 
@@ -65,7 +67,7 @@ pub(super) struct Logs {
 
 #[derive(Debug, Args)]
 pub(super) struct Reading {
-    /// Treat apiservers as members of one cluster: all of them, or those under each argument
+    /// Treat apiservers as members of one cluster: all of them, or those under each argument [default: those that list each other or share a dump]
     #[arg(long, value_parser = one_of(&[Merge::All, Merge::Each]), num_args = 0..=1, require_equals = true, default_missing_value = "all", value_name = "HOW")]
     pub merge: Option<Merge>,
     /// Ignore what happens later than this after a run's first record, as in 20m

@@ -64,12 +64,12 @@ fn accepts_at_once_are_all_kept() {
 }
 
 #[test]
-fn an_empty_baseline_argument_is_refused_but_an_empty_variable_is_none() {
+fn an_empty_baseline_argument_or_variable_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.put("a.log", Log::healthy().text());
     Output::from(sandbox.command("check a.log -b").arg("").output().unwrap()).refuses("--baseline");
     Output::from(sandbox.command("check a.log").env("BOOTDIFF_BASELINE", "").output().unwrap())
-        .prints("stock");
+        .refuses("BOOTDIFF_BASELINE is empty");
 }
 
 #[test]
