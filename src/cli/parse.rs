@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::options::Logs;
 use super::{Exit, Session};
+use crate::evidence::{Merge, ReadOptions};
 use crate::render::Timelines;
 use crate::{Error, render};
 
@@ -24,7 +25,10 @@ pub(super) enum ParseFormat {
 }
 
 pub(super) fn run(session: &Session, arguments: &Parse) -> Result<Exit, Error> {
-    let gathered = session.read(&arguments.logs.paths, arguments.logs.reading.options(None), |run| run);
+    let Logs { paths, reading } = &arguments.logs;
+    // Each member's own timeline is what `parse` is asked for.
+    let options = ReadOptions { merge: reading.merge.unwrap_or(Merge::None), ..reading.options(None) };
+    let gathered = session.read(paths, options, |run| run);
     session.print(&match arguments.format {
         ParseFormat::Table => gathered.runs.iter().map(|run| render::timeline(run, session.style)).join("\n"),
         ParseFormat::Json => render::json(&Timelines::new(&gathered.runs)),

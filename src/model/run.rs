@@ -81,11 +81,9 @@ pub struct Run {
     pub(crate) damage: Vec<Damage>,
     /// The window, if it left anything out.
     #[serde(skip)]
-    #[allow(dead_code)]
     pub(crate) cut_by_window: Option<Duration>,
     /// The time of the last record of the log, and of the audit log, but no later than the window.
     #[serde(skip)]
-    #[allow(dead_code)]
     pub(crate) source_ends: BTreeMap<Evidence, Duration>,
     /// Equal for copies of one log.
     #[serde(skip)]

@@ -135,7 +135,7 @@ fn a_copy_of_the_log_with_other_evidence_is_another_run() {
 #[test]
 fn a_run_in_a_large_fleet_gets_its_dump() {
     let sandbox = Sandbox::new();
-    (0..300).for_each(|number| _ = sandbox.put(&format!("fleet/other/{number}.txt"), "nothing"));
+    (0..300).for_each(|number| _ = sandbox.put(&format!("fleet/a/other/{number}.txt"), "nothing"));
     sandbox.put("fleet/a/api.log", log(1)).put("fleet/a/z.json", dump(1)).put("fleet/b/api.log", log(2));
     assert_eq!(runs(&sandbox, "fleet"), ["fleet/a/api.log: log objects 1", "fleet/b/api.log: log"]);
 }
@@ -163,4 +163,159 @@ fn a_damaged_audit_log_is_a_note_beside_a_log_and_an_error_alone() {
             .starts_with("ci/audit.log.gz: the archive is corrupt")
     );
     sandbox.run("parse ci/audit.log.gz").refuses("ci/audit.log.gz: the archive is corrupt");
+}
+
+/// A dump of services, each with its creation time and its address.
+fn dump_of(services: &[(&str, &str, &str)]) -> String {
+    let item = |(name, made, address): &(&str, &str, &str)| {
+        let (namespace, name) = name.split_once('/').unwrap();
+        let metadata = json!({"name": name, "namespace": namespace, "uid": name, "creationTimestamp": format!("2025-{made}Z")});
+        json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {"clusterIP": address}})
+    };
+    let items = services.iter().map(item).collect_vec();
+    serde_json::to_string_pretty(&json!({"apiVersion": "v1", "kind": "List", "items": items})).unwrap()
+}
+
+/// The services of `log(1)`: the first one made at `founded`, and three others at `made` with `address`.
+fn healthy_dump(founded: &str, made: &str, address: &str) -> String {
+    let others = ["cert-manager/cert-manager", "cert-manager/webhook", "billing-system/ledger"];
+    let others = others.map(|name| (name, made, address));
+    dump_of(&[&[("default/kubernetes", founded, "10.96.0.1")], &others[..]].concat())
+}
+
+#[test]
+fn another_clusters_dump_does_not_vouch_for_a_log() {
+    let sandbox = Sandbox::new();
+    let own = healthy_dump("06-01T10:00:04", "06-01T10:00:35", "10.100.0.1");
+    sandbox.put("run/api.log", log(1)).put("run/all.json", own).run("learn run -o golden.yaml").exits(0);
+    let check = |dump| sandbox.put("run/all.json", dump).run("check -b golden.yaml run");
+
+    let in_another_zone = healthy_dump("06-01T04:15:04", "06-01T04:15:35", "10.100.0.1");
+    check(in_another_zone).exits(0);
+    let reinstalled_days_later = healthy_dump("06-01T10:00:04", "06-09T17:21:00", "10.100.0.77");
+    check(reinstalled_days_later).exits(0);
+
+    for (founded, made) in [
+        ("05-31T10:00:04", "05-31T10:00:35"),
+        ("06-01T09:52:10", "06-01T09:52:41"),
+        ("06-01T10:07:10", "06-01T10:07:41"),
+        ("06-01T10:00:04", "06-01T10:00:35"),
+    ] {
+        check(healthy_dump(founded, made, "10.100.0.9")).refuses("run/all.json: it is from another cluster");
+    }
+    check(dump_of(&[("other/service", "05-30T10:00:00", "None")])).refuses("it has nothing after May 30");
+}
+
+#[test]
+fn an_old_clusters_dump_belongs_to_the_log_of_its_restart() {
+    let sandbox = Sandbox::new();
+    let old = healthy_dump("01-05T08:00:04", "01-05T08:00:35", "10.100.0.9");
+    sandbox.put("run/api.log", Log::warm().text()).put("run/all.json", old);
+    assert_eq!(runs(&sandbox, "run"), ["run/api.log: log objects"]);
+}
+
+#[test]
+fn an_earlier_clusters_audit_log_is_left_out_and_named() {
+    let sandbox = Sandbox::new();
+    sandbox.put("run/api.log", log(3)).put("run/audit.log", audit(1));
+    assert_eq!(runs(&sandbox, "run"), ["run/api.log: log"]);
+    sandbox.run("parse run").prints("run/audit.log: it is from another cluster");
+}
+
+#[test]
+fn a_dump_that_failed_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .put("run/api.log", log(1))
+        .put("run/objects.json", dump(1))
+        .run("learn run -o golden.yaml")
+        .exits(0);
+    for (instead, cause) in [
+        ("", "it is empty"),
+        ("error: You must be logged in to the server (Unauthorized)\n", "it holds only an error"),
+        ("Error: Kubernetes cluster unreachable: connection refused\n", "it holds only an error"),
+    ] {
+        let check = || sandbox.run("check -b golden.yaml run");
+        sandbox.put("run/objects.json", dump(1)).put("run/helm-list.json", instead);
+        check().exits(0).prints(&format!("run/helm-list.json: {cause}"));
+        sandbox.put("run/objects.json", instead);
+        check().refuses(&format!("run/objects.json: {cause}"));
+    }
+}
+
+/// Three members that begin at `at`. The second serves cert-manager's writes, and the third the shop's.
+fn members(at: f64) -> [String; 3] {
+    let joiner = |number: u8, peers: &str| {
+        let start = Log::empty().start(5.0).replace("192.0.2.10", &format!("192.0.2.{number}"));
+        start.info(9.0, &format!(r#"Resetting endpoints for master service "kubernetes" to [{peers}]"#))
+    };
+    [
+        Log::healthy().without("service=\"cert-manager/").without("shop/"),
+        joiner(11, "192.0.2.10 192.0.2.11")
+            .service(30.9, "cert-manager/cert-manager")
+            .service(31.0, "cert-manager/webhook"),
+        joiner(12, "192.0.2.10 192.0.2.11 192.0.2.12").service(50.0, "shop/storefront"),
+    ]
+    .map(|log| log.shift(0.0..99.0, at).text())
+}
+
+/// The names of the runs that `check` judges.
+fn judged(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
+    let report = sandbox.run(&format!("check --format json {arguments}")).json();
+    report["runs"].as_array().unwrap().iter().map(|run| run["name"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn members_that_list_each_other_are_one_cluster() {
+    let sandbox = Sandbox::new();
+    (1..).zip(members(0.0)).for_each(|(number, log)| _ = sandbox.put(&format!("ha/n{number}/api.log"), log));
+    assert_eq!(sandbox.runs("ha").len(), 3);
+    assert_eq!(judged(&sandbox, "ha/n1 ha/n2 ha/n3"), ["ha/n1/api.log + ha/n2/api.log + ha/n3/api.log"]);
+    // With so many files, each log is judged as soon as it is read.
+    (0..300).for_each(|number| _ = sandbox.put(&format!("ha/worker/{number}.txt"), "nothing"));
+    assert_eq!(judged(&sandbox, "ha"), ["ha"]);
+    sandbox.run("learn ha -o golden.yaml").exits(0);
+    assert!(sandbox.get("golden.yaml").contains("shop/storefront"));
+    sandbox.run("check -b golden.yaml ha").exits(0);
+}
+
+#[test]
+fn clusters_with_the_same_addresses_stay_apart() {
+    let sandbox = Sandbox::new();
+    for (job, at) in [("a", 0.0), ("b", 1.25), ("c", 120.0)] {
+        for (number, log) in (1..).zip(members(at)) {
+            sandbox
+                .put(&format!("jobs/{job}/{number}.log"), &log)
+                .put(&format!("flat/{job}{number}.log"), &log);
+        }
+    }
+    assert_eq!(judged(&sandbox, "jobs"), ["jobs/a", "jobs/b", "jobs/c"]);
+    assert_eq!(judged(&sandbox, "jobs/a flat/a2.log"), ["jobs/a", "flat/a2.log"]);
+    // Nothing tells which of the first six go together.
+    let flat = judged(&sandbox, "flat");
+    assert_eq!((flat.len(), &*flat[6]), (7, "flat/c1.log + flat/c2.log + flat/c3.log"));
+}
+
+#[test]
+fn apiservers_that_share_a_dump_are_one_cluster_unless_each_founded_one() {
+    let sandbox = Sandbox::new();
+    let elsewhere = |log: Log| log.replace("192.0.2.10", "192.0.2.11").shift(0.0..99.0, 1.0).text();
+    sandbox.put("ha/1.log", log(1)).put("ha/2.log", elsewhere(Log::warm())).put("ha/all.json", dump(1));
+    assert_eq!(judged(&sandbox, "ha"), ["ha"]);
+    sandbox.put("ha/2.log", elsewhere(Log::healthy()));
+    assert_eq!(judged(&sandbox, "ha"), ["ha/1.log", "ha/2.log"]);
+}
+
+#[test]
+fn a_clusters_folder_without_a_log_is_no_pass() {
+    let sandbox = Sandbox::golden();
+    sandbox.put("ci/night-1/api.log", log(1)).put("ci/night-2/api.log", log(2)).put("ci/junit/a.txt", "ok");
+    let check = |flags: &str| sandbox.run(&format!("check -b golden.yaml ci {flags}"));
+    assert!(check("").exits(0).err.contains("ci/junit is not judged"));
+
+    std::fs::create_dir(sandbox.path("ci/night-3")).unwrap();
+    check("").refuses("ci/night-3: it lies among clusters' folders, but has no kube-apiserver log");
+    sandbox.put("ci/night-3/collect.txt", "ssh: no route to host\n");
+    check("").refuses("--exclude night-3");
+    assert!(check("--exclude night-3").exits(0).err.contains("--exclude leaves out ci/night-3"));
 }

@@ -1,14 +1,18 @@
 //! One audit log or dump, before it is known which run it belongs to.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use crate::evidence::audit::replay;
 use crate::evidence::audit::trail::Trail;
 use crate::evidence::hash::hash;
 use crate::evidence::objects::dump::Dump;
+use crate::evidence::objects::read::resource::{Id, Resource};
+use crate::evidence::objects::read::snapshot::State;
 use crate::input::{Flaw, Location, Origin};
-use crate::model::{Damage, Evidence};
+use crate::model::{Damage, Evidence, WallClock};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Attachment {
@@ -22,6 +26,17 @@ enum Content {
     Audit(Arc<Trail>),
     Dump(Arc<Dump>),
     Unreadable(Evidence, String),
+    /// The command that should have written it failed, so nothing in it is lost.
+    NotCollected(Evidence, &'static str),
+}
+
+/// The creation of a service, as one source shows it.
+pub(crate) struct CreatedService {
+    pub at: WallClock,
+    /// Empty where the source does not show them.
+    pub addresses: Vec<String>,
+    /// The source shows a later creation too.
+    pub was_recreated: bool,
 }
 
 impl Attachment {
@@ -48,11 +63,20 @@ impl Attachment {
         Self { location, origin: Origin::default(), content: Content::Unreadable(evidence, cause) }
     }
 
+    /// A file that is named as such evidence, and holds none.
+    pub fn not_collected(location: Location, evidence: Evidence, cause: &'static str) -> Self {
+        Self { location, origin: Origin::default(), content: Content::NotCollected(evidence, cause) }
+    }
+
+    pub(super) fn is_not_collected(&self) -> bool {
+        matches!(self.content, Content::NotCollected(..))
+    }
+
     pub fn evidence(&self) -> Evidence {
         match self.content {
             Content::Audit(_) => Evidence::Audit,
             Content::Dump(_) => Evidence::Objects,
-            Content::Unreadable(evidence, _) => evidence,
+            Content::Unreadable(evidence, _) | Content::NotCollected(evidence, _) => evidence,
         }
     }
 
@@ -68,8 +92,40 @@ impl Attachment {
             Content::Dump(dump) => {
                 dump.objects.iter().map(|(id, it)| (hash(id), it.snapshot.created)).collect()
             }
-            Content::Unreadable(..) => Vec::new(),
+            Content::Unreadable(..) | Content::NotCollected(..) => Vec::new(),
         }
+    }
+
+    /// The services whose creation it dates, by name.
+    pub(super) fn services(&self) -> BTreeMap<String, CreatedService> {
+        let dumped = self
+            .dump()
+            .into_iter()
+            .flat_map(|dump| &dump.objects)
+            .filter_map(|(id, it)| Some((id, it.snapshot.created?, Some(&it.snapshot.state), false)));
+        let audited = self.trail().into_iter().flat_map(replay::creations);
+        let services = dumped.chain(audited).filter(|(id, ..)| id.resource == Resource::Service);
+        let service = |(id, created, state, was_recreated): (&Id, _, Option<&State>, bool)| {
+            let addresses = match state {
+                Some(State::Service { cluster_ips }) if !was_recreated => {
+                    cluster_ips.iter().filter(|ip| !ip.is_empty()).cloned().collect()
+                }
+                _ => Vec::new(),
+            };
+            (id.subject(), CreatedService { at: WallClock::utc(created), addresses, was_recreated })
+        };
+        services.map(service).collect()
+    }
+
+    /// When its cluster was created, if it has `kube-system`, which nobody can delete.
+    pub(super) fn founded(&self) -> Option<Timestamp> {
+        let namespace = hash(&Id::new(Resource::Namespace, "", "kube-system"));
+        self.births().into_iter().find(|(id, _)| *id == namespace)?.1
+    }
+
+    /// The time of an audit log's last event, or of the creation of a dump's newest object.
+    pub(super) fn last_activity(&self) -> Option<Timestamp> {
+        self.span().map(|(_, last)| last).or_else(|| self.births().into_iter().filter_map(|(_, at)| at).max())
     }
 
     pub(super) fn trail(&self) -> Option<&Trail> {
@@ -90,13 +146,14 @@ impl Attachment {
         match &self.content {
             Content::Audit(trail) => trail.flaw(),
             Content::Dump(dump) => dump.flaw.map(|(flaw, line)| (flaw, Some(line))),
-            Content::Unreadable(..) => None,
+            Content::Unreadable(..) | Content::NotCollected(..) => None,
         }
     }
 
     pub fn damage(&self) -> Option<Damage> {
         let cause = match &self.content {
             Content::Unreadable(_, cause) => cause.clone(),
+            Content::NotCollected(_, cause) => (*cause).to_owned(),
             _ => explained(self.flaw()?),
         };
         Some(Damage { evidence: self.evidence(), file: self.location.to_string(), cause })
@@ -110,7 +167,7 @@ impl Attachment {
                 .objects
                 .iter()
                 .fold(0, |sum, (id, it)| hash((sum, id, it.snapshot.version, it.snapshot.created))),
-            Content::Unreadable(..) => hash(&self.location),
+            Content::Unreadable(..) | Content::NotCollected(..) => hash(&self.location),
         }
     }
 }

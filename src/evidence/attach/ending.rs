@@ -103,6 +103,16 @@ impl Ending {
         self.store.0.retain(|id, stored| !is_terminating(stored) && !ending.contains(&id.namespace));
     }
 
+    /// The services that are known to have no cluster IP, which the apiserver's log never names.
+    pub fn headless_services(&self) -> BTreeSet<String> {
+        let is_headless = |stored: &Stored| matches!(stored.state(), State::Service { cluster_ips } if cluster_ips.is_empty());
+        self.store
+            .of(Resource::Service)
+            .filter(|(_, it)| is_headless(it))
+            .map(|(id, _)| id.subject())
+            .collect()
+    }
+
     pub fn sight(&self) -> Sight {
         let views = self.reaches.iter().filter_map(|(resource, reach)| {
             resource.sort().map(|(kind, workload)| View { kind, workload, reach: reach.clone() })

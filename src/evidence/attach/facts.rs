@@ -62,6 +62,10 @@ impl Facts {
         self.dump.is_some()
     }
 
+    pub fn has_objects(&self) -> bool {
+        self.dump.is_some() || self.audit.is_some()
+    }
+
     pub fn has_records(&self) -> bool {
         self.log.records > 0
     }

@@ -1,11 +1,13 @@
 //! Adds to a run what lies beside its log. `facts` folds all that a text holds and parts it into a log
 //! and attachments, `ending` joins what the audit log and the dumps say, and `clock` aligns their times.
+//! `foreign` rejects the files of another cluster.
 
 pub(crate) mod attachment;
 mod clock;
 mod denied;
 mod ending;
 pub(crate) mod facts;
+mod foreign;
 
 use std::mem;
 use std::time::Duration;
@@ -33,6 +35,7 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     if attachments.is_empty() {
         return run;
     }
+    let attachments = foreign::reject(has_log.then_some(&run), attachments);
     let attachments = attachments.iter().sorted_by_key(|it| &it.location).collect_vec();
     let names_files = has_log || !attachments.iter().map(|it| &it.location).all_equal();
     let files =
@@ -52,8 +55,18 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
         stand_in_for_log(&mut run, &replay);
     }
 
-    run.damage = attachments.iter().filter_map(|it| it.damage()).collect();
+    // Where another file of its kind was collected, the run lacks only what that one does not show.
+    let has_sibling = |file: &Attachment| {
+        attachments.iter().any(|other| other.evidence() == file.evidence() && other.has_content())
+    };
+    let damaged = attachments.iter().filter(|it| !(it.is_not_collected() && has_sibling(it)));
+    run.damage = damaged.filter_map(|it| it.damage()).collect();
     let ending = Ending::of(&replay, &attachments, &run.damage);
+    if !has_log {
+        // An audit log without bodies does not show that a service is headless, but a dump does.
+        let headless = ending.headless_services();
+        run.milestones.retain(|it| it.kind != Kind::Service || !headless.contains(&it.subject));
+    }
     run.denials = replay.denials(&ending.gone);
     let logged_flags = mem::take(&mut run.objects);
     run.sight.0.extend(ending.sight().0);
@@ -65,15 +78,14 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     run.deletions = ending.deletions(&run.objects, &frame);
     denied::add_problems(&mut run);
 
-    run.notes.extend(run.damage.iter().map(ToString::to_string));
+    run.notes.extend(attachments.iter().filter_map(|it| Some(it.damage()?.to_string())));
     if ends_early {
         run.notes.push(
             "the audit log ends before the bring-up does, so it cannot show what is missing".to_owned(),
         );
     }
     run.source_ends.extend(trail.last.map(|last| (Evidence::Audit, frame.at(last.min(until)))));
-    let births = || attachments.iter().flat_map(|it| it.births()).filter_map(|(_, born)| born);
-    if let Some(window) = window.filter(|_| trail.last.into_iter().chain(births()).any(|time| time > until)) {
+    if let Some(window) = window.filter(|_| attachments.iter().any(|it| it.last_activity() > Some(until))) {
         run.cut_by_window = Some(window);
         run.notes.push(format!(
             "the window of {} leaves out the objects that were made or deleted later; the others are judged by their last state",

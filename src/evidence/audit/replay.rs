@@ -174,6 +174,14 @@ impl Replay<'_> {
     }
 }
 
+/// Each object that the log saw created: when that first happened, its last state, and whether it happened again.
+pub(crate) fn creations(trail: &Trail) -> impl Iterator<Item = (&Id, Timestamp, Option<&State>, bool)> {
+    trail.lives.iter().filter_map(|(id, life)| {
+        let (first, state) = (life.first_made?.time, life.seen.as_ref().map(|seen| &seen.snapshot.state));
+        Some((id, first, state, life.last_made > Some(first)))
+    })
+}
+
 /// What is known of a static pod or a node without any body of it.
 fn bodiless(resource: Resource, life: &Life) -> Option<Snapshot> {
     let state = match (resource, &life.host) {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::logs::history::History;
 use super::logs::signature;
 use super::logs::signature::Signature;
+use super::membership::Membership;
 use super::skipped::{Reason, Skipped};
 use crate::Error;
 use crate::input::Location;
@@ -16,6 +17,7 @@ pub(super) struct Found<T> {
     pub name: String,
     pub files: Vec<Location>,
     pub signature: Signature,
+    pub membership: Membership,
     pub state: State<T>,
     /// Indices of the audit logs and dumps that belong to it, by the batch.
     pub batches: BTreeSet<usize>,
@@ -34,6 +36,7 @@ impl<T> Found<T> {
             name: history.name(),
             files: history.files.clone(),
             signature: Signature::of(&history.summary),
+            membership: Membership::new(&history),
             state: keep(history),
             batches: BTreeSet::new(),
         }
@@ -82,12 +85,13 @@ pub(super) fn continued<T>(found: Vec<Found<T>>) -> Vec<Found<T>> {
         let label = next.history().map(History::label).unwrap_or_default();
         let earlier = latest.get(&label).filter(|_| !label.is_empty()).map(|&at| &mut joined[at]);
         match (earlier, next.state) {
-            (Some(Found { name, batches, state: State::Held(earlier), .. }), State::Held(later))
-                if !(later.has_start() && earlier.has_start()) =>
-            {
+            (
+                Some(Found { name, batches, membership, state: State::Held(earlier), .. }),
+                State::Held(later),
+            ) if !(later.has_start() && earlier.has_start()) => {
                 earlier.join(*later);
                 batches.append(&mut next.batches);
-                *name = earlier.name();
+                (*name, *membership) = (earlier.name(), Membership::new(earlier));
             }
             (_, state) => {
                 latest.insert(label, joined.len());

@@ -15,7 +15,7 @@ use super::identity::Identity;
 use super::intake::{Intake, Text};
 use super::logs::history::History;
 use super::logs::selection;
-use super::options::{Merge, ReadOptions};
+use super::options::ReadOptions;
 use super::skipped::{Reason, Skipped};
 use super::{harvest, intake};
 use crate::evidence::attach::facts::Facts;
@@ -69,7 +69,7 @@ pub(crate) fn gather<T: Send>(
     let shown = |path: &Path| if path == STDIN { "stdin".to_owned() } else { path.display().to_string() };
     let names = paths.iter().map(|path| shown(path.as_ref())).collect_vec();
     let (files, skipped) = list(paths, options);
-    let is_fleet = files.len() > MOST_HELD && options.merge == Merge::None;
+    let is_fleet = files.len() > MOST_HELD && !options.merge.is_explicit();
     let keep = |history: History| match is_fleet && can_be_read_again(&history) {
         true => State::Used(harvest::run(history.name(), vec![history], &[], options).map(&use_run)),
         false => State::Held(Box::new(history)),

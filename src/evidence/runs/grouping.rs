@@ -7,10 +7,11 @@ use itertools::Itertools;
 use super::beside::batch::Batch;
 use super::beside::nearest::Log;
 use super::beside::{batch, nearest};
-use super::found;
 use super::found::Found;
+use super::membership::Candidate;
 use super::options::Merge;
 use super::skipped::Skipped;
+use super::{found, membership, naming};
 use crate::evidence::attach::attachment::Attachment;
 use crate::words;
 
@@ -63,13 +64,20 @@ impl<'a, T> Grouping<'a, T> {
         }
         let mut loose = Vec::new();
         for (found, batches) in scopes.into_values() {
-            loose.extend(if merge == Merge::None {
-                grouping.each_alone(found, batches)
-            } else {
+            loose.extend(if merge.is_explicit() {
                 grouping.as_clusters(found, batches)
+            } else {
+                grouping.each_alone(found, batches)
             });
         }
-        grouping.place_loose(loose);
+        grouping.join_members();
+        if !loose.is_empty() {
+            grouping.place_loose(loose);
+            grouping.join_members();
+        }
+        if merge == Merge::Auto {
+            naming::name_clusters(&mut grouping.groups, names);
+        }
         grouping.groups.sort_by(|a, b| (a.argument, &a.name).cmp(&(b.argument, &b.name)));
         grouping
     }
@@ -80,6 +88,7 @@ impl<'a, T> Grouping<'a, T> {
             files: &found.files,
             cluster: found.cluster(),
             span: found.signature.span(),
+            is_founder: found.membership.is_founder(),
         });
         let placement = nearest::place(&logs.collect_vec(), batches);
         for (found, own) in found.iter_mut().zip(placement.of_logs) {
@@ -146,6 +155,33 @@ impl<'a, T> Grouping<'a, T> {
             self.groups.push(Group { argument, name, members, batches, cluster });
         }
         loose
+    }
+
+    /// Makes one group of the apiservers that show themselves to be one cluster.
+    fn join_members(&mut self) {
+        if self.merge != Merge::Auto || self.groups.len() < 2 {
+            return;
+        }
+        let users = self.groups.iter().flat_map(|group| &group.batches).counts();
+        let is_shared = |batch: &usize| users[batch] > 1 && self.batches[*batch].founded().is_some();
+        let candidates = self.groups.iter().map(|group| Candidate {
+            members: group.members.iter().map(|member| &member.membership).collect(),
+            path: group.members.iter().take(1).flat_map(|it| it.files[0].steps()).map(String::from).collect(),
+            shared: group.batches.iter().copied().filter(is_shared).collect(),
+        });
+        let clusters = membership::clusters(candidates.collect(), |a, b| {
+            let mut pairs = self.groups[a].batches.iter().cartesian_product(&self.groups[b].batches);
+            pairs.any(|(&a, &b)| a != b && self.batches[a].contradicts(&self.batches[b]))
+        });
+        let mut groups = self.groups.drain(..).map(Some).collect_vec();
+        for cluster in clusters {
+            let parts = cluster.into_iter().filter_map(|at| groups[at].take());
+            self.groups.extend(parts.reduce(|mut whole, part| {
+                whole.members.extend(part.members);
+                whole.batches.extend(part.batches);
+                whole
+            }));
+        }
     }
 
     fn distinct(&mut self, found: Vec<Found<T>>) -> Vec<Found<T>> {

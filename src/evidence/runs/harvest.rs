@@ -1,16 +1,18 @@
 //! Turns all that reading gave into runs, and accounts for the rest.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::beside::batch::Batch;
+use super::folders::Contents;
 use super::found::{Found, State};
 use super::grouping::{Group, Grouping};
 use super::logs::history::History;
 use super::options::{Merge, ReadOptions};
 use super::skipped::{Reason, Skipped};
-use super::{cluster, identity, skipped};
+use super::{cluster, folders, identity, skipped};
 use crate::Error;
 use crate::evidence::attach::attach;
 use crate::evidence::attach::attachment::Attachment;
@@ -56,22 +58,33 @@ impl<T: Send> Harvest<T> {
         self.excuse_descriptions();
         let mut errors = self.errors(names);
         let Self { found, attachments, mut skipped, .. } = self;
-        skipped.retain(|file| file.error().is_none());
 
         let Grouping { groups, batches, copies, notices: of_grouping, .. } =
             Grouping::of(found, &attachments, names, options.merge);
         let named = skipped.iter().filter(|file| names[file.argument] == file.location.to_string());
-        let notices = named.chain(&copies).filter_map(Skipped::notice).chain(of_grouping).collect();
+        let mut notices = named.chain(&copies).filter_map(Skipped::notice).chain(of_grouping).collect_vec();
         skipped.extend(copies);
+        if options.merge == Merge::Auto {
+            for (argument, contents) in contents(&groups, &batches, &attachments, &skipped) {
+                for folder in folders::find(&names[argument], &contents) {
+                    match folder.is_a_clusters {
+                        true => errors.push((argument, folder.error())),
+                        false => notices.push(folder.notice()),
+                    }
+                }
+            }
+        }
+        skipped.retain(|file| file.error().is_none());
+        notices.extend(skipped::exclusion_notice(&skipped));
 
         let complete = |Group { argument, name, members, batches: own, .. }| {
             let indices = own.iter().flat_map(|&batch| &batches[batch].members);
             let beside = indices.map(|&at| attachments[at].1.clone()).collect_vec();
-            let mut histories = Vec::new();
+            let (mut histories, is_alone) = (Vec::new(), members.len() == 1 && beside.is_empty());
             for member in members {
                 match member.state {
                     State::Held(history) => histories.push(*history),
-                    State::Used(outcome) if beside.is_empty() => return (argument, outcome),
+                    State::Used(outcome) if is_alone => return (argument, outcome),
                     State::Used(_) => match read_again(&member) {
                         Some(history) => histories.push(history),
                         None => {
@@ -93,7 +106,7 @@ impl<T: Send> Harvest<T> {
         let broken: HashSet<usize> =
             errors.iter().map(|(argument, _)| options.merge.scope(*argument)).collect();
         runs.retain(|(argument, _)| {
-            options.merge == Merge::None || !broken.contains(&options.merge.scope(*argument))
+            !options.merge.is_explicit() || !broken.contains(&options.merge.scope(*argument))
         });
         errors.sort_by_key(|(argument, _)| *argument);
         Gathered {
@@ -153,6 +166,31 @@ impl<T: Send> Harvest<T> {
         }
         errors
     }
+}
+
+/// What became of the files under each argument.
+fn contents<'a, T>(
+    groups: &'a [Group<T>],
+    batches: &'a [Batch],
+    attachments: &'a [(usize, Attachment)],
+    skipped: &'a [Skipped],
+) -> BTreeMap<usize, Contents<'a>> {
+    let mut all = BTreeMap::<usize, Contents<'_>>::new();
+    for group in groups {
+        let run = match group.members.first() {
+            Some(log) => Some((&log.files[0], Some(&log.membership))),
+            None => group.batches.first().map(|&batch| (&batches[batch].location, None)),
+        };
+        all.entry(group.argument).or_default().runs.extend(run);
+        for log in &group.members {
+            all.entry(log.argument).or_default().used.extend(&log.files);
+        }
+    }
+    for (argument, attachment) in attachments {
+        all.entry(*argument).or_default().used.push(&attachment.location);
+    }
+    skipped.iter().for_each(|file| all.entry(file.argument).or_default().skipped.push(file));
+    all
 }
 
 /// Makes a run of some apiservers' logs, or of none, with the audit logs and dumps beside them.

@@ -3,9 +3,11 @@
 use super::identity;
 use super::identity::Identity;
 use super::logs::selection::Given;
-use super::skipped::{Reason, Skipped};
+use super::skipped::{Reason, Skipped, what_it_is};
 use crate::evidence::attach::attachment::Attachment;
 use crate::evidence::attach::facts::{Facts, separate};
+use crate::evidence::log::messages::event::Event;
+use crate::evidence::log::summary::Summary;
 use crate::input;
 use crate::input::{Location, Lookalike, Naming};
 use crate::model::{Evidence, EvidenceSet};
@@ -38,6 +40,13 @@ impl Intake {
 
     fn add(&mut self, Read { text, argument, is_named }: Read, wanted: EvidenceSet) {
         let (text, mut attachments) = separate(text);
+        let is_argument = is_named && !text.location.is_in_archive();
+        if attachments.is_empty()
+            && !is_argument
+            && let Some(failed) = failed_collection(&text).filter(|it| wanted.contains(it.evidence()))
+        {
+            return self.attachments.push((argument, failed));
+        }
         let damaged = text
             .failure
             .clone()
@@ -58,7 +67,6 @@ impl Intake {
         let may_be_wanted =
             || text.failure.is_some() && Identity::of(&text.location).naming != Naming::Apiserver;
         if may_be_log && (wanted.contains(Evidence::Log) || may_be_wanted()) {
-            let is_argument = is_named && !text.location.is_in_archive();
             self.logs.push(Given { text, argument, is_argument });
         } else if attachments.is_empty() {
             let is_nothing = held == Evidence::Log && text.streams.is_empty();
@@ -67,6 +75,45 @@ impl Intake {
         }
         self.attachments.extend(attachments.into_iter().map(|it| (argument, it)));
     }
+}
+
+/// A file whose name has one of these words is meant as a dump.
+const DUMP_WORDS: [&str; 12] = [
+    "all",
+    "cluster",
+    "crds",
+    "deployments",
+    "dump",
+    "helm",
+    "nodes",
+    "objects",
+    "pods",
+    "resources",
+    "services",
+    "workloads",
+];
+
+/// A file that is named as a dump or an audit log, and is empty or has only the error of kubectl or helm.
+fn failed_collection(text: &input::Text<Summary>) -> Option<Attachment> {
+    let has_only_an_error = |log: &Summary| log.records == 0 && log.has(|event| event == Event::BareError);
+    let instead = match (text.lookalike, &text.streams[..]) {
+        _ if text.failure.is_some() => return None,
+        (Some(Lookalike::Empty), []) => Lookalike::Empty,
+        (Some(Lookalike::ClientError), _) => Lookalike::ClientError,
+        (None, [(_, log)]) if has_only_an_error(log) => Lookalike::ClientError,
+        _ => return None,
+    };
+    let file = text.location.steps().pop()?.to_lowercase();
+    let (stem, extension) = identity::uncompressed(&file).rsplit_once('.')?;
+    let has_word = |words: &[&str]| stem.split(['-', '_', '.']).any(|word| words.contains(&word));
+    let evidence = match extension {
+        _ if Identity::of(&text.location).naming == Naming::Apiserver => return None,
+        "log" | "json" | "jsonl" if has_word(&["audit"]) => Evidence::Audit,
+        "json" | "yaml" | "yml" if has_word(&DUMP_WORDS) => Evidence::Objects,
+        "txt" if has_word(&["dump"]) => Evidence::Objects,
+        _ => return None,
+    };
+    Some(Attachment::not_collected(text.location.clone(), evidence, what_it_is(instead)))
 }
 
 /// What a file that cannot be read is known to be, if no log can be lost with it.

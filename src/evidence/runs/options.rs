@@ -14,8 +14,10 @@ use crate::model::EvidenceSet;
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Merge {
-    /// Each apiserver is a run of its own.
+    /// Those that list each other as peers, or share a dump or an audit log, are one run.
     #[default]
+    Auto,
+    /// Each apiserver is a run of its own.
     None,
     /// All of them are one run.
     All,
@@ -24,6 +26,11 @@ pub enum Merge {
 }
 
 impl Merge {
+    /// Whether the user has said which apiservers are one cluster.
+    pub(super) fn is_explicit(self) -> bool {
+        matches!(self, Self::All | Self::Each)
+    }
+
     /// Equal for the arguments whose apiservers may be merged, or be copies of each other.
     pub(super) fn scope(self, argument: usize) -> usize {
         if self == Self::All { 0 } else { argument }

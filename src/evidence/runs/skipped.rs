@@ -154,7 +154,7 @@ fn should_be_log(location: &Location, identity: &Identity, instead: Lookalike) -
     is_log && identity.naming == Naming::Apiserver && !identity.is_previous && !identity.is_termination_log
 }
 
-fn what_it_is(lookalike: Lookalike) -> &'static str {
+pub(super) fn what_it_is(lookalike: Lookalike) -> &'static str {
     match lookalike {
         Lookalike::Empty => "it is empty; check the command that saved it",
         Lookalike::ClientError => {
@@ -167,6 +167,12 @@ fn what_it_is(lookalike: Lookalike) -> &'static str {
         }
         Lookalike::BinaryJournal => "it is a binary journal; pass what `journalctl --file` prints for it",
     }
+}
+
+/// Names what `--exclude` left out, if anything.
+pub(super) fn exclusion_notice(skipped: &[Skipped]) -> Option<String> {
+    let excluded = skipped.iter().filter(|file| file.reason == Reason::Excluded).map(|file| &file.location);
+    excluded.clone().next().map(|_| format!("--exclude leaves out {}", words::some(excluded, 3)))
 }
 
 /// The error for an argument that gave nothing but these files.

@@ -18,6 +18,8 @@ pub(crate) struct Log<'a> {
     pub files: &'a [Location],
     pub cluster: &'a str,
     pub span: Option<(Stamp, Stamp)>,
+    /// It shows its cluster being created.
+    pub is_founder: bool,
 }
 
 #[derive(Default)]
@@ -87,7 +89,10 @@ impl Placement {
             self.of_logs[log].iter().any(|&own| self.batches[own].is_of_another_cluster(batch))
         };
         // A folder is one cluster's until something in it shows that there are several.
-        let is_one_cluster = matches!(&batches[..], [only] if !near.iter().any(|&log| refuses(log, only)));
+        let mut founders =
+            near.iter().filter(|&&log| logs[log].is_founder).map(|&log| logs[log].span.map(|it| it.0));
+        let is_one_cluster = founders.all_equal()
+            && matches!(&batches[..], [only] if !near.iter().any(|&log| refuses(log, only)));
         for &log in near.iter().unique() {
             let chosen = match is_one_cluster {
                 true => batches[0].may_be_of(logs[log].cluster).then_some(0),
@@ -150,7 +155,7 @@ mod tests {
         for (index, &(path, hour)) in files.iter().enumerate() {
             if is_log(path) {
                 let span = Stamp::from_instant(time(hour, 0)).zip(Stamp::from_instant(time(hour, 600)));
-                logs.push(Log { files: &locations[index..=index], cluster: "", span });
+                logs.push(Log { files: &locations[index..=index], cluster: "", span, is_founder: false });
                 continue;
             }
             let evidence = if path.contains("audit") { Evidence::Audit } else { Evidence::Objects };
