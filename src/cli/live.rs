@@ -12,7 +12,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use super::Session;
 use crate::compare::{Deviation, Report, RunReport, StageReport, StageState};
 use crate::evidence::Gathered;
-use crate::follow::Watch;
+use crate::follow::{Progress, Watch};
 use crate::model::{Run, Takes};
 use crate::render::plain;
 use crate::{Error, follow, words};
@@ -35,9 +35,10 @@ fn shown(session: &Session, watch: &Watch<'_>, is_interrupted: &AtomicBool) -> (
         let mut told = HashSet::new();
         let mut told_rows = HashSet::new();
         let mut is_first = true;
-        return follow::follow(watch, is_interrupted, |report, awaited| {
+        return follow::follow(watch, is_interrupted, |progress| {
+            let report = progress.report;
             if std::mem::take(&mut is_first) && report.runs.is_empty() {
-                session.tell(&waiting(watch));
+                session.tell(&waiting(progress, watch));
             }
             for (run, stage) in
                 report.runs.iter().flat_map(|run| run.stages.iter().map(move |stage| (run, stage)))
@@ -50,7 +51,7 @@ fn shown(session: &Session, watch: &Watch<'_>, is_interrupted: &AtomicBool) -> (
                 }
             }
             if report.runs.iter().flat_map(|run| &run.stages).all(|stage| !is_awaited(stage)) {
-                for row in awaited.iter().filter(|row| told_rows.insert(row.id.clone())) {
+                for row in progress.outstanding.iter().filter(|row| told_rows.insert(row.id.clone())) {
                     session.tell(&format!("Waiting while {}", row.summary));
                 }
             }
@@ -59,8 +60,8 @@ fn shown(session: &Session, watch: &Watch<'_>, is_interrupted: &AtomicBool) -> (
     let display = ProgressBar::new_spinner().with_style(
         ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_spinner()),
     );
-    let outcome = follow::follow(watch, is_interrupted, |report, awaited| {
-        let text = screen(report, awaited, watch);
+    let outcome = follow::follow(watch, is_interrupted, |progress| {
+        let text = screen(progress, watch);
         if text != display.message() {
             display.set_message(text);
         }
@@ -77,18 +78,16 @@ fn end(stage: &StageReport) -> Option<Duration> {
     stage.took.filter(|_| stage.state == StageState::Complete).map(|took| stage.from + took)
 }
 
-fn screen(report: &Report, awaited: &[&Deviation], watch: &Watch<'_>) -> String {
+fn screen(progress: &Progress<'_>, watch: &Watch<'_>) -> String {
     // Of several runs, the one that holds the gate up.
-    let lines = match report.runs.iter().min_by_key(|run| run.matched) {
-        Some(run) => checklist(run, awaited),
-        None => vec![waiting(watch)],
+    let (lines, done) = match progress.report.runs.iter().min_by_key(|run| run.matched) {
+        Some(run) => (checklist(run, &progress.outstanding), listed(run).map_while(end).count()),
+        None => (vec![waiting(progress, watch)], 0),
     };
     let (width, height) = terminal_size::terminal_size_of(io::stderr())
         .map_or((80, 24), |(width, height)| (width.0.into(), height.0.into()));
-    let hidden = lines
-        .len()
-        .saturating_sub(usize::max(height, 3) - 2)
-        .min(lines.iter().take_while(|line| line.starts_with(" ✓")).count());
+    // On a short screen, the stages that are done scroll away first.
+    let hidden = lines.len().saturating_sub(usize::max(height, 3) - 2).min(done);
     let fitted: Vec<String> = lines[hidden..]
         .iter()
         .map(|line| plain(line).chars().take(usize::max(width, 2) - 1).collect())
@@ -96,18 +95,19 @@ fn screen(report: &Report, awaited: &[&Deviation], watch: &Watch<'_>) -> String 
     fitted.join("\n")
 }
 
-fn waiting(watch: &Watch<'_>) -> String {
-    let awaited = if watch.new_start { "next start" } else { "log" };
+fn waiting(progress: &Progress<'_>, watch: &Watch<'_>) -> String {
+    let awaited = if progress.awaits_start { "next start" } else { "log" };
     let places = words::some(watch.paths.iter().map(|path| path.display()), 3);
     format!("Waiting for kube-apiserver's {awaited} in {places}")
 }
 
+/// The stages that have a line in the checklist.
+fn listed(run: &RunReport) -> impl Iterator<Item = &StageReport> {
+    run.stages.iter().filter(|stage| !matches!(stage.state, StageState::Unexpected | StageState::Unjudged))
+}
+
 fn checklist(run: &RunReport, awaited: &[&Deviation]) -> Vec<String> {
-    let stages: Vec<_> = run
-        .stages
-        .iter()
-        .filter(|stage| !matches!(stage.state, StageState::Unexpected | StageState::Unjudged))
-        .collect();
+    let stages: Vec<_> = listed(run).collect();
     let current = stages.iter().position(|stage| stage.state != StageState::Complete);
     let mut lines: Vec<_> = stages
         .iter()
@@ -128,7 +128,7 @@ fn checklist(run: &RunReport, awaited: &[&Deviation]) -> Vec<String> {
                 stages.iter().filter(usual).filter_map(|stage| stage.takes).map(Takes::middle).sum();
             match (stages[current].from + rest).checked_sub(now) {
                 Some(left) => {
-                    format!("usually about {} left", words::time(Duration::from_secs(left.as_secs() + 1)))
+                    format!("usually about {} left", whole_seconds(left + Duration::from_secs(1)))
                 }
                 None => "taking longer than usual".to_owned(),
             }
@@ -138,6 +138,14 @@ fn checklist(run: &RunReport, awaited: &[&Deviation]) -> Vec<String> {
             rows => format!("waiting while {}", words::some(rows.iter().map(|row| &row.summary), 1)),
         },
     };
-    lines.push(format!("{}: {outlook}", words::offset(now)).replace(".0s", "s"));
+    lines.push(format!("+{}: {outlook}", whole_seconds(now)));
     lines
+}
+
+/// A clock that ticks needs no tenths.
+fn whole_seconds(time: Duration) -> String {
+    match time.as_secs() {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds => words::time(Duration::from_secs(seconds)),
+    }
 }

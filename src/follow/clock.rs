@@ -5,10 +5,7 @@ use std::time::{Duration, Instant, SystemTime};
 use jiff::Timestamp;
 
 use crate::model::{Run, WallClock};
-use crate::words;
 
-/// A bring-up's log is seldom silent for longer.
-const STALE: Duration = Duration::from_secs(60);
 /// No time zone explains a clock that is further behind.
 const ANOTHER_DAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -31,15 +28,13 @@ impl LogClock {
     }
 }
 
-/// Says that a log ended well before the watch `began`: by when its file was `written`, or else by its own clock.
-pub(super) fn staleness(runs: &[Run], written: Option<SystemTime>, began: SystemTime) -> Option<String> {
-    let advice = "so it may be of an earlier bring-up; --new-start waits for the next";
-    let age = written.and_then(|written| began.duration_since(written).ok());
-    if let Some(age) = age.filter(|&age| age >= STALE && !runs.is_empty()) {
-        return Some(format!("the log ended {} ago, before the watch began, {advice}", words::time(age)));
-    }
+/// Says that a log's own clock is days away from when the watch `began`. Its file is new, so it may be
+/// replayed on purpose, or be on a node whose clock is wrong.
+pub(super) fn other_day(runs: &[Run], began: SystemTime) -> Option<String> {
     let now = WallClock::utc(Timestamp::try_from(began).ok()?);
     let ends = runs.iter().filter_map(|run| run.clock_at(run.end));
     let last = ends.min_by_key(|end| now.since(*end).unsigned_abs())?;
-    (now.since(last).unsigned_abs() > ANOTHER_DAY).then(|| format!("the log ends on {last}, {advice}"))
+    (now.since(last).unsigned_abs() > ANOTHER_DAY).then(|| {
+        format!("the log ends on {last}, so it may be of an earlier bring-up; --new-start waits for the next")
+    })
 }

@@ -17,6 +17,13 @@ use crate::{Error, input};
 /// Only the files written last stay open, so that a crowded folder does not use up the descriptors.
 const MOST_OPEN: usize = 32;
 
+/// When a file was last written. Any log ranks above any audit log or dump.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct LastWrite {
+    pub is_log: bool,
+    pub time: SystemTime,
+}
+
 pub(super) struct Folder {
     /// It may also be one file, or nothing yet.
     path: PathBuf,
@@ -113,9 +120,13 @@ impl Folder {
         files
     }
 
-    /// When a log was last written.
-    pub fn written(&self) -> Option<SystemTime> {
-        self.tails.iter().filter(|tail| tail.has_records()).filter_map(Tail::written).max()
+    pub fn last_write(&self) -> Option<LastWrite> {
+        let tails = self.tails.iter().filter(|tail| tail.has_records() || tail.has_objects());
+        tails.filter_map(|tail| Some(LastWrite { is_log: tail.has_records(), time: tail.written()? })).max()
+    }
+
+    pub fn has_new_start(&self) -> bool {
+        self.phase == Phase::Ended
     }
 
     /// Whether something went wrong that waiting will not mend.
@@ -124,24 +135,13 @@ impl Folder {
     }
 
     pub fn failures(&self) -> Vec<Error> {
-        let error = |cause| Error::log(&self.path.to_string_lossy(), cause);
         if self.tails.is_empty() && !self.path.exists() {
-            return vec![error("it did not appear in the time allowed")];
+            return vec![Error::log(&self.path.to_string_lossy(), "it did not appear in the time allowed")];
         }
-        let mut failures =
-            self.tails.iter().filter_map(Tail::failure).chain(self.unreadable.clone()).collect_vec();
-        if failures.is_empty() && self.phase == Phase::Awaiting {
-            failures.push(error(
-                "kube-apiserver did not start in the time allowed; --new-start leaves out any earlier start",
-            ));
-        }
-        failures
+        self.tails.iter().filter_map(Tail::failure).chain(self.unreadable.clone()).collect()
     }
 
     pub fn texts(&self) -> Vec<Text> {
-        if self.phase == Phase::Awaiting {
-            return Vec::new();
-        }
         self.tails.iter().flat_map(|tail| tail.texts().unwrap_or_default()).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Leaves out what a file holds from before the apiserver's next start, for `--new-start`.
+//! Leaves out what a file holds from before the apiserver's next start.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};

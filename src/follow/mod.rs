@@ -1,29 +1,28 @@
 //! Follows logs as they grow, until the bring-up has passed or cannot.
 //!
 //! A `source` keeps what has arrived for one argument, from a `pipe` or from a `folder` with a `tail`
-//! for each file. After each arrival the runs are judged as
-//! they would be offline, and the `gate` says whether waiting could still change the result.
+//! for each file. `inputs` holds all sources, and leaves out an earlier bring-up. After each arrival the
+//! runs are judged as they would be offline, and the `gate` says whether waiting could change the result.
 
 mod clock;
 mod folder;
 mod fresh;
 mod gate;
+mod inputs;
 mod pipe;
 mod source;
 mod tail;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, sync_channel};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
-use self::clock::{LogClock, staleness};
+use self::clock::{LogClock, other_day};
 use self::gate::{Ending, Gate};
-use self::pipe::Delivery;
-use self::source::Source;
+use self::inputs::Inputs;
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Deviation, Report, compare};
-use crate::evidence::{Gathered, ReadOptions, gather_texts};
+use crate::evidence::{Gathered, ReadOptions};
 use crate::model::{Run, Severity};
 
 /// Files are polled, which works on every file system and costs a few system calls.
@@ -42,67 +41,54 @@ pub(crate) struct Watch<'a> {
     pub timeout: Option<Duration>,
 }
 
-/// `observe` sees the report so far and the rows that are waited for, a few times a second. What was gathered last comes with the last report.
+/// How far a watch has got.
+pub(crate) struct Progress<'a> {
+    pub report: &'a Report,
+    /// The rows that are waited for.
+    pub outstanding: Vec<&'a Deviation>,
+    /// What the files hold is left out until the apiserver starts again.
+    pub awaits_start: bool,
+}
+
+/// Calls `observe` a few times a second. Returns the last report, with what was gathered for it.
 pub(crate) fn follow(
     watch: &Watch<'_>,
     is_interrupted: &AtomicBool,
-    mut observe: impl FnMut(&Report, &[&Deviation]),
+    mut observe: impl FnMut(&Progress<'_>),
 ) -> (Report, Gathered<Run>) {
     let began = SystemTime::now();
-    let (sender, deliveries) = sync_channel(16);
-    let mut sources: Vec<_> = watch.paths.iter().map(|path| Source::new(path, watch.new_start)).collect();
+    let mut inputs = Inputs::open(watch);
     let (mut gate, mut clock) = (Gate::new(watch), LogClock::default());
-    let mut gathered = gather(watch, &sources);
+    let mut gathered = inputs.gather();
+    clock.set(&gathered.runs);
     loop {
-        let mut has_grown = false;
-        for (index, source) in sources.iter_mut().enumerate() {
-            has_grown |= source.poll(index, &sender);
-        }
+        let has_grown = inputs.poll();
         if has_grown {
-            gathered = gather(watch, &sources);
+            gathered = inputs.gather();
             clock.set(&gathered.runs);
         }
-        let has_ended = sources.iter().all(Source::has_ended);
+        let has_ended = inputs.have_ended();
         let now = clock.now().filter(|_| !has_ended).map(|now| now.min(watch.read.window.unwrap_or(now)));
         let mut report = compare(watch.baseline, &gathered.runs, CompareOptions { now, ..watch.compare });
-        observe(&report, &Vec::from_iter(gate.outstanding(&report)));
+        let outstanding = gate.outstanding(&report).collect();
+        observe(&Progress { report: &report, outstanding, awaits_start: inputs.awaits_start() });
 
         let forced = if is_interrupted.load(Ordering::Relaxed) {
             Some(Ending::Interrupted)
-        } else if has_ended || sources.iter().any(Source::has_failed) {
+        } else if has_ended || inputs.have_failed() {
             Some(Ending::InputEnded)
         } else {
             (now.is_some() && now == watch.read.window).then_some(Ending::WindowClosed)
         };
         if let Some(ending) = forced.or_else(|| gate.decide(&report, gathered.errors.is_empty(), has_grown)) {
-            let written = sources.iter().filter_map(Source::written).max();
-            let staleness =
-                staleness(&gathered.runs, written, began).filter(|_| !has_ended && !watch.new_start);
-            let notes = [gate.explain(ending, &report), staleness];
-            report.notes.extend(notes.into_iter().flatten());
-            let failures: Vec<_> = sources.iter().flat_map(Source::failures).collect();
+            let other_day = other_day(&gathered.runs, began).filter(|_| !has_ended && !watch.new_start);
+            report.notes.extend(gate.explain(ending, &report).into_iter().chain(other_day));
+            let failures = inputs.failures();
             if !failures.is_empty() {
                 gathered.errors = failures;
             }
             return (report, gathered);
         }
-        wait(&deliveries, &mut sources);
-    }
-}
-
-fn gather(watch: &Watch<'_>, sources: &[Source]) -> Gathered<Run> {
-    gather_texts(sources.iter().map(Source::texts).collect(), watch.read)
-}
-
-/// Takes what the pipes send for one tick, or until one closes.
-fn wait(deliveries: &Receiver<(usize, Delivery)>, sources: &mut [Source]) {
-    let until = Instant::now() + TICK;
-    while let Some(Ok((index, delivery))) =
-        until.checked_duration_since(Instant::now()).map(|left| deliveries.recv_timeout(left))
-    {
-        sources[index].receive(delivery);
-        if sources[index].has_ended() {
-            break;
-        }
+        inputs.wait(TICK);
     }
 }

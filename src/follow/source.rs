@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::SyncSender;
-use std::time::SystemTime;
 
-use super::folder::Folder;
+use super::folder::{Folder, LastWrite};
 use super::pipe;
 use super::pipe::Delivery;
 use crate::Error;
@@ -69,10 +68,29 @@ impl Source {
         self.state = State::Closed(outcome);
     }
 
-    /// When a log was last written, if it is a file.
-    pub fn written(&self) -> Option<SystemTime> {
-        let State::Files(folder) = &self.state else { return None };
-        folder.written()
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn folder(&self) -> Option<&Folder> {
+        if let State::Files(folder) = &self.state { Some(folder) } else { None }
+    }
+
+    pub fn is_pipe(&self) -> bool {
+        self.folder().is_none()
+    }
+
+    pub fn last_write(&self) -> Option<LastWrite> {
+        self.folder()?.last_write()
+    }
+
+    pub fn has_new_start(&self) -> bool {
+        self.folder().is_some_and(Folder::has_new_start)
+    }
+
+    /// Whether its files were there before the watch, and nothing that counts has been written since.
+    pub fn has_nothing_new(&self) -> bool {
+        self.wants_new_start && self.folder().is_some_and(|folder| folder.texts().is_empty())
     }
 
     pub fn has_ended(&self) -> bool {

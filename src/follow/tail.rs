@@ -181,6 +181,11 @@ impl Tail {
         self.texts.iter().flatten().flat_map(|text| &text.streams).any(|(_, facts)| facts.has_dump())
     }
 
+    /// Whether it is an audit log or a dump.
+    pub fn has_objects(&self) -> bool {
+        self.texts.iter().flatten().flat_map(|text| &text.streams).any(|(_, facts)| facts.has_objects())
+    }
+
     pub fn forget(&mut self) {
         self.texts = Ok(Vec::new());
     }

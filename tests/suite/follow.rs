@@ -150,17 +150,31 @@ fn a_file_may_be_truncated_and_a_restart_is_seen() {
     gate.ends().exits(1).prints("kube-apiserver restarted");
 }
 
-#[test]
-fn an_old_log_is_called_old_and_its_silence_is_not_claimed() {
-    let sandbox = Sandbox::golden();
-    let file = fs::File::open(sandbox.put("a.log", Log::healthy().text()).path("a.log")).unwrap();
+fn make_old(sandbox: &Sandbox, name: &str) {
+    let file = OpenOptions::new().append(true).open(sandbox.path(name)).unwrap();
     file.set_modified(SystemTime::now() - Duration::from_secs(2 * 24 * 3600 + 30)).unwrap();
-    let report = Gate::start(&sandbox, "a.log --format json")
-        .ends()
-        .exits(0)
-        .prints("the log ended 48h00m ago")
-        .json();
-    assert!(report["runs"][0]["checked_through"].as_f64().unwrap() < 3600.0);
+}
+
+#[test]
+fn an_old_log_is_left_out_and_the_next_start_is_judged() {
+    let sandbox = Sandbox::golden();
+    make_old(sandbox.put("a.log", Log::healthy().text()), "a.log");
+    sandbox
+        .run("check -b golden.yaml --follow --settle 0s --timeout 0.3s a.log")
+        .refuses("last written 48h00m");
+
+    let mut gate = Gate::start(&sandbox, "a.log");
+    gate.says("Waiting for kube-apiserver's next start");
+    append(&sandbox, "a.log", &Log::healthy().on_day(3).text());
+    gate.ends().exits(0);
+}
+
+#[test]
+fn an_old_rotated_file_is_part_of_a_log_that_goes_on() {
+    let sandbox = Sandbox::golden();
+    sandbox.put("logs/a.log.1", part(0.0, 25.0).text()).put("logs/a.log", part(25.0, 99.0).text());
+    make_old(&sandbox, "logs/a.log.1");
+    Gate::start(&sandbox, "logs").ends().exits(0);
 }
 
 #[test]
@@ -275,11 +289,11 @@ mod unix {
     #[test]
     fn a_denial_that_lasts_ends_the_wait_and_a_short_one_does_not() {
         let sandbox = with_objects();
-        Gate::start(&sandbox, "runs/rbac-denied")
-            .ends()
-            .exits(1)
-            .prints("RBAC does not let")
-            .prints("stopped waiting");
+        // The fixtures themselves are too old to be followed.
+        for file in ["kube-apiserver.log", "audit.log", "objects.yaml"] {
+            sandbox.put(&format!("denied/{file}"), unpacked(&sandbox, &format!("rbac-denied/{file}")));
+        }
+        Gate::start(&sandbox, "denied").ends().exits(1).prints("RBAC does not let").prints("stopped waiting");
 
         let audit = unpacked(&sandbox, "rbac-denied/audit.log");
         let is_refusal = |line: &&str| line.contains("servicemonitors") && line.contains(r#""code":403"#);
@@ -296,14 +310,44 @@ mod unix {
     }
 
     #[test]
-    fn a_source_that_never_appears_is_waited_for_only_if_it_must_be_seen() {
-        let sandbox = with_objects();
-        let log = "runs/healthy-1/kube-apiserver.log.gz";
-        Gate::start(&sandbox, log).ends().exits(0).prints("unseen");
+    fn a_dump_that_the_baseline_needs_is_waited_for() {
+        let sandbox = recorded();
+        let log = unpacked(&sandbox, "healthy-1/kube-apiserver.log");
         sandbox
-            .run(&format!("check -b golden.yaml {log} --follow --timeout 0.3s --fail-on warning"))
-            .exits(1)
-            .prints("timed out");
+            .put("good/a.log", &log)
+            .put("good/objects.yaml", dump())
+            .run("learn good -o golden.yaml")
+            .exits(0);
+        let mut gate = Gate::start(sandbox.put("out/a.log", &log), "out");
+        gate.says("Waiting while");
+        sandbox.put("out/objects.yaml", dump());
+        gate.ends().exits(0).prints("PASS");
+    }
+
+    #[test]
+    fn after_a_new_start_a_dump_counts_once_it_is_written_again() {
+        let sandbox = recorded();
+        let log = unpacked(&sandbox, "healthy-1/kube-apiserver.log");
+        sandbox
+            .put("good/a.log", &log)
+            .put("good/objects.yaml", dump())
+            .run("learn good -o golden.yaml")
+            .exits(0);
+        for (file, is_rewritten) in [("a.log", false), ("b.log", true)] {
+            make_old(sandbox.put("objects.yaml", dump()), "objects.yaml");
+            let mut gate = Gate::start(&sandbox, &format!("--new-start {file} objects.yaml"));
+            gate.says("Waiting for kube-apiserver's next start");
+            sandbox.put(file, &log);
+            gate.says("Waiting while");
+            if is_rewritten {
+                sandbox.put("objects.yaml", dump());
+                gate.ends().exits(0);
+            } else {
+                gate.signal("TERM");
+                gate.says("bootdiff: objects.yaml: nothing new came");
+                gate.ends().exits(2);
+            }
+        }
     }
 
     #[test]
