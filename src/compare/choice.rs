@@ -14,13 +14,13 @@ use crate::model::{Change, DeviationType, Finding, Key, Kind, Run, Severity};
 
 /// A run's report against the best of the baselines that were tried.
 pub(crate) struct Candidate {
-    nearest: Comparison,
+    nearest: BaselineFit,
     /// The nearest baseline that would fit as well if the run had lost something.
-    larger: Option<Comparison>,
+    larger: Option<BaselineFit>,
 }
 
 /// A run against one of the baselines.
-struct Comparison {
+struct BaselineFit {
     baseline: usize,
     /// The run's path has the baseline's name as a word, as `edge-07.log` has `edge`.
     is_in_run_name: bool,
@@ -46,7 +46,7 @@ impl Candidate {
             report.chosen_by = Some(if pin.is_some() { Choice::Pin } else { Choice::Nearest });
             report.against += if pin.is_some() { ", pinned" } else { ", the nearest" };
             let is_in_run_name = has_words(&run.name, &baseline.name);
-            Comparison { baseline: index, is_in_run_name, has_pins: !baseline.clusters.is_empty(), report }
+            BaselineFit { baseline: index, is_in_run_name, has_pins: !baseline.clusters.is_empty(), report }
         };
         Ok(Self::choose(eligible.map(compare)))
     }
@@ -56,15 +56,15 @@ impl Candidate {
         Self::choose(all).expect("there are at least two comparisons")
     }
 
-    fn choose(all: impl Iterator<Item = Comparison>) -> Option<Self> {
-        let mut all = all.sorted_by_cached_key(Comparison::distance);
+    fn choose(all: impl Iterator<Item = BaselineFit>) -> Option<Self> {
+        let mut all = all.sorted_by_cached_key(BaselineFit::distance);
         let nearest = all.next()?;
         let larger = all.find(|other| nearest.could_be(other));
         Some(Self { nearest, larger })
     }
 }
 
-impl Comparison {
+impl BaselineFit {
     /// Differences count whatever their severity. Otherwise the most lenient baseline would get every run.
     fn distance(&self) -> (usize, Reverse<usize>, Verdict) {
         use DeviationType::{Changed, Missing, Unexpected};

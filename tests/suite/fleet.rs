@@ -265,6 +265,20 @@ fn a_run_with_no_pin_that_could_be_a_larger_flavour_is_warned_about() {
         .prints("2 runs against storage");
 }
 
+#[test]
+fn a_workload_that_is_down_in_many_clusters_fails_each_of_them() {
+    for sick in [3, 7, 9] {
+        let sandbox = Sandbox::new();
+        for cluster in 1..=9 {
+            let dump = crate::nights::dump("v1", cluster > sick)
+                .replace("uid: a1", &format!("uid: a{cluster}"))
+                .replace("12-10T", &format!("12-0{cluster}T"));
+            sandbox.put(&format!("fleet/mtl-{cluster}/objects.yaml"), dump);
+        }
+        sandbox.run("fleet fleet").exits(1).prints(&format!("{sick} failed, 0 warned"));
+    }
+}
+
 fn checked(odd: &[(&str, Log)], usual: Log, format: &str) -> String {
     let sandbox = fleet(&[("edge", usual)], odd);
     sandbox.put("golden.yaml", golden_with("").to_yaml());

@@ -75,7 +75,9 @@ impl Fleet {
         let scope = scope_of(runs.iter(), options.scope);
         let components = Components::of_runs(runs.iter().step_by(runs.len().div_ceil(SAMPLED).max(1)));
         let inventories = Inventories::new(runs, scope, &components);
-        let clusters = naming::clusters(&runs.iter().map(|run| run.name.as_str()).collect_vec());
+        let paths = runs.iter().map(|run| run.name.as_str()).collect_vec();
+        let clusters = naming::clusters(&paths);
+        let labels = naming::labels(&paths, &clusters);
         let healthy = runs.iter().positions(|run| is_model(run, scope)).collect_vec();
         let grouping = FleetGrouping::new(&inventories, &clusters, &healthy);
         if grouping.groups.is_empty() {
@@ -97,11 +99,10 @@ impl Fleet {
             // Where a whole group is odd, each of its runs is still like the others.
             let others =
                 if odd.len() == own.len() { own.len().saturating_sub(1) } else { own.len() - odd.len() };
-            let describe =
-                |run: usize| Odd::new(clusters[run], others, &runs[run], &reports[run], &components);
+            let describe = |run: usize| Odd::new(labels[run], others, &runs[run], &reports[run], &components);
             group.odd = odd.into_iter().map(describe).collect();
             group.runs = own.iter().map(|&run| runs[run].name.clone()).collect();
-            group.clusters = own.iter().map(|&run| clusters[run].to_owned()).collect();
+            group.clusters = own.iter().map(|&run| labels[run].to_owned()).collect();
             group.baseline.clusters = Names(pins(&group.name, &clusters, |run| group_of[run] == index));
         }
 

@@ -19,6 +19,16 @@ pub(super) fn clusters<'a>(names: &[&'a str]) -> Vec<&'a str> {
     names.iter().map(|name| cluster(name)).collect()
 }
 
+/// What a report calls each run: its cluster's name, or the run's whole name if another run has that cluster name too.
+pub(super) fn labels<'a>(names: &[&'a str], clusters: &[&'a str]) -> Vec<&'a str> {
+    let uses = clusters.iter().counts();
+    names
+        .iter()
+        .zip(clusters)
+        .map(|(name, cluster)| if uses[cluster] == 1 { *cluster } else { *name })
+        .collect()
+}
+
 /// The words with which all these begin, if there are any that suit a file's name.
 pub(super) fn common_words<'a>(clusters: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let unnumbered = clusters.into_iter().map(|name| name.trim_end_matches(|c: char| c.is_ascii_digit()));
@@ -40,6 +50,12 @@ mod tests {
         assert_eq!(clusters(&["f/mtl-1/api.log", "f/yyz-2/api.log"]), ["mtl-1", "yyz-2"]);
         assert_eq!(clusters(&["f.zip!edge-1.log.gz", "f.zip!edge-2.log"]), ["edge-1", "edge-2"]);
         assert_eq!(clusters(&["f/only.log"]), ["only"]);
+    }
+
+    #[test]
+    fn no_two_runs_have_one_label() {
+        let names = ["f/api.eu.log", "f/api.us.log", "f/edge.log"];
+        assert_eq!(labels(&names, &clusters(&names)), ["f/api.eu.log", "f/api.us.log", "edge"]);
     }
 
     #[test]

@@ -24,7 +24,17 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
     keep_usual(&mut runs, |run| {
         run.problems.iter().map(|problem| (problem.kind, problem.subject.clone(), problem.class)).collect()
     });
-    runs = runs.into_iter().min_set_by_key(|run| ongoing_problems(run).count());
+    // A fault is never typical, however many runs have it.
+    runs = runs.into_iter().min_set_by_key(|run| {
+        let unwell =
+            run.objects.iter().filter_map(|object| object.health.as_ref()).filter(|health| !health.is_well());
+        ongoing_problems(run).count() + unwell.count()
+    });
+    keep_commonest(&mut runs, |run| vec![((), run.evidence.clone())]);
+    keep_usual(&mut runs, |run| {
+        let idle = run.objects.iter().filter(|object| object.health == Some(Health::Idle));
+        idle.map(|object| (object.kind, object.subject.clone())).collect()
+    });
     keep_usual(&mut runs, |run| vec![run.starts]);
     keep_usual(&mut runs, |run| vec![run.version.clone()]);
     keep_commonest(&mut runs, values(Kind::Admission));
@@ -37,13 +47,6 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
     keep_commonest(&mut runs, |run| {
         let is_dns = |service: &&Milestone| service.subject == "kube-system/kube-dns";
         run.of(Kind::Service).filter(is_dns).map(|service| ((), service.value.clone())).collect()
-    });
-    keep_usual(&mut runs, |run| {
-        let unwell = run
-            .objects
-            .iter()
-            .filter(|object| object.health.as_ref().is_some_and(|health| *health != Health::Ready));
-        unwell.map(|object| (object.kind, object.subject.clone())).collect()
     });
     for attribute in Attribute::VARIANTS {
         let values = |run: &Run| {
