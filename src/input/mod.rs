@@ -14,6 +14,7 @@ mod part;
 mod record;
 mod stamp;
 mod unwrap;
+mod utf8;
 
 pub(crate) use cut::text::Text;
 pub(crate) use forms::audit::AUDIT_EVENT;
@@ -29,3 +30,4 @@ pub(crate) use part::{AuditForm, Flaw, Part, Slot, Syntax};
 pub(crate) use record::{Fold, Folded, Level, Record, UNKNOWN_SOURCE};
 pub(crate) use stamp::{DAY, Stamp};
 pub(crate) use unwrap::lookalike::Lookalike;
+pub(crate) use utf8::lossy_text;

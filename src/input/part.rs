@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::de::DeserializeOwned;
 
+use crate::input::utf8::lossy_text;
 use crate::yaml_limits::{self, Excess};
 
 /// An object is held whole. etcd stores none over 1.5 MiB.
@@ -77,7 +78,7 @@ pub(crate) struct Part<'a> {
 
 impl Part<'_> {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Flaw> {
-        let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(self.text);
+        let text = lossy_text(self.text);
         let flaw = |error: &dyn fmt::Display| {
             if error.to_string().contains("recursion limit") { Flaw::TooDeep } else { Flaw::Invalid }
         };
@@ -99,6 +100,6 @@ impl Part<'_> {
         let mut lines = lines.filter(|line| !matches!(line.trim_ascii_start(), [] | [b'#', ..])).peekable();
         let own = lines.peek().map_or(0, |first| indent(first));
         let value = lines.find_map(|line| line.get(own..)?.strip_prefix(key.as_bytes())?.strip_prefix(b": "));
-        String::from_utf8_lossy(value.unwrap_or_default().trim_ascii()).trim_matches(['"', '\'']).to_owned()
+        lossy_text(value.unwrap_or_default().trim_ascii()).trim_matches(['"', '\'']).to_owned()
     }
 }

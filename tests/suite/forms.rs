@@ -96,7 +96,7 @@ fn encodings() {
     reads_the_same(format!("\u{feff}{}", text.replace('\n', "\r\n")));
     reads_the_same(text.replace('\n', "\r"));
     reads_the_same(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect_vec());
-    reads_the_same(text.encode_utf16().flat_map(u16::to_le_bytes).collect_vec());
+    reads_the_same(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect_vec());
     reads_the_same([&[0; 100_000][..], b"\xff\xfd\n", text.as_bytes()].concat());
     reads_the_same(text.replace("  ", " \u{a0}"));
     reads_the_same(each_line(&sample(), |_, line| format!("\x1b[32m{}\x1b[0m{}", &line[..1], &line[1..])));
@@ -337,18 +337,10 @@ fn a_start_up_error_needs_a_name() {
 #[test]
 fn text_after_a_part_in_another_form_is_read() {
     let (first, second) = (sample().between(0.0, 0.55), sample().between(0.56, 99.0).text());
-    let wide = |bytes: fn(u16) -> [u8; 2]| {
-        format!("\u{feff}{}", first.text()).encode_utf16().flat_map(bytes).collect_vec()
-    };
     let table = each_line(&first, |time, line| format!("{time},\"{line}\""));
     let document = pretty(&json!(entries(&first, |_, line| json!({"log": line}))));
-    for part in [
-        wide(u16::to_le_bytes),
-        wide(u16::to_be_bytes),
-        format!("time,message\n{table}").into(),
-        (document + "\n").into(),
-    ] {
-        reads_the_same([&part, second.as_bytes()].concat());
+    for part in [format!("time,message\n{table}"), document + "\n"] {
+        reads_the_same(part + &second);
     }
 }
 

@@ -12,6 +12,8 @@ mod tests;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::input::lossy_text;
+
 pub(crate) use names::is_credential_name;
 
 const HIDDEN: &[u8] = b"***";
@@ -21,7 +23,7 @@ pub(crate) fn hide_secrets(text: &str) -> Cow<'_, str> {
     if !holds_credential(text) {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(String::from_utf8_lossy(&hide_secrets_in_bytes(text.as_bytes())).into_owned())
+    Cow::Owned(lossy_text(&hide_secrets_in_bytes(text.as_bytes())).into_owned())
 }
 
 /// Whether [`hide_secrets`] would hide any of the text.

@@ -11,6 +11,7 @@ use crate::input::record::Fold;
 use crate::input::unwrap::layout::Layout;
 use crate::input::unwrap::scanner::{Context, Scanner};
 use crate::input::unwrap::streams::{Damage, Scanned};
+use crate::input::utf8::lossy_text;
 
 /// A shorter list may be one record's fields.
 const LONG_LIST: usize = 8;
@@ -136,8 +137,7 @@ impl Cutting for Document<'_> {
 
     fn scan<F: Fold>(&self, block: Block<'_>) -> Scanned<F> {
         // One stray byte would otherwise make all of the JSON invalid.
-        let valid = |bytes| encoding_rs::UTF_8.decode_without_bom_handling(bytes).0;
-        let (text, repeated) = (valid(block.text), valid(&block.text[..block.repeated]).len());
+        let (text, repeated) = (lossy_text(block.text), lossy_text(&block.text[..block.repeated]).len());
         let text = text.as_bytes();
         let mut sink =
             ToScanner { scanner: Scanner::new(self.0), text, repeated, counted: repeated, line: 1 };

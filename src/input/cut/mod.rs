@@ -5,5 +5,4 @@ mod document;
 pub(super) mod lines;
 mod table;
 pub(super) mod text;
-pub(super) mod utf16;
 mod values;

@@ -6,6 +6,7 @@ use csv::ByteRecord;
 use memchr::memmem::{self, Finder};
 
 use crate::input::part::AuditForm;
+use crate::input::utf8::lossy_text;
 
 /// How the apiserver begins an event.
 pub(crate) const AUDIT_EVENT: &str = "{\"kind\":\"Event\",\"apiVersion\":\"audit.k8s.io/";
@@ -57,7 +58,7 @@ pub(crate) fn is_nested_in(json: &[u8]) -> bool {
 pub(crate) fn row_as_json(names: &ByteRecord, row: &ByteRecord) -> String {
     let cells = names.iter().zip(row).map(|(name, cell)| {
         let name = name.strip_suffix(b" [UTC]").unwrap_or(name);
-        (String::from_utf8_lossy(name), String::from_utf8_lossy(cell))
+        (lossy_text(name), lossy_text(cell))
     });
     serde_json::Value::from_iter(cells).to_string()
 }

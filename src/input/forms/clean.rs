@@ -46,10 +46,14 @@ pub(crate) fn has_bare_returns(head: &[u8]) -> bool {
     memchr::memchr(b'\n', head).is_none() && memchr::memchr_iter(b'\r', head).nth(1).is_some()
 }
 
+pub(crate) fn replace_returns(text: &mut [u8]) {
+    text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+}
+
 impl<R: Read> Read for Returns<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
-        buffer[..count].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        replace_returns(&mut buffer[..count]);
         Ok(count)
     }
 }

@@ -3,6 +3,7 @@
 use super::keys::LeadingKeys;
 use super::{audit, client, klog};
 use crate::input::record::Level;
+use crate::input::utf8::lossy_text;
 
 /// How many lines may stand before the first document, beside kubectl's own messages.
 const MAX_OTHER_LINES: usize = 8;
@@ -90,7 +91,7 @@ pub(crate) fn content(head: &[u8], is_one_document: bool) -> Option<DocumentCont
             if audit::is_native(rest) {
                 return None;
             }
-            let keys = LeadingKeys::from_json(&String::from_utf8_lossy(rest));
+            let keys = LeadingKeys::from_json(&lossy_text(rest));
             if lists_objects(&keys)
                 && !keys.api_version.starts_with("audit.k8s.io/")
                 && !keys.has("items.auditID")
@@ -106,7 +107,7 @@ pub(crate) fn content(head: &[u8], is_one_document: bool) -> Option<DocumentCont
             }
             is_in_other_document = !keys.paths.is_empty();
         } else if opens_brackets(rest) || opens_yaml(line) {
-            let text = String::from_utf8_lossy(&head[line_start..]);
+            let text = lossy_text(&head[line_start..]);
             if lists_objects(&LeadingKeys::from_yaml(whole_lines(&text, YAML_SAMPLE))) {
                 return Some(DocumentContent::Objects);
             }

@@ -7,6 +7,7 @@ use super::{klog, section};
 use crate::input::origin::{Origin, says_neighbour};
 use crate::input::record::{Level, MAX_RECORD, UNKNOWN_SOURCE};
 use crate::input::stamp::{self, Stamp};
+use crate::input::utf8::lossy_text;
 
 /// How a record begins in klog's JSON format.
 pub(super) const JSON_LOGGING: &[u8] = b"{\"ts\":";
@@ -131,7 +132,7 @@ impl Fields {
     fn offer_message(&mut self, role: Role, value: &[u8]) {
         let is_word = || !value.iter().any(u8::is_ascii_whitespace);
         if role == Role::Unnamed && is_word() {
-            let word = String::from_utf8_lossy(value);
+            let word = lossy_text(value);
             if word.contains("apiserver-") {
                 self.put(Role::Pod, value);
             } else if says_neighbour(&word) {
@@ -248,7 +249,7 @@ impl Fields {
     }
 
     pub fn origin(&self) -> Origin {
-        let [cluster, instance, component] = self.labels().map(String::from_utf8_lossy);
+        let [cluster, instance, component] = self.labels().map(lossy_text);
         Origin { cluster: cluster.into_owned(), ..Origin::new(&instance, &component) }
     }
 }

@@ -51,11 +51,12 @@ pub(crate) fn pairs(mut line: &[u8]) -> impl Iterator<Item = (&[u8], Cow<'_, [u8
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::input::utf8::lossy_text;
 
     #[test]
     fn quoted_and_bare_values_are_read() {
         let found: Vec<_> = pairs(br#"host k0s[1]: level=info msg="a \"b=c\"\n" component=x"#)
-            .map(|(key, value)| format!("{}:{}", key.escape_ascii(), String::from_utf8_lossy(&value)))
+            .map(|(key, value)| format!("{}:{}", key.escape_ascii(), lossy_text(&value)))
             .collect();
         assert_eq!(found, ["level:info", "msg:a \"b=c\"\n", "component:x"]);
     }

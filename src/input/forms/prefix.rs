@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use super::cri;
 use crate::input::origin::{Origin, says_neighbour};
 use crate::input::stamp;
+use crate::input::utf8::lossy_text;
 
 /// Longer prefixes are text in their own right, and name nobody.
 const LONGEST: usize = 512;
@@ -48,7 +49,7 @@ pub(crate) fn origin(prefix: &[u8]) -> Origin {
     if prefix.len() > LONGEST {
         return Origin::default();
     }
-    let prefix = String::from_utf8_lossy(prefix);
+    let prefix = lossy_text(prefix);
     let words: Vec<&str> = prefix
         .split(|c: char| !(c.is_alphanumeric() || "._-".contains(c)))
         .filter(|word| word.starts_with(char::is_alphabetic))

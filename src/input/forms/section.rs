@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use crate::input::origin::Origin;
+use crate::input::utf8::lossy_text;
 
 static MARKS: LazyLock<[Finder<'static>; 2]> = LazyLock::new(|| ["==", " logs "].map(Finder::new));
 /// Options of `kubectl logs` whose value is the next word.
@@ -16,7 +17,7 @@ pub(crate) fn heading(line: &[u8]) -> Option<Origin> {
     if line.len() > 1024 || !MARKS.iter().any(|mark| mark.find(line).is_some()) {
         return None;
     }
-    let line = String::from_utf8_lossy(line);
+    let line = lossy_text(line);
     let between = |open: &str, close: &str| Some(line.split_once(open)?.1.split_once(close)?.0.trim());
     if let Some(title) = between("==> ", " <==") {
         // minikube adds the container's id, which differs after a restart.

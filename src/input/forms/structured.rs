@@ -85,11 +85,12 @@ impl Sink for Reading<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::input::utf8::lossy_text;
 
     fn meaning(line: &str) -> Option<(f64, Level, String)> {
         let mut found = None;
         read(line.as_bytes(), |epoch, level, record| {
-            found = Some((epoch, level, String::from_utf8_lossy(&record.message).into_owned()));
+            found = Some((epoch, level, lossy_text(&record.message).into_owned()));
             Some(())
         });
         found

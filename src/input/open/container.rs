@@ -19,6 +19,7 @@ use crate::input::location::Location;
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::HEAD;
 use crate::input::unwrap::lookalike::Lookalike;
+use crate::input::utf8::lossy_text;
 
 /// Enough for `xz -9`.
 const MAX_XZ_KIB: u32 = 200 << 10;
@@ -115,8 +116,10 @@ impl<F: Fold> Opener<'_, F> {
         }
         self.last_begun = Some((location.clone(), head[..head.len().min(Lookalike::SAMPLE)].to_vec()));
         filled?;
-        let rest = (!reader.has_ended).then_some(&mut reader as &mut dyn Read);
-        let text = text::read(location.clone(), head, rest, self.settings.block);
+        // A terminal would wait for more input if it were read again after its end.
+        let rest_size = if reader.has_ended { 0 } else { u64::MAX };
+        let mut bytes = Cursor::new(head).chain(reader.take(rest_size));
+        let text = text::read(location.clone(), &mut bytes, self.settings.block);
         self.texts.push(text.map_err(|error| self.blame_text(error, depth))?);
         Ok(())
     }
@@ -200,7 +203,7 @@ fn tar_members(
         let mut entry = entry?;
         let kind = entry.header().entry_type();
         if kind.is_file() || kind.is_gnu_sparse() {
-            let path = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            let path = lossy_text(&entry.path_bytes()).into_owned();
             member(&path, &mut entry)?;
         }
     }

@@ -2,11 +2,12 @@
 
 use std::io;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::format::Format;
 use crate::input::cut::blocks::BLOCK;
 use crate::input::cut::lines::{boundary, scan_block};
 use crate::input::cut::text::{Text, read};
-use crate::input::cut::utf16;
 use crate::input::location::Location;
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::{Framing, HEAD, Layout};
@@ -31,7 +32,7 @@ impl<F: Fold> Growing<F> {
     pub fn suits(head: &[u8]) -> bool {
         let is_whole_line = || head.contains(&b'\n') || head.len() >= HEAD;
         Format::of(head).is_none()
-            && utf16::encoding(head).is_none()
+            && Encoding::for_bom(head).is_none_or(|(encoding, _)| encoding == UTF_8)
             && !(is_whole_line() && Layout::sniff(head).framing != Framing::Lines)
     }
 
@@ -47,10 +48,10 @@ impl<F: Fold> Growing<F> {
 
     pub fn so_far(&self) -> io::Result<Text<F>> {
         let Some(layout) = &self.layout else {
-            return read(self.location.clone(), self.pending.clone(), None, BLOCK).or_else(|error| {
+            return read(self.location.clone(), &mut &self.pending[..], BLOCK).or_else(|error| {
                 match error.kind() {
                     // The first line of JSON is still being written.
-                    io::ErrorKind::UnexpectedEof => read(self.location.clone(), Vec::new(), None, BLOCK),
+                    io::ErrorKind::UnexpectedEof => read(self.location.clone(), &mut io::empty(), BLOCK),
                     _ => Err(error),
                 }
             });

@@ -8,6 +8,7 @@ use flate2::bufread::DeflateDecoder;
 use zip::result::ZipError;
 
 use super::failure::explained;
+use crate::input::utf8::lossy_text;
 
 type Visit<'a> = &'a mut dyn FnMut(&str, &mut dyn Read) -> io::Result<()>;
 
@@ -27,7 +28,7 @@ pub(super) fn by_directory(file: impl Read + Seek, visit: Visit<'_>) -> io::Resu
         }
         let mut member = archive.by_index(index).map_err(unreadable)?;
         if member.is_file() {
-            let name = String::from_utf8_lossy(member.name_raw()).into_owned();
+            let name = lossy_text(member.name_raw()).into_owned();
             visit(&name, &mut member)?;
         }
     }
@@ -50,7 +51,7 @@ pub(super) fn in_order(reader: &mut dyn BufRead, visit: Visit<'_>) -> io::Result
         }
         let mut whole = Cursor::new([&signature[..], &header].concat()).chain(&mut *reader);
         if let Some(mut member) = zip::read::read_zipfile_from_stream(&mut whole).map_err(unreadable)? {
-            let name = String::from_utf8_lossy(member.name_raw()).into_owned();
+            let name = lossy_text(member.name_raw()).into_owned();
             visit(&name, &mut member)?;
         }
     }
@@ -75,7 +76,7 @@ fn unsized_member(reader: &mut dyn BufRead, header: &[u8; 26], visit: Visit<'_>)
         let mut value = vec![0; u16::from_le_bytes([header[at], header[at + 1]]).into()];
         reader.read_exact(&mut value).map(|()| value)
     };
-    let (name, extra) = (String::from_utf8_lossy(&field(22)?).into_owned(), field(24)?);
+    let (name, extra) = (lossy_text(&field(22)?).into_owned(), field(24)?);
     let mut checksum = 0;
     if [DEFLATED, BZIP2].contains(&header[4]) {
         let plain: Box<dyn Read> = if header[4] == DEFLATED {

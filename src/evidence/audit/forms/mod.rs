@@ -15,6 +15,7 @@ use serde_json::value::RawValue;
 
 use super::request::Request;
 use crate::input::AuditForm;
+use crate::input::lossy_text;
 
 /// How deep in a collector's JSON an event is looked for.
 const MAX_WRAPPERS: usize = 6;
@@ -26,7 +27,7 @@ pub(super) struct Unreadable;
 type Take<'a> = &'a mut dyn FnMut(&Request<'_>);
 
 pub(super) fn read(form: AuditForm, text: &[u8], take: Take<'_>) -> Result<(), Unreadable> {
-    let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(text);
+    let text = lossy_text(text);
     match form {
         AuditForm::Native => native::read(&text, take),
         AuditForm::Legacy => legacy::read(&text, take),

@@ -11,6 +11,7 @@ use crate::input::forms::{audit, docker, json, logfmt, structured};
 use crate::input::part::AuditForm;
 use crate::input::record::{Fold, Level, Record};
 use crate::input::stamp::{self, Stamp};
+use crate::input::utf8::lossy_text;
 
 impl<F: Fold> Scanner<'_, F> {
     /// Takes a line of one of the shapes that come by the gigabyte, to the same effect as [`Self::json`].
@@ -60,7 +61,7 @@ impl<F: Fold> Scanner<'_, F> {
             self.events(form, prefix, text, cx);
             return true;
         }
-        let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(text);
+        let text = lossy_text(text);
         let mut walker = self.walkers.pop().unwrap_or_default();
         let outcome = walker.walk(text.as_bytes(), &mut ToScanner(self, prefix, cx));
         self.walkers.push(walker);
