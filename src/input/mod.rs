@@ -17,8 +17,8 @@ mod unwrap;
 mod utf8;
 
 pub(crate) use cut::text::Text;
-pub(crate) use forms::audit::AUDIT_EVENT;
-pub(crate) use forms::logfmt::unquote;
+pub(crate) use forms::documents::audit::AUDIT_EVENT;
+pub(crate) use forms::fields::logfmt::unquote;
 pub(crate) use location::Location;
 pub(crate) use open::container::Reader;
 pub(crate) use open::exclusion::Exclusion;

@@ -1,4 +1,4 @@
-//! Who wrote a record, as far as a prefix, a label or a section heading tells, and what names say.
+//! Which pod or container wrote a record, as far as a prefix, a label or a section heading tells.
 
 /// Components whose logs lie beside the apiserver's.
 const NEIGHBOURS: [&str; 9] = [
@@ -98,7 +98,7 @@ impl Naming {
         }
     }
 
-    /// A pod's name goes on with its node's, and a file's with whatever its owner liked.
+    /// A pod's or a file's name may have more after the apiserver's, as in `kube-apiserver-node1`.
     pub fn of_pod_or_file(name: &str) -> Self {
         let Some((before, _)) = name.split_once("apiserver") else { return Self::Other };
         let is_own = before.is_empty()

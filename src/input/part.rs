@@ -34,12 +34,13 @@ pub(crate) enum Syntax {
 /// Where a part stands in its document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Slot {
-    /// It is all of it.
+    /// It is the whole document, such as one object.
     Alone,
+    /// It is an element of a list.
     Item,
-    /// It is what the items before it were in, without them. A bare array leaves nothing.
+    /// It is the list that held the items before it, with those taken out. For a bare array the text is empty.
     List,
-    /// It is as much as could be read.
+    /// It is the beginning of something that could not be read to its end.
     Broken(Flaw),
 }
 

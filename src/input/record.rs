@@ -53,7 +53,7 @@ impl<'a> Record<'a> {
     }
 }
 
-/// What a fold made of a record, by which it can count the same record again.
+/// Where a fold counted a record, so that it can count a repeat without parsing it.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Folded {
     /// Where the fold has it, if it kept it.
@@ -71,13 +71,13 @@ pub(crate) trait Fold: Default + Clone + Send {
     /// Like adding that record once more, no earlier and on a later line. `None` if it must be added whole.
     fn add_again(&mut self, folded: Folded, stamp: Stamp, line: u64) -> Option<()>;
 
-    /// Hears what a wrapper says of the time of the first record that this fold gets.
+    /// Takes the full time, with year and zone, that a wrapper gives for this fold's first record.
     fn date(&mut self, stamp: Stamp, instant: Timestamp);
 
     /// Takes a text that holds audit events. A fold of records alone ignores it.
     fn add_events(&mut self, _form: AuditForm, _text: &[u8], _line: u64) {}
 
-    /// Takes the next part of a dump, likewise.
+    /// Takes the next part of a dump. A fold of records alone ignores it.
     fn add_part(&mut self, _part: &Part<'_>) {}
 
     /// Takes in the fold of the records that follow in the same text.

@@ -20,7 +20,7 @@ impl Stamp {
             .then(|| Self((before + day - 1) * DAY + micros_of_day))
     }
 
-    /// The microseconds from `other` to this one, the short way round the year.
+    /// The microseconds from `other` to this one, taking the two to be less than half a year apart.
     pub fn since(self, other: Self) -> i64 {
         const YEAR: i64 = 366 * DAY;
         (self.0 - other.0 + YEAR / 2).rem_euclid(YEAR) - YEAR / 2
@@ -41,7 +41,7 @@ impl Stamp {
         instant(text).map_or_else(|| Self::from_civil(civil()?), Self::from_instant)
     }
 
-    /// Reads the clock face of an ISO 8601 time, which is what klog shows in the same process.
+    /// Reads an ISO 8601 time without applying its zone, since klog prints local time too.
     pub(super) fn from_wall_clock(text: &[u8]) -> Option<Self> {
         Self::from_civil(std::str::from_utf8(text).ok()?.trim_end_matches('Z').parse().ok()?)
     }

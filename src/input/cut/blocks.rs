@@ -13,9 +13,9 @@ pub(crate) const BLOCK: usize = 256 << 10;
 pub(super) const MAX_BLOCK: usize = 4 << 20;
 /// A JSON string or a table's row is held whole, so its size must be bounded.
 pub(super) const MAX_VALUE: usize = 16 << 20;
-/// Blocks in hand for each other thread, which keep it busy while the reader scans one of its own.
+/// How many blocks are queued for each other thread, to keep it busy while the reading thread scans one.
 const QUEUE: usize = 4;
-const MOST_LENT: usize = 16 << 20;
+const MAX_QUEUED_BYTES: usize = 16 << 20;
 /// Scanned blocks that may wait for an earlier one.
 const MOST_WAITING: usize = 32;
 
@@ -33,8 +33,8 @@ pub(crate) struct Block<'a> {
     pub is_last: bool,
 }
 
-/// One way in which a text is framed.
-pub(crate) trait Cutting: Sync {
+/// How one kind of text is cut into blocks, and how such a block is scanned.
+pub(crate) trait BlockFormat: Sync {
     /// The least size of a block.
     const LEAST: usize;
 
@@ -73,16 +73,16 @@ struct Filled {
     repeated: usize,
 }
 
-struct Cutter<'a, C> {
+struct BlockReader<'a, C> {
     reader: &'a mut dyn Read,
-    cutting: &'a C,
+    format: &'a C,
     size: usize,
     /// What begins the next block, until the input has ended.
     rest: Option<Vec<u8>>,
     repeated: usize,
 }
 
-impl<C: Cutting> Cutter<'_, C> {
+impl<C: BlockFormat> BlockReader<'_, C> {
     fn next(&mut self, mut buffer: Vec<u8>) -> io::Result<Option<Filled>> {
         let Some(rest) = &mut self.rest else { return Ok(None) };
         let (mut length, repeated) = (rest.len(), self.repeated);
@@ -96,7 +96,7 @@ impl<C: Cutting> Cutter<'_, C> {
                 self.rest = None;
                 return Ok(Some(Filled { buffer, length, repeated }));
             }
-            match self.cutting.cut(&mut buffer[..length])? {
+            match self.format.cut(&mut buffer[..length])? {
                 Some(Cut { end, opening }) if end > repeated => {
                     self.repeated = opening.len();
                     *rest = opening;
@@ -113,22 +113,22 @@ impl<C: Cutting> Cutter<'_, C> {
 /// Scans all that `reader` has, in blocks of about `size`.
 ///
 /// The reading thread never waits: when the others have enough to do, it scans the block itself.
-pub(super) fn scan<F: Fold, C: Cutting>(
+pub(super) fn scan<F: Fold, C: BlockFormat>(
     reader: &mut dyn Read,
-    cutting: &C,
+    format: &C,
     size: usize,
     streams: &mut Streams<F>,
 ) -> io::Result<()> {
     let size = size.max(C::LEAST);
-    let mut cutter = Cutter { reader, cutting, size, rest: Some(Vec::new()), repeated: 0 };
-    let most_lent = (QUEUE * (rayon::current_num_threads() - 1) * size).min(MOST_LENT);
+    let mut blocks = BlockReader { reader, format, size, rest: Some(Vec::new()), repeated: 0 };
+    let max_queued = (QUEUE * (rayon::current_num_threads() - 1) * size).min(MAX_QUEUED_BYTES);
     let (done, results) = mpsc::channel::<(usize, Scanned<F>, Vec<u8>)>();
     let (mut ready, mut spares) = (BTreeMap::new(), Vec::new());
-    let (mut lent, mut cut, mut appended) = (0, 0, 0);
+    let (mut queued, mut cut, mut appended) = (0, 0, 0);
     // Blocks finish in any order, and are appended in theirs.
-    let mut collect = |lent: &mut usize, spares: &mut Vec<Vec<u8>>| {
+    let mut collect = |queued: &mut usize, spares: &mut Vec<Vec<u8>>| {
         for (index, scanned, buffer) in results.try_iter() {
-            *lent -= buffer.len();
+            *queued -= buffer.len();
             spares.extend((buffer.len() <= size).then_some(buffer));
             ready.insert(index, scanned);
         }
@@ -139,25 +139,25 @@ pub(super) fn scan<F: Fold, C: Cutting>(
         Ok::<_, io::Error>(ready.len())
     };
     rayon::in_place_scope(|scope| {
-        while let Some(Filled { buffer, length, repeated }) = cutter.next(spares.pop().unwrap_or_default())? {
+        while let Some(Filled { buffer, length, repeated }) = blocks.next(spares.pop().unwrap_or_default())? {
             let (index, done) = (cut, done.clone());
-            (cut, lent) = (cut + 1, lent + buffer.len());
-            let is_last = cutter.rest.is_none();
+            (cut, queued) = (cut + 1, queued + buffer.len());
+            let is_last = blocks.rest.is_none();
             let work = move || {
-                let scanned = cutting.scan(Block { text: &buffer[..length], repeated, is_last });
+                let scanned = format.scan(Block { text: &buffer[..length], repeated, is_last });
                 _ = done.send((index, scanned, buffer));
             };
-            if lent <= most_lent && !is_last {
+            if queued <= max_queued && !is_last {
                 scope.spawn(|_| work())
             } else {
                 work()
             }
-            // If the other threads are busy with other files, what was lent comes back to this one.
-            while collect(&mut lent, &mut spares)? > MOST_WAITING
+            // If the other threads are busy with other files, this one scans the blocks that it queued.
+            while collect(&mut queued, &mut spares)? > MOST_WAITING
                 && rayon::yield_local() == Some(rayon::Yield::Executed)
             {}
         }
         Ok::<_, io::Error>(())
     })?;
-    collect(&mut lent, &mut spares).map(drop)
+    collect(&mut queued, &mut spares).map(drop)
 }

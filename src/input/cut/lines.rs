@@ -4,16 +4,16 @@ use std::io;
 
 use itertools::Itertools;
 
-use super::blocks::{Block, Cut, Cutting, MAX_BLOCK};
-use crate::input::forms::klog;
+use super::blocks::{Block, BlockFormat, Cut, MAX_BLOCK};
+use crate::input::forms::records::klog;
 use crate::input::record::Fold;
-use crate::input::unwrap::layout::{Layout, Opener};
+use crate::input::unwrap::layout::{Layout, RecordStart};
 use crate::input::unwrap::scanner::Scanner;
 use crate::input::unwrap::streams::Scanned;
 
 pub(super) struct Lines<'a>(pub &'a Layout);
 
-impl Cutting for Lines<'_> {
+impl BlockFormat for Lines<'_> {
     const LEAST: usize = 1;
 
     fn cut(&self, text: &mut [u8]) -> io::Result<Option<Cut>> {
@@ -31,11 +31,11 @@ pub(crate) fn scan_block<F: Fold>(text: &[u8], layout: &Layout) -> Scanned<F> {
     scanner.finish(lines)
 }
 
-/// Where the last record that may be unfinished begins, if any is finished.
+/// Where the last record begins, which may go on in the next block. `None` if there is only one.
 pub(crate) fn boundary(text: &[u8], layout: &Layout) -> Option<usize> {
     let mut end = text.len();
     for newline in memchr::memrchr_iter(b'\n', text) {
-        let opens = layout.opener.opens(&text[newline + 1..end]);
+        let opens = layout.record_start.opens(&text[newline + 1..end]);
         match (opens, layout.newest_first) {
             (true, false) => return Some(newline + 1),
             (true, true) if end < text.len() => return Some(end + 1),
@@ -56,13 +56,13 @@ pub(crate) fn boundary(text: &[u8], layout: &Layout) -> Option<usize> {
     layout.flat.then(last_header).flatten()
 }
 
-/// The last of some separators, of rows or elements, that does not lie within a record of several.
+/// The last separator of rows or elements that is not in the middle of a record of several lines.
 pub(super) fn between_records(text: &[u8], separators: &[usize], layout: &Layout) -> usize {
-    let is_always_whole =
-        layout.opener == Opener::Line || (layout.opener == Opener::Klog && !layout.has_headers);
+    let is_always_whole = layout.record_start == RecordStart::Line
+        || (layout.record_start == RecordStart::Klog && !layout.has_headers);
     let mut late =
         separators.iter().rev().take_while(|&&at| 2 * at >= text.len() && !is_always_whole).tuple_windows();
-    let opening = late.find(|&(&end, &start)| layout.opener.opens(&text[start + 1..end]));
+    let opening = late.find(|&(&end, &start)| layout.record_start.opens(&text[start + 1..end]));
     let between = opening.map(|(end, start)| if layout.newest_first { end } else { start });
     between.or(separators.last()).copied().unwrap_or_default()
 }

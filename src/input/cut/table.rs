@@ -4,12 +4,13 @@ use std::io;
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
 
-use super::blocks::{Block, Cut, Cutting};
+use super::blocks::{Block, BlockFormat, Cut};
 use super::lines;
-use crate::input::forms::columns::{self, column};
+use crate::input::forms::documents::audit;
 use crate::input::forms::fields::Fields;
-use crate::input::forms::role::Role;
-use crate::input::forms::{audit, klog};
+use crate::input::forms::fields::columns::{self, column};
+use crate::input::forms::fields::role::Role;
+use crate::input::forms::records::klog;
 use crate::input::part::AuditForm;
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::Layout;
@@ -19,7 +20,7 @@ use crate::input::unwrap::streams::Scanned;
 /// A title or a command may stand above the column names.
 const HEADING_ROWS: usize = 16;
 
-pub(super) struct Table<'a> {
+pub(super) struct CsvExport<'a> {
     pub layout: &'a Layout,
     pub delimiter: u8,
 }
@@ -37,7 +38,7 @@ fn is_plain(row: &ByteRecord, text: &[u8], columns: &[Role]) -> bool {
         && row.get(0).is_some_and(|first| klog::find(first).is_some())
 }
 
-impl Table<'_> {
+impl CsvExport<'_> {
     fn rows<'t>(&self, text: &'t [u8]) -> Reader<&'t [u8]> {
         ReaderBuilder::new().delimiter(self.delimiter).has_headers(false).flexible(true).from_reader(text)
     }
@@ -60,7 +61,7 @@ impl Table<'_> {
     }
 }
 
-impl Cutting for Table<'_> {
+impl BlockFormat for CsvExport<'_> {
     /// Enough to hold the column names.
     const LEAST: usize = 64 << 10;
 

@@ -4,12 +4,12 @@ use std::io::{self, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::document::Document;
+use super::json_export::JsonExport;
 use super::lines::{Lines, scan_block};
-use super::table::Table;
-use super::{blocks, values};
-use crate::input::forms::clean::{Returns, has_bare_returns, replace_returns};
-use crate::input::forms::dump::DocumentContent;
+use super::table::CsvExport;
+use super::{blocks, lists};
+use crate::input::forms::documents::dump::DocumentContent;
+use crate::input::forms::wrappers::clean::{Returns, has_bare_returns, replace_returns};
 use crate::input::location::Location;
 use crate::input::origin::Origin;
 use crate::input::record::Fold;
@@ -53,8 +53,8 @@ fn scan<F: Fold>(
     block: usize,
     streams: &mut Streams<F>,
 ) -> io::Result<Option<Lookalike>> {
-    let lookalike = Lookalike::of(&head);
-    let layout = &Layout::sniff(&head);
+    let lookalike = Lookalike::detect(&head);
+    let layout = &Layout::detect(&head);
     // It holds the messages as they are, but out of order and with repeats left out.
     if lookalike == Some(Lookalike::BinaryJournal) {
         return Ok(lookalike);
@@ -69,11 +69,11 @@ fn scan<F: Fold>(
     let text = &mut Cursor::new(head).chain(rest);
     match layout.framing {
         Framing::Lines => blocks::scan(text, &Lines(layout), block, streams)?,
-        Framing::Json(_) => blocks::scan(text, &Document(layout), block, streams)?,
-        Framing::Table(delimiter) => blocks::scan(text, &Table { layout, delimiter }, block, streams)?,
-        Framing::Values(content) => {
+        Framing::Json(_) => blocks::scan(text, &JsonExport(layout), block, streams)?,
+        Framing::Table(delimiter) => blocks::scan(text, &CsvExport { layout, delimiter }, block, streams)?,
+        Framing::Lists(content) => {
             // The first bytes alone may have shown only kubectl's errors.
-            if values::scan(text, content, block, streams)? && content == DocumentContent::Objects {
+            if lists::scan(text, content, block, streams)? && content == DocumentContent::Objects {
                 return Ok(Some(Lookalike::Dump));
             }
         }

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU64;
 
 use super::exclusion::Exclusion;
 use super::failure::{describe, explained, is_explained};
-use super::format::Format;
+use super::format::ContainerFormat;
 use super::listing::STDIN;
 use super::meter::{MAX_DEPTH, Meter};
 use super::{gzip, zip, zstd};
@@ -73,15 +73,15 @@ impl<'a> Reader<'a> {
     fn read<F: Fold>(self, location: &Location, reader: &mut dyn Read, file: Option<&File>) -> Vec<Text<F>> {
         let about = file.and_then(|file| file.metadata().ok()).filter(|about| about.is_file());
         let meter = Meter::new(self.progress, about.as_ref().map(|about| about.len()));
-        let mut opener = Opener { settings: self, meter: &meter, texts: Vec::new(), last_begun: None };
-        if let Err(error) = opener.open(location, reader, about.and(file), 0) {
-            opener.fail(location, 0, &error);
+        let mut unpacker = Unpacker { settings: self, meter: &meter, texts: Vec::new(), last_begun: None };
+        if let Err(error) = unpacker.open(location, reader, about.and(file), 0) {
+            unpacker.fail(location, 0, &error);
         }
-        opener.texts
+        unpacker.texts
     }
 }
 
-struct Opener<'a, F> {
+struct Unpacker<'a, F> {
     settings: Reader<'a>,
     meter: &'a Meter<'a>,
     texts: Vec<Text<F>>,
@@ -89,7 +89,7 @@ struct Opener<'a, F> {
     last_begun: Option<(Location, Vec<u8>)>,
 }
 
-impl<F: Fold> Opener<'_, F> {
+impl<F: Fold> Unpacker<'_, F> {
     /// `file` is what `reader` reads, if that can seek.
     fn open(
         &mut self,
@@ -107,12 +107,12 @@ impl<F: Fold> Opener<'_, F> {
         let mut head = Vec::new();
         let filled =
             blocks::fill(&mut reader, &mut head, size.map_or(HEAD, |size| HEAD.min(size as usize + 1)));
-        if let Some(format) = Format::of(&head) {
+        if let Some(format) = ContainerFormat::detect(&head) {
             filled?;
             let bytes = BufReader::with_capacity(HEAD, Cursor::new(head).chain(reader));
             return self
                 .container(format, location, bytes, file, depth)
-                .map_err(|error| self.blame_container(error, depth));
+                .map_err(|error| self.explain_container_error(error, depth));
         }
         self.last_begun = Some((location.clone(), head[..head.len().min(Lookalike::SAMPLE)].to_vec()));
         filled?;
@@ -120,13 +120,13 @@ impl<F: Fold> Opener<'_, F> {
         let rest_size = if reader.has_ended { 0 } else { u64::MAX };
         let mut bytes = Cursor::new(head).chain(reader.take(rest_size));
         let text = text::read(location.clone(), &mut bytes, self.settings.block);
-        self.texts.push(text.map_err(|error| self.blame_text(error, depth))?);
+        self.texts.push(text.map_err(|error| self.explain_text_error(error, depth))?);
         Ok(())
     }
 
     fn container(
         &mut self,
-        format: Format,
+        format: ContainerFormat,
         location: &Location,
         mut bytes: BufReader<impl Read>,
         file: Option<&File>,
@@ -136,16 +136,22 @@ impl<F: Fold> Opener<'_, F> {
         let mut member =
             |name: &str, reader: &mut dyn Read| self.member(&location.member(name), reader, depth + 1);
         match (format, file) {
-            (Format::Zip, Some(file)) => return zip::by_directory(meter.watch(file, 0), &mut member),
-            (Format::Zip, None) => zip::in_order(&mut bytes, &mut member)?,
-            (Format::Tar, _) => tar_members(&mut bytes, &mut member)?,
-            (Format::Gzip, _) => self.open(location, &mut gzip::Members::new(&mut bytes), None, depth + 1)?,
-            (Format::Zstd, _) => self.open(location, &mut zstd::Frames::new(&mut bytes), None, depth + 1)?,
-            (Format::Xz, _) => {
+            (ContainerFormat::Zip, Some(file)) => {
+                return zip::by_directory(meter.watch(file, 0), &mut member);
+            }
+            (ContainerFormat::Zip, None) => zip::in_order(&mut bytes, &mut member)?,
+            (ContainerFormat::Tar, _) => tar_members(&mut bytes, &mut member)?,
+            (ContainerFormat::Gzip, _) => {
+                self.open(location, &mut gzip::Members::new(&mut bytes), None, depth + 1)?
+            }
+            (ContainerFormat::Zstd, _) => {
+                self.open(location, &mut zstd::Frames::new(&mut bytes), None, depth + 1)?
+            }
+            (ContainerFormat::Xz, _) => {
                 let mut plain = lzma_rust2::XzReader::new_mem_limit(&mut bytes, true, MAX_XZ_KIB);
                 self.open(location, &mut plain, None, depth + 1)?
             }
-            (Format::Bzip2, _) => {
+            (ContainerFormat::Bzip2, _) => {
                 self.open(location, &mut bzip2::bufread::MultiBzDecoder::new(&mut bytes), None, depth + 1)?
             }
         }
@@ -153,7 +159,7 @@ impl<F: Fold> Opener<'_, F> {
         io::copy(&mut bytes, &mut io::sink()).map(drop)
     }
 
-    /// A member that is bad in itself leaves the others readable, as a file in a folder does.
+    /// One unreadable member does not keep the others from being read.
     fn member(&mut self, location: &Location, reader: &mut dyn Read, depth: usize) -> io::Result<()> {
         if self.settings.exclusions.iter().any(|exclusion| exclusion.covers(location)) {
             return io::copy(&mut self.meter.watch(reader, depth.min(MAX_DEPTH)), &mut io::sink()).map(drop);
@@ -174,18 +180,18 @@ impl<F: Fold> Opener<'_, F> {
     /// Puts a failure in the place of the texts from the `first` on.
     fn fail(&mut self, location: &Location, first: usize, error: &io::Error) {
         let begun = self.last_begun.take().filter(|(begun, _)| begun == location);
-        let lookalike = begun.and_then(|(_, head)| Lookalike::of(&head));
+        let lookalike = begun.and_then(|(_, head)| Lookalike::detect(&head));
         self.texts.truncate(first);
         self.texts.push(Text::failed(location.clone(), describe(error), lookalike));
     }
 
-    /// Marks an error that is about a text itself, so that no container around it is blamed.
-    fn blame_text(&self, error: io::Error, depth: usize) -> io::Error {
+    /// Marks an error that is about a text itself, so that the archive around it is not called corrupt.
+    fn explain_text_error(&self, error: io::Error, depth: usize) -> io::Error {
         if self.meter.has_failed_at(depth) { error } else { explained(describe(&error)) }
     }
 
-    /// Blames the container at this depth, unless the error is a refusal or came from further out.
-    fn blame_container(&self, error: io::Error, depth: usize) -> io::Error {
+    /// Calls the archive at this depth corrupt, unless a limit was passed or the error came from an outer one.
+    fn explain_container_error(&self, error: io::Error, depth: usize) -> io::Error {
         if is_explained(&error) || self.meter.is_exceeded() || self.meter.has_failed_at(depth) {
             return error;
         }

@@ -1,7 +1,7 @@
-//! Knows a compressed file or an archive by its first bytes.
+//! Recognises a compressed file or an archive by its first bytes.
 
 #[derive(Clone, Copy)]
-pub(super) enum Format {
+pub(super) enum ContainerFormat {
     Gzip,
     Zstd,
     Xz,
@@ -10,8 +10,8 @@ pub(super) enum Format {
     Tar,
 }
 
-impl Format {
-    pub fn of(head: &[u8]) -> Option<Self> {
+impl ContainerFormat {
+    pub fn detect(head: &[u8]) -> Option<Self> {
         match head {
             [0x1F, 0x8B, ..] => Some(Self::Gzip),
             [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Some(Self::Zstd),

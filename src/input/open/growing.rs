@@ -4,7 +4,7 @@ use std::io;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::format::Format;
+use super::format::ContainerFormat;
 use crate::input::cut::blocks::BLOCK;
 use crate::input::cut::lines::{boundary, scan_block};
 use crate::input::cut::text::{Text, read};
@@ -31,9 +31,9 @@ impl<F: Fold> Growing<F> {
     /// Whether a text that begins so can be read before its end is there.
     pub fn suits(head: &[u8]) -> bool {
         let is_whole_line = || head.contains(&b'\n') || head.len() >= HEAD;
-        Format::of(head).is_none()
+        ContainerFormat::detect(head).is_none()
             && Encoding::for_bom(head).is_none_or(|(encoding, _)| encoding == UTF_8)
-            && !(is_whole_line() && Layout::sniff(head).framing != Framing::Lines)
+            && !(is_whole_line() && Layout::detect(head).framing != Framing::Lines)
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -41,7 +41,7 @@ impl<F: Fold> Growing<F> {
         if self.pending.len() < BLOCK {
             return Ok(());
         }
-        let layout = self.layout.get_or_insert_with(|| Layout::sniff(&self.pending));
+        let layout = self.layout.get_or_insert_with(|| Layout::detect(&self.pending));
         let end = boundary(&self.pending, layout).unwrap_or(0);
         self.streams.append(scan_block(self.pending.drain(..end).as_slice(), layout))
     }

@@ -1,4 +1,4 @@
-//! Reads every member of a gzip file, and what people and tapes leave after them: text and zeros.
+//! Reads every member of a gzip file, and any plain text or zeros that were appended to it.
 
 use std::io::{self, BufRead, Read};
 

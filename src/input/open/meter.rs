@@ -34,7 +34,7 @@ impl<'a> Meter<'a> {
         Metered { reader, meter: self, depth, has_ended: false }
     }
 
-    /// Whether the bytes at this depth could not be had, which is the fault of what lies around them.
+    /// Whether reading the bytes at this depth failed. The fault is then in the container around them.
     pub fn has_failed_at(&self, depth: usize) -> bool {
         self.failed.get().is_some_and(|failed| failed <= depth)
     }

@@ -3,9 +3,12 @@
 use itertools::Itertools;
 use memchr::memmem;
 
-use crate::input::forms::clean::{NO_BREAK_SPACE, clean};
-use crate::input::forms::dump::{self, DocumentContent};
-use crate::input::forms::{audit, columns, journal, klog};
+use crate::input::forms::documents::audit;
+use crate::input::forms::documents::dump::{self, DocumentContent};
+use crate::input::forms::fields::columns;
+use crate::input::forms::records::klog;
+use crate::input::forms::wrappers::clean::{NO_BREAK_SPACE, clean};
+use crate::input::forms::wrappers::journal;
 use crate::input::stamp::DAY;
 
 /// How much of a text is looked at.
@@ -17,7 +20,7 @@ const TERMINAL_WIDTHS: std::ops::RangeInclusive<usize> = 40..=320;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Layout {
     pub framing: Framing,
-    pub opener: Opener,
+    pub record_start: RecordStart,
     pub has_headers: bool,
     pub newest_first: bool,
     /// It has audit events in some form.
@@ -43,12 +46,12 @@ pub(crate) enum Framing {
     /// CSV with this delimiter.
     Table(u8),
     /// Documents that list objects or audit events.
-    Values(DocumentContent),
+    Lists(DocumentContent),
 }
 
 /// What marks a line as the first of a record.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Opener {
+pub(crate) enum RecordStart {
     #[default]
     Klog,
     JsonLogging,
@@ -56,7 +59,7 @@ pub(crate) enum Opener {
     Line,
 }
 
-impl Opener {
+impl RecordStart {
     pub fn opens(self, line: &[u8]) -> bool {
         let start = &line[..line.len().min(16 << 10)];
         match self {
@@ -75,14 +78,14 @@ fn has_epoch_field(text: &[u8]) -> bool {
 }
 
 impl Layout {
-    pub fn sniff(head: &[u8]) -> Self {
+    pub fn detect(head: &[u8]) -> Self {
         let (head, is_longer) = (&head[..head.len().min(HEAD)], head.len() >= HEAD);
         let cleaned = clean(head);
         let no_break_spaces = cleaned.len() < head.len() && NO_BREAK_SPACE.find(head).is_some();
         let head = &*cleaned;
         let has_events = audit::begins_in(head);
         let has_nested_events = audit::is_nested_in(head);
-        // An event can hold a pod's last words.
+        // An audit event can quote the end of a pod's log.
         let is_quoted = |at: usize| {
             has_events && audit::begins_in(&head[memchr::memrchr(b'\n', &head[..at]).unwrap_or(0)..at])
         };
@@ -98,22 +101,22 @@ impl Layout {
         let first = headers.first().map(|(at, _)| *at);
         let json = json_start(head, first);
         let framing = match (dump::content(head, json.is_some()), json) {
-            (Some(content), _) => Framing::Values(content),
-            _ if is_longer && dump::has_only_messages(head) => Framing::Values(DocumentContent::Objects),
+            (Some(content), _) => Framing::Lists(content),
+            _ if is_longer && dump::has_only_messages(head) => Framing::Lists(DocumentContent::Objects),
             (None, Some(at)) if !audit::is_native(&head[at..]) => Framing::Json(at),
             _ => columns::delimiter(head, first).map_or(Framing::Lines, Framing::Table),
         };
-        let opener = match first {
-            Some(_) => Opener::Klog,
-            None if has_events => Opener::Klog,
-            None if has_epoch_field(head) => Opener::JsonLogging,
-            None if head.starts_with(b"{") => Opener::Line,
-            None => Opener::Klog,
+        let record_start = match first {
+            Some(_) => RecordStart::Klog,
+            None if has_events => RecordStart::Klog,
+            None if has_epoch_field(head) => RecordStart::JsonLogging,
+            None if head.starts_with(b"{") => RecordStart::Line,
+            None => RecordStart::Klog,
         };
         let wrap = first.filter(|_| framing == Framing::Lines).and_then(|at| wrap_width(&head[at..]));
         Self {
             framing,
-            opener,
+            record_start,
             has_headers: first.is_some(),
             has_events: has_events || has_nested_events,
             has_native_events: has_events && audit::has_native(head),
@@ -147,7 +150,8 @@ fn json_start(head: &[u8], first_header: Option<usize>) -> Option<usize> {
     None
 }
 
-/// The width that no line passes and many reach, to go on in a line with no header.
+/// The width at which a terminal broke the lines: none is longer, and several of that width go on in a line
+/// with no header.
 fn wrap_width(text: &[u8]) -> Option<usize> {
     let mut widths = Vec::new();
     for line in text.split(|&byte| byte == b'\n').take(200) {

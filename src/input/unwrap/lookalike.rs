@@ -1,11 +1,11 @@
-//! Knows by its first bytes a text that is not a log.
+//! Recognises a text that is not a log by its first bytes.
 
 use memchr::memmem;
 
-use crate::input::forms::dump::{self, DocumentContent};
-use crate::input::forms::{audit, client};
+use crate::input::forms::documents::dump::{self, DocumentContent};
+use crate::input::forms::documents::{audit, client};
 
-/// What people pass by mistake, known well enough to say so.
+/// What a text is in place of a log, so that an error can name it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Lookalike {
     Empty,
@@ -21,7 +21,7 @@ impl Lookalike {
     /// How much of a text is looked at.
     pub const SAMPLE: usize = 4096;
 
-    pub(crate) fn of(head: &[u8]) -> Option<Self> {
+    pub(crate) fn detect(head: &[u8]) -> Option<Self> {
         let head = &head[..head.len().min(Self::SAMPLE)];
         let has = |text: &str| memmem::find(head, text.as_bytes()).is_some();
         if head.trim_ascii().is_empty() {

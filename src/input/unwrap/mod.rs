@@ -1,6 +1,6 @@
 //! Takes the wrappers off a block's lines, and folds their records by origin.
 
-mod lane;
+mod assembler;
 pub(super) mod layout;
 pub(super) mod lookalike;
 mod router;

@@ -1,25 +1,25 @@
-//! Finds the lane of each record, by its section and by the labels or prefix that it came with.
+//! Finds the assembler of each record, by its section and by the labels or prefix that it came with.
 
 use hashbrown::HashMap;
 
-use super::lane::Lane;
+use super::assembler::Assembler;
 use super::streams;
 use super::streams::Scanned;
 use crate::input::forms::fields::Fields;
-use crate::input::forms::prefix;
+use crate::input::forms::wrappers::prefix;
 use crate::input::origin::Origin;
 use crate::input::record::Fold;
 
 /// A section, unless it is that of the block before, and a label.
-type Key = (Option<Origin>, Origin);
+type SectionAndLabel = (Option<Origin>, Origin);
 
 #[derive(Default)]
 pub(super) struct Router<F> {
     newest_first: bool,
-    lanes: Vec<(Key, Lane<F>)>,
-    index: HashMap<Key, usize>,
+    assemblers: Vec<(SectionAndLabel, Assembler<F>)>,
+    index: HashMap<SectionAndLabel, usize>,
     section: Option<Origin>,
-    /// The last lane, and the labels and prefix that chose it.
+    /// The last assembler, and the labels and prefix that chose it.
     current: Option<usize>,
     chosen_by: [Vec<u8>; 4],
     is_unlabelled: bool,
@@ -43,30 +43,32 @@ impl<F: Fold> Router<F> {
 
     /// Whether a line with no header could be part of a record.
     pub fn wants_continuations(&self) -> bool {
-        self.newest_first || self.lanes.len() > 1 || self.lanes.iter().any(|(_, lane)| lane.awaits_lines())
+        self.newest_first
+            || self.assemblers.len() > 1
+            || self.assemblers.iter().any(|(_, assembler)| assembler.awaits_lines())
     }
 
     pub fn has_records(&self) -> bool {
-        self.lanes.iter().any(|(_, lane)| lane.has_records())
+        self.assemblers.iter().any(|(_, assembler)| assembler.has_records())
     }
 
     pub fn overflow(&self) -> Option<String> {
-        self.failure.clone().or_else(|| self.lanes[self.current?].1.fold().overflow())
+        self.failure.clone().or_else(|| self.assemblers[self.current?].1.fold().overflow())
     }
 
-    /// The lane of a line with no prefix or labels, and its index, if it is the last one used.
+    /// The assembler of a line with no prefix or labels, and its index, if it is the last one used.
     #[inline(always)]
-    pub fn plain_lane(&mut self) -> Option<(usize, &mut Lane<F>)> {
-        self.current.filter(|_| self.is_unlabelled).map(|index| (index, &mut self.lanes[index].1))
+    pub fn plain_assembler(&mut self) -> Option<(usize, &mut Assembler<F>)> {
+        self.current.filter(|_| self.is_unlabelled).map(|index| (index, &mut self.assemblers[index].1))
     }
 
     #[inline(always)]
-    pub fn lane(&mut self, prefix: &[u8], labelled_by: Option<&Fields>) -> &mut Lane<F> {
+    pub fn assembler(&mut self, prefix: &[u8], labelled_by: Option<&Fields>) -> &mut Assembler<F> {
         let index = match (self.current, prefix, labelled_by) {
             (Some(index), [], None) if self.is_unlabelled => index,
             _ => self.look_up(prefix, labelled_by),
         };
-        &mut self.lanes[index].1
+        &mut self.assemblers[index].1
     }
 
     fn look_up(&mut self, prefix: &[u8], labelled_by: Option<&Fields>) -> usize {
@@ -88,20 +90,23 @@ impl<F: Fold> Router<F> {
         index
     }
 
-    fn open(&mut self, key: Key) -> usize {
-        if let Some(failure) = streams::too_many(self.lanes.len()) {
+    fn open(&mut self, key: SectionAndLabel) -> usize {
+        if let Some(failure) = streams::too_many(self.assemblers.len()) {
             self.failure = Some(failure);
             return 0;
         }
-        self.index.insert(key.clone(), self.lanes.len());
-        self.lanes.push((key, Lane::new(self.newest_first)));
-        self.lanes.len() - 1
+        self.index.insert(key.clone(), self.assemblers.len());
+        self.assemblers.push((key, Assembler::new(self.newest_first)));
+        self.assemblers.len() - 1
     }
 
     pub fn finish(self, lines: u64) -> Scanned<F> {
         let has_records = self.has_records();
-        let lanes =
-            self.lanes.into_iter().map(|((section, label), lane)| (section, label, lane.finish())).collect();
-        Scanned { lanes, lines, last_section: self.section, failure: self.failure, has_records, damage: None }
+        let folds = self
+            .assemblers
+            .into_iter()
+            .map(|((section, label), assembler)| (section, label, assembler.finish()))
+            .collect();
+        Scanned { folds, lines, last_section: self.section, failure: self.failure, has_records, damage: None }
     }
 }

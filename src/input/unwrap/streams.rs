@@ -12,17 +12,17 @@ pub(crate) const MAX_STREAMS: usize = 20_000;
 
 /// One block's folds. A section of `None` is the one in which the block before ended.
 pub(crate) struct Scanned<F> {
-    pub lanes: Vec<(Option<Origin>, Origin, F)>,
+    pub folds: Vec<(Option<Origin>, Origin, F)>,
     /// The line ends in the block.
     pub lines: u64,
     pub last_section: Option<Origin>,
     pub failure: Option<String>,
     pub has_records: bool,
-    pub damage: Option<Damage>,
+    pub damage: Option<JsonDamage>,
 }
 
 /// Where a JSON document goes wrong. Before any record, it is taken for text that only looked like JSON.
-pub(crate) struct Damage {
+pub(crate) struct JsonDamage {
     pub line: u64,
     pub is_cut_short: bool,
     /// Within its own block.
@@ -51,7 +51,7 @@ impl<F: Fold> Streams<F> {
             return Err(io::Error::new(kind, format!("its JSON is {what} at line {line}; export it again")));
         }
         self.has_records |= block.has_records;
-        for (section, label, mut later) in block.lanes {
+        for (section, label, mut later) in block.folds {
             later.shift_lines(self.lines);
             let section = section.as_ref().unwrap_or(&self.section);
             let label_wins = section.is_empty() || label.is_apiserver() || label.is_neighbour();

@@ -12,13 +12,13 @@ use crate::evidence::audit::request::{Options, Request, Target};
 struct LogEntry<'a> {
     proto_payload: Payload<'a>,
     timestamp: Str<'a>,
-    labels: Labels,
+    labels: ResourceLabels,
     operation: Option<Operation>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Labels {
+struct ResourceLabels {
     #[serde(rename = "command.gke.io/dryRun")]
     dry_run: Option<IgnoredAny>,
 }
@@ -38,7 +38,7 @@ struct Payload<'a> {
     resource_name: Str<'a>,
     authentication_info: Caller<'a>,
     request_metadata: Caller<'a>,
-    status: Status<'a>,
+    status: RpcStatus<'a>,
     request: Option<&'a RawValue>,
     response: Option<&'a RawValue>,
 }
@@ -52,7 +52,7 @@ struct Caller<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
-struct Status<'a> {
+struct RpcStatus<'a> {
     code: u16,
     message: Str<'a>,
 }
@@ -71,8 +71,9 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
     };
     // The entry's own message may be only a word.
     let answer = payload.response.filter(|_| payload.status.code != 0);
-    let failure =
-        answer.and_then(|answer| first::<Status<'_>>(answer.get()).ok()).filter(|it| !it.message.is_empty());
+    let failure = answer
+        .and_then(|answer| first::<RpcStatus<'_>>(answer.get()).ok())
+        .filter(|it| !it.message.is_empty());
     take(&Request {
         time: timestamp.parse().ok(),
         is_complete: operation.is_none_or(|operation| operation.last || !operation.first),

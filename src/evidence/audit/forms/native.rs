@@ -12,7 +12,7 @@ const BODIES: [&str; 2] = [",\"requestObject\":", ",\"responseObject\":"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-struct Event<'a> {
+struct AuditEvent<'a> {
     stage: Str<'a>,
     #[serde(rename = "requestURI")]
     uri: Str<'a>,
@@ -21,7 +21,7 @@ struct Event<'a> {
     impersonated_user: Option<User<'a>>,
     user_agent: Str<'a>,
     object_ref: Option<Reference<'a>>,
-    response_status: Option<Status<'a>>,
+    response_status: Option<ResponseStatus<'a>>,
     request_object: Option<&'a RawValue>,
     response_object: Option<&'a RawValue>,
     stage_timestamp: Str<'a>,
@@ -47,7 +47,7 @@ struct Reference<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
-struct Status<'a> {
+struct ResponseStatus<'a> {
     code: u16,
     message: Str<'a>,
     details: Option<Details<'a>>,
@@ -67,7 +67,7 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
     let mut rest = text;
     // Lost line ends, or a process that died in mid-line, put several on one line.
     loop {
-        let mut events = serde_json::Deserializer::from_str(rest).into_iter::<Event<'_>>();
+        let mut events = serde_json::Deserializer::from_str(rest).into_iter::<AuditEvent<'_>>();
         let end = match events.next() {
             Some(Ok(event)) => {
                 event.give(take);
@@ -89,10 +89,10 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
 fn salvage(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
     let end = BODIES.iter().find_map(|key| text.find(key)).ok_or(Unreadable)?;
     let head = [&text[..end], "}"].concat();
-    serde_json::from_str::<Event<'_>>(&head).map(|event| event.give(take)).map_err(|_| Unreadable)
+    serde_json::from_str::<AuditEvent<'_>>(&head).map(|event| event.give(take)).map_err(|_| Unreadable)
 }
 
-impl Event<'_> {
+impl AuditEvent<'_> {
     fn give(&self, take: Take<'_>) {
         let old_time = || self.timestamp?.get().trim_matches('"').parse().ok();
         let target = self.object_ref.as_ref().map(|it| Target {

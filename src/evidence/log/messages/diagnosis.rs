@@ -6,9 +6,9 @@ use crate::model::Cause;
 use crate::model::Diagnosis::{self, *};
 
 /// The first row that has one of its phrases in the error decides.
-type Table<T> = &'static [(T, &'static [&'static str])];
+type Phrases<T> = &'static [(T, &'static [&'static str])];
 
-const CLASSES: Table<Cause> = &[
+const CLASSES: Phrases<Cause> = &[
     (Cause::Certificate, &["certificate", "TLS handshake", "handshake failure", "HTTP response to HTTPS"]),
     (
         Cause::Address,
@@ -45,7 +45,7 @@ const CLASSES: Table<Cause> = &[
     ),
 ];
 
-const ERRORS: Table<Diagnosis> = &[
+const ERRORS: Phrases<Diagnosis> = &[
     (EtcdFull, &["database space exceeded"]),
     (DiskFull, &["no space left on device", "database or disk is full"]),
     (NoLeader, &["etcdserver: no leader", "etcdserver: leader changed", "due to previous leader failure"]),
@@ -73,7 +73,7 @@ const ERRORS: Table<Diagnosis> = &[
 ];
 
 /// What only a death says, and what tells more than any error within it.
-const DEATHS: Table<Diagnosis> = &[
+const DEATHS: Phrases<Diagnosis> = &[
     (UnknownGate, &["unrecognized feature gate", "feature is locked"]),
     (UnknownFlag, &["unknown flag", "unknown shorthand flag"]),
     (UnknownPlugin, &["plugin is unknown"]),
@@ -87,7 +87,7 @@ const DEATHS: Table<Diagnosis> = &[
 ];
 
 /// What a death says if it says nothing more exact.
-const VAGUE_DEATHS: Table<Diagnosis> = &[
+const VAGUE_DEATHS: Phrases<Diagnosis> = &[
     (BadEncryptionConfig, &["encryption provider config", "encryptionConfiguration"]),
     (NoEtcd, &["storage factory", "storage backend", "etcd"]),
     (TimedOut, &["deadline exceeded"]),
@@ -108,7 +108,7 @@ fn without_names(error: &str) -> String {
     words.into_iter().join(" ")
 }
 
-fn look_up<T: Copy>(table: Table<T>, words: &str) -> Option<T> {
+fn look_up<T: Copy>(table: Phrases<T>, words: &str) -> Option<T> {
     let row = table.iter().find(|(_, phrases)| phrases.iter().any(|phrase| words.contains(phrase)));
     row.map(|(found, _)| *found)
 }

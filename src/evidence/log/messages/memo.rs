@@ -12,7 +12,7 @@ const LONGEST: usize = 4 << 10;
 
 /// All that a rule sees of a record, and what it made of that.
 #[derive(Clone, Default)]
-struct Slot {
+struct CachedRecord {
     level: Option<Level>,
     source: Vec<u8>,
     message: Vec<u8>,
@@ -21,7 +21,7 @@ struct Slot {
 }
 
 thread_local! {
-    static RECENT: RefCell<Vec<Slot>> = RefCell::new(vec![Slot::default(); SLOTS]);
+    static RECENT: RefCell<Vec<CachedRecord>> = RefCell::new(vec![CachedRecord::default(); SLOTS]);
 }
 
 /// Gives what `read` would. That must depend only on the record's level, source and message.

@@ -1,6 +1,6 @@
-//! Strips the wrappers from each line, however they nest, and gives its records to their lane.
+//! Strips the wrappers from each line, however they nest, and gives its records to their assembler.
 
-mod objects;
+mod field_lines;
 mod pieces;
 mod repeats;
 
@@ -14,19 +14,22 @@ use self::repeats::Repeats;
 use super::layout::Layout;
 use super::router::Router;
 use super::streams::Scanned;
-use crate::input::forms::clean::{clean, find_zeros};
+use crate::input::forms::documents::audit;
 use crate::input::forms::fields::Fields;
-use crate::input::forms::json::Walker;
-use crate::input::forms::klog::{Header, Opening};
-use crate::input::forms::role::Role;
-use crate::input::forms::{audit, bare, cri, journal, klog, logfmt, logrus, prefix, section};
+use crate::input::forms::fields::json::Walker;
+use crate::input::forms::fields::logfmt;
+use crate::input::forms::fields::role::Role;
+use crate::input::forms::records::klog::{Header, Opening};
+use crate::input::forms::records::{bare, klog, logrus};
+use crate::input::forms::wrappers::clean::{clean, find_zeros};
+use crate::input::forms::wrappers::{cri, journal, prefix, section};
 use crate::input::part::{AuditForm, Part};
 use crate::input::record::{Fold, Folded, Level, Record};
 use crate::input::stamp::{self, Stamp};
 
 /// Wrappers within wrappers, as in a CRI line in a JSON export.
 const MAX_WRAPPERS: u8 = 6;
-/// A trace's further lines add nothing to its first.
+/// How the further lines of a slow request's trace begin. Its first line has all that is read.
 const TRACE_STEP: &[u8] = b"Trace[";
 const GZIP: &[u8] = b"\x1f\x8b\x08";
 
@@ -128,7 +131,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
         }
     }
 
-    /// Fails once a limit is passed.
+    /// Fails if the text has passed a limit.
     pub fn check(&self) -> io::Result<()> {
         self.router.overflow().map_or(Ok(()), |failure| Err(io::Error::other(failure)))
     }
@@ -148,19 +151,19 @@ impl<'a, F: Fold> Scanner<'a, F> {
         let Some(opening @ Opening { level, stamp, rest }) = klog::opening(line) else {
             return self.wrapped_line(line, cx);
         };
-        let probe = self.repeats.probe(level, rest).filter(|_| cx.labelled_by.is_none());
-        if let Some(probe) = probe
-            && let Some((index, lane)) = self.router.plain_lane()
-            && let Some(folded) = self.repeats.find(probe, index, stamp)
-            && lane.repeat(folded, stamp, cx.line).is_some()
+        let untimed = self.repeats.untimed(level, rest).filter(|_| cx.labelled_by.is_none());
+        if let Some(untimed) = untimed
+            && let Some((index, assembler)) = self.router.plain_assembler()
+            && let Some(folded) = self.repeats.find(untimed, index, stamp)
+            && assembler.repeat(folded, stamp, cx.line).is_some()
         {
             return self.last_prefix.set(&[]);
         }
         let Some(header) = opening.header() else { return self.wrapped_line(line, cx) };
         if let Some(folded) = self.records(&[], header, cx)
-            && let Some((probe, (lane, _))) = probe.zip(self.router.plain_lane())
+            && let Some((untimed, (assembler, _))) = untimed.zip(self.router.plain_assembler())
         {
-            self.repeats.keep(probe, lane, stamp, folded);
+            self.repeats.keep(untimed, assembler, stamp, folded);
         }
     }
 
@@ -185,7 +188,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
                 self.piece(split, cri.text, cri.is_partial, &cx)
             };
         }
-        if self.layout.has_native_events && audit::is_remnant(line) {
+        if self.layout.has_native_events && audit::is_event_tail(line) {
             return self.events(AuditForm::Native, &[], line, cx);
         }
         if let Some((node, text)) = prefix::node(line) {
@@ -233,7 +236,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
         self.unwrapped(&logfmt::unquote(quoted).0, &Context { wrappers: cx.wrappers + 1, ..*cx });
     }
 
-    /// Returns what was made of the line, if it is one record and no more.
+    /// Folds the records in a line. If there is only one, returns the result, for [`Repeats`] to remember.
     #[inline(always)]
     fn records(&mut self, prefix: &[u8], first: Header<'_>, cx: &Context<'_>) -> Option<Folded> {
         self.last_prefix.set(prefix);
@@ -245,9 +248,10 @@ impl<'a, F: Fold> Scanner<'a, F> {
             next = found.map(|(_, header)| header);
             is_alone &= next.is_none();
             let (message, trailing) = if flat { bare::split(message) } else { (message, &[][..]) };
-            let lane = self.router.lane(prefix, cx.labelled_by);
-            lane.offer_instant(stamp, || stamp::instant(cx.time).or_else(|| prefix::instant(prefix)));
-            folded = lane.record(&Record::new(level, stamp, source, message, cx.line));
+            let assembler = self.router.assembler(prefix, cx.labelled_by);
+            assembler
+                .date_first_record(stamp, || stamp::instant(cx.time).or_else(|| prefix::instant(prefix)));
+            folded = assembler.record(&Record::new(level, stamp, source, message, cx.line));
             if !trailing.is_empty() {
                 self.line(trailing, &Context { wrappers: cx.wrappers + 1, ..*cx });
             }
@@ -265,19 +269,19 @@ impl<'a, F: Fold> Scanner<'a, F> {
             return;
         }
         let wrappers_stamp = || Stamp::from_text(cx.time).unwrap_or(Stamp::UNKNOWN);
-        if bare::is_last_words(text) {
+        if bare::is_death_message(text) {
             let record = Record::new(Level::Bare, wrappers_stamp(), &[], text, cx.line);
-            self.router.lane(prefix, cx.labelled_by).bare(&record);
+            self.router.assembler(prefix, cx.labelled_by).bare(&record);
         } else if let Some(own) = logrus::wanted(line) {
             let record =
                 Record::new(own.level, own.stamp.unwrap_or_else(wrappers_stamp), &[], &own.message, cx.line);
             self.last_prefix.set(own.prefix);
-            self.router.lane(own.prefix, cx.labelled_by).bare(&record);
+            self.router.assembler(own.prefix, cx.labelled_by).bare(&record);
         } else if let Some(origin) = section::heading(line) {
             self.router.begin_section(origin);
             self.last_prefix.set(&[]);
         } else if self.router.wants_continuations() {
-            self.router.lane(prefix, cx.labelled_by).continuation(text);
+            self.router.assembler(prefix, cx.labelled_by).continuation(text);
         }
     }
 
@@ -288,15 +292,15 @@ impl<'a, F: Fold> Scanner<'a, F> {
             labels.set(Role::Cluster, audit::cluster(text));
             labels
         });
-        let lane = self.router.lane(prefix, cx.labelled_by.or(cluster.as_ref()));
-        lane.fold_mut().add_events(form, text, cx.line);
+        let assembler = self.router.assembler(prefix, cx.labelled_by.or(cluster.as_ref()));
+        assembler.fold_mut().add_events(form, text, cx.line);
     }
 
     pub fn part(&mut self, part: &Part<'_>) {
-        self.router.lane(&[], None).fold_mut().add_part(part);
+        self.router.assembler(&[], None).fold_mut().add_part(part);
     }
 
-    /// Takes what a wrapper held. Out of a field, that can be several lines, and coloured.
+    /// Scans the text that was inside a wrapper. A JSON field can hold several lines, and colour codes.
     #[inline]
     fn unwrapped(&mut self, text: &[u8], cx: &Context<'_>) {
         let text = text.strip_suffix(b"\n").unwrap_or(text);
@@ -321,7 +325,7 @@ fn trim_return(mut line: &[u8]) -> &[u8] {
     line
 }
 
-/// The next record in the same line. Where line ends survive, a header within quotes is a quotation.
+/// The next record in the same line. A header within quotes is not one, unless the log has lost its line ends.
 #[inline(always)]
 fn next_header(rest: &[u8], flat: bool) -> Option<(usize, Header<'_>)> {
     let (at, header) = klog::find_in_message(rest)?;

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{Context, Scanner};
-use crate::input::forms::{klog, structured};
+use crate::input::forms::records::{klog, structured};
 use crate::input::record::{Fold, MAX_RECORD};
 use crate::input::unwrap::layout;
 

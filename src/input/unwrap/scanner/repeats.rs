@@ -1,4 +1,4 @@
-//! Knows a line that differs only in its time from an earlier one of the block, and is then only counted.
+//! Finds a line that differs only in its time from an earlier one of the block. It is counted without being parsed.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -11,13 +11,13 @@ use crate::input::stamp::Stamp;
 /// A shorter text is a bring-up, in which little repeats.
 const LEAST_TEXT: usize = 128 << 10;
 /// Looking stops once it has failed this many times more than it has succeeded.
-const PATIENCE: isize = 200;
+const MAX_MISSES: isize = 200;
 const USUAL_LINE: usize = 200;
 const MOST_KEPT: usize = 256 << 10;
 
 /// A line with a header, without its time.
 #[derive(Clone, Copy)]
-pub(super) struct Probe<'a> {
+pub(super) struct UntimedLine<'a> {
     hash: u64,
     level: Level,
     text: &'a [u8],
@@ -27,7 +27,7 @@ struct Earlier {
     hash: u64,
     level: Level,
     text: Range<usize>,
-    lane: usize,
+    assembler: usize,
     stamp: Stamp,
     folded: Folded,
 }
@@ -36,20 +36,20 @@ struct Earlier {
 pub(super) struct Repeats {
     earlier: HashTable<Earlier>,
     texts: Vec<u8>,
-    patience: isize,
+    misses_left: isize,
 }
 
 impl Repeats {
     pub fn begin(&mut self, text: &[u8]) {
-        self.patience = if text.len() >= LEAST_TEXT { PATIENCE } else { 0 };
-        self.earlier.reserve(self.patience as usize, |it| it.hash);
-        self.texts.reserve(self.patience as usize * USUAL_LINE);
+        self.misses_left = if text.len() >= LEAST_TEXT { MAX_MISSES } else { 0 };
+        self.earlier.reserve(self.misses_left as usize, |it| it.hash);
+        self.texts.reserve(self.misses_left as usize * USUAL_LINE);
     }
 
-    /// `None` where looking does not pay.
+    /// `None` if too few lines have been repeats to make the search worth its time.
     #[inline(always)]
-    pub fn probe<'a>(&self, level: Level, text: &'a [u8]) -> Option<Probe<'a>> {
-        (self.patience > 0).then(|| Probe {
+    pub fn untimed<'a>(&self, level: Level, text: &'a [u8]) -> Option<UntimedLine<'a>> {
+        (self.misses_left > 0).then(|| UntimedLine {
             hash: foldhash::fast::FixedState::default().hash_one(text),
             level,
             text,
@@ -58,20 +58,21 @@ impl Repeats {
 
     /// The earliest of its kind is the one that is quoted, so a repeat must not be earlier.
     #[inline(always)]
-    pub fn find(&mut self, probe: Probe<'_>, lane: usize, stamp: Stamp) -> Option<Folded> {
+    pub fn find(&mut self, untimed: UntimedLine<'_>, assembler: usize, stamp: Stamp) -> Option<Folded> {
         let is_same = |it: &Earlier| {
-            (it.hash, it.level, it.lane) == (probe.hash, probe.level, lane)
-                && self.texts[it.text.clone()] == *probe.text
+            (it.hash, it.level, it.assembler) == (untimed.hash, untimed.level, assembler)
+                && self.texts[it.text.clone()] == *untimed.text
         };
-        let found = self.earlier.find(probe.hash, is_same).filter(|it| it.stamp <= stamp).map(|it| it.folded);
-        self.patience += if found.is_some() { 1 } else { -1 };
+        let found =
+            self.earlier.find(untimed.hash, is_same).filter(|it| it.stamp <= stamp).map(|it| it.folded);
+        self.misses_left += if found.is_some() { 1 } else { -1 };
         found
     }
 
     pub fn keep(
         &mut self,
-        Probe { hash, level, text }: Probe<'_>,
-        lane: usize,
+        UntimedLine { hash, level, text }: UntimedLine<'_>,
+        assembler: usize,
         stamp: Stamp,
         folded: Folded,
     ) {
@@ -80,7 +81,7 @@ impl Repeats {
                 hash,
                 level,
                 text: self.texts.len()..self.texts.len() + text.len(),
-                lane,
+                assembler,
                 stamp,
                 folded,
             };

@@ -1,6 +1,6 @@
 //! What kubectl, Helm and the container tools print beside their output, or in place of it.
 
-use super::klog;
+use crate::input::forms::records::klog;
 use crate::input::record::Level;
 
 /// How the errors begin after which there is no output.

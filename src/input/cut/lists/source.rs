@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use crate::input::part::MAX_OBJECT;
 use crate::input::unwrap::layout::HEAD;
 
-pub(super) struct Source<'a> {
+pub(super) struct NumberedReader<'a> {
     /// What was put back, and is read before the rest.
     returned: VecDeque<u8>,
     rest: BufReader<&'a mut dyn Read>,
@@ -17,7 +17,7 @@ pub(super) struct Source<'a> {
     pub current_line: u64,
 }
 
-impl<'a> Source<'a> {
+impl<'a> NumberedReader<'a> {
     pub fn new(text: &'a mut dyn Read) -> Self {
         let rest = BufReader::with_capacity(HEAD, text);
         Self { returned: VecDeque::new(), rest, line: 1, current: Vec::new(), current_line: 1 }

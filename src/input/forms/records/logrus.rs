@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
-use super::logfmt;
+use crate::input::forms::fields::logfmt;
 use crate::input::record::Level;
 use crate::input::stamp::Stamp;
 
@@ -18,7 +18,7 @@ const WANTED: [&str; 6] = [
     "Shutdown request received: ",
 ];
 
-pub(crate) struct Line<'a> {
+pub(crate) struct LogrusLine<'a> {
     pub prefix: &'a [u8],
     pub level: Level,
     pub stamp: Option<Stamp>,
@@ -26,14 +26,14 @@ pub(crate) struct Line<'a> {
 }
 
 /// Reads `time="…" level=fatal msg="…"`, or as a terminal gets it, `FATA[0003] …`.
-pub(crate) fn wanted(line: &[u8]) -> Option<Line<'_>> {
+pub(crate) fn wanted(line: &[u8]) -> Option<LogrusLine<'_>> {
     let found = pairs(line).or_else(|| terminal(line))?;
     let is_wanted =
         found.level == Level::Fatal || WANTED.iter().any(|words| found.message.starts_with(words.as_bytes()));
     is_wanted.then_some(found)
 }
 
-fn pairs(line: &[u8]) -> Option<Line<'_>> {
+fn pairs(line: &[u8]) -> Option<LogrusLine<'_>> {
     let (prefix, text) = line.split_at(memmem::find(line, b"time=\"")?);
     let mut pairs = logfmt::pairs(text);
     let ((_, time), (b"level", level), (b"msg", message)) = (pairs.next()?, pairs.next()?, pairs.next()?)
@@ -41,17 +41,17 @@ fn pairs(line: &[u8]) -> Option<Line<'_>> {
         return None;
     };
     let level = if *level == *b"fatal" { Level::Fatal } else { Level::Info };
-    Some(Line { prefix, level, stamp: Stamp::from_wall_clock(&time), message })
+    Some(LogrusLine { prefix, level, stamp: Stamp::from_wall_clock(&time), message })
 }
 
-fn terminal(line: &[u8]) -> Option<Line<'_>> {
+fn terminal(line: &[u8]) -> Option<LogrusLine<'_>> {
     let (level, rest) = match line.split_first_chunk::<5>()? {
         (b"FATA[", rest) => (Level::Fatal, rest),
         (b"INFO[" | b"ERRO[", rest) => (Level::Info, rest),
         _ => return None,
     };
     let (time, message) = rest.split_at(memchr::memchr(b']', rest)?);
-    Some(Line {
+    Some(LogrusLine {
         prefix: &[],
         level,
         stamp: Stamp::from_wall_clock(time),

@@ -2,10 +2,10 @@
 
 use std::io;
 
-use super::source::Source;
+use super::source::NumberedReader;
 use super::{PartText, Receiver};
-use crate::input::forms::clean::find_zeros;
-use crate::input::forms::dump::{DocumentContent, is_flow};
+use crate::input::forms::documents::dump::{DocumentContent, is_flow};
+use crate::input::forms::wrappers::clean::find_zeros;
 use crate::input::part::{Flaw, Slot, Syntax};
 
 /// The key under which Kubernetes puts a list's items, in JSON and in KYAML.
@@ -27,7 +27,7 @@ struct JsonCutter {
     item: PartText,
 }
 
-/// What a byte means for the cutting.
+/// What a byte means for the format.
 enum Delimiter {
     Opening,
     Closing,
@@ -37,7 +37,7 @@ enum Delimiter {
 
 /// Reads the object or array that comes next.
 pub(super) fn document(
-    source: &mut Source<'_>,
+    source: &mut NumberedReader<'_>,
     content: DocumentContent,
     receiver: Receiver<'_>,
 ) -> io::Result<()> {

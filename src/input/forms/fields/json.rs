@@ -3,7 +3,7 @@
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
-use super::fields::Fields;
+use super::Fields;
 use super::role::Role;
 
 pub(crate) const MAX_DEPTH: usize = 128;
@@ -38,7 +38,7 @@ impl From<JiterError> for Stop {
 pub(crate) trait Sink {
     fn fields(&mut self, fields: &Fields, offset: usize);
 
-    /// Hears where the message of the next fields is.
+    /// Is told where the message of the next fields is.
     fn message_at(&mut self, _offset: usize) {}
 }
 
@@ -101,7 +101,7 @@ impl<S: Sink> Walk<'_, S> {
     fn give(&mut self) {
         match &mut self.open[..=self.top] {
             [.., parent, pair] if pair.has(Role::PairKey) && pair.has(Role::PairValue) => {
-                parent.set(Role::of(Role::Unknown, pair.get(Role::PairKey)), pair.get(Role::PairValue));
+                parent.set(Role::from_key(Role::Unknown, pair.get(Role::PairKey)), pair.get(Role::PairValue));
             }
             [.., fields] if fields.has(Role::Message) => self.sink.fields(fields, self.json.current_index()),
             _ => {}
@@ -187,11 +187,11 @@ impl<S: Sink> Walk<'_, S> {
     }
 
     fn members(&mut self, parent: Role) -> Result<(), Stop> {
-        let mut next = self.json.next_object_bytes()?.map(|key| Role::of(parent, key));
+        let mut next = self.json.next_object_bytes()?.map(|key| Role::from_key(parent, key));
         while let Some(role) = next {
             let first = self.json.peek()?;
             self.value(first, role)?;
-            next = self.json.next_key_bytes()?.map(|key| Role::of(parent, key));
+            next = self.json.next_key_bytes()?.map(|key| Role::from_key(parent, key));
         }
         Ok(())
     }

@@ -44,7 +44,7 @@ pub(crate) enum Role {
 
 impl Role {
     /// The role of `key` in an object whose own role is `parent`.
-    pub fn of(parent: Self, key: &[u8]) -> Self {
+    pub fn from_key(parent: Self, key: &[u8]) -> Self {
         match (parent, key) {
             (Self::Ignored, _) => return Self::Ignored,
             (Self::Service, b"name") => return Self::ServiceName,

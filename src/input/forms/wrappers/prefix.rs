@@ -12,7 +12,7 @@ use crate::input::origin::{Origin, says_neighbour};
 use crate::input::stamp;
 use crate::input::utf8::lossy_text;
 
-/// Longer prefixes are text in their own right, and name nobody.
+/// A longer prefix is ordinary text, and is not searched for names.
 const LONGEST: usize = 512;
 const FILLERS: [&str; 31] = [
     "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec", "mon", "tue", "wed",
@@ -71,7 +71,7 @@ pub(crate) fn origin(prefix: &[u8]) -> Origin {
     }
 }
 
-/// The form of the last record's prefix, by which a line with no header loses its own.
+/// The form of the last record's prefix. It tells where the prefix ends in a line that has no header.
 #[derive(Debug, Default)]
 pub(crate) struct LastPrefix(Vec<u8>);
 

@@ -1,11 +1,11 @@
-//! A line of klog's JSON format. Its time comes first and the rest often repeats, so what the rest meant is
-//! remembered.
+//! A line of klog's JSON format. Its time comes first and the rest often repeats, so the parsed rest is
+//! cached.
 
 use std::cell::RefCell;
 use std::hash::BuildHasher;
 
-use super::fields::{Content, Fields, JSON_LOGGING};
-use super::json::{Sink, Walker};
+use crate::input::forms::fields::json::{Sink, Walker};
+use crate::input::forms::fields::{Fields, FieldsContent, JSON_LOGGING};
 use crate::input::record::Level;
 
 const SLOTS: usize = 512;
@@ -21,13 +21,13 @@ pub(crate) struct Untimed {
 }
 
 #[derive(Clone, Default)]
-struct Slot {
+struct CachedLine {
     after_time: Vec<u8>,
     record: Untimed,
 }
 
 thread_local! {
-    static RECENT: RefCell<(Walker, Vec<Slot>)> = RefCell::new((Walker::default(), vec![Slot::default(); SLOTS]));
+    static RECENT: RefCell<(Walker, Vec<CachedLine>)> = RefCell::new((Walker::default(), vec![CachedLine::default(); SLOTS]));
 }
 
 pub(crate) fn begins(text: &[u8]) -> bool {
@@ -55,23 +55,23 @@ impl Untimed {
     #[inline(never)]
     fn walk(&mut self, line: &[u8], epoch: f64, walker: &mut Walker) {
         self.level = None;
-        let mut reading = Reading { record: self, epoch, found: 0 };
+        let mut reading = RecordSink { record: self, epoch, found: 0 };
         if walker.walk(line, &mut reading).is_err() || reading.found > 1 {
             self.level = None;
         }
     }
 }
 
-struct Reading<'a> {
+struct RecordSink<'a> {
     record: &'a mut Untimed,
     epoch: f64,
     found: usize,
 }
 
-impl Sink for Reading<'_> {
+impl Sink for RecordSink<'_> {
     fn fields(&mut self, fields: &Fields, _: usize) {
         self.found += 1;
-        if let Content::Record { level, source, .. } = fields.content(true)
+        if let FieldsContent::Record { level, source, .. } = fields.content(true)
             && fields.epoch() == Some(self.epoch)
             && !fields.is_labelled()
         {

@@ -1,7 +1,8 @@
 //! Tells whether a text is made of documents that hold objects or audit events, and where one begins.
 
 use super::keys::LeadingKeys;
-use super::{audit, client, klog};
+use super::{audit, client};
+use crate::input::forms::records::klog;
 use crate::input::record::Level;
 use crate::input::utf8::lossy_text;
 

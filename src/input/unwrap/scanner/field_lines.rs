@@ -4,10 +4,13 @@ use std::mem;
 
 use super::pieces::Split;
 use super::{Context, Quoting, Scanner};
-use crate::input::forms::fields::{Content, Fields};
-use crate::input::forms::json::{Sink, Stop};
-use crate::input::forms::role::Role;
-use crate::input::forms::{audit, docker, json, logfmt, structured};
+use crate::input::forms::documents::audit;
+use crate::input::forms::fields::json::{Sink, Stop};
+use crate::input::forms::fields::role::Role;
+use crate::input::forms::fields::{Fields, FieldsContent};
+use crate::input::forms::fields::{json, logfmt};
+use crate::input::forms::records::structured;
+use crate::input::forms::wrappers::docker;
 use crate::input::part::AuditForm;
 use crate::input::record::{Fold, Level, Record};
 use crate::input::stamp::{self, Stamp};
@@ -31,16 +34,16 @@ impl<F: Fold> Scanner<'_, F> {
 
     fn structured(&mut self, line: &[u8], cx: &Context<'_>) -> Option<()> {
         structured::read(line, |epoch, level, record| {
-            let (stamp, lane) = (Stamp::from_epoch(epoch)?, self.router.lane(&[], cx.labelled_by));
-            lane.offer_instant(stamp, || stamp::epoch_instant(epoch));
-            lane.record(&Record::new(level, stamp, &record.source, &record.message, cx.line));
+            let (stamp, assembler) = (Stamp::from_epoch(epoch)?, self.router.assembler(&[], cx.labelled_by));
+            assembler.date_first_record(stamp, || stamp::epoch_instant(epoch));
+            assembler.record(&Record::new(level, stamp, &record.source, &record.message, cx.line));
             Some(())
         })
     }
 
     fn docker(&mut self, line: &[u8], outer: &Context<'_>) -> Option<()> {
         let mut unescaped = mem::take(&mut self.unescaped);
-        let taken = docker::split(line, &mut unescaped).map(|docker::Line { text, stream, time }| {
+        let taken = docker::split(line, &mut unescaped).map(|docker::DockerLine { text, stream, time }| {
             let cx = Context { time, wrappers: outer.wrappers + 1, ..*outer };
             self.piece(Split::of_stream(stream), text, !text.ends_with(b"\n"), &cx);
         });
@@ -50,8 +53,8 @@ impl<F: Fold> Scanner<'_, F> {
 
     /// Returns whether the text was JSON.
     pub fn json(&mut self, prefix: &[u8], text: &[u8], cx: &Context<'_>) -> bool {
-        struct ToScanner<'s, 'a, F>(&'s mut Scanner<'a, F>, &'s [u8], &'s Context<'s>);
-        impl<F: Fold> Sink for ToScanner<'_, '_, F> {
+        struct LineSink<'s, 'a, F>(&'s mut Scanner<'a, F>, &'s [u8], &'s Context<'s>);
+        impl<F: Fold> Sink for LineSink<'_, '_, F> {
             fn fields(&mut self, fields: &Fields, _: usize) {
                 self.0.prefixed_fields(self.1, fields, self.2);
             }
@@ -63,7 +66,7 @@ impl<F: Fold> Scanner<'_, F> {
         }
         let text = lossy_text(text);
         let mut walker = self.walkers.pop().unwrap_or_default();
-        let outcome = walker.walk(text.as_bytes(), &mut ToScanner(self, prefix, cx));
+        let outcome = walker.walk(text.as_bytes(), &mut LineSink(self, prefix, cx));
         self.walkers.push(walker);
         if outcome == Err(Stop::TooDeep) {
             self.router.failure = Some(json::TOO_DEEP.to_owned());
@@ -74,7 +77,7 @@ impl<F: Fold> Scanner<'_, F> {
     pub(super) fn logfmt(&mut self, line: &[u8], cx: &Context<'_>) {
         let mut fields = Fields::default();
         for (key, value) in logfmt::pairs(line) {
-            fields.set(Role::of(Role::Unknown, key), &value);
+            fields.set(Role::from_key(Role::Unknown, key), &value);
         }
         self.quoting = Quoting::Logfmt;
         let first_key = memchr::memchr(b'=', line).and_then(|equals| memchr::memrchr(b' ', &line[..equals]));
@@ -94,20 +97,22 @@ impl<F: Fold> Scanner<'_, F> {
             wrappers: outer.wrappers + 1,
         };
         let (level, stamp, source, is_bare) = match fields.content(self.layout.has_headers) {
-            Content::Record { level, stamp, source } => (level, stamp, source, false),
-            Content::EtcdClient(stamp) => (Level::Warning, stamp.unwrap_or(Stamp::UNKNOWN), &[][..], true),
-            Content::Text => {
+            FieldsContent::Record { level, stamp, source } => (level, stamp, source, false),
+            FieldsContent::EtcdClient(stamp) => {
+                (Level::Warning, stamp.unwrap_or(Stamp::UNKNOWN), &[][..], true)
+            }
+            FieldsContent::Text => {
                 let split = Split::of_stream(fields.get(Role::Stream));
                 return self.piece(split, fields.get(Role::Message), fields.is_partial(), &cx);
             }
         };
-        let lane = self.router.lane(prefix, cx.labelled_by);
+        let assembler = self.router.assembler(prefix, cx.labelled_by);
         fields.write_message(&mut self.message);
         let record = Record::new(level, stamp, source, &self.message, cx.line);
         if is_bare {
-            return lane.bare(&record);
+            return assembler.bare(&record);
         }
-        lane.offer_instant(stamp, || fields.instant());
-        lane.record(&record);
+        assembler.date_first_record(stamp, || fields.instant());
+        assembler.record(&record);
     }
 }

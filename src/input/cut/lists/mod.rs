@@ -7,12 +7,13 @@ mod yaml;
 
 use std::io::{self, Read};
 
-use self::source::Source;
+use self::source::NumberedReader;
 use super::blocks;
 use super::lines::Lines;
-use crate::input::forms::clean::find_zeros;
-use crate::input::forms::dump::{self, DocumentContent};
-use crate::input::forms::{audit, client, klog};
+use crate::input::forms::documents::dump::{self, DocumentContent};
+use crate::input::forms::documents::{audit, client};
+use crate::input::forms::records::klog;
+use crate::input::forms::wrappers::clean::find_zeros;
 use crate::input::part::{Flaw, MAX_OBJECT, Part, Slot, Syntax};
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::Layout;
@@ -49,7 +50,7 @@ impl PartText {
 
 /// Reads as the text would with empty lines in place of its documents, whose parts go to a scanner.
 struct BetweenDocuments<'a, F> {
-    source: Source<'a>,
+    source: NumberedReader<'a>,
     content: DocumentContent,
     scanner: Scanner<'a, F>,
     /// How much of the current line has been passed on, and how many line ends in all.
@@ -157,7 +158,7 @@ pub(super) fn scan<F: Fold>(
 ) -> io::Result<bool> {
     let layout = Layout { has_nested_events: content == DocumentContent::Events, ..Layout::default() };
     let mut between = BetweenDocuments {
-        source: Source::new(text),
+        source: NumberedReader::new(text),
         content,
         scanner: Scanner::new(&layout),
         passed: 0,

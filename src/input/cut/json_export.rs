@@ -1,29 +1,29 @@
-//! Exports that are one JSON document. It is cut between the elements of a list, and each block begins
-//! with the openings of the values around that list, so that their labels apply.
+//! Cuts a log export that is one JSON document between the elements of a list. Each block repeats the
+//! beginnings of the objects around that list, because they hold labels such as the pod's name.
 
 use std::io;
 
-use super::blocks::{Block, Cut, Cutting, MAX_BLOCK, MAX_VALUE};
+use super::blocks::{Block, BlockFormat, Cut, MAX_BLOCK, MAX_VALUE};
 use super::lines;
 use crate::input::forms::fields::Fields;
-use crate::input::forms::json::{MAX_DEPTH, Sink, Stop, TOO_DEEP, Walker};
+use crate::input::forms::fields::json::{MAX_DEPTH, Sink, Stop, TOO_DEEP, Walker};
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::Layout;
 use crate::input::unwrap::scanner::{Context, Scanner};
-use crate::input::unwrap::streams::{Damage, Scanned};
+use crate::input::unwrap::streams::{JsonDamage, Scanned};
 use crate::input::utf8::lossy_text;
 
-/// A shorter list may be one record's fields.
+/// A list is cut only if it has this many elements. A shorter one may be the fields of one record.
 const LONG_LIST: usize = 8;
 /// How much of an object's beginning is repeated in each block, for the labels in it.
 const REPEATED: usize = 16 << 10;
 /// Begins a block that lies after the document.
 const NO_JSON: &[u8] = b"-\n";
 
-pub(super) struct Document<'a>(pub &'a Layout);
+pub(super) struct JsonExport<'a>(pub &'a Layout);
 
 /// An array or object that is open.
-struct Level {
+struct OpenValue {
     start: usize,
     /// The index of its first comma.
     commas: usize,
@@ -31,22 +31,22 @@ struct Level {
 
 /// What is open at the end of a text, found by brackets and quotes alone.
 #[derive(Default)]
-struct Outline {
-    levels: Vec<Level>,
+struct OpenValues {
+    levels: Vec<OpenValue>,
     /// The ends of the top-level values, and then the commas of each level.
     commas: Vec<usize>,
     /// Where it stops being JSON, if it does.
     text: Option<usize>,
 }
 
-impl Outline {
-    fn of(text: &[u8]) -> io::Result<Self> {
+impl OpenValues {
+    fn scan(text: &[u8]) -> io::Result<Self> {
         let (mut outline, mut at) = (Self::default(), 0);
         while let Some(&byte) = text.get(at) {
             match byte {
                 b' ' | b'\n' | b'\t' | b'\r' => {}
                 b'{' | b'[' if outline.levels.len() == MAX_DEPTH => return Err(io::Error::other(TOO_DEEP)),
-                b'{' | b'[' => outline.levels.push(Level { start: at, commas: outline.commas.len() }),
+                b'{' | b'[' => outline.levels.push(OpenValue { start: at, commas: outline.commas.len() }),
                 _ if outline.levels.is_empty() => return Ok(Self { text: Some(at), ..outline }),
                 b'"' => {
                     at = string_end(text, at + 1);
@@ -106,12 +106,12 @@ fn string_end(text: &[u8], mut at: usize) -> usize {
     text.len()
 }
 
-impl Cutting for Document<'_> {
+impl BlockFormat for JsonExport<'_> {
     /// A smaller block could end within one record's own lists.
     const LEAST: usize = 128 << 10;
 
     fn cut(&self, text: &mut [u8]) -> io::Result<Option<Cut>> {
-        let outline = Outline::of(text)?;
+        let outline = OpenValues::scan(text)?;
         if let Some(from) = outline.text {
             let end = lines::boundary(&text[from..], self.0);
             return Ok(end.map(|end| Cut { end: from + end, opening: NO_JSON.to_vec() }));
@@ -140,7 +140,7 @@ impl Cutting for Document<'_> {
         let (text, repeated) = (lossy_text(block.text), lossy_text(&block.text[..block.repeated]).len());
         let text = text.as_bytes();
         let mut sink =
-            ToScanner { scanner: Scanner::new(self.0), text, repeated, counted: repeated, line: 1 };
+            ExportSink { scanner: Scanner::new(self.0), text, repeated, counted: repeated, line: 1 };
         let stop = Walker::default().walk(text, &mut sink).err();
 
         let end = match stop {
@@ -148,8 +148,8 @@ impl Cutting for Document<'_> {
             _ => text.len(),
         };
         sink.message_at(end);
-        let ToScanner { mut scanner, line, .. } = sink;
-        let damage = |is_cut_short| Damage { line, is_cut_short, follows_records: scanner.has_records() };
+        let ExportSink { mut scanner, line, .. } = sink;
+        let damage = |is_cut_short| JsonDamage { line, is_cut_short, follows_records: scanner.has_records() };
         let damage = match stop {
             Some(Stop::Invalid(_)) => Some(damage(false)),
             Some(Stop::CutShort) if block.is_last => Some(damage(true)),
@@ -162,7 +162,7 @@ impl Cutting for Document<'_> {
     }
 }
 
-struct ToScanner<'a, F> {
+struct ExportSink<'a, F> {
     scanner: Scanner<'a, F>,
     text: &'a [u8],
     /// What ends before this offset was in the block before.
@@ -172,7 +172,7 @@ struct ToScanner<'a, F> {
     line: u64,
 }
 
-impl<F: Fold> Sink for ToScanner<'_, F> {
+impl<F: Fold> Sink for ExportSink<'_, F> {
     fn fields(&mut self, fields: &Fields, offset: usize) {
         if offset > self.repeated {
             self.scanner.fields(fields, &Context::at(self.line));

@@ -1,6 +1,6 @@
 //! The container runtime's line format: `<time> stdout|stderr P|F <text>`.
 
-pub(crate) struct Line<'a> {
+pub(crate) struct CriLine<'a> {
     pub time: &'a [u8],
     pub is_stderr: bool,
     /// The text continues in the stream's next line.
@@ -14,7 +14,7 @@ const TIME: std::ops::Range<usize> = 20..40;
 const USUAL_TIME: usize = 30;
 
 #[inline]
-pub(crate) fn split(line: &[u8]) -> Option<Line<'_>> {
+pub(crate) fn split(line: &[u8]) -> Option<CriLine<'_>> {
     if !line.first()?.is_ascii_digit() {
         return None;
     }
@@ -30,7 +30,7 @@ pub(crate) fn split(line: &[u8]) -> Option<Line<'_>> {
         _ => return None,
     };
     let text = if text.is_empty() { text } else { text.strip_prefix(b" ")? };
-    matches!(marks[8], b'P' | b'F').then(|| Line {
+    matches!(marks[8], b'P' | b'F').then(|| CriLine {
         time: &line[..space],
         is_stderr,
         is_partial: marks[8] == b'P',

@@ -2,7 +2,7 @@
 
 use jiter::Jiter;
 
-pub(crate) struct Line<'a> {
+pub(crate) struct DockerLine<'a> {
     /// With its line end, unless it goes on in the next.
     pub text: &'a [u8],
     pub stream: &'a [u8],
@@ -11,7 +11,7 @@ pub(crate) struct Line<'a> {
 
 /// `None` for any other JSON, such as a line to which a collector has added labels.
 #[inline]
-pub(crate) fn split<'a>(line: &'a [u8], unescaped: &'a mut Vec<u8>) -> Option<Line<'a>> {
+pub(crate) fn split<'a>(line: &'a [u8], unescaped: &'a mut Vec<u8>) -> Option<DockerLine<'a>> {
     let rest = line.strip_prefix(b"{\"log\":")?.strip_suffix(b"\"}")?;
     let (rest, time) = rest.split_at(memchr::memrchr(b'"', rest)? + 1);
     let (rest, stream) = rest.strip_suffix(b"\",\"time\":\"")?.split_last_chunk::<6>()?;
@@ -22,7 +22,7 @@ pub(crate) fn split<'a>(line: &'a [u8], unescaped: &'a mut Vec<u8>) -> Option<Li
     // Only a string with an escape is copied.
     *unescaped = json.into_tape();
     let text = if length? + 2 == quoted.len() { &quoted[1..quoted.len() - 1] } else { &unescaped[..] };
-    Some(Line { text, stream, time })
+    Some(DockerLine { text, stream, time })
 }
 
 #[cfg(test)]

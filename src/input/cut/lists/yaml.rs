@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::io;
 
-use super::source::Source;
+use super::source::NumberedReader;
 use super::{PartText, Receiver};
-use crate::input::forms::client;
-use crate::input::forms::dump::yaml_key;
+use crate::input::forms::documents::client;
+use crate::input::forms::documents::dump::yaml_key;
 use crate::input::part::{Slot, Syntax};
 
 /// An object has a few keys of its own, so no more than this many are remembered.
@@ -28,7 +28,7 @@ struct YamlCutter {
 }
 
 /// Reads the document that the source's current line opens.
-pub(super) fn document(source: &mut Source<'_>, receiver: Receiver<'_>) -> io::Result<()> {
+pub(super) fn document(source: &mut NumberedReader<'_>, receiver: Receiver<'_>) -> io::Result<()> {
     let margin = indent(&source.current);
     let is_list = source.current[margin..].starts_with(b"-");
     let mut cutter = YamlCutter {

@@ -1,9 +1,16 @@
 //! The fields of one JSON object, logfmt line or CSV row, sorted by what they mean.
 
+pub(crate) mod columns;
+pub(crate) mod json;
+pub(crate) mod logfmt;
+pub(crate) mod role;
+
 use jiff::Timestamp;
 
-use super::role::Role;
-use super::{klog, section};
+use self::role::Role;
+use crate::input::forms::documents::audit;
+use crate::input::forms::records::klog;
+use crate::input::forms::wrappers::section;
 use crate::input::origin::{Origin, says_neighbour};
 use crate::input::record::{Level, MAX_RECORD, UNKNOWN_SOURCE};
 use crate::input::stamp::{self, Stamp};
@@ -26,7 +33,7 @@ const VALUES: [(Role, &str); 5] = [
 ];
 
 /// What some fields hold.
-pub(crate) enum Content<'a> {
+pub(crate) enum FieldsContent<'a> {
     /// Lines of a log, still with their headers.
     Text,
     /// A record whose header is in fields.
@@ -50,7 +57,7 @@ fn holds_record(value: &[u8]) -> bool {
     value.len() > 24
         && (klog::header(value).is_some()
             || value.starts_with(JSON_LOGGING)
-            || super::audit::is_native(value)
+            || audit::is_native(value)
             || klog::find(&value[..value.len().min(PREFIX)]).is_some())
 }
 
@@ -177,25 +184,25 @@ impl Fields {
     }
 
     /// Where the text has headers, a level and a time do not make a record: further lines have those too.
-    pub fn content(&self, has_headers: bool) -> Content<'_> {
+    pub fn content(&self, has_headers: bool) -> FieldsContent<'_> {
         if self.holds_record {
-            return Content::Text;
+            return FieldsContent::Text;
         }
         if self.get(Role::Logger) == b"etcd-client"
             || self.get(Role::Message) == b"retrying of unary invoker failed"
         {
-            return Content::EtcdClient(Stamp::from_wall_clock(self.get(Role::Epoch)));
+            return FieldsContent::EtcdClient(Stamp::from_wall_clock(self.get(Role::Epoch)));
         }
         let stamp = || self.epoch.map_or_else(|| Stamp::from_text(self.get(Role::Time)), Stamp::from_epoch);
         let is_record = self.has(Role::Source) || (!has_headers && self.has(Role::Severity));
-        let Some(stamp) = is_record.then(stamp).flatten() else { return Content::Text };
+        let Some(stamp) = is_record.then(stamp).flatten() else { return FieldsContent::Text };
         let level = match self.get(Role::Severity).first().map(u8::to_ascii_uppercase) {
             _ if self.is_json_logging() && !self.has(Role::Verbosity) => Level::Error,
             Some(b'C' | b'A') => Level::Fatal,
             initial => initial.and_then(Level::from_initial).unwrap_or(Level::Info),
         };
         let source = if self.has(Role::Source) { self.get(Role::Source) } else { UNKNOWN_SOURCE };
-        Content::Record {
+        FieldsContent::Record {
             level,
             stamp,
             source: &source[memchr::memrchr(b'/', source).map_or(0, |slash| slash + 1)..],

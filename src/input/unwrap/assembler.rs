@@ -6,12 +6,12 @@ use crate::input::record::{Fold, Folded, Level, MAX_RECORD, Record};
 use crate::input::stamp::{DAY, Stamp};
 
 /// How many lines wait for a header that has not come yet.
-const HELD: usize = 64;
+const MAX_WAITING_LINES: usize = 64;
 /// How far a line's own clock may be behind the record before it.
 const SKEW: i64 = 60_000_000;
 
 #[derive(Debug, Clone)]
-struct Owned {
+struct OwnedRecord {
     level: Level,
     stamp: Stamp,
     source: Vec<u8>,
@@ -19,8 +19,8 @@ struct Owned {
     line: u64,
 }
 
-impl Owned {
-    fn of(record: &Record<'_>) -> Self {
+impl OwnedRecord {
+    fn copy(record: &Record<'_>) -> Self {
         let Record { level, stamp, line, .. } = *record;
         Self { level, stamp, source: record.source.to_vec(), message: record.message.to_vec(), line }
     }
@@ -31,18 +31,18 @@ impl Owned {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Lane<F> {
+pub(super) struct Assembler<F> {
     fold: F,
     newest_first: bool,
     last: Option<Stamp>,
     /// A record whose value goes on in the following lines.
-    open: Option<Owned>,
+    open: Option<OwnedRecord>,
     /// Newest first, a record's further lines come before it.
     continuations: Vec<Vec<u8>>,
-    undated: Vec<Owned>,
+    undated: Vec<OwnedRecord>,
 }
 
-impl<F: Fold> Lane<F> {
+impl<F: Fold> Assembler<F> {
     pub fn new(newest_first: bool) -> Self {
         Self { newest_first, ..Self::default() }
     }
@@ -59,7 +59,7 @@ impl<F: Fold> Lane<F> {
         self.last = Some(record.stamp);
         // Only problems span lines in a way that matters, and they are never at Info.
         if record.level != Level::Info && matches!(record.message, [.., b'=', b'<'] | [.., b'{']) {
-            self.open = Some(Owned::of(record));
+            self.open = Some(OwnedRecord::copy(record));
             while let Some(line) = self.continuations.pop() {
                 self.append(&line);
             }
@@ -78,9 +78,9 @@ impl<F: Fold> Lane<F> {
         self.fold.add_again(folded, stamp, line).map(|()| self.last = Some(stamp))
     }
 
-    /// Passes on the year and zone of the first record, which is all that needs them.
+    /// Gives the fold the full time of the first record. klog has no year or zone, but a wrapper may.
     #[inline(always)]
-    pub fn offer_instant(&mut self, stamp: Stamp, instant: impl FnOnce() -> Option<Timestamp>) {
+    pub fn date_first_record(&mut self, stamp: Stamp, instant: impl FnOnce() -> Option<Timestamp>) {
         if self.last.is_none()
             && let Some(instant) = instant()
         {
@@ -100,10 +100,10 @@ impl<F: Fold> Lane<F> {
         if !self.newest_first {
             return self.append(line);
         }
-        if self.continuations.len() == HELD {
+        if self.continuations.len() == MAX_WAITING_LINES {
             self.continuations.remove(0);
         }
-        self.continuations.push(line[..line.len().min(MAX_RECORD / HELD)].to_vec());
+        self.continuations.push(line[..line.len().min(MAX_RECORD / MAX_WAITING_LINES)].to_vec());
     }
 
     fn append(&mut self, line: &[u8]) {
@@ -121,11 +121,11 @@ impl<F: Fold> Lane<F> {
         }
     }
 
-    /// Takes a line that klog did not write. Its own stamp, if any, counts only where it fits its neighbour's.
+    /// Takes a line that klog did not write. It gets the time of the record next to it, unless its own is close to that.
     pub fn bare(&mut self, record: &Record<'_>) {
         match self.last {
             Some(last) if !self.newest_first => self.add_beside(record, Some(Stamp(last.0 + 1))),
-            _ if self.undated.len() < HELD => self.undated.push(Owned::of(record)),
+            _ if self.undated.len() < MAX_WAITING_LINES => self.undated.push(OwnedRecord::copy(record)),
             _ => self.add_beside(record, None),
         }
     }

@@ -46,7 +46,7 @@ pub(crate) fn is_of_events(name: &[u8]) -> bool {
 }
 
 pub(crate) fn column(name: &[u8]) -> Role {
-    Role::of(Role::Unknown, bare(name))
+    Role::from_key(Role::Unknown, bare(name))
 }
 
 fn bare(name: &[u8]) -> &[u8] {

@@ -29,7 +29,7 @@ pub(crate) fn has_native(text: &[u8]) -> bool {
 }
 
 /// Whether a line among such events is the end of one whose beginning is lost.
-pub(crate) fn is_remnant(line: &[u8]) -> bool {
+pub(crate) fn is_event_tail(line: &[u8]) -> bool {
     !is_native(line) && memmem::find(line, b"\"stageTimestamp\":\"").is_some() && !has_native(line)
 }
 

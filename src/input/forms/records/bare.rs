@@ -2,17 +2,17 @@
 
 use memchr::memmem;
 
-use super::prefix;
+use crate::input::forms::wrappers::prefix;
 
 /// How a process says that it dies, when it does not use klog.
-const LAST_WORDS: [&str; 3] = ["Error: ", "panic: ", "fatal error: "];
+const DEATH_MESSAGES: [&str; 3] = ["Error: ", "panic: ", "fatal error: "];
 
-/// Whether a line is how a process dies.
-pub(crate) fn is_last_words(text: &[u8]) -> bool {
-    LAST_WORDS.iter().any(|words| text.starts_with(words.as_bytes()))
+/// Whether a process prints this line as it dies.
+pub(crate) fn is_death_message(text: &[u8]) -> bool {
+    DEATH_MESSAGES.iter().any(|words| text.starts_with(words.as_bytes()))
 }
 
-/// Whether a header that comes after this text lies within a process's last words, as a quotation.
+/// Whether a header that comes after this text is only quoted by a fatal message of logrus.
 pub(crate) fn quotes_a_record(before: &[u8]) -> bool {
     const OPENING: &[u8] = b"level=fatal msg=\"";
     before.len() > OPENING.len()
@@ -21,9 +21,9 @@ pub(crate) fn quotes_a_record(before: &[u8]) -> bool {
         })
 }
 
-/// Where such words begin behind a prefix, when no record has shown the prefix's form.
+/// Where a death message begins after a prefix. It is for logs in which no record has shown the prefix's form.
 pub(crate) fn after_prefix(line: &[u8]) -> Option<usize> {
-    let at = LAST_WORDS.iter().find_map(|words| memmem::find(line, words.as_bytes()))?;
+    let at = DEATH_MESSAGES.iter().find_map(|words| memmem::find(line, words.as_bytes()))?;
     (prefix::untimed(&line[..at]).is_empty() || !prefix::origin(&line[..at]).is_empty()).then_some(at)
 }
 
@@ -32,7 +32,7 @@ pub(crate) fn split(message: &[u8]) -> (&[u8], &[u8]) {
     let etcd = memchr::memchr_iter(b'{', message).find(|&at| message[at..].starts_with(b"{\"level\":"));
     let crash = || {
         let stack = memchr::memchr_iter(b'[', message).find(|&at| message[at..].starts_with(b"[running]"))?;
-        LAST_WORDS[1..].iter().find_map(|words| memmem::find(&message[..stack], words.as_bytes()))
+        DEATH_MESSAGES[1..].iter().find_map(|words| memmem::find(&message[..stack], words.as_bytes()))
     };
     let (message, trailing) = message.split_at(etcd.or_else(crash).unwrap_or(message.len()));
     (message.trim_ascii_end(), trailing)
