@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::presentation::Presentation;
 use super::{digest, timing};
-use crate::compare::{Deviation, RunReport, StageState};
-use crate::model::Severity;
+use crate::compare::{Deviation, RunReport, StageReport, StageState};
+use crate::model::{DeviationType, Severity};
 use crate::render::junit::{CaseStatus, Suite, TestCase, document};
 use crate::render::plain;
 use crate::series::StageTiming;
@@ -38,11 +38,8 @@ fn suite(run: &RunReport, fails_on: Severity) -> Suite {
             .collect_vec();
         let mut case =
             TestCase { time: stage.took, ..case(&format!("stage {}", stage.name), &own, fails_on) };
-        // Its cause fails elsewhere, but it did not pass either.
-        if stage.state != StageState::Complete && matches!(case.status, CaseStatus::Passed) {
-            let is_unjudged = stage.state == StageState::Unjudged;
-            case.status =
-                CaseStatus::Skipped(if is_unjudged { "not judged" } else { "not all of it happened" });
+        if let (CaseStatus::Passed, Some(why)) = (&case.status, why_skipped(stage, run)) {
+            case.status = CaseStatus::Skipped(why);
         }
         cases.push(case);
     }
@@ -61,9 +58,26 @@ fn suite(run: &RunReport, fails_on: Severity) -> Suite {
     }
 }
 
+/// Why a stage that has no failure of its own did not pass either.
+fn why_skipped(stage: &StageReport, run: &RunReport) -> Option<&'static str> {
+    match stage.state {
+        StageState::Unjudged => Some("not judged"),
+        // A stage with no time has only objects, and the run may lack the source that shows them.
+        StageState::Complete => {
+            (stage.took.is_none() && run.deviations.iter().any(is_unseen)).then_some("not checked")
+        }
+        _ => Some("not all of it happened"),
+    }
+}
+
+fn is_unseen(deviation: &Deviation) -> bool {
+    deviation.kind == DeviationType::Unseen
+}
+
 fn case(name: &str, deviations: &[&Deviation], fails_on: Severity) -> TestCase {
     let status = match deviations.first().filter(|worst| worst.severity >= fails_on) {
         Some(worst) => CaseStatus::Failed { kind: worst.kind.to_string(), message: plain(&worst.summary) },
+        None if deviations.iter().copied().any(is_unseen) => CaseStatus::Skipped("not checked"),
         None => CaseStatus::Passed,
     };
     TestCase {

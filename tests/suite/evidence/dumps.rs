@@ -337,3 +337,17 @@ fn zeros_anywhere_in_a_dump_are_damage() {
         }
     }
 }
+
+#[test]
+fn junit_does_not_pass_the_objects_of_a_run_that_has_no_dump() {
+    let sandbox = Sandbox::new();
+    sandbox.put("good/kube-apiserver.log", Log::healthy().text()).put("a.log", Log::healthy().text());
+    sandbox.put("good/objects.json", list([object("Deployment", "a/web", json!({}))]));
+    sandbox.run("learn good -o golden.yaml").exits(0);
+    let xml = sandbox.run("check -b golden.yaml a.log --fail-on never --format junit").out;
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    let is_unseen =
+        |case: &roxmltree::Node| case.attribute("name").is_some_and(|name| name.starts_with("unseen"));
+    let unseen = document.descendants().find(is_unseen).unwrap();
+    assert!(unseen.children().any(|it| it.has_tag_name("skipped") || it.has_tag_name("failure")), "{xml}");
+}
