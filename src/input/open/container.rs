@@ -11,7 +11,7 @@ use super::failure::{describe, explained, is_explained};
 use super::format::ContainerFormat;
 use super::listing::STDIN;
 use super::meter::{MAX_DEPTH, Meter};
-use super::{gzip, zip, zstd};
+use super::{gzip, zip};
 use crate::Error;
 use crate::input::cut::blocks::{self, BLOCK};
 use crate::input::cut::text::{self, Text};
@@ -145,7 +145,7 @@ impl<F: Fold> Unpacker<'_, F> {
                 self.open(location, &mut gzip::Members::new(&mut bytes), None, depth + 1)?
             }
             (ContainerFormat::Zstd, _) => {
-                self.open(location, &mut zstd::Frames::new(&mut bytes), None, depth + 1)?
+                self.open(location, &mut zstd::Decoder::with_buffer(&mut bytes)?, None, depth + 1)?
             }
             (ContainerFormat::Xz, _) => {
                 let mut plain = lzma_rust2::XzReader::new_mem_limit(&mut bytes, true, MAX_XZ_KIB);

@@ -9,4 +9,3 @@ mod gzip;
 pub(super) mod listing;
 mod meter;
 mod zip;
-mod zstd;
