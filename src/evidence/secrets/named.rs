@@ -91,9 +91,14 @@ fn is_in_path(before: &[u8], name: &str, is_set_apart: bool) -> bool {
     before.ends_with(b"/") || (!is_set_apart && (name.contains(['-', '.']) || before.ends_with(b":")))
 }
 
-/// Whether it is a word or an object's name, as in `cannot get token: connection refused`.
+/// Whether it is a word, an object's name or a kind, as in `cannot get token: connection refused` and
+/// `cannot watch *v1.Secret: failed to list`.
 fn may_end_a_phrase(name: &str) -> bool {
-    !name.contains('_') && !name[1..].contains(char::is_uppercase) && !is_password(&name.to_lowercase())
+    let last = name.rsplit('.').next().unwrap_or(name);
+    let is_kind = last.starts_with(char::is_uppercase) && last.contains(char::is_lowercase);
+    !name.contains('_')
+        && (is_kind || !last.contains(char::is_uppercase))
+        && !is_password(&name.to_lowercase())
 }
 
 /// Whether it is a plain word, or a Go package, and more words follow.
@@ -102,7 +107,8 @@ fn begins_a_phrase(word: &str, after: &[u8]) -> bool {
         'A'..='Z' => at == 0,
         _ => letter.is_ascii_lowercase() || "/'".contains(letter),
     });
-    is_plain && word.len() < 20 && matches!(after, [b' ', _, ..] | [b':', b' ', ..])
+    let is_count = word.len() < 3 && word.bytes().all(|byte| byte.is_ascii_digit());
+    (is_plain || is_count) && word.len() < 20 && matches!(after, [b' ', _, ..] | [b':', b' ', ..])
 }
 
 fn is_object_reference(value: &[u8]) -> bool {

@@ -90,6 +90,7 @@ fn ordinary_messages_stay_as_they_are() {
         "pull ghcr.io/acme/vault-token:v1.2",
         "[invalid bearer token, service account token has expired]",
         r#"failed to fetch anonymous token: Get "https://auth/token?scope=pull": EOF"#,
+        "Failed to watch *v1.Secret: failed to list a.io/v1, Kind=ExternalSecret: 1 error occurred",
         "invalid signature: crypto/rsa: verification error",
         r#"User "system:serviceaccount:sealed-secret:default" cannot list secrets: denied"#,
         "--anonymous-auth=false --authorization-mode=Node,RBAC --token is required",
