@@ -119,7 +119,7 @@ impl Attachment {
 
     /// When its cluster was created, if it has `kube-system`, which nobody can delete.
     pub(super) fn founded(&self) -> Option<Timestamp> {
-        let namespace = hash(&Id::new(Resource::Namespace, "", "kube-system"));
+        let namespace = hash(Id::new(Resource::Namespace, "", "kube-system"));
         self.births().into_iter().find(|(id, _)| *id == namespace)?.1
     }
 
