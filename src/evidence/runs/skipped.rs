@@ -165,6 +165,9 @@ pub(super) fn what_it_is(lookalike: Lookalike) -> &'static str {
         Lookalike::Dump => {
             "it has Kubernetes objects, but none that the apiserver stored and that bootdiff compares"
         }
+        Lookalike::Table => {
+            "it is a table for people to read; run that `kubectl get` or `helm list` again with `-o json`"
+        }
         Lookalike::BinaryJournal => "it is a binary journal; pass what `journalctl --file` prints for it",
     }
 }

@@ -13,6 +13,8 @@ pub(crate) enum Lookalike {
     ClientError,
     AuditLog,
     Dump,
+    /// What `kubectl get` or `helm list` prints without `-o json`.
+    Table,
     Baseline,
     BinaryJournal,
 }
@@ -37,6 +39,8 @@ impl Lookalike {
             Some(Self::AuditLog)
         } else if let Some(content) = dump::content(head, true) {
             Some(if content == DocumentContent::Objects { Self::Dump } else { Self::AuditLog })
+        } else if client::is_table(head) {
+            Some(Self::Table)
         } else if head.starts_with(b"schema:") || has("\nschema:") {
             Some(Self::Baseline)
         } else {

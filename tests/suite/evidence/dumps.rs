@@ -351,3 +351,11 @@ fn junit_does_not_pass_the_objects_of_a_run_that_has_no_dump() {
     let unseen = document.descendants().find(is_unseen).unwrap();
     assert!(unseen.children().any(|it| it.has_tag_name("skipped") || it.has_tag_name("failure")), "{xml}");
 }
+
+#[test]
+fn a_table_in_place_of_a_dump_names_the_missing_flag() {
+    let pods = format!("{UNREACHABLE}NAMESPACE   NAME   READY   AGE\nshop        web    1/1     5m\n");
+    for table in [&pods, "NAME\tNAMESPACE\tREVISION\nweb\tshop\t1\n"] {
+        Sandbox::new().put("a.txt", table).run("parse a.txt").refuses("-o json");
+    }
+}

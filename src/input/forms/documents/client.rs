@@ -39,6 +39,17 @@ pub(crate) fn is_message(line: &[u8]) -> bool {
         || klog::header(line).is_some_and(|header| begins_with_any(header.source, &REMARKING_FILES))
 }
 
+/// Whether a text begins with the column names of a table that kubectl or Helm printed.
+pub(crate) fn is_table(head: &[u8]) -> bool {
+    let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let heading = lines.find(|line| !line.is_empty() && !is_message(line)).unwrap_or_default();
+    let columns: Vec<_> = heading.split(u8::is_ascii_whitespace).collect();
+    columns.len() > 1
+        && columns.contains(&&b"NAME"[..])
+        && heading.starts_with(b"NAME")
+        && !heading.iter().any(u8::is_ascii_lowercase)
+}
+
 fn begins_with_any(text: &[u8], beginnings: &[&str]) -> bool {
     beginnings.iter().any(|beginning| text.starts_with(beginning.as_bytes()))
 }
