@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::evidence::secrets::hide_secrets;
 use crate::input::Stamp;
 use crate::model::Sighting;
 
@@ -22,14 +21,6 @@ pub(crate) struct Example {
     /// An error's first line, and its innermost part.
     pub error: String,
     pub cause: String,
-}
-
-impl Example {
-    /// Every block makes its own examples, so this is left until one of them is chosen.
-    pub fn without_secrets(self) -> Self {
-        let [error, cause] = [&self.error, &self.cause].map(|text| hide_secrets(text).into_owned());
-        Self { record: hide_secrets(&self.record).into(), error, cause, ..self }
-    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -1,6 +1,5 @@
 //! All that is kept of some records: each distinct event, with when it happened.
 
-use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use indexmap::{Equivalent, IndexMap};
@@ -13,7 +12,8 @@ use super::messages::event::{Event, Extract};
 use super::messages::message::{before, file_name};
 use super::messages::progress;
 use super::sightings::{Example, Sightings};
-use crate::input::{Fold, Folded, Level, Record, Stamp};
+use crate::evidence::secrets::hide_secrets_in_bytes;
+use crate::input::{Fold, Folded, Level, Record, Stamp, lossy_text};
 use crate::model::Sighting;
 
 const MAX_MILESTONES: usize = 100_000;
@@ -32,15 +32,10 @@ pub(crate) struct Key {
 impl Key {
     pub fn into_subject_and_detail(self) -> (String, String) {
         let mut subject = String::from_utf8(self.text.into())
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+            .unwrap_or_else(|error| lossy_text(error.as_bytes()).into_owned());
         let detail = subject.find('\0').map(|at| subject.drain(at..).as_str()[1..].to_owned());
         (subject, detail.unwrap_or_default())
     }
-}
-
-/// Like `String::from_utf8_lossy`, and several times as fast on ASCII.
-fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// Looks a key up without allocating it.
@@ -132,14 +127,17 @@ impl Fold for Summary {
 }
 
 fn example(event: Event, record: &Record<'_>, extract: &Extract) -> Example {
-    let quoted = |most: usize| lossy(&record.message[..record.message.len().min(most)]);
-    let (source, value) = (lossy(file_name(record.source)).into_owned(), lossy(&extract.value).into_owned());
+    // Cutting first could leave part of a password without the `@` that marks it.
+    let message = hide_secrets_in_bytes(record.message);
+    let quoted = |most: usize| lossy_text(&message[..message.len().min(most)]);
+    let (source, value) =
+        (lossy_text(file_name(record.source)).into_owned(), lossy_text(&extract.value).into_owned());
     if !event.quotes_error() {
         return Example { record: quoted(QUOTED).into(), source, value, ..Example::default() };
     }
-    let first_line = |text: &[u8]| lossy(before(text, "\n")).into_owned();
+    let first_line = |text: &[u8]| lossy_text(before(text, "\n")).into_owned();
     // What follows an audit error's first line is the events that it lost.
-    let record = lossy(before(quoted(QUOTED_OF_ERROR).as_bytes(), "Impacted events")).into();
+    let record = lossy_text(before(quoted(QUOTED_OF_ERROR).as_bytes(), "Impacted events")).into();
     Example { record, source, value, error: first_line(&extract.error), cause: first_line(&extract.cause) }
 }
 

@@ -51,8 +51,7 @@ impl Logged {
         let elapsed = elapsed.sorted().collect();
         let event = key.event;
         let (subject, detail) = key.into_subject_and_detail();
-        let example =
-            if event.quotes_error() { sightings.example.without_secrets() } else { sightings.example };
+        let example = sightings.example;
         Self { event, subject, detail, example, sightings: elapsed, files }
     }
 
