@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 use strum::VariantArray;
 
-use crate::baseline::{Baseline, Entry, SubjectIndex, is_pattern};
+use crate::baseline::{Baseline, Entry, SubjectIndex, is_pattern, matches};
 use crate::model::{Evidence, Kind, Milestone, Place, Run, Scope};
 
 /// Something required that the run lacks.
@@ -116,7 +116,19 @@ impl<'a> Alignment<'a> {
             }
         }
         baseline.optional.lists.entries().for_each(|entry| _ = claim(&entry));
-        let unlisted = milestones.iter().zip(is_listed).filter(|(_, is_listed)| !is_listed);
+        // An audit log without bodies does not show a service's address, so a listed one may be headless.
+        let may_be_headless = |milestone: &Milestone| {
+            milestone.kind == Kind::Service
+                && milestone.value.is_none()
+                && baseline
+                    .objects
+                    .iter()
+                    .any(|it| it.kind == Kind::Service && matches(it.subject, &milestone.subject))
+        };
+        let unlisted = milestones
+            .iter()
+            .zip(is_listed)
+            .filter(|(milestone, is_listed)| !is_listed && !may_be_headless(milestone));
         aligned.extras.extend(unlisted.map(|(milestone, _)| Extra::of(milestone)));
         aligned
     }
