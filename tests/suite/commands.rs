@@ -7,12 +7,7 @@ use crate::sandbox::{Output, Sandbox, project_file};
 
 #[test]
 fn examples_print_what_they_show() {
-    trycmd::TestCases::new()
-        .env("COLUMNS", "100")
-        .env("BOOTDIFF_BASELINE", "")
-        .case("tests/cmd/*.md")
-        .case("README.md")
-        .case("docs/*.md");
+    trycmd::TestCases::new().env("COLUMNS", "100").case("tests/cmd/*.md").case("README.md").case("docs/*.md");
 }
 
 #[test]

@@ -216,12 +216,9 @@ fn a_run_goes_to_its_pin_or_else_to_the_nearest() {
     };
     assert_eq!(
         outcome(0),
-        ["b/edge.yaml nearest pass", "b/storage.yaml nearest pass", "b/plain.yaml nearest pass"]
+        ["b/edge.yaml nearest pass", "b/storage.yaml nearest pass", "b/plain.yaml nearest warn"]
     );
-    sandbox
-        .run("check -b b/edge.yaml -b b/storage.yaml edge")
-        .exits(0)
-        .prints("can pass as a smaller flavour");
+    sandbox.run("check -b b/edge.yaml -b b/storage.yaml edge").exits(0).prints("PASS");
 
     sandbox.put("b/storage.yaml", sandbox.get("b/storage.yaml") + "clusters: [storage-*]\nwindow: 30m\n");
     assert_eq!(

@@ -88,7 +88,7 @@ kind: List
 items:
 - apiVersion: apps/v1
   kind: Deployment
-  metadata: {{name: api, namespace: login, uid: a1, resourceVersion: '7', generation: 1, creationTimestamp: '2025-12-10T02:01:00Z'}}
+  metadata: {{name: api, namespace: login, uid: a1, resourceVersion: '7', generation: 1}}
   spec: {{replicas: 1, template: {{spec: {{containers: [{{name: api, image: 'example.org/login:{tag}'}}]}}}}}}
   status: {{observedGeneration: 1, replicas: 1, updatedReplicas: 1, readyReplicas: {ready}, availableReplicas: {ready}}}
 "

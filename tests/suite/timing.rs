@@ -114,7 +114,7 @@ fn every_format_has_the_table() {
         match format {
             "junit" => _ = output.prints("<failure"),
             "json" => jsonschema::validate(&sandbox.run("schema report").json(), &output.json()).unwrap(),
-            _ => _ = output.prints("WARN"),
+            _ => _ = output.prints("FAIL"),
         }
     }
 }

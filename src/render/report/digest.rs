@@ -47,13 +47,7 @@ pub(super) fn counts(run: &RunReport) -> String {
 }
 
 pub(super) fn run_outcome(run: &RunReport) -> String {
-    let milestones = format!(
-        "{} of {} milestones as expected, checked through {}",
-        run.matched,
-        run.required,
-        words::offset(run.checked_through)
-    );
-    [counts(run), milestones].into_iter().filter(|part| !part.is_empty()).join("; ")
+    [counts(run), run.checked()].into_iter().filter(|part| !part.is_empty()).join("; ")
 }
 
 /// The report's last line: a label, and the text that follows it.

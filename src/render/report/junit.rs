@@ -89,8 +89,10 @@ fn case(name: &str, deviations: &[&Deviation], fails_on: Severity) -> TestCase {
 }
 
 fn describe(deviation: &Deviation) -> String {
-    let line =
-        deviation.pointer.line.map(|_| format!("in the log: {}", digest::line_in_words(&deviation.pointer)));
+    let line = deviation.pointer.line.map(|_| {
+        let file = deviation.pointer.file.as_deref().unwrap_or("the log");
+        format!("in {file}: {}", digest::line_in_words(&deviation.pointer))
+    });
     let details = digest::versus(deviation)
         .into_iter()
         .chain(digest::details(deviation, usize::MAX))
