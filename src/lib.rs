@@ -28,7 +28,6 @@
 //! # Ok::<(), bootdiff::Error>(())
 //! ```
 
-mod accept;
 mod baseline;
 mod cli;
 mod compare;
@@ -38,15 +37,15 @@ mod fitness;
 mod follow;
 mod input;
 mod kubernetes;
+mod learn;
 mod model;
 mod notes;
-mod relearn;
 mod render;
 mod series;
 mod words;
 mod yaml_limits;
 
-pub use baseline::{Baseline, LearnOptions, Learned};
+pub use baseline::Baseline;
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use compare::{
@@ -55,10 +54,10 @@ pub use compare::{
 };
 pub use error::Error;
 pub use evidence::{Merge, ReadOptions, read, read_from};
-pub use fitness::learn;
 pub use jiff::civil::Date;
+pub use learn::{LearnOptions, Learned, learn};
 pub use model::{
-    Attribute, Callee, DeviationType, Evidence, EvidenceSet, Kind, Milestone, Place, Problem, ProblemKind,
-    Run, Scope, Severity, SlowRequests, Takes, WallClock,
+    Callee, DeviationType, Evidence, EvidenceSet, Kind, Milestone, Place, Problem, ProblemKind, Run, Scope,
+    Severity, SlowRequests, Takes, WallClock,
 };
-pub use model::{Deletion, Denial, Health, Labels, Object, Reason, Refuser, WorkloadType};
+pub use model::{Denial, Refuser};

@@ -7,8 +7,8 @@ use clap::Args;
 use super::edit::Edit;
 use super::options::{Judging, Logs};
 use super::{Exit, Session, files};
-use crate::accept::{AcceptOptions, Outcome, accept};
 use crate::baseline::{BaselineFile, Stage, carry};
+use crate::learn::{AcceptOptions, Outcome, accept};
 use crate::{Error, words};
 
 #[derive(Debug, Args)]

@@ -10,7 +10,7 @@ use super::options::{FailOn, Judging, Logs, Reports};
 use super::{Exit, Session};
 use crate::input::describe;
 use crate::render::Presentation;
-use crate::{Error, relearn, series, words};
+use crate::{Error, learn, series, words};
 
 #[derive(Debug, Args)]
 pub(super) struct Fleet {
@@ -67,7 +67,7 @@ fn write_baselines(
     let texts = match &fleet.groups[..] {
         [only] => vec![(only.name.as_str(), only.baseline.to_yaml())],
         groups => {
-            let (core, layers) = relearn::factor(series::Fleet::CORE, &flavours)?;
+            let (core, layers) = learn::factor(series::Fleet::CORE, &flavours)?;
             let own = groups.iter().zip(layers).map(|(group, mut layer)| {
                 layer.clusters = group.baseline.clusters.clone();
                 (group.name.as_str(), layer.written())

@@ -9,12 +9,15 @@ use super::edit::Edit;
 use super::files::Existing;
 use super::options::{Judging, Logs};
 use super::{Exit, Session};
-use crate::baseline::{Baseline, BaselineFile, LearnOptions, Learned};
+use crate::baseline::{Baseline, BaselineFile};
 use crate::compare::compare;
-use crate::fitness::{Earlier, learn_beside};
+use crate::learn::Earlier;
+use crate::learn::LearnOptions;
+use crate::learn::Learned;
+use crate::learn::learn_beside;
 use crate::model::thresholds::ENOUGH_RUNS;
 use crate::model::{Run, Severity};
-use crate::{Error, relearn, words};
+use crate::{Error, learn, words};
 
 #[derive(Debug, Args)]
 pub(super) struct Learn {
@@ -100,7 +103,7 @@ fn create(session: &Session, arguments: &Learn, output: &Path) -> Result<Learned
     let (text, content) = if arguments.extends.is_empty() {
         (learned.baseline.to_yaml(), words::count(learned.baseline.stages.len(), "stage"))
     } else {
-        let layer = relearn::extend(&file, &learned.baseline, &runs);
+        let layer = learn::extend(&file, &learned.baseline, &runs);
         (layer.written(), format!("how it differs from {}", words::and(layer.extends.iter())))
     };
     match (is_printed, arguments.force) {
@@ -123,7 +126,10 @@ fn update(session: &Session, arguments: &Learn, path: &Path) -> Result<Learned, 
         let cause = "it describes whole bring-ups, which restarts cannot time; update it from fresh starts";
         return Err(Error::baseline(&edit.file.own.path, None, cause));
     }
-    let updated = relearn::update(edit.file.baseline.clone(), &edit.file, &learned.baseline, &runs);
+    let updated = edit
+        .file
+        .baseline
+        .changed(|whole| *whole = learn::update(whole.clone(), &edit.file, &learned.baseline, &runs));
     if updated == edit.file.baseline {
         session.tell(&format!("Nothing to update: {} is unchanged.", path.display()));
     } else {

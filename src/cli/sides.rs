@@ -7,9 +7,10 @@ use clap::Args;
 use super::Session;
 use super::options::{Judging, Reading};
 use crate::Error;
-use crate::baseline::{BaselineFile, looks_like_baseline, scope_to_learn};
-use crate::compare::Side;
+use crate::baseline::{BaselineFile, looks_like_baseline};
 use crate::fitness::{Purpose, ensure_fit};
+use crate::learn::scope_to_learn;
+use crate::series::Side;
 
 #[derive(Debug, Args)]
 pub(super) struct Sides {

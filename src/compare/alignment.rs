@@ -6,8 +6,11 @@ use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 use strum::VariantArray;
 
-use crate::baseline::{Baseline, Entry, SubjectIndex, is_pattern, matches};
-use crate::model::{Evidence, Kind, Milestone, Place, Run, Scope};
+use super::contents::Contents;
+use crate::baseline::{Baseline, Entry};
+use crate::model::pattern::SubjectIndex;
+use crate::model::pattern::{is_pattern, matches};
+use crate::model::{Evidence, Kind, Milestone, Place, Scope};
 
 /// Something required that the run lacks.
 #[derive(Debug, Clone, Copy)]
@@ -69,13 +72,16 @@ pub(super) struct Alignment<'a> {
 }
 
 impl<'a> Alignment<'a> {
-    pub fn new(baseline: &'a Baseline, run: &'a Run, scope: Scope) -> Self {
+    pub fn new(baseline: &'a Baseline, found: &'a Contents<'a>, scope: Scope) -> Self {
         let is_judged = |&kind: &Kind| {
-            kind.is_staged() && scope.covers(kind) && run.can_show(kind) && baseline.can_show(kind)
+            kind.is_staged() && scope.covers(kind) && found.can_show(kind) && baseline.can_show(kind)
         };
         let judged = Kind::VARIANTS.iter().map(|kind| kind.family()).dedup().filter(is_judged).collect_vec();
-        let milestones =
-            run.milestones.iter().filter(|milestone| judged.contains(&milestone.kind.family())).collect_vec();
+        let milestones = found
+            .milestones
+            .iter()
+            .filter(|milestone| judged.contains(&milestone.kind.family()))
+            .collect_vec();
         let index: HashMap<_, _> = milestones
             .iter()
             .enumerate()
@@ -90,22 +96,24 @@ impl<'a> Alignment<'a> {
                     numbered.map(|(at, milestone)| (milestone.kind, milestone.subject.as_str(), at)),
                 )
             };
-            let found = match is_pattern(entry.subject) {
+            let matching = match is_pattern(entry.subject) {
                 true => for_patterns.get_or_insert_with(sorted).matching(entry.kind, entry.subject).collect(),
                 false => Vec::new(),
             };
-            let all = found.into_iter().chain(index.get(&(entry.kind.family(), entry.subject)).copied());
+            let all = matching.into_iter().chain(index.get(&(entry.kind.family(), entry.subject)).copied());
             all.inspect(|&at| is_listed[at] = true).min().map(|at| milestones[at])
         };
 
         let mut aligned = Self {
             pairs: Vec::with_capacity(milestones.len()),
             spans: vec![None; baseline.stages.len()],
-            required: usize::from(run.of(Kind::Serving).next().is_some() || run.has_any(&[Evidence::Log])),
+            required: usize::from(
+                found.of(Kind::Serving).next().is_some() || found.has_any(&[Evidence::Log]),
+            ),
             ..Self::default()
         };
-        aligned.plugins(baseline, run);
-        if let Some(serving) = run.of(Kind::Serving).next() {
+        aligned.plugins(baseline, found);
+        if let Some(serving) = found.of(Kind::Serving).next() {
             aligned.pair(0, Entry::new(Kind::Serving, &serving.subject), serving);
         }
         for (stage, entry) in baseline.required().filter(|(_, entry)| judged.contains(&entry.kind.family())) {
@@ -122,8 +130,8 @@ impl<'a> Alignment<'a> {
                 && milestone.value.is_none()
                 && baseline
                     .objects
-                    .iter()
-                    .any(|it| it.kind == Kind::Service && matches(it.subject, &milestone.subject))
+                    .keys()
+                    .any(|id| id.kind.listed_as() == Kind::Service && matches(&id.path(), &milestone.subject))
         };
         let unlisted = milestones
             .iter()
@@ -133,11 +141,11 @@ impl<'a> Alignment<'a> {
         aligned
     }
 
-    fn plugins(&mut self, baseline: &'a Baseline, run: &'a Run) {
-        if baseline.admission.plugins().next().is_none() || !run.can_show(Kind::Admission) {
+    fn plugins(&mut self, baseline: &'a Baseline, found: &'a Contents<'a>) {
+        if baseline.admission.plugins().next().is_none() || !found.can_show(Kind::Admission) {
             return;
         }
-        let chains = run.of(Kind::Admission).collect_vec();
+        let chains = found.of(Kind::Admission).collect_vec();
         let is_loaded = |plugin: &&String| chains.iter().any(|chain| chain.values().contains(plugin));
         let absent = baseline.admission.plugins().filter(|plugin| !is_loaded(plugin)).unique();
         self.gaps.extend(absent.map(|plugin| Gap { stage: 0, kind: Kind::Admission, subject: plugin }));

@@ -1,4 +1,4 @@
-//! One run before one baseline: all that a detector may look at.
+//! One run, or one other baseline, before a baseline: all that a detector may look at.
 
 use std::cell::OnceCell;
 use std::time::Duration;
@@ -7,12 +7,16 @@ use itertools::Itertools;
 use jiff::civil::Date;
 
 use super::alignment::Alignment;
-use super::matching::Matching;
+use super::contents::Contents;
 use super::renames;
-use crate::baseline::{Baseline, matches};
+use crate::baseline::Baseline;
 use crate::kubernetes::{Component, Release};
+use crate::model::pattern::matches;
 use crate::model::thresholds::ENOUGH_RUNS;
-use crate::model::{Components, Finding, Health, Problem, ProblemKind, Run, Scope, Standing, Wait};
+use crate::model::{
+    Components, Finding, Health, Object, ObjectDiff, ObjectId, ObjectSet, Problem, ProblemKind, Run, Scope,
+    Standing, Wait,
+};
 
 /// How runs are judged.
 #[derive(Debug, Clone, Copy, Default)]
@@ -36,30 +40,44 @@ impl CompareOptions {
 
 pub(super) struct Case<'a> {
     pub baseline: &'a Baseline,
-    pub run: &'a Run,
+    pub found: &'a Contents<'a>,
+    /// `None` where two baselines are compared.
+    pub run: Option<&'a Run>,
     pub scope: Scope,
     /// How far the run has got: its last record, or later while it is followed in silence.
     pub now: Duration,
     pub aligned: Alignment<'a>,
-    pub objects: Matching<'a>,
+    pub expected: ObjectSet,
+    pub objects: ObjectDiff,
     /// A healthy run never needs them.
     components: OnceCell<Components>,
     titles: Vec<String>,
 }
 
 impl<'a> Case<'a> {
-    pub fn new(baseline: &'a Baseline, run: &'a Run, options: CompareOptions) -> Self {
+    pub fn new(
+        baseline: &'a Baseline,
+        found: &'a Contents<'a>,
+        run: Option<&'a Run>,
+        options: CompareOptions,
+    ) -> Self {
         let scope = options.scope.max(baseline.scope);
-        let mut aligned = Alignment::new(baseline, run, scope);
+        let mut aligned = Alignment::new(baseline, found, scope);
         if baseline.stock.is_none() {
-            aligned.substitute(renames::versions(run, &aligned));
+            aligned.substitute(renames::versions(found, &aligned));
         }
         aligned.substitute(renames::services(baseline, &aligned));
-        let now = run.end.max(options.now.unwrap_or_default());
-        let objects = Matching::new(baseline, run);
+        let now = found.end.max(options.now.unwrap_or_default());
+        let expected = baseline.object_set();
+        let objects = match run {
+            Some(_) => ObjectDiff::new(&expected, &found.objects),
+            None => ObjectDiff::between_baselines(&expected, &found.objects),
+        };
         Self {
             baseline,
+            found,
             run,
+            expected,
             scope,
             now,
             aligned,
@@ -71,16 +89,45 @@ impl<'a> Case<'a> {
 
     /// How many of the things that the baseline requires the run could show.
     pub fn required(&self) -> usize {
-        self.aligned.required + self.objects.matched + self.objects.absent.len()
+        self.aligned.required
+            + self.matched_objects()
+            + self.objects.missing.iter().filter(|id| id.summary().is_none()).count()
     }
 
     pub fn matched(&self) -> usize {
-        self.aligned.pairs.len() + self.objects.matched
+        self.aligned.pairs.len() + self.matched_objects()
+    }
+
+    /// A Deployment is counted as its workload.
+    fn matched_objects(&self) -> usize {
+        self.objects.pairs.iter().map(|pair| &pair.old).filter(|id| id.summary().is_none()).dedup().count()
+    }
+
+    pub fn run_objects(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.run.into_iter().flat_map(Run::all_objects)
+    }
+
+    pub fn object(&self, id: &ObjectId) -> Option<&'a Object> {
+        self.run?.object(id)
+    }
+
+    /// The window, if it left some of the run out.
+    pub fn window(&self) -> Option<Duration> {
+        self.run?.cut_by_window
+    }
+
+    pub fn stopped_at(&self) -> Option<Duration> {
+        self.run?.stopped_at()
+    }
+
+    /// Whether a log shows how the apiserver was started. A baseline that a log taught knows that too.
+    pub fn shows_a_start(&self) -> bool {
+        self.run.is_none_or(Run::shows_a_start)
     }
 
     /// The health of each object for which a source shows one. It is judged against any baseline.
     pub fn healths(&self) -> impl Iterator<Item = &'a Health> {
-        self.run.objects.iter().filter_map(|object| object.health.as_ref())
+        self.run_objects().filter_map(|object| object.health.as_ref())
     }
 
     /// Whether there is no baseline of the user's, and no log to compare with the stock one.
@@ -94,14 +141,14 @@ impl<'a> Case<'a> {
 
     /// The baseline's release and the run's, if it allows none of the run's minor version.
     pub fn releases(&self) -> Option<(Release, Release)> {
-        let new = self.run.release()?;
+        let new = self.found.release()?;
         let is_other = self.baseline.releases().all(|old| old.series() != new.series());
         Some((self.baseline.releases().max().filter(|_| is_other)?, new))
     }
 
     /// Each release of another minor version whose plugins and APIs the baseline may list, with the run's.
     pub fn crossings(&self) -> impl Iterator<Item = (Release, Release)> {
-        let pairs = self.baseline.releases().filter_map(|old| Some((old, self.run.release()?)));
+        let pairs = self.baseline.releases().filter_map(|old| Some((old, self.found.release()?)));
         pairs.filter(|(old, new)| old.series() != new.series())
     }
 
@@ -121,11 +168,10 @@ impl<'a> Case<'a> {
             ProblemKind::Denied => !self.baseline.known_problems.iter().any(|known| known.describes(problem)),
             _ => false,
         };
-        if must_not_last {
-            self.run.standing_of_any(problem, self.now)
-        } else {
-            self.run.standing(problem, self.now)
-        }
+        self.run.map_or(Standing::Over, |run| match must_not_last {
+            true => run.standing_of_any(problem, self.now),
+            false => run.standing(problem, self.now),
+        })
     }
 
     /// Whether the log ends while healthy runs could still be waiting for this stage.
@@ -164,7 +210,11 @@ impl<'a> Case<'a> {
 
     pub fn components(&self) -> &Components {
         self.components.get_or_init(|| {
-            let mut components = Components::of_runs([self.run]);
+            let mut components = Components::of_runs(self.run);
+            let listed = self.found.objects.objects.iter().filter(|(id, it)| {
+                !it.component.is_empty() && id.kind.listed_as().addon(&id.subject()).is_some()
+            });
+            components.name_objects(listed.map(|(id, it)| (id, Component::exactly(&it.component))));
             self.baseline.name_components(&mut components);
             components
         })

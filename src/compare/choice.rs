@@ -9,7 +9,8 @@ use super::case::CompareOptions;
 use super::judge::judge;
 use super::report::{Choice, Deviation, Item, Report, RunReport, Verdict};
 use crate::Error;
-use crate::baseline::{Baseline, matches};
+use crate::baseline::Baseline;
+use crate::model::pattern::matches;
 use crate::model::{Change, DeviationType, Finding, Key, Kind, Run, Severity};
 
 /// A run's report against the best of the baselines that were tried.

@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 
+use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::case::{Case, CompareOptions};
 use super::policy::{self, Policy};
 use super::report::{self, Report, RunReport, Verdict};
 use super::{detect, explain, wording};
-use crate::baseline::{Baseline, stock};
-use crate::model::{Attribute, Run};
+use crate::baseline::{Baseline, Entry, stock};
+use crate::model::{Attribute, Kind, Run};
 
 /// Compares each run with the baseline, or without one, with the stock baseline of its release.
 pub fn compare(baseline: Option<&Baseline>, runs: &[Run], options: CompareOptions) -> Report {
@@ -32,7 +33,33 @@ impl Report {
 }
 
 pub(crate) fn judge(baseline: Option<&Baseline>, run: &Run, options: CompareOptions) -> RunReport {
-    let case = Case::new(baseline.unwrap_or_else(|| stock::nearest(run.release())), run, options);
+    let baseline = baseline.unwrap_or_else(|| stock::nearest(run.release()));
+    report(Case::new(baseline, &run.into(), Some(run), options), options)
+}
+
+/// How one baseline differs from another.
+pub(crate) fn between(old: &Baseline, new: &Baseline, options: CompareOptions) -> RunReport {
+    let counts: HashMap<_, _> = new.required().map(|(_, it)| ((it.kind, it.subject), it.count)).collect();
+    let old = old.changed(|old| {
+        old.deadlines.clear();
+        // What the new side may or may not have is no loss.
+        for (_, chain) in old.admission.chains_mut() {
+            chain.retain(|plugin| !new.allows(Kind::Admission, plugin));
+        }
+        for stage in &mut old.stages {
+            stage.lists.retain(|entry| !new.allows(entry.kind, entry.subject));
+            // Nor is a count that both sides allow.
+            for entry in stage.lists.clone().of(Kind::Crd) {
+                let shared = counts.get(&(entry.kind, entry.subject)).filter(|new| new.overlaps(entry.count));
+                shared.into_iter().for_each(|&count| stage.lists.insert(Entry { count, ..entry }));
+            }
+        }
+    });
+    let options = CompareOptions { scope: options.scope.max(new.scope), ..options };
+    report(Case::new(&old, &new.into(), None, options), options)
+}
+
+fn report(case: Case<'_>, options: CompareOptions) -> RunReport {
     let policy = Policy::new(case.baseline, options.today());
 
     let mut findings = policy.apply(detect::differences(&case));
@@ -43,7 +70,8 @@ pub(crate) fn judge(baseline: Option<&Baseline>, run: &Run, options: CompareOpti
     let mut deviations = rows.iter().map(|row| wording::deviation(&case, row)).collect_vec();
     deviations.sort_by_key(|deviation| (Reverse(deviation.severity), deviation.kind));
     // A followed run is watched up to now, even if its sources are silent.
-    let earliest_end = run.source_ends.values().min().filter(|_| options.now.is_none());
+    let earliest_end =
+        case.run.and_then(|run| run.source_ends.values().min()).filter(|_| options.now.is_none());
     let checked_through = earliest_end.copied().unwrap_or(case.now);
     let (required, matched) = if case.checks_only_health() {
         (case.healths().count(), case.healths().filter(|health| health.is_well()).count())
@@ -51,9 +79,9 @@ pub(crate) fn judge(baseline: Option<&Baseline>, run: &Run, options: CompareOpti
         (case.required(), case.matched())
     };
     RunReport {
-        name: run.name.clone(),
+        name: case.found.name.to_owned(),
         verdict,
-        version: run.version.clone(),
+        version: case.found.version.map(str::to_owned),
         against: wording::against(&case),
         baseline_file: case.baseline.path().map(str::to_owned),
         chosen_by: None,
@@ -64,9 +92,9 @@ pub(crate) fn judge(baseline: Option<&Baseline>, run: &Run, options: CompareOpti
         deviations,
         stages: report::stages(&case),
         notes: wording::notes(&case),
-        compares_images: case.objects.pairs.iter().any(|(expected, object)| {
-            expected.attributes.get(Attribute::Images).is_some()
-                && object.attributes.contains_key(&Attribute::Images)
+        compares_images: case.objects.pairs.iter().any(|pair| {
+            let sides = [&case.expected.objects[&pair.old], &case.found.objects.objects[&pair.new]];
+            sides.iter().all(|side| side.get(Attribute::Images).is_some())
         }),
         installs: report::installs(&case),
         incidents: report::incidents(&case),

@@ -8,23 +8,21 @@
 mod alignment;
 mod case;
 mod choice;
+mod contents;
 mod detect;
 mod explain;
 mod judge;
-mod matching;
 mod policy;
 mod renames;
 mod report;
 #[cfg(test)]
 mod samples;
-mod sides;
 mod wording;
 
 pub use case::CompareOptions;
 pub(crate) use choice::Candidate;
 pub use judge::compare;
-pub(crate) use judge::judge;
+pub(crate) use judge::{between, judge};
 pub(crate) use policy::Policy;
 pub use report::{Choice, Deviation, Item, Pointer, Report, RunReport, StageReport, StageState, Verdict};
 pub(crate) use report::{Incident, Install, Readiness};
-pub(crate) use sides::{Side, between};

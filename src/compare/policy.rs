@@ -60,7 +60,7 @@ impl<'a> Policy<'a> {
             Change::Replaced { new, .. } => own().or_else(|| self.find(topic, new)),
             Change::Unseen(_) => None,
             // A webhook's waiver is for its failed calls, and does not let it vanish or come to fail open.
-            Change::Object(ObjectChange::Missing(_) | ObjectChange::Attribute { .. })
+            Change::Object(ObjectChange::Missing(_) | ObjectChange::Field(_))
                 if finding.kind() == Some(Kind::Webhook) =>
             {
                 None

@@ -4,15 +4,19 @@ use itertools::Itertools;
 use similar::TextDiff;
 
 use super::alignment::{Alignment, Extra, Gap, Rename};
-use crate::baseline::{Baseline, generalise, is_pattern, matches};
+use super::contents::Contents;
+use crate::baseline::Baseline;
 use crate::kubernetes::{group_of, last_part};
+use crate::model::Kind;
+use crate::model::generated::generalise;
+use crate::model::pattern::is_pattern;
+use crate::model::pattern::matches;
 use crate::model::thresholds::ALIKE_NAMES;
-use crate::model::{Kind, Run};
 
 /// Every pair is scored, so a wholesale change is left as a loss and a gain.
 const MAX_PAIRS: usize = 10_000;
 
-pub(super) fn versions<'a>(run: &Run, aligned: &Alignment<'a>) -> Vec<Rename<'a>> {
+pub(super) fn versions<'a>(found: &Contents<'_>, aligned: &Alignment<'a>) -> Vec<Rename<'a>> {
     let is_versioned = |kind: Kind| kind.is_group() || kind == Kind::Api;
     let losses = aligned.gaps.iter().filter(|gap| is_versioned(gap.kind)).collect_vec();
     if losses.is_empty() {
@@ -20,7 +24,7 @@ pub(super) fn versions<'a>(run: &Run, aligned: &Alignment<'a>) -> Vec<Rename<'a>
     }
     // CRDs can also move to a version that was there, which is then announced more often.
     let grown = aligned.pairs.iter().filter(|pair| {
-        run.has_counts() && pair.entry.kind == Kind::Crd && pair.milestone.count > pair.entry.count.max
+        found.has_counts && pair.entry.kind == Kind::Crd && pair.milestone.count > pair.entry.count.max
     });
     let new = aligned.extras.iter().rev().copied().filter(|extra| is_versioned(extra.kind));
     let mut gains = grown

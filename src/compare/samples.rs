@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::case::{Case, CompareOptions};
+use super::contents::Contents;
 use super::detect;
 use super::policy::Policy;
-use super::sides::typical;
 use crate::baseline::Baseline;
 use crate::model::{
-    Cause, Change, Finding, Kind, Milestone, Object, Place, Problem, ProblemKind, Run, Severity, Sighting,
-    Start,
+    Cause, Change, Datastore, Expect, Expected, Finding, Health, Kind, Member, Milestone, Object, ObjectId,
+    Place, Problem, ProblemKind, RequiredHealth, Run, Severity, Sighting, Start, Value,
 };
 
 /// Its stages end at 2, 12, 32 and 42 seconds.
@@ -58,6 +58,43 @@ pub(super) fn essence(findings: Vec<Finding>) -> Vec<(String, Change, Severity)>
     findings.into_iter().map(|finding| (finding.key.subject, finding.change, finding.severity)).collect()
 }
 
+/// A run with all that a baseline requires.
+fn typical(baseline: &Baseline) -> Run {
+    let Contents { evidence, version, milestones, objects, end, restarts, .. } = baseline.into();
+    let start = Start { place: Some(Place::default()), served: Some(secs(2)), ..Start::default() };
+    let mut starts = vec![Start { stopped: start.served, ..start.clone() }; restarts.min as usize];
+    starts.push(start);
+    let object = |(id, expected): (ObjectId, Expected)| {
+        let mut object = Object::new(id, Place::default());
+        for (field, expect) in expected.fields {
+            match expect {
+                Expect::Health(health) => {
+                    object.health = (health == RequiredHealth::Ready).then_some(Health::Ready)
+                }
+                Expect::Range(count) => _ = object.fields.insert(field, Value::Count(count.min)),
+                other => object.fields.extend(other.value().map(|value| (field, value.clone()))),
+            }
+        }
+        object
+    };
+    let (derived, settings) = objects.objects.into_iter().map(object).partition(|it| it.id.kind.is_derived());
+    Run {
+        version: version.map(str::to_owned),
+        evidence: evidence.to_vec(),
+        feature_gates: baseline.feature_gates.clone().unwrap_or_default(),
+        starts: starts.len(),
+        members: vec![Member { name: String::new(), starts }],
+        from_start: true,
+        datastore: Datastore::Fresh,
+        milestones: milestones.into_owned(),
+        objects: derived,
+        settings,
+        coverage: objects.coverage,
+        end,
+        ..Run::default()
+    }
+}
+
 impl Sample {
     pub fn healthy() -> Self {
         Self::under("")
@@ -74,7 +111,7 @@ impl Sample {
     }
 
     pub fn object(self, subject: &str, change: impl FnOnce(&mut Object)) -> Self {
-        self.changed(|run| change(run.objects.iter_mut().find(|object| object.subject == subject).unwrap()))
+        self.changed(|run| change(run.objects.iter_mut().find(|object| object.id.path() == subject).unwrap()))
     }
 
     pub fn changed(mut self, change: impl FnOnce(&mut Run)) -> Self {
@@ -133,7 +170,7 @@ impl Sample {
     }
 
     pub fn detect<T>(&self, detector: impl FnOnce(&Case<'_>) -> T) -> T {
-        detector(&Case::new(&self.baseline, &self.run, CompareOptions::default()))
+        detector(&Case::new(&self.baseline, &(&self.run).into(), Some(&self.run), CompareOptions::default()))
     }
 
     /// For a detector that also sees the differences.

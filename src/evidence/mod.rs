@@ -10,6 +10,7 @@ mod runs;
 mod secrets;
 
 pub(crate) use attach::facts::Facts;
+pub(crate) use objects::settings::default_value;
 pub(crate) use runs::gather::{gather, gather_texts};
 pub use runs::gather::{read, read_from};
 pub(crate) use runs::harvest::Gathered;

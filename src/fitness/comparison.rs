@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::Flaw;
-use crate::baseline::{Baseline, Expected, KnownProblem, matches};
+use crate::baseline::{Baseline, KnownProblem};
 use crate::compare::{Deviation, RunReport, StageState};
+use crate::model::pattern::matches;
 use crate::model::thresholds::SCATTERED_STAGES;
-use crate::model::{Attribute, Change, Finding, Kind, Object, ObjectChange, Problem, Severity};
+use crate::model::{Change, Expected, Finding, Kind, Object, ObjectChange, ObjectId, Problem, Severity};
 
 /// A baseline, and its report on the run.
 #[derive(Clone, Copy)]
@@ -14,7 +15,7 @@ pub(crate) struct Comparison<'a> {
     baseline: &'a Baseline,
     report: &'a RunReport,
     /// The run is to replace the baseline, so it may well have other sources or another scope.
-    pub(super) is_replaced: bool,
+    pub is_replaced: bool,
 }
 
 impl<'a> Comparison<'a> {
@@ -74,22 +75,18 @@ impl<'a> Comparison<'a> {
 
     /// Whether the baseline has `ready: false` for the object, or waives its health.
     pub(super) fn knows_as_unwell(&self, object: &Object) -> bool {
-        let is_listed = |listed: Expected<'_>| {
-            listed.kind == object.kind
-                && matches(listed.subject, &object.subject)
-                && listed.attributes.get(Attribute::Ready).is_some()
-                && !listed.attributes.must_be_ready()
+        let is_listed = |(id, listed): (&ObjectId, &Expected)| {
+            listed.may_fail() && id.kind == object.id.kind && matches(&id.path(), &object.id.path())
         };
         let is_waived = |finding: &Finding| {
-            finding.kind() == Some(object.kind)
-                && matches(finding.subject(), &object.subject)
+            finding.object.as_ref() == Some(&object.id)
                 && matches!(finding.object_change(), Some(ObjectChange::Health(_)))
         };
-        self.baseline.objects.iter().any(is_listed) || self.waived().any(is_waived)
+        self.baseline.all_objects().any(is_listed) || self.waived().any(is_waived)
     }
 
     fn asks_for_something(&self) -> bool {
-        self.baseline.required().next().is_some() || self.baseline.objects.iter().next().is_some()
+        self.baseline.required().next().is_some() || self.baseline.all_objects().next().is_some()
     }
 
     fn waived(&self) -> impl Iterator<Item = &Finding> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::model::{Damage, Health, Kind, Object, Problem, ProblemKind};
+use crate::model::{Damage, Health, Object, ObjectId, Problem, ProblemKind};
 use crate::words;
 
 /// One reason that a run is unfit. A `summary` is that of the row in the run's report that shows it.
@@ -37,7 +37,7 @@ pub(crate) enum Flaw {
     },
     /// An object has failed, is not ready or was rolled back.
     Unwell {
-        kind: Kind,
+        id: ObjectId,
         subject: String,
         health: Health,
     },
@@ -93,7 +93,7 @@ impl Flaw {
 
     pub(super) fn unwell(object: &Object) -> Option<Self> {
         let health = object.health.clone().filter(|health| !health.is_well())?;
-        Some(Self::Unwell { kind: object.kind, subject: object.subject.clone(), health })
+        Some(Self::Unwell { id: object.id.clone(), subject: object.id.path(), health })
     }
 
     /// The object, request or aggregated API at fault, if a baseline could list that fault as known.
@@ -150,8 +150,8 @@ impl fmt::Display for Flaw {
             Self::LastingFailure { is_denial: true, subject, cause } => {
                 write!(f, "a request is still denied at its end: {subject} ({cause})")
             }
-            Self::Unwell { kind, subject, health } => {
-                write!(f, "{} {subject} is not well at its end ({health})", kind.noun())
+            Self::Unwell { id, health, .. } => {
+                write!(f, "{id} is not well at its end ({health})")
             }
             Self::OneMember { of } => write!(
                 f,

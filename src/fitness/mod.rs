@@ -1,21 +1,19 @@
 //! Whether a run is fit to learn from. Every command that learns from runs, or announces them, asks here.
 //!
 //! [`flaws`] finds each `flaw` that makes a run unfit, in the run itself and in its `comparison` with a
-//! baseline. The `purpose` says which flaws a command can live with, and `golden` learns from fit runs only.
+//! baseline. The `purpose` says which flaws a command can live with.
 
 mod comparison;
 mod flaw;
-mod golden;
+mod lasting;
 mod purpose;
 
 pub(crate) use comparison::Comparison;
 pub(crate) use flaw::Flaw;
-pub use golden::learn;
-pub(crate) use golden::{Earlier, learn_beside};
+pub(crate) use lasting::lasts_to_the_end;
 pub(crate) use purpose::Purpose;
 
 use crate::Error;
-use crate::baseline::lasts_to_the_end;
 use crate::model::thresholds::LONGEST_TIME;
 use crate::model::{Datastore, Member, Run, Scope};
 
@@ -32,7 +30,7 @@ pub(crate) fn flaws(run: &Run, scope: Scope, comparisons: &[Comparison<'_>]) -> 
     let unknown = lasting.filter(|problem| !comparisons.iter().any(|it| it.knows_problem(problem)));
     flaws.extend(unknown.map(Flaw::lasting));
 
-    let objects = run.objects.iter().filter_map(|object| Some((object, Flaw::unwell(object)?)));
+    let objects = run.all_objects().filter_map(|object| Some((object, Flaw::unwell(object)?)));
     let unknown = objects.filter(|(object, _)| !comparisons.iter().any(|it| it.knows_as_unwell(object)));
     flaws.extend(unknown.map(|(_, flaw)| flaw));
 

@@ -1,7 +1,7 @@
 //! Which flaws each command can live with, and the option with which a person can overrule the others.
 
 use super::Flaw;
-use crate::baseline::matches;
+use crate::model::pattern::matches;
 use crate::{Error, words};
 
 /// What a run is wanted for.

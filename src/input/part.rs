@@ -1,5 +1,6 @@
 //! What a text can hold beside records: audit events, and the parts of a dump.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::DeserializeOwned;
@@ -77,30 +78,35 @@ pub(crate) struct Part<'a> {
     pub line: u64,
 }
 
-impl Part<'_> {
+impl Flaw {
+    pub fn parse_json<T: DeserializeOwned>(json: &str) -> Result<T, Self> {
+        serde_json::from_str(json).map_err(|error| Self::from_error(&error))
+    }
+
+    /// Neither parser has a code for its limit on nesting.
+    fn from_error(error: &dyn fmt::Display) -> Self {
+        if error.to_string().contains("recursion limit") { Self::TooDeep } else { Self::Invalid }
+    }
+}
+
+impl<'a> Part<'a> {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Flaw> {
+        Flaw::parse_json(&self.to_json()?)
+    }
+
+    /// The same value in JSON, whatever its syntax.
+    pub fn to_json(self) -> Result<Cow<'a, str>, Flaw> {
         let text = lossy_text(self.text);
-        let flaw = |error: &dyn fmt::Display| {
-            if error.to_string().contains("recursion limit") { Flaw::TooDeep } else { Flaw::Invalid }
-        };
         if self.syntax == Syntax::Json {
-            return serde_json::from_str(&text).map_err(|error| flaw(&error));
+            return Ok(text);
         }
         yaml_limits::check(&text).map_err(|excess| match excess {
             Excess::Size => Flaw::TooLarge,
             Excess::Brackets => Flaw::TooDeep,
             Excess::Aliases => Flaw::TooAliased,
         })?;
-        serde_yaml::from_str(&text).map_err(|error| flaw(&error))
-    }
-
-    /// The one-word value of one of its own keys in YAML, found without parsing.
-    pub fn yaml_word(&self, key: &str) -> String {
-        let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
-        let lines = self.text.split(|&byte| byte == b'\n');
-        let mut lines = lines.filter(|line| !matches!(line.trim_ascii_start(), [] | [b'#', ..])).peekable();
-        let own = lines.peek().map_or(0, |first| indent(first));
-        let value = lines.find_map(|line| line.get(own..)?.strip_prefix(key.as_bytes())?.strip_prefix(b": "));
-        lossy_text(value.unwrap_or_default().trim_ascii()).trim_matches(['"', '\'']).to_owned()
+        let value: serde_json::Value =
+            serde_yaml::from_str(&text).map_err(|error| Flaw::from_error(&error))?;
+        Ok(value.to_string().into())
     }
 }

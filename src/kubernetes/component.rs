@@ -103,6 +103,10 @@ impl Component {
     /// Also for a workload, or anything else that is named `namespace/name`.
     pub fn of_service(service: &str) -> Self {
         let (namespace, name) = service.split_once('/').unwrap_or(("default", service));
+        Self::in_namespace(namespace, name)
+    }
+
+    pub fn in_namespace(namespace: &str, name: &str) -> Self {
         // `rabbitmq-keystone` is Keystone's.
         let client =
             name.split_once('-').filter(|(store, _)| STORES.contains(store)).map(|(_, client)| client);

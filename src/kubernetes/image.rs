@@ -1,5 +1,8 @@
 //! Container image references.
 
+/// As many digits of a digest as `docker images` shows.
+const SHORT_DIGEST: usize = "sha256:".len() + 12;
+
 /// `host:5000/name:tag@sha256:…`, taken apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Image<'a> {
@@ -17,9 +20,21 @@ impl<'a> Image<'a> {
         Self { repository: &reference[..end], version: reference.get(end + 1..).unwrap_or_default() }
     }
 
-    /// The images in an attribute's value.
-    pub fn list(images: &'a str) -> impl Iterator<Item = Self> + Clone {
-        images.split(", ").filter(|image| !image.is_empty()).map(Self::parse)
+    /// One spelling for all the ways to write an image: without Docker Hub's prefixes, and with a tag or the
+    /// beginning of a digest. In a pattern, a `*` at the end may stand for the tag.
+    pub fn normal(image: &str) -> String {
+        let image = image.trim();
+        let on_hub = ["docker.io/", "index.docker.io/"]
+            .iter()
+            .find_map(|hub| image.strip_prefix(hub))
+            .unwrap_or(image);
+        let image = on_hub.strip_prefix("library/").unwrap_or(on_hub);
+        match image.split_once('@') {
+            Some((name, digest)) => format!("{name}@{}", digest.get(..SHORT_DIGEST).unwrap_or(digest)),
+            None if super::last_part(image).contains(':') => image.to_owned(),
+            None if image.ends_with('*') => format!("{image}:*"),
+            None => format!("{image}:latest"),
+        }
     }
 
     /// The repository without its registry and owner.
@@ -35,10 +50,11 @@ impl<'a> Image<'a> {
 
     /// The tag, or else the beginning of the digest.
     pub fn short_version(self) -> &'a str {
-        const DIGEST: usize = "sha256:".len() + 12;
         match self.version.split_once('@') {
             Some((tag, _)) => tag,
-            None if self.version.starts_with("sha256:") => self.version.get(..DIGEST).unwrap_or(self.version),
+            None if self.version.starts_with("sha256:") => {
+                self.version.get(..SHORT_DIGEST).unwrap_or(self.version)
+            }
             None if self.version.is_empty() => "latest",
             None => self.version,
         }
@@ -57,8 +73,12 @@ pub(crate) enum ImageChange<'a> {
 
 impl<'a> ImageChange<'a> {
     /// `is_same` says whether an old image allows a new one.
-    pub fn between(old: &'a str, new: &'a str, is_same: impl Fn(Image<'a>, Image<'a>) -> bool) -> Vec<Self> {
-        let (old, new) = (Image::list(old), Image::list(new));
+    pub fn between<I: Iterator<Item = &'a str> + Clone>(
+        old: I,
+        new: I,
+        is_same: impl Fn(Image<'a>, Image<'a>) -> bool,
+    ) -> Vec<Self> {
+        let (old, new) = (old.map(Image::parse), new.map(Image::parse));
         let mut gone: Vec<_> =
             old.clone().filter(|&image| !new.clone().any(|other| is_same(image, other))).collect();
         let mut came: Vec<_> = new.filter(|&image| !old.clone().any(|other| is_same(other, image))).collect();
@@ -99,8 +119,8 @@ mod tests {
     #[test]
     fn images_are_paired_by_repository_and_then_by_name() {
         let changes = ImageChange::between(
-            "a.io/db:1, a.io/same:1, a.io/web:1",
-            "a.io/same:1, a.io/web:2, b.io/cache:1, b.io/db:1",
+            "a.io/db:1, a.io/same:1, a.io/web:1".split(", "),
+            "a.io/same:1, a.io/web:2, b.io/cache:1, b.io/db:1".split(", "),
             |a, b| a == b,
         );
         let image = Image::parse;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use wildmatch::WildMatch;
 
 use super::thresholds::{LONG_WAIT, STAGE_GAP};
-use super::{Kind, Milestone, Object, Run};
+use super::{Kind, Milestone, ObjectId, Run};
 use crate::kubernetes::{Component, last_part};
 
 /// The component of all that belongs to no add-on.
@@ -34,32 +34,34 @@ impl Components {
             components.split_namespaces(
                 installs.map(|install| install.iter().map(|service| service.subject.as_str())),
             );
-            components.read_labels(&run.objects);
+            components.read_labels(run);
         }
         components
     }
 
     /// Names objects for their Helm release or their labels.
-    fn read_labels(&mut self, objects: &[Object]) {
-        self.name_all(objects.iter().filter_map(|object| {
+    fn read_labels(&mut self, run: &Run) {
+        self.name_objects(run.all_objects().filter_map(|object| {
             let name =
                 object.labels.release.as_deref().map(last_part).or(object.labels.part_of.as_deref())?;
-            Some((object.kind, object.subject.as_str(), Component::called(name)))
+            Some((&object.id, Component::called(name)))
         }));
     }
 
-    /// Says which component some things belong to. Others whose names suggest the same component go with
-    /// them, where they agree.
-    pub fn name_all<'a>(&mut self, things: impl Iterator<Item = (Kind, &'a str, Component)>) {
-        let things = things.collect_vec();
-        let suggested =
-            things.iter().filter_map(|(kind, subject, component)| Some((kind.addon(subject)?, component)));
+    /// Says which component some objects belong to. Where the derived objects that suggest one name agree on
+    /// their component, all else that suggests this name goes with them.
+    pub fn name_objects<'a>(&mut self, objects: impl Iterator<Item = (&'a ObjectId, Component)>) {
+        let objects = objects.collect_vec();
+        let suggested = objects
+            .iter()
+            .filter(|(id, _)| id.kind.is_derived())
+            .filter_map(|(id, component)| Some((id.kind.listed_as().addon(&id.subject())?, component)));
         for (derived, components) in suggested.into_group_map() {
             if let Ok(&component) = components.iter().all_equal_value() {
                 self.aliases.insert(derived, component.clone());
             }
         }
-        things.into_iter().for_each(|(_, subject, component)| self.name(subject, component));
+        objects.into_iter().for_each(|(id, component)| self.name(&id.subject(), component));
     }
 
     /// Says which component a subject belongs to. The last word holds.
@@ -106,6 +108,11 @@ impl Components {
     /// With [`KUBERNETES`] for what is its own.
     pub fn name_of(&self, kind: Kind, subject: &str) -> String {
         self.of(kind, subject).map_or_else(|| KUBERNETES.to_owned(), |component| component.to_string())
+    }
+
+    /// The name under which a baseline or a report lists an object.
+    pub fn heading(&self, id: &ObjectId) -> String {
+        self.name_of(id.kind.listed_as(), &id.subject())
     }
 
     /// As if the team had given no names.

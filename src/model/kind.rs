@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
-use super::Evidence;
+use super::{Evidence, ObjectId};
 use crate::kubernetes::{self, Component, Release};
 
 /// What a milestone, an object or a deviation's item is about.
@@ -58,6 +58,8 @@ pub enum Kind {
     Node,
     /// One of the apiserver's flags.
     Flag,
+    /// Any other object of the cluster, with its kind in its name, as `ConfigMap shop/web`.
+    Object,
 }
 
 /// One row of the table.
@@ -217,6 +219,10 @@ impl Kind {
                 object_in: &[Log, Audit, Objects],
                 ..object("flag", "flag", Subject::Plain)
             },
+            Self::Object => About {
+                list: list("settings", Detail::None, "Objects under `settings`, as `ConfigMap shop/web`."),
+                ..object("object", "object", Subject::Plain)
+            },
         }
     }
 
@@ -234,6 +240,11 @@ impl Kind {
 
     pub(crate) fn is_object(self) -> bool {
         !self.about().object_in.is_empty()
+    }
+
+    /// Whether bootdiff derives such objects from the cluster's own, and a baseline has them under `objects`.
+    pub(crate) fn is_derived(self) -> bool {
+        self.is_object() && self != Self::Object
     }
 
     /// Whether a baseline lists it in a stage. Plugins are in their chains instead.
@@ -263,6 +274,9 @@ impl Kind {
 
     /// The add-on that such a subject belongs to, if it is not Kubernetes' own.
     pub(crate) fn addon(self, subject: &str) -> Option<Component> {
+        if self == Self::Object {
+            return Some(ObjectId::parse(self, subject).suggested_component());
+        }
         if self.about().subject == Subject::InNamespace {
             return Some(Component::of_service(subject));
         }

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    ClockStep, Damage, Deletion, Denial, Evidence, EvidenceSet, Kind, Milestone, Object, Place, Problem,
-    Sight, Sighting, Start, WallClock, seconds,
+    ClockStep, Coverage, Damage, Deletion, Denial, Evidence, EvidenceSet, Kind, Milestone, Object, ObjectId,
+    Place, Problem, Sighting, Start, WallClock, seconds,
 };
 use crate::kubernetes::Release;
 
@@ -35,11 +35,15 @@ pub struct Run {
     /// In the order in which they first happened.
     pub milestones: Vec<Milestone>,
     /// What exists at the end, by kind and subject.
-    pub objects: Vec<Object>,
+    pub(crate) objects: Vec<Object>,
+    /// What is installed, with its settings as `attributes`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    pub(crate) settings: Vec<Object>,
     /// What was made and deleted again.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(default)]
-    pub deletions: Vec<Deletion>,
+    pub(crate) deletions: Vec<Deletion>,
     /// The refused requests that were never allowed afterwards. The repeated ones are problems too.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(default)]
@@ -76,7 +80,7 @@ pub struct Run {
     #[serde(skip)]
     pub(crate) clock_steps: Vec<ClockStep>,
     #[serde(skip)]
-    pub(crate) sight: Sight,
+    pub(crate) coverage: Coverage,
     #[serde(skip)]
     pub(crate) damage: Vec<Damage>,
     /// The window, if it left anything out.
@@ -113,11 +117,14 @@ impl Run {
         self.members.iter().flat_map(|member| &member.starts)
     }
 
-    pub(crate) fn object(&self, kind: Kind, subject: &str) -> Option<&Object> {
-        let at = self
-            .objects
-            .binary_search_by(|object| (object.kind, object.subject.as_str()).cmp(&(kind, subject)));
-        at.ok().map(|at| &self.objects[at])
+    /// The derived objects, and then the cluster's own.
+    pub(crate) fn all_objects(&self) -> impl Iterator<Item = &Object> {
+        self.objects.iter().chain(&self.settings)
+    }
+
+    pub(crate) fn object(&self, id: &ObjectId) -> Option<&Object> {
+        let objects = if id.kind.is_derived() { &self.objects } else { &self.settings };
+        objects.binary_search_by(|object| object.id.cmp(id)).ok().map(|at| &objects[at])
     }
 
     pub(crate) fn has_any(&self, sources: &[Evidence]) -> bool {

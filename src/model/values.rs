@@ -146,7 +146,7 @@ impl<'de> Deserialize<'de> for Takes {
 }
 
 /// How many times: `2`, `3..4` or `any`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Count {
     pub min: u64,
     pub max: u64,
@@ -161,6 +161,10 @@ impl Count {
 
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.min <= other.max && other.min <= self.max
     }
 
     pub fn is_any(&self) -> bool {

@@ -8,9 +8,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::difference::{Difference, Effect, Sides};
-use crate::baseline::{Baseline, Expected};
+use crate::baseline::Baseline;
 use crate::kubernetes::{Image, compare_versions};
-use crate::model::{Attribute, KUBERNETES, Kind};
+use crate::model::Expected;
+use crate::model::{Attribute, Expect, KUBERNETES, Kind, ObjectId};
 
 /// A component on both sides.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -69,15 +70,14 @@ fn tells_version(difference: &Difference) -> bool {
 /// One side's components.
 struct Parts<'a> {
     names: Vec<String>,
-    objects: BTreeMap<String, Vec<Expected<'a>>>,
+    objects: BTreeMap<String, Vec<(&'a ObjectId, &'a Expected)>>,
 }
 
 impl<'a> Parts<'a> {
     fn of(sides: &Sides<'_>, side: &'a Baseline) -> Self {
         let objects: BTreeMap<_, _> = side
-            .objects
-            .iter()
-            .into_group_map_by(|object| sides.components.name_of(object.kind, object.subject))
+            .all_objects()
+            .into_group_map_by(|(id, _)| sides.components.heading(id))
             .into_iter()
             .collect();
         let staged = side.required().filter(|(_, entry)| entry.kind.is_timed());
@@ -92,22 +92,14 @@ impl<'a> Parts<'a> {
     fn version(&self, name: &str) -> Option<String> {
         let objects = self.objects.get(name)?;
         // The cluster's own services are no product, so DNS's version is told as its image's.
-        if objects.iter().any(|it| (it.kind, it.subject) == (Kind::Service, "default/kubernetes")) {
+        if objects.iter().any(|(id, _)| **id == ObjectId::derived(Kind::Service, "default", "kubernetes")) {
             return None;
         }
-        let of = |kind, attribute| {
-            objects
-                .iter()
-                .filter(move |it| it.kind == kind)
-                .filter_map(move |it| it.attributes.get(attribute))
-        };
-        let released = |attribute| of(Kind::Release, attribute).all_equal_value().ok();
+        let values =
+            |attribute| objects.iter().filter_map(move |(_, it)| it.get(attribute)).flat_map(Expect::members);
+        let released = |attribute| values(attribute).all_equal_value().ok();
         let tagged = || {
-            of(Kind::Workload, Attribute::Images)
-                .flat_map(Image::list)
-                .map(Image::short_version)
-                .all_equal_value()
-                .ok()
+            values(Attribute::Images).map(|image| Image::parse(image).short_version()).all_equal_value().ok()
         };
         released(Attribute::App)
             .or_else(tagged)

@@ -4,11 +4,13 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::schema::{self, FieldChange};
+use super::schema::{self, SchemaChange};
 use crate::baseline::{Baseline, stock};
-use crate::compare::Side;
 use crate::kubernetes::{self, group_of};
-use crate::model::{Attribute, Change, Components, Finding, Kind, ObjectChange, Topic};
+use crate::model::{
+    Attribute, Change, Components, Expect, Field, FieldChange, Finding, Kind, ObjectChange, ObjectId, Topic,
+};
+use crate::series::Side;
 
 /// One thing that came, went or became another.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -23,6 +25,12 @@ pub(crate) struct Difference {
     /// What became of it.
     #[serde(flatten)]
     pub effect: Effect,
+    /// The path of a setting that changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setting: Option<String>,
+    /// The values of a changed attribute or setting.
+    #[serde(skip)]
+    pub values: Option<FieldChange>,
     /// Null for what was added.
     pub from: Option<String>,
     /// Null for what was removed.
@@ -34,7 +42,7 @@ pub(crate) struct Difference {
     pub successor: Option<String>,
     /// What changed in a schema. Absent where a side has only its digest.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub fields: Vec<FieldChange>,
+    pub fields: Vec<SchemaChange>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -47,6 +55,8 @@ pub(crate) enum Effect {
     /// A plugin has another place in its chain.
     Reordered,
     Altered(Attribute),
+    /// One of its settings has another value.
+    Reconfigured,
 }
 
 /// The two sides, and what their things are called.
@@ -75,9 +85,12 @@ impl Sides<'_> {
     }
 
     /// The changes within each version that both sides serve.
-    fn fields(&self, definition: &str) -> Option<Vec<FieldChange>> {
+    fn fields(&self, definition: &str) -> Option<Vec<SchemaChange>> {
         let schemas = |side: &'_ Side| {
-            let mut known = side.runs().iter().filter_map(|run| run.object(Kind::Definition, definition));
+            let mut known = side
+                .runs()
+                .iter()
+                .filter_map(|run| run.object(&ObjectId::derived(Kind::Definition, "", definition)));
             known.rfind(|object| !object.schemas.is_empty()).map(|object| object.schemas.clone())
         };
         let (old, new) = (schemas(self.old)?, schemas(self.new)?);
@@ -92,17 +105,15 @@ impl Difference {
         let kind = if finding.key.topic == Topic::Address { Kind::Service } else { finding.kind()? };
         let subject = finding.subject();
         let (effect, from, to) =
-            effect(finding, kind, sides).filter(|_| !matches!(kind, Kind::Resource | Kind::Version))?;
+            effect(finding, sides).filter(|_| !matches!(kind, Kind::Resource | Kind::Version))?;
         let is_gone = (kind.is_group() || kind == Kind::Api) && from.is_some();
         let still_served = if is_gone { sides.served(kind, group_of(subject)) } else { Vec::new() };
         let fields = if effect == Effect::Altered(Attribute::Schema) { sides.fields(subject) } else { None };
         // The digest also changes with the versions, which are told by themselves.
         let is_only_versions = || {
-            sides.before.objects.get(kind, subject).zip(sides.after.objects.get(kind, subject)).is_some_and(
-                |(old, new)| {
-                    old.attributes.get(Attribute::Versions) != new.attributes.get(Attribute::Versions)
-                },
-            )
+            let versions =
+                |side: &Baseline| side.object(finding.object.as_ref()?)?.get(Attribute::Versions).cloned();
+            versions(sides.before) != versions(sides.after)
         };
         if fields.as_ref().is_some_and(Vec::is_empty) && is_only_versions() {
             return None;
@@ -112,6 +123,11 @@ impl Difference {
             subject: subject.to_owned(),
             addon: sides.components.name_of(kind, subject),
             effect,
+            setting: finding
+                .field_change()
+                .filter(|it| it.field.attribute().is_none())
+                .map(|it| it.field.to_string()),
+            values: finding.field_change().cloned(),
             from,
             to,
             successor: kubernetes::successor(subject, still_served.iter().map(String::as_str))
@@ -132,9 +148,14 @@ impl Difference {
 
     /// The items of the old value and of the new one, where they are lists.
     pub fn lists(&self) -> [Vec<&str>; 2] {
-        [&self.from, &self.to]
-            .map(|list| list.as_deref().filter(|&list| list != Attribute::NONE))
-            .map(|list| list.iter().flat_map(|list| list.split(',')).map(str::trim).collect())
+        match &self.values {
+            Some(change) if !self.is_of(Kind::Flag) => {
+                [&change.old, &change.new].map(|it| it.members().collect())
+            }
+            // A flag's value lists its items with commas.
+            _ => [&self.from, &self.to]
+                .map(|list| list.iter().flat_map(|list| list.split(',')).map(str::trim).collect()),
+        }
     }
 
     /// The items of a list that only the old value has, and those that only the new one has.
@@ -156,26 +177,22 @@ impl Difference {
             }
             Effect::Replaced | Effect::Altered(Attribute::Scope) => true,
             Effect::Altered(Attribute::Versions) => !self.lost_and_gained()[0].is_empty(),
-            Effect::Altered(Attribute::Schema) => self.fields.iter().any(FieldChange::is_breaking),
-            Effect::Reordered | Effect::Altered(_) => false,
+            Effect::Altered(Attribute::Schema) => self.fields.iter().any(SchemaChange::is_breaking),
+            Effect::Reordered | Effect::Reconfigured | Effect::Altered(_) => false,
         }
     }
 }
 
 /// With the old value and the new.
-fn effect(
-    finding: &Finding,
-    kind: Kind,
-    sides: &Sides<'_>,
-) -> Option<(Effect, Option<String>, Option<String>)> {
+fn effect(finding: &Finding, sides: &Sides<'_>) -> Option<(Effect, Option<String>, Option<String>)> {
     let subject = finding.subject();
     let both = |effect, old: &dyn ToString, new: &dyn ToString| {
         (effect, Some(old.to_string()), Some(new.to_string()))
     };
     // A flag's value says more than its name.
     let value = |side: &Baseline| {
-        let value = side.objects.get(kind, subject).and_then(|flag| flag.attributes.get(Attribute::Value));
-        Some(value.unwrap_or(subject).to_owned())
+        let value = finding.object.as_ref().and_then(|id| side.object(id)?.get(Attribute::Value));
+        Some(value.map_or_else(|| subject.to_owned(), Expect::to_string))
     };
     Some(match &finding.change {
         Change::Missing
@@ -187,10 +204,10 @@ fn effect(
         Change::Renamed { to, is_generated: false } => both(Effect::Replaced, &subject, to),
         Change::Replaced { old, new } => both(Effect::Replaced, old, new),
         Change::Moved { old, new } => both(Effect::Reordered, old, new),
-        Change::Object(ObjectChange::Attribute { name, old, new }) => both(Effect::Altered(*name), old, new),
-        Change::Object(ObjectChange::Count { expected, found }) => {
-            both(Effect::Altered(Attribute::Count), expected, found)
-        }
+        Change::Object(ObjectChange::Field(FieldChange { field, old, new })) => match field {
+            Field::Attribute(name) => both(Effect::Altered(*name), old, new),
+            Field::Setting(_) => both(Effect::Reconfigured, old, new),
+        },
         _ => return None,
     })
 }

@@ -12,4 +12,4 @@ mod sides;
 pub(crate) use components::{ComponentChange, Step};
 pub(crate) use difference::{Difference, Effect};
 pub(crate) use release_notes::{NotesOptions, ReleaseNotes, Upgrade};
-pub(crate) use schema::{FieldChange, FieldEffect};
+pub(crate) use schema::{FieldEffect, SchemaChange};

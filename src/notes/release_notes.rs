@@ -11,9 +11,10 @@ use super::components::{self, ComponentChange, Step};
 use super::difference::{Difference, Effect, Sides};
 use super::sides::{compared, fit_baselines};
 use crate::Error;
-use crate::compare::{CompareOptions, Deviation, Side};
+use crate::compare::{CompareOptions, Deviation};
 use crate::kubernetes::Release;
-use crate::model::{Attribute, Change, Components, Finding, Kind, ObjectChange, Scope, Severity, seconds};
+use crate::model::{Attribute, Change, Components, Finding, Kind, ObjectChange, Scope, seconds};
+use crate::series::Side;
 use crate::series::bring_up;
 
 /// What changed between two sides, for those who depend on the platform.
@@ -151,11 +152,11 @@ fn told(row: &Deviation) -> impl Iterator<Item = &Finding> {
     let head = &row.heads()[0];
     row.findings.iter().filter(move |finding| match (finding.object_change(), head.kind()) {
         // The old side had not looked there.
-        (Some(ObjectChange::Unexpected), _) if finding.severity == Severity::Info => false,
+        (Some(ObjectChange::Unexpected), _) if finding.info_reason.is_some() => false,
         // The row tells the flag's effect.
         (Some(_), cause) if finding.kind() == Some(Kind::Flag) => cause == Some(Kind::Flag),
-        // Kubernetes' own images.
-        (Some(ObjectChange::Attribute { name: Attribute::Images, .. }), Some(Kind::Version)) => false,
+        // Kubernetes' own images and settings.
+        (Some(ObjectChange::Field(change)), Some(Kind::Version)) => change.is_about(Attribute::Kubelet),
         _ => true,
     })
 }
@@ -179,7 +180,7 @@ fn unseen(sides: &Sides<'_>, rows: &[Deviation], scope: Scope) -> Vec<String> {
         notes.push("a restart does not show services, so they were not compared".to_owned());
     }
     let shows_images =
-        both.iter().all(|side| side.objects.iter().any(|it| it.attributes.get(Attribute::Images).is_some()));
+        both.iter().all(|side| side.objects.values().any(|it| it.get(Attribute::Images).is_some()));
     let unseen = rows.iter().filter(|row| matches!(row.heads()[0].change, Change::Unseen(_)));
     notes.extend(unseen.map(|row| row.summary.clone()));
     if !shows_images {

@@ -28,7 +28,7 @@ const PRESERVES: &str = "x-kubernetes-preserve-unknown-fields";
 
 /// One change to one field.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, JsonSchema)]
-pub(crate) struct FieldChange {
+pub(crate) struct SchemaChange {
     /// As `spec.issuerRef.name`, with `[]` for a list's items and `*` for a map's values.
     pub path: String,
     #[serde(flatten)]
@@ -63,7 +63,7 @@ pub(crate) enum FieldEffect {
     },
 }
 
-impl FieldChange {
+impl SchemaChange {
     pub fn is_breaking(&self) -> bool {
         use FieldEffect as E;
         match self.effect {
@@ -74,7 +74,7 @@ impl FieldChange {
 }
 
 /// Both are OpenAPI schemas as JSON.
-pub(super) fn changes(old: &str, new: &str) -> Vec<FieldChange> {
+pub(super) fn changes(old: &str, new: &str) -> Vec<SchemaChange> {
     let mut changes = Vec::new();
     if let (Ok(old), Ok(new)) = (serde_json::from_str(old), serde_json::from_str(new)) {
         walk("", &old, &new, &mut changes);
@@ -82,11 +82,11 @@ pub(super) fn changes(old: &str, new: &str) -> Vec<FieldChange> {
     changes
 }
 
-fn walk(path: &str, old: &Value, new: &Value, out: &mut Vec<FieldChange>) {
+fn walk(path: &str, old: &Value, new: &Value, out: &mut Vec<SchemaChange>) {
     if old == new {
         return;
     }
-    let mut note = |path: &str, effect| out.push(FieldChange { path: path.to_owned(), effect });
+    let mut note = |path: &str, effect| out.push(SchemaChange { path: path.to_owned(), effect });
     if let Some(effect) = retyped(old, new) {
         return note(path, effect);
     }

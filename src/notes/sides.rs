@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use super::NotesOptions;
 use crate::Error;
-use crate::baseline::{Baseline, scope_to_learn};
-use crate::compare::{RunReport, Side, between, judge};
+use crate::baseline::Baseline;
+use crate::compare::{RunReport, between, judge};
 use crate::fitness::{Comparison, Purpose, ensure_fit};
-use crate::model::{Attribute, Scope};
+use crate::learn::scope_to_learn;
+use crate::model::{Attribute, Namespaces, ObjectClass, Scope};
+use crate::series::Side;
 
 /// The old and the new side as baselines, and the report on how they differ. An unfit side is refused.
 pub(super) fn fit_baselines(
@@ -34,30 +36,33 @@ pub(super) fn fit_baselines(
 }
 
 fn as_baseline(side: &Side, scope: Scope) -> Result<Baseline, Error> {
-    let mut baseline = side.baseline(scope)?;
+    let baseline = side.baseline(scope)?;
     if baseline.scope > scope {
         let cause = "it is incomplete: a restart of an existing cluster, or one HA member, does not show the services; \
                      pass --scope restart to compare the rest, or --merge=each with all members";
         return Err(Error::unfit(&baseline.name, cause));
     }
     // Notes tell what happened, whatever a gate would let pass.
-    baseline.waivers.clear();
-    baseline.severity.clear();
-    baseline.stock = None;
-    Ok(baseline)
+    Ok(baseline.changed(|baseline| {
+        baseline.waivers.clear();
+        baseline.severity.clear();
+        baseline.stock = None;
+    }))
 }
 
 /// A word for each source, kind of object and attribute that both sides have, and for the whole bring-up.
 pub(super) fn compared(sides: [&Baseline; 2], scope: Scope) -> BTreeSet<String> {
     let [old, new] = sides.map(|side| {
-        let sight = side.sight();
+        let coverage = side.coverage();
         let sources = side.evidence().iter().map(ToString::to_string);
         // A kind that is seen in some namespaces only is not seen in full.
-        let kinds = sight.0.iter().filter(|view| view.reach.covers("")).map(|view| {
-            view.workload
-                .map_or_else(|| view.kind.to_string(), |workload| workload.to_string().to_lowercase())
-        });
-        let is_shown = |name: &&Attribute| side.objects.iter().any(|it| it.attributes.get(**name).is_some());
+        let kinds =
+            coverage.iter().filter(|(_, shown)| **shown == Namespaces::ALL).map(|(class, _)| match class {
+                ObjectClass::Derived(kind) => kind.to_string(),
+                ObjectClass::Workloads(workload) => workload.to_string().to_lowercase(),
+                ObjectClass::Settings(_) | ObjectClass::AllSettings => "settings".to_owned(),
+            });
+        let is_shown = |name: &&Attribute| side.objects.values().any(|it| it.get(**name).is_some());
         let attributes = [Attribute::Images, Attribute::Schema, Attribute::Chart].iter().filter(is_shown);
         let bring_up = (scope == Scope::Full).then(|| "bring-up".to_owned());
         sources

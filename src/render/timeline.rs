@@ -96,16 +96,20 @@ fn objects(run: &Run, style: Style) -> String {
         let is_shown = |attribute| {
             style.verbose || !matches!(attribute, Attribute::Stored | Attribute::Scope | Attribute::Schema)
         };
-        let attributes = object.attributes.iter().filter(|(attribute, _)| is_shown(**attribute));
+        let attributes = object
+            .fields
+            .iter()
+            .filter_map(|(field, value)| Some((field.attribute()?, value)))
+            .filter(|(attribute, _)| is_shown(*attribute));
         let attributes = attributes.map(|(attribute, value)| match attribute {
-            Attribute::Type | Attribute::Images | Attribute::Value => value.clone(),
+            Attribute::Type | Attribute::Images | Attribute::Value => value.to_string(),
             _ => format!("{attribute} {value}"),
         });
         let cells = [
             time(object.at),
             time(object.ready_at),
-            object.kind.to_string(),
-            format!("{} {}", object.subject, attributes.format(", ")),
+            object.kind().to_string(),
+            format!("{} {}", object.id.path(), attributes.format(", ")),
             line(&object.place),
         ];
         let trouble = object.health.iter().filter(|health| **health != Health::Ready);

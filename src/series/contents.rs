@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::baseline::shared_patterns;
 use crate::fitness::{Purpose, ensure_fit};
 use crate::kubernetes::is_built_in;
-use crate::model::{Datastore, Kind, Object, Run, Scope, WorkloadType};
+use crate::model::generated::shared_patterns;
+use crate::model::{Datastore, Kind, Object, ObjectId, Run, Scope, WorkloadType};
 
 /// Something that a run has.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,10 +18,11 @@ pub(super) struct RunContent<'a> {
 }
 
 /// A service can have been made, and yet not be there at the end.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum ShownAs {
     Milestone,
-    Object(Option<WorkloadType>),
+    /// The id has no name, since only its kind and namespace decide whether a source shows it.
+    Object(ObjectId, Option<WorkloadType>),
 }
 
 impl<'a> RunContent<'a> {
@@ -29,44 +30,40 @@ impl<'a> RunContent<'a> {
         Self { kind, subject: subject.into(), form: ShownAs::Milestone }
     }
 
-    pub fn object(object: &'a Object, names: &GeneratedNames<'_>) -> Self {
+    pub fn object(object: &'a Object, names: &GeneratedNames) -> Self {
         Self {
-            kind: object.kind,
-            subject: names.general(&object.subject),
-            form: ShownAs::Object(object.workload),
+            kind: object.kind(),
+            subject: names.general(&object.id.subject()).into_owned().into(),
+            form: ShownAs::Object(ObjectId { name: "".into(), ..object.id.clone() }, object.workload_type()),
         }
     }
 
     /// Whether the run would show it if it had it.
     pub fn could_show_in(&self, run: &Run, scope: Scope) -> bool {
-        match self.form {
+        match &self.form {
             ShownAs::Milestone => scope.covers(self.kind) && run.can_show(self.kind),
-            ShownAs::Object(workload) => run.sight.shows(self.kind, workload, &self.subject),
+            ShownAs::Object(id, workload) => run.coverage.shows(id, *workload),
         }
     }
 
     /// Its kind and namespace, which decide whether a run's sources could show it.
     pub fn sort(&self) -> RunContent<'static> {
-        let namespace = self.subject.split_once('/').filter(|_| self.form != ShownAs::Milestone);
-        let subject = namespace.map(|(namespace, _)| format!("{namespace}/")).unwrap_or_default();
-        RunContent { kind: self.kind, subject: subject.into(), form: self.form }
+        RunContent { kind: self.kind, subject: "".into(), form: self.form.clone() }
     }
 }
 
 /// The pattern for each name that is generated anew from run to run.
-pub(super) struct GeneratedNames<'a>(HashMap<&'a str, String>);
+pub(super) struct GeneratedNames(HashMap<String, String>);
 
-impl<'a> GeneratedNames<'a> {
-    pub fn from_runs(runs: impl IntoIterator<Item = &'a Run>) -> Self {
+impl GeneratedNames {
+    pub fn from_runs<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
         let names = runs.into_iter().flat_map(|run| {
-            let objects = run
-                .objects
-                .iter()
-                .map(|object| object.subject.as_str())
-                .filter(|subject| subject.contains('/'));
-            run.of(Kind::Service).map(|service| service.subject.as_str()).chain(objects)
+            let objects = run.objects.iter().filter(|it| it.id.namespace.is_some()).map(|it| it.id.subject());
+            run.of(Kind::Service).map(|service| service.subject.clone()).chain(objects)
         });
-        Self(shared_patterns(names.collect::<HashSet<_>>().into_iter()))
+        let names: HashSet<_> = names.collect();
+        let patterns = shared_patterns(names.iter().map(String::as_str));
+        Self(patterns.into_iter().map(|(name, pattern)| (name.to_owned(), pattern)).collect())
     }
 
     fn general<'s>(&self, subject: &'s str) -> Cow<'s, str> {
@@ -75,7 +72,7 @@ impl<'a> GeneratedNames<'a> {
 }
 
 /// Its plugins, APIs, CRD groups, services and objects, and the resources of its components. A service can be listed twice.
-pub(super) fn contents<'a>(run: &'a Run, names: &GeneratedNames<'_>) -> impl Iterator<Item = RunContent<'a>> {
+pub(super) fn contents<'a>(run: &'a Run, names: &GeneratedNames) -> impl Iterator<Item = RunContent<'a>> {
     let listed = run.milestones.iter().filter(|milestone| match milestone.kind {
         Kind::Resource => milestone.kind.group(&milestone.subject).is_some_and(|group| !is_built_in(group)),
         kind => kind.is_staged(),
@@ -84,7 +81,9 @@ pub(super) fn contents<'a>(run: &'a Run, names: &GeneratedNames<'_>) -> impl Ite
         .map(|milestone| RunContent::milestone(milestone.kind.family(), names.general(&milestone.subject)));
     let plugins = run.of(Kind::Admission).flat_map(|chain| chain.values());
     // A Job is there only if it has failed.
-    let objects = run.objects.iter().filter(|object| object.workload != Some(WorkloadType::Job));
+    let objects = run
+        .all_objects()
+        .filter(|it| it.id.summary().is_none() && it.workload_type() != Some(WorkloadType::Job));
     listed
         .chain(plugins.map(|plugin| RunContent::milestone(Kind::Admission, plugin.as_str())))
         .chain(objects.map(|object| RunContent::object(object, names)))

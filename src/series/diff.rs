@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use super::timing::{self, Speed, StageTiming, Timed};
 use crate::Error;
 use crate::baseline::Baseline;
-use crate::compare::{CompareOptions, Policy, Report, RunReport, Side, between, judge};
+use crate::compare::{CompareOptions, Policy, Report, RunReport, between, judge};
 use crate::model::thresholds::{SLOW_FACTOR, STALL_FACTOR};
 use crate::model::{Change, Finding, Severity, WHOLE};
+use crate::series::Side;
 
 pub(crate) struct Diff {
     pub report: Report,

@@ -3,9 +3,9 @@
 use std::fs;
 use std::time::Duration;
 
-use bootdiff::{Attribute, Kind, ProblemKind, Refuser, Run};
+use bootdiff::{Kind, ProblemKind, Refuser, Run};
 use itertools::Itertools;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::cluster::Cluster;
@@ -21,7 +21,8 @@ fn documented_policy() -> &'static str {
 
 /// What is compared of the objects that the API can list.
 fn state(run: &Run) -> Vec<String> {
-    run.objects.iter().map(|it| format!("{} {} {:?}", it.kind, it.subject, it.attributes)).collect()
+    let line = |it: &Value| format!("{} {} {}", it["kind"], it["subject"], it["attributes"]);
+    json!(run)["objects"].as_array().unwrap().iter().map(line).collect()
 }
 
 fn change_things(cluster: &Cluster) {
@@ -82,8 +83,9 @@ fn the_audit_log_agrees_with_the_api() {
     fs::write(path("objects.json"), lists.iter().map(|list| cluster.get(list)).join("\n")).unwrap();
     let (audited, dumped) = (read(&path("audit.log")), read(&path("objects.json")));
     assert_eq!(state(&audited), state(&dumped));
+    let (objects, deletions) = (&json!(audited)["objects"], &json!(audited)["deletions"]);
     assert_eq!(
-        audited.objects.iter().map(|it| &it.subject).collect_vec(),
+        objects.as_array().unwrap().iter().map(|it| &it["subject"]).collect_vec(),
         [
             "billing/applied",
             "default/kubernetes",
@@ -92,8 +94,8 @@ fn the_audit_log_agrees_with_the_api() {
             "guard.example.com"
         ]
     );
-    assert_eq!(audited.objects[3].attributes[&Attribute::Images], "api:1");
-    assert_eq!((&*audited.deletions[0].subject, &*audited.deletions[0].by), ("billing/web", "admin"));
+    assert_eq!(objects[3]["attributes"]["images"], "api:1");
+    assert_eq!([&deletions[0]["subject"], &deletions[0]["by"]], ["billing/web", "admin"]);
 
     let groups = audited.milestones.iter().filter(|it| matches!(it.kind, Kind::Api | Kind::Crd));
     assert_eq!(groups.map(|it| it.subject.clone()).sorted().collect_vec(), cluster.group_versions());

@@ -1,14 +1,12 @@
 //! What must hold for any bring-up. The seed is fixed.
 
-use std::num::NonZeroUsize;
-
-use bootdiff::{Baseline, LearnOptions, ReadOptions, Run};
+use bootdiff::{Baseline, LearnOptions, Run};
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::forms::{cri_in_pieces, docker_in_pieces, loki_newest_first, sample};
-use crate::logs::{Log, check, rows};
+use crate::logs::{Log, check, one_run, rows};
 
 /// A healthy start, then any add-ons and passing errors at any times.
 fn bring_up() -> impl Strategy<Value = Log> {
@@ -32,11 +30,10 @@ fn learn_mixed(runs: &[Run]) -> Baseline {
     bootdiff::learn(runs, &options).unwrap().baseline
 }
 
-/// A size of 0 is the usual one.
-fn in_blocks(text: &str, size: usize) -> Vec<Run> {
-    let mut options = ReadOptions::default();
-    options.block_size = NonZeroUsize::new(size);
-    bootdiff::read_from("x", text.as_bytes(), options).unwrap()
+/// What was read, without the line numbers.
+fn contents(text: &str) -> String {
+    let json = serde_json::to_string_pretty(&one_run(text.as_bytes())).unwrap();
+    json.lines().filter(|line| !line.contains(r#""line":"#)).join("\n")
 }
 
 fn on_their_days(logs: Vec<Log>) -> (Vec<Log>, Vec<Run>) {
@@ -67,12 +64,14 @@ proptest! {
         prop_assert_eq!(Baseline::from_yaml("b", &baseline.to_yaml()).unwrap(), baseline);
     }
 
+    /// Filler of any length moves the ends of the blocks that are read in parallel.
     #[test]
-    fn any_split_into_blocks_parses_the_same(log in bring_up(), form in 0..5usize, size in 1..3000usize) {
+    fn any_split_into_blocks_parses_the_same(log in bring_up(), form in 0..5usize, width in 300..900usize) {
         let log = log.repeat(60..260, |log, at| log.etcd_dial(at, "EOF"));
+        let filled = |width| log.clone().repeat(0..900, |log, at| log.info(at / 4.0, &"x".repeat(width)));
         let flat = |log: &Log| log.text().replace('\n', " ");
-        let text = [Log::text, flat, cri_in_pieces, docker_in_pieces, loki_newest_first][form](&log);
-        prop_assert_eq!(in_blocks(&text, size), in_blocks(&text, 0));
+        let write = [Log::text, flat, cri_in_pieces, docker_in_pieces, loki_newest_first][form];
+        prop_assert_eq!(contents(&write(&filled(width))), contents(&write(&filled(1))));
     }
 }
 
@@ -95,9 +94,13 @@ proptest! {
         ];
         let line = |micros: u32, message: &str| format!("{}0601 10:20:00.{micros:06} 1{}\n", &message[..1], &message[1..]);
         let mut text = sample().text();
+        let mut distinct = text.clone();
         for (index, (message, jitter)) in (0..).zip(lines) {
-            text += &line(index * 100 + jitter, MESSAGES[message]);
+            let record = line(index * 100 + jitter, MESSAGES[message]);
+            text += &record;
+            // With another source line in each record, no record repeats another.
+            distinct += &record.replace("a.go:1]", &format!("a.go:{index}]"));
         }
-        prop_assert_eq!(in_blocks(&text, 20_000), in_blocks(&text, 0));
+        prop_assert_eq!(contents(&text), contents(&distinct));
     }
 }

@@ -1,7 +1,7 @@
 //! A baseline that is known to be valid.
 
 use std::borrow::Cow;
-use std::ops::{Deref, DerefMut};
+use std::ops::Deref;
 use std::time::Duration;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -31,9 +31,11 @@ impl PartialEq for Baseline {
 }
 
 impl Baseline {
-    /// One with nothing in it yet, for learning to fill.
-    pub(crate) fn empty(name: &str) -> Self {
-        Self { document: Document::empty(name), origins: Origins::default(), remarks: Vec::new() }
+    /// A copy with a change. Its entries keep the lines on which they were written.
+    pub(crate) fn changed(&self, change: impl FnOnce(&mut Document)) -> Self {
+        let mut changed = self.clone();
+        change(&mut changed.document);
+        changed
     }
 
     /// One that stands alone. An error has the top-level key at fault, and the index in its list.
@@ -44,7 +46,7 @@ impl Baseline {
             return Err(("extends", None, cause.to_owned()));
         }
         document.ensure_staged().map_err(|cause| ("stages", None, cause))?;
-        Ok(Self { document, ..Self::empty("") })
+        Ok(document.into())
     }
 
     pub(crate) fn path(&self) -> Option<&str> {
@@ -79,10 +81,11 @@ impl Deref for Baseline {
     }
 }
 
+/// For a document that bootdiff made itself, and that is valid by the way it was made.
 #[doc(hidden)]
-impl DerefMut for Baseline {
-    fn deref_mut(&mut self) -> &mut Document {
-        &mut self.document
+impl From<Document> for Baseline {
+    fn from(document: Document) -> Self {
+        Self { document, origins: Origins::default(), remarks: Vec::new() }
     }
 }
 

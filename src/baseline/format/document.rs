@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::coverage::Uncovered;
 use super::inventory::{Entry, Inventory, Optional, Stage};
 use super::names::Names;
-use super::objects::{NotSeen, Objects};
-use super::pattern::matches;
+use super::objects::{self, Objects};
 use super::selector::{Deadline, KnownProblem, Waiver};
 use super::without::Without;
 use super::{is_default, keyed};
 use crate::kubernetes::Release;
+use crate::model::pattern::matches;
 use crate::model::values::{Time, number, some_number};
-use crate::model::{Count, DeviationType, Evidence, Kind, Scope, Severity, Sight, Tolerance};
+use crate::model::{Count, DeviationType, Evidence, Kind, Scope, Severity, Tolerance};
 
 pub(crate) const SCHEMA: u32 = 1;
 
@@ -47,7 +48,10 @@ pub struct Document {
     pub(crate) evidence: Vec<Evidence>,
     /// What those could not show.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub(crate) not_seen: NotSeen,
+    pub(crate) not_seen: Uncovered,
+    /// The kinds of which `settings` has every object, so that another is unexpected. `all` leaves out Secrets.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) settings_of: Names,
     /// Marks a release's stock baseline, which asks only for what every start shows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) stock: Option<Provenance>,
@@ -88,7 +92,8 @@ pub struct Document {
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "keyed::list")]
     pub(crate) stages: Vec<Stage>,
     /// What exists at the end, by component.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default", with = "objects::derived")]
+    #[schemars(with = "objects::derived::Written")]
     pub(crate) objects: Objects,
     /// What a run may have or lack.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "keyed::one")]
@@ -105,6 +110,10 @@ pub struct Document {
     /// Another severity for a type of deviation.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) severity: BTreeMap<DeviationType, Severity>,
+    /// The fields of what is installed, by component and then by kind and name. A field that is not listed must not be set.
+    #[serde(default, skip_serializing_if = "is_default", with = "objects::settings")]
+    #[schemars(with = "objects::settings::Written")]
+    pub(crate) settings: Objects,
 }
 
 impl Document {
@@ -118,11 +127,6 @@ impl Document {
 
     pub(crate) fn was_taught_by(&self, sources: &[Evidence]) -> bool {
         sources.iter().any(|source| self.evidence().contains(source))
-    }
-
-    /// What its sources would have shown.
-    pub(crate) fn sight(&self) -> Sight {
-        if self.objects.iter().next().is_none() { Sight::default() } else { self.not_seen.sight() }
     }
 
     pub(crate) fn releases(&self) -> impl Iterator<Item = Release> {

@@ -1,14 +1,14 @@
 //! The shape of a baseline file.
 
-pub(super) mod attributes;
 pub(super) mod baseline;
+mod coverage;
 pub(super) mod document;
+mod fields;
 pub(super) mod inventory;
 mod keyed;
 pub(super) mod names;
 pub(super) mod objects;
 pub(super) mod origins;
-pub(super) mod pattern;
 pub(super) mod selector;
 mod titles;
 pub(super) mod validate;

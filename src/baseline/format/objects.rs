@@ -1,93 +1,131 @@
-//! What a baseline expects to exist at the end, by component, and what its sources could not show.
+//! The two sections in which a baseline lists what exists at the end, by component: `objects` for what
+//! bootdiff derives, and `settings` for the cluster's own objects.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::attributes::Attributes;
+use super::document::Document;
+use super::fields::{Attributes, Settings, WrittenFields, read_text};
 use super::inventory::{Inventory, MapOrList, topics_where};
-use super::is_default;
 use super::keyed::{self, ByTopic, Keyed, Whole};
-use crate::model::{Attribute, Detail, Kind, Reach, Sight, Subject, Topic, View, WorkloadType};
+use crate::model::{Attribute, Detail, Expect, Expected, Field, Kind, ObjectId, ObjectSet, Topic};
 
-/// One object that a baseline requires.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Expected<'a> {
-    pub component: &'a str,
-    pub kind: Kind,
-    /// A name or a pattern.
-    pub subject: &'a str,
-    pub attributes: &'a Attributes,
-}
+pub(crate) type Objects = BTreeMap<ObjectId, Expected>;
 
-/// No component is empty.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
-#[serde(transparent)]
-pub(crate) struct Objects(BTreeMap<String, ComponentObjects>);
-
-impl Objects {
-    pub fn iter(&self) -> impl Iterator<Item = Expected<'_>> {
-        self.0.iter().flat_map(|(component, own)| {
-            own.lists.0.iter().flat_map(move |(&kind, list)| {
-                list.iter().map(move |(subject, attributes)| Expected {
-                    component,
-                    kind,
-                    subject,
-                    attributes,
-                })
-            })
-        })
+impl Document {
+    pub(crate) fn all_objects(&self) -> impl Iterator<Item = (&ObjectId, &Expected)> {
+        self.objects.iter().chain(&self.settings)
     }
 
-    pub fn get(&self, kind: Kind, subject: &str) -> Option<Expected<'_>> {
-        self.0.iter().find_map(|(component, own)| {
-            let (subject, attributes) = own.lists.0.get(&kind)?.get_key_value(subject)?;
-            Some(Expected { component, kind, subject, attributes })
-        })
+    pub(crate) fn object(&self, id: &ObjectId) -> Option<&Expected> {
+        if id.kind.is_derived() { &self.objects } else { &self.settings }.get(id)
     }
 
-    pub fn attributes_mut(&mut self, kind: Kind, subject: &str) -> Option<&mut Attributes> {
-        self.0.values_mut().find_map(|own| own.lists.0.get_mut(&kind)?.get_mut(subject))
+    /// The section to which this object belongs.
+    pub(crate) fn section_mut(&mut self, id: &ObjectId) -> &mut Objects {
+        if id.kind.is_derived() { &mut self.objects } else { &mut self.settings }
     }
 
-    /// Adds an object. One that is there keeps its component.
-    pub fn insert(&mut self, Expected { component, kind, subject, attributes }: Expected<'_>) {
-        match self.attributes_mut(kind, subject) {
-            Some(listed) => listed.clone_from(attributes),
-            None => {
-                let lists = &mut self.0.entry(component.to_owned()).or_default().lists.0;
-                lists.entry(kind).or_default().insert(subject.to_owned(), attributes.clone());
-            }
+    pub(crate) fn retain_objects(&mut self, mut stays: impl FnMut(&ObjectId, &Expected) -> bool) {
+        self.objects.retain(|id, expected| stays(id, expected));
+        self.settings.retain(|id, expected| stays(id, expected));
+    }
+
+    pub(crate) fn object_set(&self) -> ObjectSet {
+        let optional = self.optional.lists.entries().filter(|entry| entry.kind.is_object());
+        ObjectSet {
+            objects: self.all_objects().map(|(id, expected)| (id.clone(), expected.clone())).collect(),
+            optional: optional.map(|entry| ObjectId::parse(entry.kind, entry.subject)).collect(),
+            coverage: self.coverage(),
         }
     }
+}
 
-    pub fn retain(&mut self, mut stays: impl FnMut(Expected<'_>) -> bool) {
-        self.0.retain(|component, own| {
-            own.lists.0.retain(|&kind, list| {
-                list.retain(|subject, attributes| stays(Expected { component, kind, subject, attributes }));
-                !list.is_empty()
-            });
-            !own.lists.0.is_empty()
-        });
+/// Gathers what the components list, and refuses an object that two of them have.
+fn gather<E: de::Error>(
+    listed: impl Iterator<Item = (String, ObjectId, BTreeMap<Field, Expect>)>,
+) -> Result<Objects, E> {
+    let mut objects = Objects::new();
+    for (component, id, fields) in listed {
+        if let Some(first) = objects.get(&id) {
+            return Err(E::custom(format!(
+                "{id} is under both {} and {component}; keep one",
+                first.component
+            )));
+        }
+        objects.insert(id, Expected { component, fields });
+    }
+    Ok(objects)
+}
+
+/// The `settings` section: by component, and then by kind and name.
+pub(super) mod settings {
+    use super::*;
+
+    pub type Written = BTreeMap<String, BTreeMap<String, Settings>>;
+
+    pub fn serialize<S: Serializer>(objects: &Objects, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut written = Written::new();
+        for (id, Expected { component, fields }) in objects {
+            written
+                .entry(component.clone())
+                .or_default()
+                .insert(id.to_string(), WrittenFields(fields.clone()));
+        }
+        written.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(value: D) -> Result<Objects, D::Error> {
+        let objects = gather(Written::deserialize(value)?.into_iter().flat_map(|(component, own)| {
+            own.into_iter()
+                .map(move |(name, it)| (component.clone(), ObjectId::parse(Kind::Object, &name), it.0))
+        }))?;
+        match objects.keys().find(|id| id.kind.is_derived()) {
+            Some(id) => {
+                Err(de::Error::custom(format!("`{0}` has no kind; write it as `ConfigMap {0}`", id.path())))
+            }
+            None => Ok(objects),
+        }
     }
 }
 
-impl<'de> Deserialize<'de> for Objects {
-    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        let read = BTreeMap::<String, Whole<ComponentObjects>>::deserialize(value)?;
-        let mut objects = Self(read.into_iter().map(|(component, own)| (component, own.0)).collect());
-        objects.retain(|_| true);
-        Ok(objects)
+/// The `objects` section: by component, then by kind, and then by name.
+pub(super) mod derived {
+    use super::*;
+
+    pub type Written = BTreeMap<String, ComponentObjects>;
+
+    pub fn serialize<S: Serializer>(objects: &Objects, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut written = Written::new();
+        for (id, Expected { component, fields }) in objects {
+            let lists = &mut written.entry(component.clone()).or_default().lists.0;
+            lists.entry(id.kind.listed_as()).or_default().insert(id.path(), WrittenFields(fields.clone()));
+        }
+        written.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(value: D) -> Result<Objects, D::Error> {
+        let mut listed = Vec::new();
+        for (component, own) in BTreeMap::<String, Whole<ComponentObjects>>::deserialize(value)? {
+            for (kind, list) in own.0.lists.0 {
+                listed.extend(
+                    list.into_iter()
+                        .map(|(name, it)| (component.clone(), ObjectId::parse(kind, &name), it.0)),
+                );
+            }
+        }
+        gather(listed.into_iter())
     }
 }
 
 /// The objects of one component.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(transform = keyed::describe::<Self>)]
-struct ComponentObjects {
+pub(super) struct ComponentObjects {
     #[serde(flatten, skip_deserializing)]
     #[schemars(skip)]
     lists: ObjectLists,
@@ -97,7 +135,7 @@ impl Keyed for ComponentObjects {
     type Field = ObjectLists;
 
     fn topics() -> impl Iterator<Item = Topic> {
-        topics_where(Kind::is_object)
+        topics_where(Kind::is_derived)
     }
 
     fn field(&mut self) -> &mut ObjectLists {
@@ -105,8 +143,11 @@ impl Keyed for ComponentObjects {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
-struct ObjectLists(BTreeMap<Kind, BTreeMap<String, Attributes>>);
+#[derive(Debug, Clone, Default)]
+pub(super) struct ObjectLists(BTreeMap<Kind, BTreeMap<String, Attributes>>);
+
+/// The value of a flag of which only the presence is compared.
+const ANY: &str = "*";
 
 fn detail(topic: Topic) -> Detail {
     topic.kind().and_then(|kind| kind.about().list).map_or(Detail::None, |list| list.detail)
@@ -114,26 +155,21 @@ fn detail(topic: Topic) -> Detail {
 
 impl Serialize for ObjectLists {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let any = &read_text(ANY);
         let mut map = serializer.serialize_map(Some(self.0.len()))?;
         for (&kind, list) in &self.0 {
-            let topic = Topic::Milestone(kind);
-            match detail(topic) {
-                Detail::None | Detail::Count => {
-                    map.serialize_entry(Self::key(topic), &Vec::from_iter(list.keys()))?
-                }
-                Detail::Attributes => map.serialize_entry(Self::key(topic), list)?,
-                Detail::Value => {
-                    let values =
-                        list.iter().map(|(name, own)| (name, own.get(Attribute::Value).unwrap_or(ANY)));
-                    map.serialize_entry(Self::key(topic), &BTreeMap::from_iter(values))?
-                }
+            let (key, values) = (Self::key(Topic::Milestone(kind)), list.iter());
+            let values = values.map(|(name, own)| (name, own.0.get(&Attribute::Value.into()).unwrap_or(any)));
+            match detail(Topic::Milestone(kind)) {
+                Detail::Value => map.serialize_entry(key, &BTreeMap::from_iter(values))?,
+                _ if list.values().any(|own| !own.0.is_empty()) => map.serialize_entry(key, list)?,
+                Detail::Attributes => map.serialize_entry(key, list)?,
+                Detail::None | Detail::Count => map.serialize_entry(key, &Vec::from_iter(list.keys()))?,
             }
         }
         map.end()
     }
 }
-
-const ANY: &str = "*";
 
 impl ByTopic for ObjectLists {
     fn key(topic: Topic) -> &'static str {
@@ -141,83 +177,28 @@ impl ByTopic for ObjectLists {
     }
 
     fn read<'de, A: de::MapAccess<'de>>(&mut self, topic: Topic, map: &mut A) -> Result<(), A::Error> {
-        let list = match detail(topic) {
-            Detail::None | Detail::Count => map
-                .next_value::<Vec<String>>()?
-                .into_iter()
-                .map(|name| (name, Attributes::default()))
-                .collect(),
-            Detail::Attributes => map.next_value::<MapOrList<Attributes>>()?.0,
-            Detail::Value => {
-                let with = |value: Option<String>| {
-                    Attributes(
-                        value
-                            .filter(|value| value != ANY)
-                            .map(|value| (Attribute::Value, value))
-                            .into_iter()
-                            .collect(),
-                    )
-                };
-                map.next_value::<MapOrList<_>>()?
-                    .0
-                    .into_iter()
-                    .map(|(name, value)| (name, with(value)))
-                    .collect()
-            }
+        let flag = |(name, value): (String, Option<String>)| {
+            let value =
+                value.filter(|value| value != ANY).map(|value| (Attribute::Value.into(), read_text(&value)));
+            (name, WrittenFields(value.into_iter().collect()))
         };
-        match topic.kind().and_then(|kind| self.0.insert(kind, list)) {
-            Some(_) => Err(de::Error::duplicate_field(Self::key(topic))),
-            None => Ok(()),
-        }
+        let list = match detail(topic) {
+            Detail::Value => map.next_value::<MapOrList<_>>()?.0.into_iter().map(flag).collect(),
+            _ => map.next_value::<MapOrList<Attributes>>()?.0,
+        };
+        self.0.extend(topic.kind().map(|kind| (kind, list)));
+        Ok(())
     }
 
     fn schema(topic: Topic, generator: &mut SchemaGenerator) -> Schema {
-        let names = Inventory::schema(topic, generator);
         let mut schema = match detail(topic) {
-            Detail::None | Detail::Count => return names,
-            Detail::Attributes => MapOrList::<Attributes>::schema(generator),
             Detail::Value => MapOrList::<serde_json::Value>::schema(generator),
+            _ => MapOrList::<Attributes>::schema(generator),
         };
-        schema.insert("description".to_owned(), names.get("description").cloned().into());
+        schema.insert(
+            "description".to_owned(),
+            Inventory::schema(topic, generator).get("description").cloned().into(),
+        );
         schema
-    }
-}
-
-/// What the audit logs and dumps that taught a baseline could not show. A run's objects there are only info.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default)]
-pub(crate) struct NotSeen {
-    /// Objects of these kinds.
-    #[serde(skip_serializing_if = "is_default")]
-    pub kinds: BTreeSet<Kind>,
-    /// Workloads of these types.
-    #[serde(skip_serializing_if = "is_default")]
-    pub workloads: BTreeSet<WorkloadType>,
-    /// Anything in a namespace other than these.
-    #[serde(skip_serializing_if = "is_default")]
-    pub outside: BTreeSet<String>,
-}
-
-impl NotSeen {
-    /// All the rest.
-    pub fn sight(&self) -> Sight {
-        let is_seen = |(kind, workload): &(Kind, _)| !self.hides(*kind, *workload, "");
-        let view = |(kind, workload): (Kind, _)| {
-            let is_limited = !self.outside.is_empty() && kind.about().subject == Subject::InNamespace;
-            View {
-                kind,
-                workload,
-                reach: if is_limited { Reach::Only(self.outside.clone()) } else { Reach::ALL },
-            }
-        };
-        Sight(View::sorts().filter(is_seen).map(view).collect())
-    }
-
-    pub fn hides(&self, kind: Kind, workload: Option<WorkloadType>, subject: &str) -> bool {
-        let is_outside =
-            |(namespace, _): (&str, &str)| !self.outside.is_empty() && !self.outside.contains(namespace);
-        self.kinds.contains(&kind)
-            || workload.is_some_and(|workload| self.workloads.contains(&workload))
-            || subject.split_once('/').is_some_and(is_outside)
     }
 }

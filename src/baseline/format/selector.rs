@@ -11,10 +11,10 @@ use strum::VariantArray;
 use super::inventory::topics_where;
 use super::is_default;
 use super::keyed::{self, ByTopic, Keyed};
-use super::pattern::{is_pattern, matches};
+use crate::model::pattern::{is_pattern, matches};
 use crate::model::thresholds::{KNOWN_FACTOR, KNOWN_MARGIN};
 use crate::model::values::Time;
-use crate::model::{Callee, Cause, Count, Failing, Kind, Problem, ProblemKind, Topic};
+use crate::model::{Callee, Cause, Count, Failing, Kind, ObjectId, Problem, ProblemKind, Topic};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Selector {
@@ -23,6 +23,10 @@ pub(crate) struct Selector {
 }
 
 impl Selector {
+    pub fn selects_object(&self, id: &ObjectId) -> bool {
+        self.selects(Topic::Milestone(id.kind.listed_as()), &id.subject())
+    }
+
     pub fn selects(&self, topic: Topic, subject: &str) -> bool {
         self.topic.covers(topic) && matches(&self.pattern, subject)
     }

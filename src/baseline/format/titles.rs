@@ -13,8 +13,8 @@ impl Document {
         let services =
             self.stages.iter().map(|stage| stage.lists.of(Kind::Service).map(|entry| entry.subject));
         components.split_namespaces(services);
-        let named = self.objects.iter().filter(|object| object.kind.addon(object.subject).is_some());
-        components.name_all(named.map(|it| (it.kind, it.subject, Component::exactly(it.component))));
+        let named = self.all_objects().filter(|(id, _)| id.kind.listed_as().addon(&id.subject()).is_some());
+        components.name_objects(named.map(|(id, listed)| (id, Component::exactly(&listed.component))));
         for (name, patterns) in &self.components {
             components.name_own(name, patterns);
         }

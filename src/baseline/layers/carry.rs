@@ -21,28 +21,28 @@ pub(crate) fn carry(old: &Document, new: &Document, target: &Baseline) -> Baseli
     }
     keep_shared_things(&mut change, old, target);
 
-    let mut changed = target.clone();
     let (name, clusters) = (target.name.clone(), target.clusters.clone());
-    combine(
-        &mut changed,
-        &Document { name, clusters, is_abstract: target.is_abstract, stock: target.stock, ..change },
-    );
-    changed
+    let layer = Document { name, clusters, is_abstract: target.is_abstract, stock: target.stock, ..change };
+    target.changed(|target| _ = combine(target, &layer))
 }
 
 fn keep_shared_things(change: &mut Document, old: &Document, target: &Document) {
-    fn things(document: &Document) -> HashSet<(Kind, &str)> {
-        let objects = document.objects.iter().map(|object| (object.kind, object.subject));
-        document.entries().map(|entry| (entry.kind.family(), entry.subject)).chain(objects).collect()
+    fn things(document: &Document) -> HashSet<(Kind, String)> {
+        let objects = document.all_objects().map(|(id, _)| (id.kind.listed_as(), id.subject()));
+        document
+            .entries()
+            .map(|entry| (entry.kind.family(), entry.subject.to_owned()))
+            .chain(objects)
+            .collect()
     }
     fn components(document: &Document) -> HashSet<&str> {
-        document.objects.iter().map(|object| object.component).collect()
+        document.all_objects().map(|(_, listed)| listed.component.as_str()).collect()
     }
     let (own_things, own_components) =
         (&things(old) ^ &things(target), &components(old) ^ &components(target));
-    let is_shared = |kind: Kind, subject: &str| !own_things.contains(&(kind.family(), subject));
+    let is_shared = |kind: Kind, subject: &str| !own_things.contains(&(kind.family(), subject.to_owned()));
     change.inventories_mut().for_each(|lists| lists.retain(|entry| is_shared(entry.kind, entry.subject)));
-    change.objects.retain(|object| {
-        is_shared(object.kind, object.subject) && !own_components.contains(object.component)
+    change.retain_objects(|id, listed| {
+        is_shared(id.kind.listed_as(), &id.subject()) && !own_components.contains(listed.component.as_str())
     });
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::removal::{remove, retain_entries};
 use crate::baseline::format::document::Document;
 use crate::baseline::{Deadline, KnownProblem, Stage, Waiver};
-use crate::model::Kind;
+use crate::model::{Expected, Kind, ObjectId};
 
 /// Changes `whole` as the layer says. Returns a remark on each part of the layer that had no effect.
 pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
@@ -20,6 +20,7 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
         learned_from,
         evidence,
         not_seen,
+        settings_of,
         stock,
         kubernetes,
         scope,
@@ -33,6 +34,7 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
         admission,
         stages,
         objects,
+        settings,
         optional,
         known_problems,
         deadlines,
@@ -52,6 +54,7 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
     set(&mut whole.learned_from, learned_from);
     set(&mut whole.evidence, evidence);
     set(&mut whole.not_seen, not_seen);
+    set(&mut whole.settings_of, settings_of);
     set(&mut whole.kubernetes, kubernetes);
     set(&mut whole.scope, scope);
     set(&mut whole.window, window);
@@ -73,13 +76,12 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
         .optional
         .lists
         .retain(|entry| entry.kind != Kind::Admission || !layer.has(entry.kind, entry.subject));
-    whole.optional.lists.retain(|entry| objects.get(entry.kind, entry.subject).is_none());
-    whole.objects.retain(|it| optional.lists.get(it.kind, it.subject).is_none());
-    for object in objects.iter() {
-        match whole.objects.attributes_mut(object.kind, object.subject) {
-            Some(inherited) => inherited.0.extend(object.attributes.0.clone()),
-            None => whole.objects.insert(object),
-        }
+    whole.optional.lists.retain(|entry| layer.object(&ObjectId::parse(entry.kind, entry.subject)).is_none());
+    whole.retain_objects(|id, _| optional.lists.get(id.kind.listed_as(), &id.subject()).is_none());
+    for (id, Expected { component, fields }) in objects.iter().chain(settings) {
+        let new = || Expected { component: component.clone(), ..Expected::default() };
+        let listed = whole.section_mut(id).entry(id.clone()).or_insert_with(new);
+        fields.iter().for_each(|(field, expect)| listed.set(field.clone(), expect.clone()));
     }
     whole.optional.lists.append(&optional.lists);
     for (name, chain) in whole.admission.chains_mut() {

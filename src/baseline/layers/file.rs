@@ -11,6 +11,7 @@ use crate::Error;
 use crate::baseline::format::baseline::Baseline;
 use crate::baseline::format::document::Document;
 use crate::baseline::format::names::Names;
+use crate::baseline::format::origins::Origins;
 use crate::baseline::text::edit::rewrite;
 use crate::baseline::text::yaml::Layer;
 use crate::model::Scope;
@@ -77,25 +78,23 @@ impl BaselineFile {
     }
 
     fn resolve(own: Layer, below: Vec<Layer>) -> Result<Self, Error> {
-        let mut baseline = Baseline::empty("");
+        let (mut whole, mut origins, mut remarks) = (Document::empty(""), Origins::default(), Vec::new());
         for layer in below.iter().chain([&own]) {
-            if baseline.scope == Scope::Restart
-                && layer.document.scope == Scope::Full
-                && layer.has_key("scope")
+            if whole.scope == Scope::Restart && layer.document.scope == Scope::Full && layer.has_key("scope")
             {
                 let cause = "it inherits `scope: restart`, which cannot be widened; move that to the files that need it";
                 return Err(layer.error("scope", None, cause));
             }
-            let remarks = combine(&mut baseline, &layer.document);
-            baseline.remarks.extend(remarks.iter().map(|remark| format!("in {}, {remark}", layer.path)));
-            baseline.origins.overlay(&layer.origins);
+            let own_remarks = combine(&mut whole, &layer.document);
+            remarks.extend(own_remarks.iter().map(|remark| format!("in {}, {remark}", layer.path)));
+            origins.overlay(&layer.origins);
         }
-        if baseline.name.is_empty() {
-            baseline.name =
-                Path::new(&own.path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        if whole.name.is_empty() {
+            whole.name = Path::new(&own.path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
-        baseline.origins.is_layered = !below.is_empty();
-        baseline.origins.path = Some(own.path.clone());
+        (origins.is_layered, origins.path) = (!below.is_empty(), Some(own.path.clone()));
+        let mut baseline = Baseline::from(whole);
+        (baseline.origins, baseline.remarks) = (origins, remarks);
         Ok(Self { own, below, baseline })
     }
 

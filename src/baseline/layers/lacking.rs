@@ -4,18 +4,20 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::removal::remove;
-use crate::baseline::Expected;
 use crate::baseline::format::document::Document;
 use crate::baseline::format::without::Without;
-use crate::model::Kind;
+use crate::model::{Expected, Kind, ObjectId};
 
-/// What was `written`, less what the whole has again, and with all else that it lacks. A name takes away
-/// all that goes by it, so the layer may have to list some of that anew.
+/// The `without` that takes away all that is `inherited` and not in the `whole`. It keeps the names that were
+/// `written`, unless the whole has them again. One name can take away more than was lost, such as a workload
+/// with its settings, and the layer then lists the rest anew.
 pub(super) fn lacking(whole: &Document, inherited: &Document, written: &Without) -> Without {
-    let present = Present::of(whole);
+    let present = Present::new(whole);
     let mut without = written.clone();
     without.subjects.0.retain(|&kind, names| {
-        names.retain(|name| !present.lists(kind, name) && whole.objects.get(kind, name).is_none());
+        names.retain(|name| {
+            !present.lists(kind, name) && whole.object(&ObjectId::parse(kind, name)).is_none()
+        });
         !names.is_empty()
     });
     without.stages.retain(|name| !present.stages.contains(name.as_str()));
@@ -28,22 +30,18 @@ pub(super) fn lacking(whole: &Document, inherited: &Document, written: &Without)
     let lost_stages = base.stages.extract_if(.., |stage| !present.stages.contains(stage.name.as_str()));
     stages.extend(lost_stages.map(|stage| stage.name));
     let (parts, wholes): (Vec<_>, Vec<_>) = base
-        .objects
-        .iter()
-        .filter(|object| is_lost(object, whole))
-        .partition(|object| present.components.contains(object.component));
-    objects.extend(wholes.iter().map(|object| object.component.to_owned()).dedup());
-
-    let entries = base
-        .entries()
-        .map(|entry| (entry.kind, entry.subject))
-        .filter(|&(kind, subject)| !present.lists(kind, subject));
-    let lost = entries.chain(parts.iter().map(|object| (object.kind, object.subject)));
-    for (kind, subject) in
-        lost.chain(unchained(&base, whole).map(|plugin| (Kind::Admission, plugin))).unique()
-    {
-        subjects.0.entry(kind).or_default().push(subject.to_owned());
+        .all_objects()
+        .filter(|(id, listed)| is_lost(id, listed, whole))
+        .partition(|(_, listed)| present.components.contains(listed.component.as_str()));
+    objects.extend(wholes.iter().map(|(_, listed)| listed.component.clone()).sorted().dedup());
+    let entries = base.entries().filter(|entry| !present.lists(entry.kind, entry.subject));
+    let lost = (entries.map(|entry| (entry.kind, entry.subject.to_owned())))
+        .chain(parts.iter().map(|(id, _)| (id.kind.listed_as(), id.subject())))
+        .chain(unchained(&base, whole).map(|plugin| (Kind::Admission, plugin.to_owned())));
+    for (kind, subject) in lost.unique() {
+        subjects.0.entry(kind).or_default().push(subject);
     }
+
     if whole.service_cidrs.is_empty() {
         service_cidrs.extend(base.service_cidrs.clone());
     }
@@ -66,7 +64,7 @@ struct Present<'a> {
 }
 
 impl<'a> Present<'a> {
-    fn of(whole: &'a Document) -> Self {
+    fn new(whole: &'a Document) -> Self {
         let plugins = whole.admission.plugins().map(|plugin| (Kind::Admission, plugin.as_str()));
         Self {
             entries: whole
@@ -75,7 +73,7 @@ impl<'a> Present<'a> {
                 .chain(plugins)
                 .collect(),
             stages: whole.stages.iter().map(|stage| stage.name.as_str()).collect(),
-            components: whole.objects.iter().map(|object| object.component).collect(),
+            components: whole.all_objects().map(|(_, listed)| listed.component.as_str()).collect(),
         }
     }
 
@@ -84,11 +82,13 @@ impl<'a> Present<'a> {
     }
 }
 
-/// Also if it has lost an attribute, which a layer cannot say in another way.
-fn is_lost(object: &Expected<'_>, whole: &Document) -> bool {
-    match whole.objects.get(object.kind, object.subject) {
-        Some(kept) => object.attributes.0.keys().any(|&name| kept.attributes.get(name).is_none()),
-        None => whole.optional.lists.get(object.kind, object.subject).is_none(),
+/// An object that has lost an attribute is lost too, since a layer has no other way to say that.
+fn is_lost(id: &ObjectId, inherited: &Expected, whole: &Document) -> bool {
+    match whole.object(id) {
+        Some(kept) => {
+            inherited.fields.keys().any(|field| field.attribute().is_some_and(|it| kept.get(it).is_none()))
+        }
+        None => whole.optional.lists.get(id.kind.listed_as(), &id.subject()).is_none(),
     }
 }
 

@@ -5,8 +5,8 @@ use itertools::Itertools;
 
 use crate::baseline::format::document::Document;
 use crate::baseline::format::without::Without;
-use crate::baseline::{is_pattern, matches};
 use crate::model::Kind;
+use crate::model::pattern::{is_pattern, matches};
 
 /// Takes these things out of the document. Returns the names that matched nothing.
 pub(super) fn remove(document: &mut Document, without: &Without) -> Vec<String> {
@@ -16,7 +16,7 @@ pub(super) fn remove(document: &mut Document, without: &Without) -> Vec<String> 
     for (&kind, names) in &subjects.0 {
         idle.extend(sweep(names, |stays| {
             retain_entries(document, |own, subject| own.family() != kind.family() || stays(subject));
-            document.objects.retain(|object| object.kind != kind || stays(object.subject));
+            document.retain_objects(|id, _| id.kind.listed_as() != kind || stays(&id.subject()));
         }));
     }
     // The first stage is the apiserver's own start.
@@ -24,7 +24,7 @@ pub(super) fn remove(document: &mut Document, without: &Without) -> Vec<String> 
     idle.extend(sweep(stages, |stays| {
         document.stages.retain(|stage| Some(&stage.name) == first.as_ref() || stays(&stage.name));
     }));
-    idle.extend(sweep(objects, |stays| document.objects.retain(|object| stays(object.component))));
+    idle.extend(sweep(objects, |stays| document.retain_objects(|_, listed| stays(&listed.component))));
     idle.extend(sweep(service_cidrs, |stays| document.service_cidrs.retain(|range| stays(range))));
     idle.extend(sweep(addresses, |stays| document.addresses.retain(|service, _| stays(service))));
     idle.extend(sweep(known_problems, |stays| {

@@ -12,8 +12,8 @@ use super::removal::remove;
 use crate::baseline::format::document::{Admission, Document};
 use crate::baseline::format::inventory::{Inventory, Optional};
 use crate::baseline::format::objects::Objects;
-use crate::baseline::{Attributes, Entry, Expected, Stage};
-use crate::model::Kind;
+use crate::baseline::{Entry, Stage};
+use crate::model::{Expect, Expected, Kind, ObjectId};
 
 /// The layer that `combine` turns `inherited` into `whole` with. What the `written` layer said it says
 /// again, needed or not, since a person may have meant it to outlast a change below.
@@ -31,6 +31,7 @@ pub(crate) fn subtract(whole: &Document, inherited: &Document, written: &Documen
         learned_from,
         evidence,
         not_seen,
+        settings_of,
         stock,
         kubernetes,
         scope,
@@ -44,6 +45,7 @@ pub(crate) fn subtract(whole: &Document, inherited: &Document, written: &Documen
         admission,
         stages,
         objects,
+        settings,
         optional,
         known_problems,
         deadlines,
@@ -60,6 +62,7 @@ pub(crate) fn subtract(whole: &Document, inherited: &Document, written: &Documen
         learned_from: setting(learned_from, &base.learned_from, &written.learned_from),
         evidence: setting(evidence, &base.evidence, &written.evidence),
         not_seen: setting(not_seen, &base.not_seen, &written.not_seen),
+        settings_of: setting(settings_of, &base.settings_of, &written.settings_of),
         stock: *stock,
         kubernetes: setting(kubernetes, &base.kubernetes, &written.kubernetes),
         scope: setting(scope, &base.scope, &written.scope),
@@ -73,6 +76,7 @@ pub(crate) fn subtract(whole: &Document, inherited: &Document, written: &Documen
         admission: chains(admission, &base.admission, &written.admission),
         stages: own_stages(stages, &base.stages, &written.stages),
         objects: own_objects(objects, &base.objects, &written.objects),
+        settings: own_objects(settings, &base.settings, &written.settings),
         optional: Optional {
             lists: entries(&optional.lists, Some(&base.optional.lists), Some(&written.optional.lists)),
         },
@@ -117,19 +121,20 @@ fn entries(whole: &Inventory, base: Option<&Inventory>, written: Option<&Invento
     own
 }
 
-/// Of an inherited object, only the attributes that differ.
+/// Of an inherited object, only the fields that differ.
 fn own_objects(whole: &Objects, base: &Objects, written: &Objects) -> Objects {
-    let mut own = Objects::default();
-    for object in whole.iter() {
-        let [base, written] = [base, written].map(|objects| objects.get(object.kind, object.subject));
+    let own = |(id, object): (&ObjectId, &Expected)| {
+        let (base, written) = (base.get(id), written.get(id));
         let [inherited, stated] =
-            [base, written].map(|it| it.map(|it| it.attributes.0.clone()).unwrap_or_default());
-        let attributes = &Attributes(pairs(&object.attributes.0, &inherited, &stated));
-        if base.is_none() || written.is_some() || !attributes.0.is_empty() {
-            own.insert(Expected { component: written.unwrap_or(object).component, attributes, ..object });
-        }
-    }
-    own
+            [base, written].map(|it| it.map(|it| it.fields.clone()).unwrap_or_default());
+        let mut fields = pairs(&object.fields, &inherited, &stated);
+        let unset = inherited.into_keys().filter(|field| !object.fields.contains_key(field));
+        fields.extend(unset.map(|field| (field, Expect::Absent)));
+        let component = written.unwrap_or(object).component.clone();
+        (base.is_none() || written.is_some() || !fields.is_empty())
+            .then(|| (id.clone(), Expected { component, fields }))
+    };
+    whole.iter().filter_map(own).collect()
 }
 
 /// Each new plugin with the one before it, or the whole chain where that would not give its order.

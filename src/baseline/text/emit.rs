@@ -5,7 +5,7 @@ use strum::VariantArray;
 
 use super::yaml::{Value, to_text, to_value};
 use crate::baseline::format::document::Document;
-use crate::model::Attribute;
+use crate::model::{Attribute, KUBERNETES, Kind, ObjectId};
 
 const HEADING: &str =
     "# A bootdiff baseline. Edit it freely: `bootdiff accept` keeps comments and stage names.\n";
@@ -23,6 +23,7 @@ impl Document {
             "known-problems:",
             "deadlines:",
             "waivers:",
+            "settings:",
             "- name: ",
         ];
         let mut text = HEADING.to_owned();
@@ -37,21 +38,50 @@ impl Document {
     }
 }
 
-/// In block style, but for an object's attributes, which share its line where they fit.
+/// In block style, but an object's fields share its line where they fit, and a setting has one line.
 pub(super) fn emit(value: &Value) -> String {
+    entries(value, false)
+}
+
+/// Kubernetes' own roles and flow schemas are many and seldom read, so each has one line however long.
+fn entries(value: &Value, is_kubernetes: bool) -> String {
     let Some(map) = value.as_mapping().filter(|map| !map.is_empty()) else { return to_text(value) };
     let entry = |(key, value): (&Value, &Value)| {
-        let name = inline(key, false);
-        let line = are_attributes(value).then(|| inline(value, false));
+        let (name, object) = (inline(key, false), settings_object(key).filter(|_| value.is_mapping()));
+        let line = (object.is_some() || are_attributes(value)).then(|| inline(value, false));
+        let is_compact =
+            is_kubernetes && object.as_ref().is_some_and(|id| id.kind.listed_as() == Kind::Object);
         match value {
-            _ if let Some(line) = line.filter(|line| line.len() <= WIDEST_ATTRIBUTES) => {
+            _ if let Some(line) = line.filter(|line| is_compact || line.len() <= WIDEST_ATTRIBUTES) => {
                 format!("{name}: {line}\n")
             }
-            Value::Mapping(_) => format!("{name}:\n{}", textwrap::indent(&emit(value), "  ")),
+            Value::Mapping(fields) if object.is_some() => {
+                let lines = fields
+                    .iter()
+                    .map(|(path, value)| format!("  {}: {}\n", block_key(path), inline(value, false)));
+                format!("{name}:\n{}", lines.format(""))
+            }
+            Value::Mapping(_) => {
+                format!("{name}:\n{}", textwrap::indent(&entries(value, key == KUBERNETES), "  "))
+            }
             _ => to_text(&Value::Mapping([(key.clone(), value.clone())].into_iter().collect())),
         }
     };
     map.iter().map(entry).collect()
+}
+
+/// The object that a key such as `ConfigMap shop/web` names. Only the layout depends on it.
+fn settings_object(key: &Value) -> Option<ObjectId> {
+    let id = ObjectId::parse(Kind::Object, key.as_str().filter(|key| key.starts_with(char::is_uppercase))?);
+    (!id.kind.is_derived() && !id.name.contains(' ') && !id.name.starts_with(char::is_uppercase))
+        .then_some(id)
+}
+
+/// Brackets need no quotes outside flow style.
+fn block_key(key: &Value) -> String {
+    Some(to_text(key).trim_end().to_owned())
+        .filter(|text| !text.contains('\n'))
+        .unwrap_or_else(|| inline(key, true))
 }
 
 fn are_attributes(value: &Value) -> bool {

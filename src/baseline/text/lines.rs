@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashMap;
 use strum::VariantArray;
 
 use super::outline::{Child, Outline};
 use crate::baseline::format::document::Document;
 use crate::baseline::format::origins::{Origins, SourceLine};
-use crate::model::{Kind, ProblemKind, Topic};
+use crate::model::{Kind, ObjectId, ProblemKind, Topic};
 
 pub(super) struct Lines {
     file: Arc<str>,
@@ -34,6 +35,26 @@ impl Lines {
     pub fn of_key(&self, key: &str, index: Option<usize>) -> Option<usize> {
         let section = self.section(key)?;
         Some(self.line(index.and_then(|index| section.value.children.get(index)).unwrap_or(section)))
+    }
+
+    /// The first key that serde would drop or misread in silence, with its line and what to do about it.
+    pub fn unreadable_key(&self) -> Option<(usize, String)> {
+        self.unreadable_key_in(self.root.as_ref()?)
+    }
+
+    fn unreadable_key_in(&self, node: &Outline) -> Option<(usize, String)> {
+        let mut lines = HashMap::new();
+        node.children.iter().find_map(|child| {
+            let line = self.line(child);
+            let cause = child.key.as_ref().and_then(|key| match lines.insert(&key.text, line) {
+                _ if key.text == "<<" => {
+                    Some("YAML's merge key `<<` is not read; write its keys out".to_owned())
+                }
+                first => first
+                    .map(|first| format!("`{}` is on line {first} too; merge the two into one", key.text)),
+            });
+            cause.map(|cause| (line, cause)).or_else(|| self.unreadable_key_in(&child.value))
+        })
     }
 
     /// `document` is what this text means.
@@ -64,6 +85,10 @@ impl Lines {
         }
         for (kind, object) in within("objects").flat_map(|component| entries(&component.value)) {
             note(Topic::Milestone(kind), name(object), object);
+        }
+        for object in within("settings").flat_map(|component| &component.value.children) {
+            let id = ObjectId::parse(Kind::Object, name(object));
+            note(Topic::Milestone(id.kind.listed_as()), &id.subject(), object);
         }
         for plugin in within("admission").flat_map(|chain| &chain.value.children) {
             note(Topic::Milestone(Kind::Admission), name(plugin), plugin);

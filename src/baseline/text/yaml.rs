@@ -59,11 +59,16 @@ impl Layer {
         let mut layer = Self { path: name.to_owned(), text, ..Self::default() };
         let text = layer.text.trim_start_matches('\u{feff}');
         within_limits(text).map_err(|cause| Error::baseline(name, None, cause))?;
+        let lines = layer.lines();
+        if let Some((line, cause)) = lines.unreadable_key().filter(|_| lines.of_key("schema", None).is_some())
+        {
+            return Err(Error::baseline(name, Some(line), cause));
+        }
         layer.document = serde_yaml::from_str(text).map_err(|error| explain(name, text, &error))?;
         layer.document.validate().map_err(|(key, index, cause)| layer.error(key, index, cause))?;
         // Nobody has the text of a built-in one at hand.
         if layer.document.stock.is_none() {
-            layer.origins = layer.lines().origins(&layer.document);
+            layer.origins = lines.origins(&layer.document);
         }
         Ok(layer)
     }

@@ -12,7 +12,7 @@ pub(super) fn changed(case: &Case<'_>) -> Vec<Finding> {
     let range = range(case);
     // In another range every address is another, and the range is what counts.
     let is_implied = range.is_some();
-    let moved = case.run.of(Kind::Service).filter_map(|service| {
+    let moved = case.found.of(Kind::Service).filter_map(|service| {
         let fixed = case.baseline.addresses.get(&service.subject)?;
         (!service.values().is_empty() && !service.values().contains(fixed)).then(|| {
             let change = Change::Replaced { old: fixed.clone(), new: service.values().join(", ") };
@@ -25,7 +25,7 @@ pub(super) fn changed(case: &Case<'_>) -> Vec<Finding> {
 }
 
 fn range(case: &Case<'_>) -> Option<Finding> {
-    let (expected, found) = (&case.baseline.service_cidrs, case.run.of(Kind::ServiceCidr).collect_vec());
+    let (expected, found) = (&case.baseline.service_cidrs, case.found.of(Kind::ServiceCidr).collect_vec());
     if expected.is_empty() || found.iter().map(|range| &range.subject).sorted().eq(expected.iter().sorted()) {
         return None;
     }

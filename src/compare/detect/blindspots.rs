@@ -4,10 +4,7 @@ use crate::compare::case::Case;
 use crate::model::{Blindspot, Change, Datastore, Evidence, Finding, Key, Kind, Scope, Severity};
 
 pub(super) fn incomplete(case: &Case<'_>, differences: &[Finding]) -> Vec<Finding> {
-    let run = case.run;
-    if !run.has_any(&[Evidence::Log]) {
-        return Vec::new();
-    }
+    let Some(run) = case.run.filter(|run| run.has_any(&[Evidence::Log])) else { return Vec::new() };
     let lacks = |kind: Kind| differences.iter().any(|finding| finding.lacks(|own| own == kind));
     let place =
         run.milestones.first().map(|first| &first.place).or(run.problems.first().map(|first| &first.place));

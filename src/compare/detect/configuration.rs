@@ -10,7 +10,7 @@ use crate::model::{Change, Finding, InfoReason, Key, Kind, Milestone, Position, 
 
 pub(super) fn version(case: &Case<'_>) -> Vec<Finding> {
     let (Some(_), Some(_), Some(milestone)) =
-        (case.baseline.release(), case.run.release(), case.run.of(Kind::Version).next())
+        (case.baseline.release(), case.found.release(), case.found.of(Kind::Version).next())
     else {
         return Vec::new();
     };
@@ -26,7 +26,7 @@ pub(super) fn version(case: &Case<'_>) -> Vec<Finding> {
 
 /// Whether the run's release is unknown, and it is judged by the nearest stock baseline.
 fn is_beyond_stock(case: &Case<'_>) -> bool {
-    case.is_stock() && case.run.release().is_some_and(|release| !stock::is_known(release))
+    case.is_stock() && case.found.release().is_some_and(|release| !stock::is_known(release))
 }
 
 /// Whether the run's release explains that it has, or lacks, a plugin or an API.
@@ -52,7 +52,7 @@ fn is_unconfirmed(case: &Case<'_>, kind: Kind, subject: &str) -> bool {
 
 /// The older release whose APIs are exactly those of a run that is judged against stock.
 pub(in crate::compare) fn emulated(case: &Case<'_>) -> Option<Release> {
-    let own = case.run.release().filter(|&own| case.is_stock() && stock::is_known(own))?;
+    let own = case.found.release().filter(|&own| case.is_stock() && stock::is_known(own))?;
     let lacks_one = case
         .aligned
         .gaps
@@ -61,7 +61,7 @@ pub(in crate::compare) fn emulated(case: &Case<'_>) -> Option<Release> {
     if !lacks_one && !case.aligned.extras.iter().any(|extra| extra.kind == Kind::Api) {
         return None;
     }
-    let served = case.run.of(Kind::Api).map(|api| api.subject.as_str()).sorted().collect_vec();
+    let served = case.found.of(Kind::Api).map(|api| api.subject.as_str()).sorted().collect_vec();
     let is_served = |older: &Release| {
         stock::nearest(Some(*older)).stages[0]
             .lists
@@ -103,7 +103,7 @@ pub(super) fn defaults(case: &Case<'_>) -> Vec<Finding> {
 
     let Some((old, new)) = case.releases() else { return findings };
     // Where a log does not show the APIs, the defaults still tell what the upgrade did to them.
-    let are_shown = case.baseline.can_show(Kind::Api) && case.run.can_show(Kind::Api);
+    let are_shown = case.baseline.can_show(Kind::Api) && case.found.can_show(Kind::Api);
     if !are_shown && stock::is_known(old) && stock::is_known(new) {
         let only_in = |one: &'static Baseline, other: &'static Baseline| {
             one.stages[0].lists.entries().filter(|entry| !other.has(entry.kind, entry.subject))
@@ -117,8 +117,10 @@ pub(super) fn defaults(case: &Case<'_>) -> Vec<Finding> {
 
 /// A baseline that does not say which gates are set has nothing against any.
 pub(super) fn feature_gates(case: &Case<'_>) -> Vec<Finding> {
-    let (listed, set) = (case.baseline.feature_gates.as_deref(), &case.run.feature_gates);
-    if !case.run.shows_a_start() || set.iter().sorted().eq(listed.unwrap_or_default().iter().sorted()) {
+    let (listed, Some(set)) = (case.baseline.feature_gates.as_deref(), case.found.feature_gates) else {
+        return Vec::new();
+    };
+    if set.iter().sorted().eq(listed.unwrap_or_default().iter().sorted()) {
         return Vec::new();
     }
     let list = |gates: &[String]| {
@@ -132,7 +134,7 @@ pub(super) fn feature_gates(case: &Case<'_>) -> Vec<Finding> {
 }
 
 pub(super) fn members(case: &Case<'_>) -> Vec<Finding> {
-    let findings = case.run.disagreements.iter().map(|odd| Finding {
+    let findings = case.run.iter().flat_map(|run| &run.disagreements).map(|odd| Finding {
         place: Some(odd.place.clone()),
         ..Finding::new(
             Key::of(odd.kind, &odd.subject),
@@ -145,9 +147,9 @@ pub(super) fn members(case: &Case<'_>) -> Vec<Finding> {
 
 pub(super) fn plugin_order(case: &Case<'_>) -> Vec<Finding> {
     // Only another binary has another order.
-    let is_explained = case.crossings().next().is_some() || (case.is_stock() && case.run.version.is_none());
+    let is_explained = case.crossings().next().is_some() || (case.is_stock() && case.found.version.is_none());
     let moves = case
-        .run
+        .found
         .of(Kind::Admission)
         .flat_map(|chain| moves_in(case, chain).into_iter().map(move |moved| (chain, moved)));
     let finding = |(chain, (plugin, change))| {
@@ -166,7 +168,7 @@ fn moves_in<'a>(case: &Case<'a>, chain: &'a Milestone) -> Vec<(&'a str, Change)>
         return Vec::new();
     }
     let is_sure = |plugin: &&String| !is_unconfirmed(case, Kind::Admission, plugin);
-    let old = listed.iter().filter(|plugin| case.run.loads(plugin)).filter(is_sure).collect_vec();
+    let old = listed.iter().filter(|plugin| case.found.loads(plugin)).filter(is_sure).collect_vec();
     let new = chain
         .values()
         .iter()

@@ -1,19 +1,20 @@
 //! `count`: a CRD group was announced more or less often, which is evidence of more or fewer CRDs.
 
-use crate::baseline::is_pattern;
 use crate::compare::alignment::Pair;
 use crate::compare::case::Case;
-use crate::model::{Change, Finding, InfoReason, Key, Kind, Severity};
+use crate::model::pattern::is_pattern;
+use crate::model::{Change, Finding, InfoReason, Key, Kind, ObjectKind, Severity};
 
 pub(super) fn off(case: &Case<'_>) -> Vec<Finding> {
     // A count is only evidence of what definitions show for certain.
-    let are_known = case.objects.pairs.iter().any(|(expected, _)| expected.kind == Kind::Definition)
-        && case.objects.unseen.iter().all(|expected| expected.kind != Kind::Definition);
-    if !case.run.has_counts() || are_known {
+    let definitions = ObjectKind::Derived(Kind::Definition);
+    let are_known = case.objects.pairs.iter().any(|pair| pair.old.kind == definitions)
+        && case.objects.unseen.iter().all(|id| id.kind != definitions);
+    if !case.found.has_counts || are_known {
         return Vec::new();
     }
     // In an HA cluster, announcements that arrive together sometimes coalesce on every member.
-    let slack = u64::from(case.run.members.len() > 1 || case.run.peers > 1);
+    let slack = u64::from(case.run.is_some_and(|run| run.members.len() > 1 || run.peers > 1));
     let is_off = |Pair { entry, milestone, .. }: &&Pair<'_>| {
         milestone.kind == Kind::Crd
             && !is_pattern(entry.subject)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::baseline::{Deadline, Expected};
+use crate::baseline::Deadline;
 use crate::compare::case::Case;
 use crate::model::{
     Change, Evidence, Finding, Health, Key, Kind, Object, Scope, Severity, Topic, WorkloadType,
@@ -54,21 +54,21 @@ fn can_time(case: &Case<'_>, deadline: &Deadline) -> bool {
         (Some(_), _) => selected(case, deadline).all(|object| {
             ready_at(object).is_some() || object.health.as_ref().is_some_and(|it| !it.is_well())
         }),
-        (None, Some(kind)) => case.run.can_show(kind),
-        (None, None) => case.run.has_any(&[Evidence::Log]) || case.run.from_start,
+        (None, Some(kind)) => case.found.can_show(kind),
+        (None, None) => case.found.has_any(&[Evidence::Log]) || case.run.is_some_and(|run| run.from_start),
     };
-    has_times && covers(case.scope, deadline) && case.run.has_any(sources(deadline))
+    has_times && covers(case.scope, deadline) && case.found.has_any(sources(deadline))
 }
 
 fn selected<'a>(case: &Case<'a>, deadline: &Deadline) -> impl Iterator<Item = &'a Object> {
-    let objects = case.run.objects.iter();
-    objects.filter(|object| deadline.selector().selects(Topic::Milestone(object.kind), &object.subject))
+    case.run_objects()
+        .filter(|object| object.id.summary().is_none() && deadline.selector().selects_object(&object.id))
 }
 
 /// What has no pods to wait for is ready once it is made.
 fn ready_at(object: &Object) -> Option<Duration> {
-    let must_become_ready = matches!(object.kind, Kind::Workload | Kind::Node)
-        && object.workload != Some(WorkloadType::CronJob)
+    let must_become_ready = matches!(object.kind(), Kind::Workload | Kind::Node)
+        && object.workload_type() != Some(WorkloadType::CronJob)
         && object.health != Some(Health::Idle);
     object.ready_at.or(object.at.filter(|_| !must_become_ready))
 }
@@ -95,8 +95,9 @@ fn of_milestones(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) 
         .pairs
         .iter()
         .filter(|pair| selects(pair.stage, pair.entry.kind, &pair.milestone.subject));
-    let any =
-        || case.run.milestones.iter().find(|any| selector.selects(Topic::Milestone(any.kind), &any.subject));
+    let any = || {
+        case.found.milestones.iter().find(|any| selector.selects(Topic::Milestone(any.kind), &any.subject))
+    };
     match required.map(|pair| pair.milestone).max_by_key(|milestone| milestone.at).or_else(any) {
         Some(last) => (last.at > by).then(|| finding(Change::Late { by }).shown_by(last)),
         None => Some(finding(Change::Late { by }).pending(case.now <= by)),
@@ -117,9 +118,8 @@ fn of_objects(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> 
     if let Some(awaited) = differences.iter().find(is_awaited) {
         return (case.now > by).then(|| finding(Change::Overdue { by, awaited: awaited.key.clone() }));
     }
-    let is_missing =
-        |expected: &Expected<'_>| selector.selects(Topic::Milestone(expected.kind), expected.subject);
-    if selected(case, deadline).next().is_none() && !case.objects.absent.iter().any(is_missing) {
+    let is_missing = |id| selector.selects_object(id);
+    if selected(case, deadline).next().is_none() && !case.objects.missing.iter().any(is_missing) {
         return Some(finding(Change::Late { by }).pending(case.now <= by));
     }
     let times = selected(case, deadline).filter_map(|object| Some((ready_at(object)?, object)));

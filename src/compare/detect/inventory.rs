@@ -8,18 +8,18 @@ use crate::model::{Change, Finding, InfoReason, Key, Kind, Severity};
 
 /// With no start there is no version, so nothing says which release's stock to expect.
 fn expects_nothing(case: &Case<'_>) -> bool {
-    case.is_stock() && !case.run.shows_a_start()
+    case.is_stock() && !case.shows_a_start()
 }
 
 pub(super) fn missing(case: &Case<'_>) -> Vec<Finding> {
-    let may_yet_come = case.run.stopped_at().is_none();
+    let may_yet_come = case.stopped_at().is_none();
     let finding = |gap: &Gap<'_>| {
         // A first write shows that a component works, but anything may be the first to write a built-in kind.
         let is_telling = || case.is_well_learned() && !kubernetes::is_built_in(resource_group(gap.subject));
         let severity =
             if gap.kind != Kind::Resource || is_telling() { Severity::Error } else { Severity::Warning };
         let is_configured = matches!(gap.kind, Kind::Api | Kind::Admission);
-        let is_pending = if is_configured { !case.run.shows_a_start() } else { may_yet_come };
+        let is_pending = if is_configured { !case.shows_a_start() } else { may_yet_come };
         Finding::new(Key::of(gap.kind, gap.subject), Change::Missing, severity)
             .in_stage(gap.stage)
             .pending(is_pending)

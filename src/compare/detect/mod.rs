@@ -6,6 +6,7 @@ mod blindspots;
 mod configuration;
 mod counts;
 mod deadlines;
+mod health;
 mod inventory;
 mod objects;
 mod order;
@@ -20,11 +21,11 @@ pub(super) use configuration::emulated;
 pub(super) use unseen::left_out;
 
 use super::case::Case;
-use crate::model::{Change, Finding, Scope, Topic};
+use crate::model::{Change, Finding, Run, Scope, Topic};
 
 /// What the run has that the baseline does not, and the reverse.
 pub(super) fn differences(case: &Case<'_>) -> Vec<Finding> {
-    let detectors: &[fn(&Case<'_>) -> Vec<Finding>] = if case.run.never_served() {
+    let detectors: &[fn(&Case<'_>) -> Vec<Finding>] = if case.run.is_some_and(Run::never_served) {
         &[starts::never_served, problems::reasons_for_not_serving]
     } else {
         &[
@@ -43,7 +44,7 @@ pub(super) fn differences(case: &Case<'_>) -> Vec<Finding> {
             objects::missing,
             objects::unexpected,
             objects::changed,
-            objects::unready,
+            health::unready,
             unseen::asked_for,
         ]
     };
@@ -62,7 +63,7 @@ pub(super) fn differences(case: &Case<'_>) -> Vec<Finding> {
 
 /// What follows from the differences that no waiver covers, and all that only a whole bring-up shows.
 pub(super) fn conclusions(case: &Case<'_>, differences: &[Finding]) -> Vec<Finding> {
-    if case.run.never_served() {
+    if case.run.is_some_and(Run::never_served) {
         return Vec::new();
     }
     let blindspots = blindspots::incomplete(case, differences);

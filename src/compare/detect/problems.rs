@@ -18,7 +18,12 @@ pub(super) fn unknown(case: &Case<'_>) -> Vec<Finding> {
         };
         !case.baseline.known_problems.iter().any(excuses)
     };
-    case.run.problems.iter().filter(is_unknown).map(|problem| finding(case, problem)).collect()
+    case.run
+        .iter()
+        .flat_map(|run| &run.problems)
+        .filter(is_unknown)
+        .map(|problem| finding(case, problem))
+        .collect()
 }
 
 /// Where nothing served, only why it did not is worth saying.

@@ -8,23 +8,24 @@ use itertools::Itertools;
 use super::reasons;
 use crate::compare::case::Case;
 use crate::model::{
-    Change, Count, Course, Finding, InfoReason, Key, Manner, Member, Outage, Scope, Severity, Start,
+    Change, Count, Course, Finding, InfoReason, Key, Manner, Member, Outage, Run, Scope, Severity, Start,
 };
 
 /// A crash loop's further starts add nothing to the first few.
 const MOST_LISTED: usize = 10;
 
 pub(super) fn never_served(case: &Case<'_>) -> Vec<Finding> {
+    let Some(run) = case.run else { return Vec::new() };
     let finding = |member: &Member| {
         let start = member.starts.iter().rfind(|start| start.fatal.is_some()).or(member.starts.last())?;
         let outage = Outage {
-            member: name_of(case, member),
+            member: name_of(run, member),
             starts: member.starts.len(),
             planned: 0,
             course: Course::StayedDown,
             manner: Manner::Failed,
             // Starts that all failed most likely failed alike.
-            reasons: reasons::of(case.run, start, member.starts[0].at, Duration::MAX),
+            reasons: reasons::of(run, start, member.starts[0].at, Duration::MAX),
             from: start.at,
             to: Duration::MAX,
             is_routine: false,
@@ -34,7 +35,7 @@ pub(super) fn never_served(case: &Case<'_>) -> Vec<Finding> {
         let finding = Finding::new(Key::process(), Change::NeverServed(Arc::new(outage)), Severity::Error);
         Some(finding.logged(start.at, start.place.as_ref()).in_stage(0).pending(may_yet_serve))
     };
-    case.run.members.iter().filter(|member| member.never_served()).filter_map(finding).collect()
+    run.members.iter().filter(|member| member.never_served()).filter_map(finding).collect()
 }
 
 fn plan(case: &Case<'_>) -> Count {
@@ -42,30 +43,45 @@ fn plan(case: &Case<'_>) -> Count {
 }
 
 pub(super) fn restarts(case: &Case<'_>) -> Vec<Finding> {
+    let Some(run) = case.run else { return Vec::from_iter(replanned(case)) };
     let mut allowed = usize::try_from(plan(case).max).unwrap_or(usize::MAX);
     let mut findings = Vec::new();
-    for member in case.run.members.iter().filter(|member| !member.never_served()) {
+    for member in run.members.iter().filter(|member| !member.never_served()) {
         let planned = member.graceful_restarts().take(allowed).collect_vec();
         allowed -= planned.len();
-        findings.extend(of_member(case, member, &planned, allowed > 0));
+        findings.extend(of_member(case, run, member, &planned, allowed > 0));
     }
     findings
 }
 
+/// Another baseline plans another number of restarts.
+fn replanned(case: &Case<'_>) -> Option<Finding> {
+    let (old, new) = (plan(case), case.found.restarts);
+    let change = Change::Replaced { old: old.to_string(), new: new.to_string() };
+    (case.scope == Scope::Full && !old.overlaps(new))
+        .then(|| Finding::new(Key::process(), change, Severity::Error))
+}
+
 /// Whether a planned restart is still to come, which may bring other flags with it.
 pub(super) fn awaits_restart(case: &Case<'_>) -> bool {
-    case.run.graceful_restarts() < plan(case).min
+    case.run.is_some() && case.found.restarts.max < plan(case).min
 }
 
 pub(super) fn not_restarted(case: &Case<'_>, differences: &[Finding]) -> Option<Finding> {
     let has_failed = differences.iter().any(|finding| finding.outage().is_some());
-    let change = Change::NotRestarted { planned: plan(case), found: case.run.graceful_restarts() };
+    let change = Change::NotRestarted { planned: plan(case), found: case.found.restarts.max };
     (awaits_restart(case) && !has_failed)
         .then(|| Finding::new(Key::process(), change, Severity::Warning).pending(true))
 }
 
 /// `planned` has the indexes of the starts that the baseline expects.
-fn of_member(case: &Case<'_>, member: &Member, planned: &[usize], may_restart: bool) -> Vec<Finding> {
+fn of_member(
+    case: &Case<'_>,
+    run: &Run,
+    member: &Member,
+    planned: &[usize],
+    may_restart: bool,
+) -> Vec<Finding> {
     let starts = &member.starts[..];
     let is_unplanned = |index: &usize| starts[*index].place.is_some() && !planned.contains(index);
     let again = (1..starts.len()).filter(is_unplanned).collect_vec();
@@ -81,17 +97,13 @@ fn of_member(case: &Case<'_>, member: &Member, planned: &[usize], may_restart: b
     let deaths = starts.iter().filter(|start| start.fatal.is_some()).count();
     let next_at = |index: usize| starts.get(index + 1).map_or(Duration::MAX, |next| next.at);
     let end_of = |start: &Start| start.fatal.as_ref().map(|fatal| fatal.at).or(start.stopped);
-    let reasons = reasons::of(case.run, &starts[telling], starts[telling].at, next_at(telling));
+    let reasons = reasons::of(run, &starts[telling], starts[telling].at, next_at(telling));
     // The start after a kill may only not have served yet.
     let follows_a_kill =
         telling == first + 1 && starts[first].served.is_some() && end_of(&starts[first]).is_none();
     let outage = Arc::new(Outage {
-        member: name_of(case, member),
-        starts: (1 + planned.len() + again.len()).max(if case.run.members.len() == 1 {
-            case.run.starts
-        } else {
-            0
-        }),
+        member: name_of(run, member),
+        starts: (1 + planned.len() + again.len()).max(if run.members.len() == 1 { run.starts } else { 0 }),
         planned: planned.len(),
         course: match (is_up, deaths) {
             (true, _) => Course::CameBack,
@@ -105,7 +117,7 @@ fn of_member(case: &Case<'_>, member: &Member, planned: &[usize], may_restart: b
             None => Manner::Killed,
         },
         reasons,
-        from: end_of(&starts[first]).unwrap_or(next_at(first).min(case.run.end)),
+        from: end_of(&starts[first]).unwrap_or(next_at(first).min(run.end)),
         to: last.served.filter(|_| is_up).unwrap_or(Duration::MAX),
         is_routine: case.scope == Scope::Restart && failed.is_none(),
     });
@@ -127,8 +139,8 @@ fn of_member(case: &Case<'_>, member: &Member, planned: &[usize], may_restart: b
     listed.map(|start| finding().logged(start.at, start.place.as_ref())).collect()
 }
 
-fn name_of(case: &Case<'_>, member: &Member) -> Option<String> {
-    (case.run.members.len() > 1).then(|| member.name.clone())
+fn name_of(run: &Run, member: &Member) -> Option<String> {
+    (run.members.len() > 1).then(|| member.name.clone())
 }
 
 #[cfg(test)]

@@ -3,23 +3,23 @@
 use super::deadlines;
 use crate::compare::case::Case;
 use crate::model::{
-    Attribute, Change, DeviationType, Evidence, Finding, InfoReason, Key, Kind, Object, Severity, Topic,
-    Unseen,
+    Attribute, Change, DeviationType, Evidence, Expect, Finding, InfoReason, Key, Kind, RequiredHealth,
+    Severity, Topic, Unseen,
 };
 
 pub(super) fn asked_for(case: &Case<'_>) -> Vec<Finding> {
-    let run = case.run;
+    let found = case.found;
     let (lacking, left_out): (Vec<_>, Vec<_>) = case
         .baseline
         .evidence()
         .iter()
-        .filter(|source| !run.evidence.contains(source))
-        .partition(|&&source| run.wanted.contains(source));
+        .filter(|source| !found.evidence.contains(source))
+        .partition(|&&source| !is_left_out(case, &[source]));
     // If `--evidence` leaves out a source that taught the baseline, the others are expected to show less.
     let is_narrowed = lacking.is_empty() && !left_out.is_empty();
     let unseen = Unseen {
         sources: lacking,
-        damaged: run.damage.clone(),
+        damaged: case.run.map(|run| run.damage.clone()).unwrap_or_default(),
         deadlines: deadlines::untimed(case, |sources| !is_left_out(case, sources)),
         types: undetectable_types(case),
         compared_nothing: case.required() == 0 && !(case.is_stock() && case.healths().next().is_some()),
@@ -37,14 +37,14 @@ pub(super) fn asked_for(case: &Case<'_>) -> Vec<Finding> {
 /// What the baseline asks that was not checked because `--evidence` left a source out.
 pub(in crate::compare) fn left_out(case: &Case<'_>) -> Option<Unseen> {
     let taught = case.baseline.evidence().iter().copied();
-    let sources: Vec<_> = taught.filter(|&source| !case.run.wanted.contains(source)).collect();
+    let sources: Vec<_> = taught.filter(|&source| is_left_out(case, &[source])).collect();
     let deadlines = deadlines::untimed(case, |sources| is_left_out(case, sources));
     match sources[..] {
         [] if deadlines.is_empty() => None,
         [] => Some(Unseen { deadlines, ..Unseen::default() }),
         _ => {
             let mut unseen = Unseen { sources, deadlines, ..not_shown(case) };
-            let kinds = case.baseline.objects.iter().map(|expected| expected.kind);
+            let kinds = case.baseline.objects.keys().map(|id| id.kind.listed_as());
             unseen.kinds.extend(kinds.filter(|kind| is_left_out(case, kind.about().object_in)));
             Some(unseen)
         }
@@ -52,37 +52,45 @@ pub(in crate::compare) fn left_out(case: &Case<'_>) -> Option<Unseen> {
 }
 
 fn is_left_out(case: &Case<'_>, sources: &[Evidence]) -> bool {
-    !case.run.wanted.contains_any(sources)
+    case.run.is_some_and(|run| !run.wanted.contains_any(sources))
 }
 
 /// The kinds and attributes that the baseline asks for, and the run does not show.
 fn not_shown(case: &Case<'_>) -> Unseen {
-    let (baseline, run) = (case.baseline, case.run);
+    let (baseline, found) = (case.baseline, case.found);
     let is_hidden = |kind: &Kind| {
         // A log is silent on these only if its release or its plugins differ, which has a row of its own.
-        let has_own_row = run.has_any(&[Evidence::Log])
+        let has_own_row = found.has_any(&[Evidence::Log])
             && (case.is_stock() || case.crossings().next().is_some() || *kind == Kind::Resource);
-        case.scope.covers(*kind) && !run.can_show(*kind) && !has_own_row
+        case.scope.covers(*kind) && !found.can_show(*kind) && !has_own_row
     };
     let plugins = baseline.admission.plugins().map(|_| Kind::Admission);
     let milestones = baseline.required().map(|(_, entry)| entry.kind).chain(plugins).filter(is_hidden);
-    let attributes = case.objects.pairs.iter().flat_map(|(expected, object)| {
-        let is_asked = |name: &Attribute| *name != Attribute::Ready || expected.attributes.must_be_ready();
-        expected.attributes.0.keys().copied().filter(is_asked).filter(|&name| is_unknown(object, name))
+    let attributes = case.objects.pairs.iter().flat_map(|pair| {
+        let own = &found.objects.objects[&pair.new];
+        let asked =
+            case.expected.objects[&pair.old].fields.iter().filter(|(_, expect)| asks_something(expect));
+        // Even a source that shows all has these only for some objects.
+        let is_always_shown = |name: &Attribute| !matches!(name, Attribute::App | Attribute::FailsOpen);
+        asked
+            .filter_map(|(field, _)| field.attribute())
+            .filter(is_always_shown)
+            .filter(|&name| own.get(name).is_none())
     });
+    let objects = case.objects.unseen.iter().map(|id| &id.kind);
+    let (derived, settings): (Vec<_>, Vec<_>) = objects
+        .filter(|kind| !is_left_out(case, kind.listed_as().about().object_in))
+        .partition(|kind| kind.is_derived());
     Unseen {
-        kinds: milestones.chain(case.objects.unseen.iter().map(|expected| expected.kind)).collect(),
+        kinds: milestones.chain(derived.iter().map(|kind| kind.listed_as())).collect(),
+        settings: settings.into_iter().cloned().collect(),
         attributes: attributes.collect(),
         ..Unseen::default()
     }
 }
 
-fn is_unknown(object: &Object, name: Attribute) -> bool {
-    match name {
-        Attribute::Ready => object.health.is_none(),
-        Attribute::App => false,
-        _ => !object.attributes.contains_key(&name),
-    }
+fn asks_something(expect: &Expect) -> bool {
+    !matches!(expect, Expect::Varies | Expect::Health(RequiredHealth::MayIdle | RequiredHealth::MayFail))
 }
 
 /// For example, `severity: {unready: error}` has no effect on a run that is only a log.
@@ -95,7 +103,7 @@ fn undetectable_types(case: &Case<'_>) -> Vec<DeviationType> {
             }
             _ => return false,
         };
-        !case.run.has_any(sources) && !is_left_out(case, sources)
+        !case.found.has_any(sources) && !is_left_out(case, sources)
     };
     let errors = case.baseline.severity.iter().filter(|(_, severity)| **severity == Severity::Error);
     errors.map(|(kind, _)| *kind).filter(is_undetectable).collect()
@@ -120,7 +128,7 @@ mod tests {
     #[test]
     fn a_plain_log_cannot_show_objects() {
         let plain = Sample::with_objects("").changed(|run| {
-            (run.evidence, run.objects, run.sight) = (vec![Evidence::Log], Vec::new(), Default::default());
+            (run.evidence, run.objects, run.coverage) = (vec![Evidence::Log], Vec::new(), Default::default());
         });
         let (unseen, severity) = unseen(plain).unwrap();
         assert_eq!((unseen.sources, severity), (vec![Evidence::Objects], Severity::Error));

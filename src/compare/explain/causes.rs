@@ -14,8 +14,8 @@ use super::objects::ObjectCauses;
 use super::{FindingId, problems};
 use crate::compare::case::Case;
 use crate::model::{
-    Attribute, Blindspot, Change, Course, Diagnosis, Finding, Key, Kind, ObjectChange, Problem, ProblemKind,
-    Topic, Wait,
+    Attribute, Blindspot, Change, Course, Diagnosis, Field, FieldChange, Finding, Key, Kind, ObjectChange,
+    Problem, ProblemKind, Topic, Wait,
 };
 
 pub(super) fn of(case: &Case<'_>, findings: &[Finding]) -> Vec<Option<FindingId>> {
@@ -177,10 +177,10 @@ impl<'a> Causes<'a> {
     fn of_object(&self, finding: &Finding, change: &ObjectChange) -> Option<FindingId> {
         match (change, finding.kind()?) {
             (
-                ObjectChange::Attribute {
-                    name: Attribute::Versions | Attribute::Stored | Attribute::Schema,
+                ObjectChange::Field(FieldChange {
+                    field: Field::Attribute(Attribute::Versions | Attribute::Stored | Attribute::Schema),
                     ..
-                },
+                }),
                 _,
             ) => self.in_group(finding, |change| {
                 matches!(change, Change::Missing | Change::Unexpected | Change::Renamed { .. })

@@ -96,7 +96,7 @@ fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<Group<'a>> {
 pub(crate) fn is_scattered(case: &Case<'_>, gaps: &[&Finding]) -> bool {
     let happened =
         gaps.iter().filter_map(|gap| gap.stage).dedup().filter(|&stage| case.aligned.spans[stage].is_some());
-    case.run.members.len() == 1
+    case.run.is_some_and(|run| run.members.len() == 1)
         && gaps.iter().all(|gap| gap.kind() == Some(Kind::Service))
         && happened.count() >= SCATTERED_STAGES
 }

@@ -6,8 +6,8 @@ use super::FindingId;
 use crate::compare::case::Case;
 use crate::kubernetes::{Component, Image};
 use crate::model::{
-    Attribute, Change, Denial, Finding, Health, Key, Kind, ObjectChange, ProblemKind, Reason, Refuser,
-    WorkloadType,
+    Attribute, Change, Denial, FieldChange, Finding, Health, Key, Kind, ObjectChange, ObjectId, ProblemKind,
+    Reason, Refuser, WorkloadType,
 };
 
 /// The flags whose effect the log shows, as a finding of this kind.
@@ -56,7 +56,7 @@ impl<'a> ObjectCauses<'a> {
             lost_nodes: None,
             any_loss: None,
         };
-        if !(case.run.objects.is_empty() && case.run.denials.is_empty()) {
+        if !case.found.objects.objects.is_empty() || case.run.is_some_and(|run| !run.denials.is_empty()) {
             findings.iter().enumerate().for_each(|(id, finding)| causes.note(id, finding));
         }
         causes
@@ -64,7 +64,12 @@ impl<'a> ObjectCauses<'a> {
 
     fn note(&mut self, id: FindingId, finding: &'a Finding) {
         if let Some(problem) = finding.problem() {
-            let denials = self.case.run.denials.iter().filter(|denial| denial.subject() == problem.subject);
+            let denials = self
+                .case
+                .run
+                .iter()
+                .flat_map(|run| &run.denials)
+                .filter(|denial| denial.subject() == problem.subject);
             self.denials.extend(denials.clone().map(|denial| (denial, id)));
             // An operator that is denied does none of its work.
             for denial in
@@ -97,7 +102,9 @@ impl<'a> ObjectCauses<'a> {
                 }
             }
             Change::Object(ObjectChange::Idle) => Fate::Unready,
-            Change::Object(ObjectChange::Count { expected, found }) if *found < expected.min => {
+            Change::Object(ObjectChange::Field(change))
+                if change.is_about(Attribute::Count) && !change.is_growth() =>
+            {
                 self.lost_nodes = Some(id);
                 return;
             }
@@ -119,11 +126,11 @@ impl<'a> ObjectCauses<'a> {
     /// The component whose pods run as this service account.
     fn component_of(&self, account: &str) -> Option<Component> {
         let workload =
-            self.case.run.objects.iter().find(|object| object.service_account.as_deref() == Some(account));
-        let subject = workload
-            .map(|workload| workload.subject.as_str())
-            .or(account.contains('/').then_some(account))?;
-        self.case.components().of(Kind::Workload, subject)
+            self.case.run_objects().find(|object| object.service_account.as_deref() == Some(account));
+        let id =
+            workload.map_or_else(|| ObjectId::parse(Kind::Workload, account), |workload| workload.id.clone());
+        // A user who is no service account has no namespace.
+        self.case.components().of(Kind::Workload, &id.subject()).filter(|_| id.namespace.is_some())
     }
 
     fn of_component(&self, fate: Fate, finding: &Finding) -> Option<FindingId> {
@@ -158,15 +165,15 @@ impl<'a> ObjectCauses<'a> {
             return self.by_kind.get(shown_as).copied();
         }
         match change {
-            ObjectChange::Missing(Some(_)) | ObjectChange::Count { .. } => None,
+            ObjectChange::Missing(Some(_)) => None,
             ObjectChange::Missing(None) => {
                 self.denial(finding).or_else(|| self.of_component(Fate::NeverCame, finding))
             }
             ObjectChange::Unexpected => self.of_component(Fate::Came, finding),
             // The nodes that it was meant for may be the ones that are gone.
             ObjectChange::Idle => {
-                let object = self.case.run.object(Kind::Workload, finding.subject())?;
-                self.lost_nodes.filter(|_| object.workload == Some(WorkloadType::DaemonSet))
+                let object = self.case.object(finding.object.as_ref()?)?;
+                self.lost_nodes.filter(|_| object.workload_type() == Some(WorkloadType::DaemonSet))
             }
             ObjectChange::Health(_) if finding.kind() != Some(Kind::Workload) => None,
             ObjectChange::Health(Health::Unready { reason: Some(Reason::NodesDown(_)), .. }) => {
@@ -174,17 +181,18 @@ impl<'a> ObjectCauses<'a> {
             }
             ObjectChange::Health(_) => self.denial(finding),
             // A bad image is the usual reason that a workload is not ready.
-            ObjectChange::Attribute { name, new, .. } => {
-                self.upgrade(*name, new).or_else(|| self.by_key.get(&finding.key).copied())
+            ObjectChange::Field(change) if change.is_about(Attribute::Count) => None,
+            ObjectChange::Field(change) => {
+                self.upgrade(change).or_else(|| self.by_key.get(&finding.key).copied())
             }
         }
     }
 
     /// The change of Kubernetes' version, if this is its image or its kubelet.
-    fn upgrade(&self, name: Attribute, new: &str) -> Option<FindingId> {
-        let version = self.case.run.version.as_deref()?;
-        let is_its_own = match name {
-            Attribute::Images => Image::list(new).any(|image| image.short_version() == version),
+    fn upgrade(&self, FieldChange { field, new, .. }: &FieldChange) -> Option<FindingId> {
+        let version = self.case.found.version?;
+        let is_its_own = match field.attribute()? {
+            Attribute::Images => new.members().any(|image| Image::parse(image).short_version() == version),
             Attribute::Kubelet => true,
             _ => false,
         };

@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::{
-    Blindspot, Cause, Change, Course, DeviationType, Failing, Finding, Key, Kind, Manner, ObjectChange,
-    Place, Severity, Topic, Unseen, WallClock,
+    Blindspot, Cause, Change, Course, DeviationType, Expect, Failing, Field, Finding, Key, Kind, Manner,
+    ObjectChange, Place, Severity, Topic, Unseen, WallClock,
 };
 
 /// One cause, with all that it led to.
@@ -106,6 +106,7 @@ pub(crate) struct Identity<'a>(Severity, Vec<(&'a Key, Discriminant<Change>, Ess
 enum Essence<'a> {
     Nothing,
     NewValue(&'a str),
+    Field(&'a Field, &'a Expect),
     Direction(bool),
     Problem(Option<Failing>, Cause),
     Outage(Course, Manner, Option<&'a str>),
@@ -122,7 +123,7 @@ impl<'a> Essence<'a> {
                 outage.manner,
                 outage.reasons.first().map(|reason| reason.masked_cause.as_str()),
             ),
-            Change::Object(ObjectChange::Attribute { new, .. }) => Self::NewValue(new),
+            Change::Object(ObjectChange::Field(change)) => Self::Field(&change.field, &change.new),
             Change::Object(change) => Self::Object(std::mem::discriminant(change)),
             Change::Unseen(unseen) => Self::Unseen(unseen),
             Change::Incomplete(blindspot) => Self::Blindspot(*blindspot),
@@ -152,6 +153,9 @@ pub struct Item {
     pub(crate) kind: Topic,
     /// Its name in the baseline, or else in the run.
     pub subject: String,
+    /// The attribute or the setting that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
     /// What the baseline has.
     pub expected: Option<String>,
     /// What the run has.

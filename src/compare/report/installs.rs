@@ -30,12 +30,22 @@ pub(crate) enum Readiness {
 
 /// In the order in which they began.
 pub(in crate::compare) fn installs(case: &Case<'_>) -> Vec<Install> {
-    let absent = case.objects.absent.iter().map(|absent| (absent.kind, absent.subject));
-    let gaps = case.aligned.gaps.iter().filter(|gap| gap.kind.is_timed()).map(|gap| (gap.kind, gap.subject));
+    let absent = case.objects.missing.iter().map(|id| (id.kind.listed_as(), id.subject()));
+    let gaps = case
+        .aligned
+        .gaps
+        .iter()
+        .filter(|gap| gap.kind.is_timed())
+        .map(|gap| (gap.kind, gap.subject.to_owned()));
     let incomplete: HashSet<_> =
-        absent.chain(gaps).filter_map(|(kind, subject)| case.components().of(kind, subject)).collect();
-    let made = case.run.objects.iter().filter(|object| object.at.is_some() || object.health.is_some());
-    let owned = made.filter_map(|object| Some((case.components().of(object.kind, &object.subject)?, object)));
+        absent.chain(gaps).filter_map(|(kind, subject)| case.components().of(kind, &subject)).collect();
+    let made = case
+        .run
+        .iter()
+        .flat_map(|run| &run.objects)
+        .filter(|object| object.at.is_some() || object.health.is_some());
+    let owned =
+        made.filter_map(|object| Some((case.components().of(object.kind(), &object.id.subject())?, object)));
     let installs = owned.into_group_map().into_iter().filter_map(|(component, objects)| {
         let at = objects.iter().filter_map(|object| object.at).min()?;
         let readiness = readiness(&objects, incomplete.contains(&component));
@@ -51,6 +61,6 @@ fn readiness(objects: &[&Object], is_incomplete: bool) -> Readiness {
     if is_incomplete {
         return Readiness::Incomplete;
     }
-    let workloads = objects.iter().filter(|object| object.kind == Kind::Workload);
+    let workloads = objects.iter().filter(|object| object.kind() == Kind::Workload);
     workloads.filter_map(|workload| workload.ready_at).max().map_or(Readiness::Unknown, Readiness::At)
 }

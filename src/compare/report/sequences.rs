@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::compare::alignment::{Alignment, Extra};
 use crate::compare::case::Case;
-use crate::model::{Change, Finding, Kind, ObjectChange, Severity, Topic};
+use crate::model::{Change, FieldChange, Finding, Kind, ObjectChange, Severity, Topic};
 
 pub(in crate::compare) fn sequences(case: &Case<'_>, findings: &[Finding]) -> [Vec<String>; 2] {
     let is_reordered = findings
@@ -31,11 +31,8 @@ fn other_lines(finding: &Finding) -> Option<[Option<String>; 2]> {
         _ if finding.severity == Severity::Info => return None,
         Change::Object(ObjectChange::Missing(_)) => [Some(name), None],
         Change::Object(ObjectChange::Unexpected) => [None, Some(name)],
-        Change::Object(ObjectChange::Attribute { name, old, new }) => {
-            both(format!("{name}: {old}"), format!("{name}: {new}"))
-        }
-        Change::Object(ObjectChange::Count { expected, found }) => {
-            both(format!("count: {expected}"), format!("count: {found}"))
+        Change::Object(ObjectChange::Field(FieldChange { field, old, new })) => {
+            both(format!("{field}: {old}"), format!("{field}: {new}"))
         }
         Change::Replaced { old, new } if matches!(finding.key.topic, Topic::Address | Topic::Gates) => {
             both(old.clone(), new.clone())
@@ -44,22 +41,24 @@ fn other_lines(finding: &Finding) -> Option<[Option<String>; 2]> {
     })
 }
 
-fn configuration(Case { baseline, run, .. }: &Case<'_>) -> [Vec<String>; 2] {
+fn configuration(Case { baseline, found, .. }: &Case<'_>) -> [Vec<String>; 2] {
     let mut old = baseline.kubernetes.iter().map(|version| format!("version {version}")).collect_vec();
-    let mut new = run.version.iter().map(|version| format!("version {version}")).collect_vec();
+    let mut new = found.version.iter().map(|version| format!("version {version}")).collect_vec();
     for (name, plugins) in baseline.admission.chains() {
         old.extend(plugins.iter().map(|plugin| format!("{name} {plugin}")));
         let loaded =
-            run.of(Kind::Admission).filter(|chain| chain.subject == name).flat_map(|chain| chain.values());
+            found.of(Kind::Admission).filter(|chain| chain.subject == name).flat_map(|chain| chain.values());
         new.extend(
             loaded
                 .filter(|plugin| !baseline.allows(Kind::Admission, plugin))
                 .map(|plugin| format!("{name} {plugin}")),
         );
     }
-    if !baseline.service_cidrs.is_empty() && run.of(Kind::ServiceCidr).next().is_some() {
+    if !baseline.service_cidrs.is_empty() && found.of(Kind::ServiceCidr).next().is_some() {
         old.extend(baseline.service_cidrs.iter().sorted().map(|range| format!("service-cidr {range}")));
-        new.extend(run.of(Kind::ServiceCidr).map(|range| format!("service-cidr {}", range.subject)).sorted());
+        new.extend(
+            found.of(Kind::ServiceCidr).map(|range| format!("service-cidr {}", range.subject)).sorted(),
+        );
     }
     [old, new]
 }

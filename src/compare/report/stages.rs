@@ -112,12 +112,13 @@ fn listed(case: &Case<'_>, index: usize) -> StageReport {
 }
 
 pub(in crate::compare) fn incidents(case: &Case<'_>) -> Vec<Incident> {
-    let problems = case.run.problems.iter().map(|problem| Incident {
+    let Some(run) = case.run else { return Vec::new() };
+    let problems = run.problems.iter().map(|problem| Incident {
         problem: Some(format!("{} {}: {}", Topic::Problem(problem.kind), problem.subject, problem.cause)),
         is_known: case.baseline.known_problems.iter().any(|known| known.excuses(problem)),
         sightings: problem.sightings.clone(),
     });
-    let slow = &case.run.slow_requests;
+    let slow = &run.slow_requests;
     let slow = (slow.count > 0).then(|| Incident {
         problem: None,
         is_known: false,

@@ -13,7 +13,7 @@ use crate::words;
 pub(crate) fn against(case: &Case<'_>) -> String {
     let baseline = case.baseline;
     if case.is_stock() {
-        let release = baseline.release().filter(|_| case.run.version.is_some());
+        let release = baseline.release().filter(|_| case.found.version.is_some());
         return release
             .map_or("stock Kubernetes".to_owned(), |release| format!("stock Kubernetes {release}"));
     }
@@ -28,22 +28,22 @@ pub(crate) fn against(case: &Case<'_>) -> String {
 
 /// What was not compared, and why.
 pub(crate) fn notes(case: &Case<'_>) -> Vec<String> {
-    let (baseline, run) = (case.baseline, case.run);
-    let mut notes = run.notes.clone();
+    let (baseline, found) = (case.baseline, case.found);
+    let mut notes = case.run.map(|run| run.notes.clone()).unwrap_or_default();
     notes.extend(detect::left_out(case).as_ref().map(unseen::left_out));
     if case.scope > baseline.scope {
         notes.push("--scope restart left out services, first writes, counts, order and times".to_owned());
     }
     for (kind, what) in [(Kind::Api, "APIs and CRDs"), (Kind::Service, "services")] {
         let silent =
-            run.release().filter(|_| run.has_any(&[Evidence::Log]) && !run.can_show(kind)).or(baseline
+            found.release().filter(|_| found.has_any(&[Evidence::Log]) && !found.can_show(kind)).or(baseline
                 .release()
                 .filter(|_| baseline.was_taught_by(&[Evidence::Log]) && !baseline.can_show(kind)));
         if let Some(release) = silent.filter(|_| kind == Kind::Api || !case.is_stock()) {
             notes.push(format!("Kubernetes {release} does not log {what}, so they were not compared"));
         }
     }
-    if let Some(release) = run.release() {
+    if let Some(release) = found.release() {
         let nearest = stock::nearest_release(release);
         let is_new = release.series() > nearest.series();
         if nearest.series() != release.series() && case.is_stock() {

@@ -13,7 +13,7 @@ pub(super) struct Denials<'a>(Vec<&'a Denial>);
 impl<'a> Denials<'a> {
     pub fn behind(case: &Case<'a>, problems: &[&Problem]) -> Self {
         let is_behind = |denial: &&Denial| problems.iter().any(|problem| problem.subject == denial.subject());
-        Self(case.run.denials.iter().filter(is_behind).collect())
+        Self(case.run.iter().flat_map(|run| &run.denials).filter(is_behind).collect())
     }
 
     /// Whether one of them was for one of these.

@@ -53,7 +53,7 @@ pub(super) fn stopped_early<'a>(case: &Case<'_>, row: &Row<'a>, reached: usize) 
         true => format!("{} {point} {last}, before {name} was due", the_end(case)),
         false => format!("the bring-up stopped {point} {last}; {name} was next"),
     };
-    let advice = match case.run.cut_by_window {
+    let advice = match case.window() {
         Some(_) => "widen the window, or look at the installer's log for that step",
         None => "look at the installer's log for that step; or if the log was saved too early, save it again",
     };
@@ -64,13 +64,13 @@ pub(super) fn stopped_early<'a>(case: &Case<'_>, row: &Row<'a>, reached: usize) 
 fn never_came<'a>(case: &Case<'_>, mut wording: Wording<'a>, stage: usize) -> Wording<'a> {
     let mut times = case.baseline.stages[..=stage].iter().map(|stage| stage.takes);
     let usual_end = times.try_fold(Takes::default(), |sum, takes| Some(sum.plus(takes?)));
-    if let Some(stopped) = case.run.stopped_at().filter(|_| case.aligned.due(stage).1 > case.run.end) {
+    if let Some(stopped) = case.stopped_at().filter(|_| case.aligned.due(stage).1 > case.found.end) {
         wording.evidence.push(format!("the apiserver was told to stop at {}", words::offset(stopped)));
     }
     let by = usual_end.map(|end| format!("by {}", words::offset(end.max)));
     let found = if case.ends_before(stage) {
         format!("{} at {}", the_end(case), words::offset(case.now))
-    } else if let Some(window) = case.run.cut_by_window {
+    } else if let Some(window) = case.window() {
         format!("not within the {} window", words::time(window))
     } else {
         "never".to_owned()

@@ -21,6 +21,7 @@ pub(super) fn of(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec<I
         items.push(Item {
             kind: finding.key.topic,
             subject: finding.subject().to_owned(),
+            field: finding.field_change().map(|change| change.field.to_string()),
             expected,
             actual,
             pointer: finding.place.as_ref().into(),
@@ -35,6 +36,7 @@ pub(super) fn of(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec<I
         items.extend(moved_in_time(finding).iter().filter(|_| !effect).map(|milestone| Item {
             kind: Topic::Milestone(milestone.kind),
             subject: milestone.subject.clone(),
+            field: None,
             expected: None,
             actual: None,
             pointer: Some(&milestone.place).into(),

@@ -12,6 +12,7 @@ mod problems;
 mod process;
 mod proof;
 mod sentence;
+mod settings;
 mod time;
 mod unseen;
 
@@ -54,9 +55,9 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
         summary: wording.summary,
         expected: wording.expected,
         found: wording.found,
-        clock: pointer.at.and_then(|at| case.run.clock_at(at)),
+        clock: pointer.at.and_then(|at| case.run?.clock_at(at)),
         record: pointer.excerpt.clone(),
-        shares_line: proof::shares_line(case.run, &pointer),
+        shares_line: case.run.is_some_and(|run| proof::shares_line(run, &pointer)),
         pointer,
         stage: stage.map(|stage| case.stage_title(stage).to_owned()),
         baseline_file: origin.map(|origin| origin.file.clone()),
@@ -92,6 +93,9 @@ fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
         Change::Renamed { to, is_generated } => inventory::renamed(case, row, to, *is_generated),
         Change::Replaced { old, new } => match head.key.topic {
             Topic::Milestone(Kind::Version) => configuration::version(case, row, old, new),
+            Topic::Process => Wording::new(format!("the planned restarts are now {new}, and were {old}"))
+                .said(old, new)
+                .names(&row.heads),
             Topic::Gates => configuration::feature_gates(row, old, new),
             _ => configuration::addresses(row),
         },

@@ -3,31 +3,31 @@
 use itertools::Itertools;
 
 use super::sentence::{Wording, amounts, components, subjects};
-use crate::baseline::image_changes;
+use super::settings;
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::kubernetes::{ImageChange, fails_more_openly};
-use crate::model::{Attribute, Finding, Health, InfoReason, Kind, ObjectChange, Reason};
+use crate::model::{Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange, Reason};
 use crate::words;
 
-/// `CRD certificates.cert-manager.io`.
-fn thing(finding: &Finding) -> String {
-    format!("{} {}", finding.kind().map_or("", Kind::noun), finding.subject())
+/// `CRD certificates.cert-manager.io` or `ConfigMap shop/web`.
+pub(super) fn thing(finding: &Finding) -> String {
+    finding.object.as_ref().map_or_else(|| finding.subject().to_owned(), ToString::to_string)
 }
 
 pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) -> Wording<'a> {
     let (heads, head) = (&row.heads[..], row.heads[0]);
     match change {
         _ if head.kind() == Some(Kind::Flag) => flags(heads),
-        ObjectChange::Missing(_) => missing(case, heads),
-        ObjectChange::Unexpected => unexpected(case, heads),
-        ObjectChange::Attribute { .. } => changed(case, heads),
-        ObjectChange::Count { expected, found } => {
-            let nodes = words::count(*found, &format!("{} node", head.subject()));
-            Wording::new(format!("the cluster has {nodes}, not {expected}"))
-                .said(expected, found)
+        ObjectChange::Missing(_) => with_rights(case, heads, missing(case, heads)),
+        ObjectChange::Unexpected => with_rights(case, heads, unexpected(case, heads)),
+        ObjectChange::Field(change @ FieldChange { old, new, .. }) if change.is_about(Attribute::Count) => {
+            let nodes = if new.to_string() == "1" { "node" } else { "nodes" };
+            Wording::new(format!("the cluster has {new} {} {nodes}, not {old}", head.subject()))
+                .said(old, new)
                 .names(heads)
         }
+        ObjectChange::Field(_) => changed(case, heads),
         ObjectChange::Idle => {
             let run = if heads.len() == 1 { "runs" } else { "run" };
             Wording::new(format!("{} {run} no pods", first_and_more(case, heads)))
@@ -36,6 +36,19 @@ pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) 
         }
         ObjectChange::Health(health) => unready(case, heads, health),
     }
+}
+
+/// A binding that came or went is told by what it grants.
+fn with_rights<'a>(case: &Case<'_>, heads: &[&'a Finding], mut wording: Wording<'a>) -> Wording<'a> {
+    let compared = heads.iter().copied().filter(|head| head.info_reason.is_none()).collect_vec();
+    let rights = compared.iter().flat_map(|head| settings::rights(case, head)).collect_vec();
+    match heads {
+        _ if rights.is_empty() => {}
+        [_] => wording.summary = format!("{}: {}", settings::in_words(&rights), wording.summary),
+        _ => wording.evidence.push(settings::in_words(&rights)),
+    }
+    wording.evidence.extend(settings::sources(case, &compared));
+    wording
 }
 
 fn missing<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
@@ -47,8 +60,12 @@ fn missing<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
     };
     let title = components(case, heads);
     let own = case.component(heads[0]);
-    let has_some =
-        || case.objects.pairs.iter().any(|(it, _)| case.components().of(it.kind, it.subject) == own);
+    let has_some = || {
+        case.objects
+            .pairs
+            .iter()
+            .any(|pair| case.components().of(pair.old.kind.listed_as(), &pair.old.subject()) == own)
+    };
     match (heads, deletion(heads[0])) {
         ([only], Some(deletion)) => Wording::new(format!("{} was {deletion}", thing(only))).names(heads),
         ([only], None) if only.kind() == Some(Kind::Node) => {
@@ -80,7 +97,7 @@ fn unexpected<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
 
 fn flags<'a>(heads: &[&'a Finding]) -> Wording<'a> {
     match (heads, heads[0].object_change()) {
-        ([only], Some(ObjectChange::Attribute { old, new, .. })) => {
+        ([only], Some(ObjectChange::Field(FieldChange { old, new, .. }))) => {
             Wording::new(format!("{} is now {new}, and was {old}", thing(only))).said(old, new).names(heads)
         }
         ([only], Some(ObjectChange::Missing(_))) => {
@@ -96,23 +113,28 @@ fn flags<'a>(heads: &[&'a Finding]) -> Wording<'a> {
 struct Altered<'a> {
     finding: &'a Finding,
     name: Attribute,
-    old: &'a str,
-    new: &'a str,
+    old: &'a Expect,
+    new: &'a Expect,
 }
 
 fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
-    let altered = heads.iter().filter_map(|&finding| match finding.object_change()? {
-        ObjectChange::Attribute { name, old, new } => Some(Altered { finding, name: *name, old, new }),
-        _ => None,
+    let altered = heads.iter().filter_map(|&finding| {
+        let FieldChange { field, old, new } = finding.field_change()?;
+        Some(Altered { finding, name: field.attribute()?, old, new })
     });
     // The worst tells the row, and of equals a release's version, which the others follow from.
     let rank =
         |it: &Altered<'_>| (std::cmp::Reverse(it.finding.severity), it.name != Attribute::Chart, it.name);
     let altered = altered.sorted_by_key(rank).collect_vec();
-    let Altered { finding, name, old, new } = altered[0];
+    let Some(&Altered { finding, name, old, new }) = altered.first() else {
+        return settings::changed(case, heads);
+    };
     let same = altered.iter().filter(|other| other.name == name).map(|other| other.finding).collect_vec();
     let (title, thing) = (components(case, heads), thing(finding));
     let wording = match name {
+        _ if *new == Expect::Varies => {
+            Wording::new(format!("the {name} of {thing} now varies, and was {old}")).said(old, new)
+        }
         Attribute::Images => images(&title, &altered),
         Attribute::Chart | Attribute::App => {
             Wording::new(format!("{title} went from {name} {old} to {new}")).said(old, new)
@@ -133,11 +155,14 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
                 .said(old, new)
         }
         Attribute::FailurePolicy => {
-            let manner = if fails_more_openly(old, new) { "open" } else { "closed" };
+            let manner = if fails_more_openly(old.members(), new.members()) { "open" } else { "closed" };
             Wording::new(format!("{thing} now fails {manner}")).versus(old, new)
         }
+        Attribute::FailsOpen => {
+            Wording::new(format!("{thing} now fails open as {new}, and did as {old}")).said(old, new)
+        }
         Attribute::Phases => {
-            let [now, was] = [new, old].map(|phases| words::and(phases.split(", ")));
+            let [now, was] = [new, old].map(|phases| words::and(phases.members()));
             Wording::new(format!("{thing} is now {now}, and was {was}")).said(old, new)
         }
         Attribute::Type | Attribute::Scope | Attribute::Count | Attribute::Value | Attribute::Ready => {
@@ -152,7 +177,7 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
 
 fn images<'a>(title: &str, altered: &[Altered<'a>]) -> Wording<'a> {
     let images = altered.iter().filter(|it| it.name == Attribute::Images);
-    let changes = images.flat_map(|it| image_changes(it.old, it.new)).collect_vec();
+    let changes = images.flat_map(|it| it.old.image_changes(it.new)).collect_vec();
     let worst =
         changes.iter().find(|change| !matches!(change, ImageChange::Retagged(..))).or(changes.first());
     match worst {
@@ -249,7 +274,8 @@ pub(super) fn values(
     case: &Case<'_>,
 ) -> (Option<String>, Option<String>) {
     let subject = Some(finding.subject().to_owned());
-    let value = || case.run.object(Kind::Flag, finding.subject())?.attributes.get(&Attribute::Value).cloned();
+    let value =
+        || Some(case.found.objects.objects.get(finding.object.as_ref()?)?.get(Attribute::Value)?.to_string());
     match change {
         ObjectChange::Missing(_) if finding.kind() == Some(Kind::Flag) => {
             (Some("set".to_owned()), Some("not set".to_owned()))
@@ -259,8 +285,7 @@ pub(super) fn values(
         }
         ObjectChange::Missing(_) => (subject, None),
         ObjectChange::Unexpected => (None, subject),
-        ObjectChange::Attribute { old, new, .. } => (Some(old.clone()), Some(new.clone())),
-        ObjectChange::Count { expected, found } => (Some(expected.to_string()), Some(found.to_string())),
+        ObjectChange::Field(change) => settings::shown(finding, change).map(Some).into(),
         ObjectChange::Idle => (Some(Health::Ready.to_string()), Some(Health::Idle.to_string())),
         ObjectChange::Health(health) => (None, Some(health.to_string())),
     }

@@ -157,8 +157,7 @@ pub(super) fn problem<'a>(case: &Case<'_>, row: &Row<'a>, first: &Problem) -> Wo
 }
 
 fn at_the_end(case: &Case<'_>, first: &Problem, standing: Standing) -> Option<String> {
-    let (ends, end) =
-        (the_end(case), words::offset(case.run.stopped_at().unwrap_or(case.run.end_for(first))));
+    let (ends, end) = (the_end(case), words::offset(case.stopped_at().unwrap_or(case.run?.end_for(first))));
     Some(match standing {
         Standing::Persistent | Standing::Lasting => format!("it is still failing when {ends}, at {end}"),
         Standing::Stuck => {

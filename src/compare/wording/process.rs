@@ -101,7 +101,7 @@ pub(super) fn restart<'a>(row: &Row<'a>, outage: &Outage) -> Wording<'a> {
 }
 
 pub(super) fn not_restarted<'a>(case: &Case<'_>, row: &Row<'a>, planned: Count, found: u64) -> Wording<'a> {
-    let summary = match case.run.stopped_at() {
+    let summary = match case.stopped_at() {
         Some(_) => "the log ends with a graceful stop, and the planned restart did not follow",
         None => "a planned restart did not happen",
     };

@@ -104,7 +104,7 @@ pub(super) fn amounts(findings: &[&Finding]) -> String {
 
 /// `the log ends`, or `the 30.0s window closes` if the log goes on after that.
 pub(super) fn the_end(case: &Case<'_>) -> String {
-    match case.run.cut_by_window {
+    match case.window() {
         Some(window) => format!("the {} window closes", words::time(window)),
         None => "the log ends".to_owned(),
     }

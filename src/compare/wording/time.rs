@@ -83,8 +83,8 @@ pub(super) fn overdue(finding: &Finding) -> Option<String> {
 
 /// What the log shows in a slow stage's time.
 fn meanwhile(case: &Case<'_>, slow: &Finding) -> Vec<String> {
-    let Change::Slow { from, took, .. } = slow.change else { return Vec::new() };
-    let (run, to) = (case.run, from + took);
+    let (&Change::Slow { from, took, .. }, Some(run)) = (&slow.change, case.run) else { return Vec::new() };
+    let to = from + took;
     let problems = run.problems.iter().chain(&run.etcd_waits).filter_map(|problem| {
         let count = Sighting::count_within(&problem.sightings, from, to);
         (count > 0)

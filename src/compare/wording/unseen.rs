@@ -19,10 +19,14 @@ pub(super) fn unseen<'a>(unseen: &Unseen) -> Wording<'a> {
             (format!("there is no {sources}, though the baseline was learned with one"), PASS_ALL)
         }
         (false, false) => (format!("with no {sources}, these were not checked: {things}"), PASS_ALL),
-        (true, false) if unseen.kinds.is_empty() && unseen.attributes.is_empty() => (
-            format!("no source of this run can show {things}"),
-            "add the source that shows it (an audit log with bodies times workloads), or leave that source out with --evidence",
-        ),
+        (true, false)
+            if unseen.kinds.is_empty() && unseen.settings.is_empty() && unseen.attributes.is_empty() =>
+        {
+            (
+                format!("no source of this run can show {things}"),
+                "add the source that shows it (an audit log with bodies times workloads), or leave that source out with --evidence",
+            )
+        }
         (true, false) => {
             (format!("what was collected does not show all that the baseline asks of {things}"), COLLECT)
         }
@@ -48,12 +52,13 @@ fn source(source: &Evidence) -> &'static str {
     }
 }
 
-fn things(Unseen { kinds, attributes, deadlines, types, .. }: &Unseen) -> String {
+fn things(Unseen { kinds, settings, attributes, deadlines, types, .. }: &Unseen) -> String {
     let things = deadlines
         .iter()
         .map(|deadline| format!("the deadline for {deadline}"))
         .chain(kinds.iter().map(|kind| format!("{}s", kind.noun())))
         .chain(attributes.iter().map(|&name| attribute(name).to_owned()))
+        .chain((!settings.is_empty()).then(|| format!("the settings of {}", words::some(settings, NAMED))))
         .chain(types.iter().map(|kind| format!("`{kind}`, which `severity` makes an error")));
     words::some(things.unique(), 3 * NAMED)
 }
@@ -66,7 +71,7 @@ fn attribute(name: Attribute) -> &'static str {
         Attribute::Versions | Attribute::Stored | Attribute::Scope | Attribute::Schema => {
             "CRDs' versions and schemas"
         }
-        Attribute::FailurePolicy => "failure policies",
+        Attribute::FailurePolicy | Attribute::FailsOpen => "failure policies",
         Attribute::Phases => "webhooks",
         Attribute::Kubelet => "kubelet versions",
         Attribute::Type | Attribute::Count | Attribute::Value => "some values",

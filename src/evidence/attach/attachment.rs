@@ -9,10 +9,9 @@ use crate::evidence::audit::replay;
 use crate::evidence::audit::trail::Trail;
 use crate::evidence::hash::hash;
 use crate::evidence::objects::dump::Dump;
-use crate::evidence::objects::read::resource::{Id, Resource};
 use crate::evidence::objects::read::snapshot::State;
 use crate::input::{Flaw, Location, Origin};
-use crate::model::{Damage, Evidence, WallClock};
+use crate::model::{Damage, Evidence, ObjectId, ObjectKind, WallClock};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Attachment {
@@ -104,22 +103,22 @@ impl Attachment {
             .flat_map(|dump| &dump.objects)
             .filter_map(|(id, it)| Some((id, it.snapshot.created?, Some(&it.snapshot.state), false)));
         let audited = self.trail().into_iter().flat_map(replay::creations);
-        let services = dumped.chain(audited).filter(|(id, ..)| id.resource == Resource::Service);
-        let service = |(id, created, state, was_recreated): (&Id, _, Option<&State>, bool)| {
+        let services = dumped.chain(audited).filter(|(id, ..)| id.kind == ObjectKind::Service);
+        let service = |(id, created, state, was_recreated): (&ObjectId, _, Option<&State>, bool)| {
             let addresses = match state {
                 Some(State::Service { cluster_ips }) if !was_recreated => {
                     cluster_ips.iter().filter(|ip| !ip.is_empty()).cloned().collect()
                 }
                 _ => Vec::new(),
             };
-            (id.subject(), CreatedService { at: WallClock::utc(created), addresses, was_recreated })
+            (id.path(), CreatedService { at: WallClock::utc(created), addresses, was_recreated })
         };
         services.map(service).collect()
     }
 
     /// When its cluster was created, if it has `kube-system`, which nobody can delete.
     pub(super) fn founded(&self) -> Option<Timestamp> {
-        let namespace = hash(Id::new(Resource::Namespace, "", "kube-system"));
+        let namespace = hash(ObjectId::new(ObjectKind::Namespace, "", "kube-system"));
         self.births().into_iter().find(|(id, _)| *id == namespace)?.1
     }
 
@@ -139,7 +138,7 @@ impl Attachment {
     /// Whether any of it could be read.
     pub fn has_content(&self) -> bool {
         self.span().is_some()
-            || self.dump().is_some_and(|dump| !dump.objects.is_empty() || !dump.listings.is_empty())
+            || self.dump().is_some_and(|dump| !dump.objects.is_empty() || !dump.answers.is_empty())
     }
 
     fn flaw(&self) -> Option<(Flaw, Option<u64>)> {

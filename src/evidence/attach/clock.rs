@@ -3,8 +3,7 @@
 use jiff::Timestamp;
 
 use crate::evidence::audit::trail::Trail;
-use crate::evidence::objects::read::resource::Resource;
-use crate::model::{Kind, Run, WallClock};
+use crate::model::{Kind, ObjectKind, Run, WallClock};
 
 /// Gives the run its year and zone too.
 pub(super) fn zero(run: &mut Run, trail: &Trail) -> Timestamp {
@@ -14,8 +13,8 @@ pub(super) fn zero(run: &mut Run, trail: &Trail) -> Timestamp {
         Some(began) if began.instant().is_some() => began,
         Some(began) => {
             // Best is a service that both saw made. Otherwise they began or ended together.
-            let made = trail.births().filter(|(id, _)| id.resource == Resource::Service);
-            let made: hashbrown::HashMap<_, _> = made.map(|(id, time)| (id.subject(), time)).collect();
+            let made = trail.births().filter(|(id, _)| id.kind == ObjectKind::Service);
+            let made: hashbrown::HashMap<_, _> = made.map(|(id, time)| (id.path(), time)).collect();
             let shared =
                 run.of(Kind::Service).find_map(|service| Some((service.at, *made.get(&service.subject)?)));
             let moments = shared

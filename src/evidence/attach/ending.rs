@@ -1,79 +1,115 @@
 //! The cluster's last state, from the audit log and the dumps together, and what they can show.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use strum::VariantArray;
 
 use super::attachment::Attachment;
 use crate::evidence::audit::replay::{Gone, Replay};
 use crate::evidence::audit::spot::{Frame, Spot};
+use crate::evidence::objects::answers::Answers;
 use crate::evidence::objects::dump::{Dump, Dumped};
-use crate::evidence::objects::reach::{self, Form};
 use crate::evidence::objects::read::helm;
-use crate::evidence::objects::read::resource::{Id, Resource};
+use crate::evidence::objects::read::kinds::NAMED_KINDS;
 use crate::evidence::objects::read::snapshot::{Snapshot, State};
+use crate::evidence::objects::settings::has_settings;
 use crate::evidence::objects::settle;
 use crate::evidence::objects::settle::store::{Store, Stored};
-use crate::model::{Damage, Deletion, Evidence, Kind, Object, Reach, Sight, View};
+use crate::model::{
+    Coverage, Damage, Deletion, Evidence, Kind, Namespaces, ObjectClass, ObjectId, ObjectKind, Run,
+};
 
 pub(super) struct Ending {
     pub store: Store,
-    pub gone: BTreeMap<Id, Gone>,
-    reaches: Vec<(Resource, Reach)>,
+    pub gone: BTreeMap<ObjectId, Gone>,
+    pub coverage: Coverage,
 }
 
 impl Ending {
-    pub fn of(replay: &Replay<'_>, attachments: &[&Attachment], damage: &[Damage]) -> Self {
+    pub fn new(replay: &Replay<'_>, attachments: &[&Attachment], damage: &[Damage]) -> Self {
         let (store, gone) = replay.outcome();
-        let mut ending = Self { store, gone, reaches: Vec::new() };
+        let mut ending = Self { store, gone, coverage: Coverage::default() };
         let dumps = (0..).zip(attachments).filter_map(|(file, it)| Some((file, it.dump()?))).collect_vec();
         // Whatever a damaged source lacks may have been in the damage.
         let is_whole = |evidence| damage.iter().all(|it| it.evidence != evidence);
-        let (has_whole_dumps, has_whole_audit) = (is_whole(Evidence::Objects), is_whole(Evidence::Audit));
-        let listings =
-            dumps.iter().filter(|_| has_whole_dumps).flat_map(|(_, dump)| &dump.listings).collect_vec();
-        for &resource in Resource::VARIANTS {
-            ending.drop_unlisted(resource, &dumps, replay.frame);
-            ending.reaches.extend(reach::of(resource, &listings).into_iter().map(|reach| (resource, reach)));
-            let logged =
-                replay.reach(resource).filter(|_| has_whole_audit && ending.has_names_of_webhooks(resource));
-            ending.reaches.extend(logged.map(|reach| (resource, reach)));
+        if is_whole(Evidence::Audit) {
+            ending.cover_what_is_logged(replay);
+        }
+        let answers = Answers::new(dumps.iter().flat_map(|(_, dump)| &dump.answers).collect());
+        answers.kinds().into_iter().for_each(|kind| ending.drop_unlisted(kind, &dumps, replay.frame));
+        if is_whole(Evidence::Objects) {
+            ending.cover_what_is_dumped(&answers);
         }
         for (file, dump) in dumps {
             dump.objects.iter().for_each(|(id, dumped)| ending.add(id, dumped, file, replay.frame));
         }
         ending.drop_terminating();
+        let has_flags = |stored: &Stored| matches!(stored.state(), State::Pod(pod) if !pod.flags.is_empty());
+        if ending.store.with_kind(ObjectKind::Pod).any(|(_, stored)| has_flags(stored)) {
+            ending.coverage.add(ObjectClass::Derived(Kind::Flag), Namespaces::ALL);
+        }
         ending
     }
 
-    /// The names of webhooks are only in their configuration's body.
-    fn has_names_of_webhooks(&self, resource: Resource) -> bool {
-        let configurations = [Resource::MutatingWebhooks, Resource::ValidatingWebhooks];
-        let mut all = configurations.iter().flat_map(|&each| self.store.of(each));
-        !configurations.contains(&resource)
-            || all.all(|(_, stored)| matches!(stored.state(), State::Webhooks(_)))
+    fn cover_what_is_logged(&mut self, replay: &Replay<'_>) {
+        use ObjectKind::{MutatingWebhookConfiguration, ValidatingWebhookConfiguration};
+        // The names of webhooks are only in their configuration's body.
+        let has_webhooks = [MutatingWebhookConfiguration, ValidatingWebhookConfiguration]
+            .into_iter()
+            .flat_map(|kind| self.store.with_kind(kind))
+            .all(|(_, stored)| matches!(stored.state(), State::Webhooks(_)));
+        for (kind, namespaces) in replay.shown() {
+            let bodies = self.store.with_kind(kind.clone()).map(|(_, stored)| stored.json().is_some());
+            if has_settings(&kind) && bodies.dedup().eq([true]) {
+                self.coverage.add(ObjectClass::Settings(kind.clone()), namespaces.clone());
+            }
+            if let Some(class) =
+                kind.derives().filter(|it| has_webhooks || *it != ObjectClass::Derived(Kind::Webhook))
+            {
+                self.coverage.add(class, namespaces);
+            }
+        }
+    }
+
+    fn cover_what_is_dumped(&mut self, answers: &Answers<'_>) {
+        let has_every_kind = answers.have_every_kind();
+        let named = NAMED_KINDS.map(|(kind, _)| kind);
+        for kind in answers.kinds().into_iter().chain(&named) {
+            let is_implied = has_every_kind && kind.derives().is_some() && *kind != ObjectKind::HelmRevision;
+            let Some(shown) =
+                is_implied.then_some(Namespaces::ALL).or_else(|| answers.namespaces_showing(kind))
+            else {
+                continue;
+            };
+            let classes = has_settings(kind)
+                .then(|| ObjectClass::Settings(kind.clone()))
+                .into_iter()
+                .chain(kind.derives());
+            classes.for_each(|class| self.coverage.add(class, shown.clone()));
+        }
+        if has_every_kind {
+            self.coverage.add(ObjectClass::AllSettings, Namespaces::ALL);
+        }
     }
 
     /// What a later list lacks was deleted after the audit log's end. A list that lacks most of what it
     /// could hold was narrowed by a selector, and says nothing of the rest.
-    fn drop_unlisted(&mut self, resource: Resource, dumps: &[(u32, &Dump)], frame: &Frame) {
-        let is_listed = |id: &Id| dumps.iter().any(|(_, dump)| dump.objects.contains_key(id));
-        let lists = |dump: &Dump| {
-            dump.listings.iter().any(|it| it.form == Form::List && it.resources.contains(&resource))
-        };
+    fn drop_unlisted(&mut self, kind: &ObjectKind, dumps: &[(u32, &Dump)], frame: &Frame) {
         // `helm list` has only a release's last revision, and no release that is pending.
-        for (_, dump) in dumps
-            .iter()
-            .filter(|(_, dump)| resource != Resource::Revision && dump.flaw.is_none() && lists(dump))
-        {
+        if *kind == ObjectKind::HelmRevision || self.store.with_kind(kind.clone()).next().is_none() {
+            return;
+        }
+        let is_listed = |id: &ObjectId| dumps.iter().any(|(_, dump)| dump.objects.contains_key(id));
+        let lists = |dump: &Dump| dump.answers.iter().any(|it| it.is_list && it.kinds.contains(kind));
+        for (_, dump) in dumps.iter().filter(|(_, dump)| dump.flaw.is_none() && lists(dump)) {
             let namespaces: BTreeSet<_> =
-                dump.objects.keys().filter(|id| id.resource == resource).map(|id| &id.namespace).collect();
+                dump.objects.keys().filter(|id| id.kind == *kind).map(|id| &id.namespace).collect();
             let taken =
                 dump.objects.values().filter_map(|it| it.snapshot.created).max().map(|time| frame.at(time));
             let expected = self
                 .store
-                .of(resource)
+                .with_kind(kind.clone())
                 .filter(|(id, stored)| namespaces.contains(&id.namespace) && stored.at < taken);
             let (listed, unlisted): (Vec<_>, Vec<_>) =
                 expected.map(|(id, _)| id.clone()).partition(is_listed);
@@ -83,7 +119,7 @@ impl Ending {
         }
     }
 
-    fn add(&mut self, id: &Id, Dumped { snapshot, line }: &Dumped, file: u32, frame: &Frame) {
+    fn add(&mut self, id: &ObjectId, Dumped { snapshot, line }: &Dumped, file: u32, frame: &Frame) {
         let is_deleted_since = self.gone.get(id).is_some_and(|gone| snapshot.created <= Some(gone.spot.time));
         if is_deleted_since || snapshot.created > Some(frame.until) {
             return;
@@ -98,52 +134,35 @@ impl Ending {
     /// What is being deleted, itself or with its namespace, is as good as gone.
     fn drop_terminating(&mut self) {
         let is_terminating = |stored: &Stored| stored.snapshot.as_ref().is_some_and(|it| it.is_terminating);
-        let ending = self.store.of(Resource::Namespace).filter(|(_, stored)| is_terminating(stored));
+        let ending = self.store.with_kind(ObjectKind::Namespace).filter(|(_, stored)| is_terminating(stored));
         let ending: BTreeSet<_> = ending.map(|(id, _)| id.name.clone()).collect();
-        self.store.0.retain(|id, stored| !is_terminating(stored) && !ending.contains(&id.namespace));
+        self.store.0.retain(|id, stored| !is_terminating(stored) && !ending.contains(id.namespace()));
     }
 
     /// The services that are known to have no cluster IP, which the apiserver's log never names.
     pub fn headless_services(&self) -> BTreeSet<String> {
         let is_headless = |stored: &Stored| matches!(stored.state(), State::Service { cluster_ips } if cluster_ips.is_empty());
         self.store
-            .of(Resource::Service)
+            .with_kind(ObjectKind::Service)
             .filter(|(_, it)| is_headless(it))
-            .map(|(id, _)| id.subject())
+            .map(|(id, _)| id.path())
             .collect()
     }
 
-    pub fn sight(&self) -> Sight {
-        let views = self.reaches.iter().filter_map(|(resource, reach)| {
-            resource.sort().map(|(kind, workload)| View { kind, workload, reach: reach.clone() })
-        });
-        let mut pods = self.store.of(Resource::Pod);
-        let has_flags =
-            pods.any(|(_, stored)| matches!(stored.state(), State::Pod(pod) if !pod.flags.is_empty()));
-        Sight(views.chain(has_flags.then_some(View::FLAGS)).collect())
-    }
-
-    /// The last deletion of each thing that is not among the objects, and of each node.
-    pub fn deletions(&self, objects: &[Object], frame: &Frame) -> Vec<Deletion> {
-        let existing: BTreeSet<_> =
-            objects.iter().filter(|it| it.kind != Kind::Node).map(|it| (it.kind, &it.subject)).collect();
-        let all = self.gone.iter().sorted_by_key(|(_, gone)| gone.spot).flat_map(|(id, gone)| {
-            let deletion = |(kind, subject)| Deletion {
-                kind,
-                subject,
-                at: frame.at(gone.spot.time),
+    /// The last deletion of each thing that the run does not have, and of each node.
+    pub fn deletions(&self, run: &Run, frame: &Frame) -> Vec<Deletion> {
+        let all = self.gone.iter().sorted_by_key(|(_, gone)| Reverse(gone.spot)).flat_map(|(id, gone)| {
+            let (at, place) = (frame.at(gone.spot.time), frame.place(gone.spot));
+            ids_in_run(id, &gone.stored).into_iter().map(move |id| Deletion {
+                id,
+                at,
                 by: gone.by.clone(),
-                place: frame.place(gone.spot),
-            };
-            subjects(id, &gone.stored).into_iter().map(deletion).collect_vec()
+                place: place.clone(),
+            })
         });
-        let absent = all.filter(|it| !existing.contains(&(it.kind, &it.subject))).collect_vec();
-        absent
-            .into_iter()
-            .rev()
-            .unique_by(|it| (it.kind, it.subject.clone()))
-            .sorted_by_key(|it| it.at)
-            .collect()
+        let absent =
+            all.filter(|it| it.id.kind == ObjectKind::Derived(Kind::Node) || run.object(&it.id).is_none());
+        absent.unique_by(|it| it.id.clone()).sorted_by_key(|it| it.at).collect()
     }
 }
 
@@ -155,16 +174,15 @@ fn replaces(dumped: &Snapshot, known: &Snapshot) -> bool {
 }
 
 /// The objects of a run that one of the cluster's stands for. Pods and Jobs come and go.
-fn subjects(id: &Id, stored: &Stored) -> Vec<(Kind, String)> {
-    match (id.resource, id.resource.sort(), stored.state()) {
-        (Resource::Pod | Resource::Job, ..) | (_, None, _) => Vec::new(),
-        (Resource::Node, ..) => vec![(Kind::Node, settle::role(stored).to_owned())],
-        (Resource::Revision, ..) => {
-            let release = helm::revision(&id.name).map(|(name, _)| format!("{}/{name}", id.namespace));
-            release.into_iter().map(|subject| (Kind::Release, subject)).collect()
+fn ids_in_run(id: &ObjectId, stored: &Stored) -> Vec<ObjectId> {
+    match (&id.kind, stored.state()) {
+        (ObjectKind::Node, _) => vec![ObjectId::derived(Kind::Node, "", settle::role(stored))],
+        (ObjectKind::HelmRevision, _) => Vec::from_iter(
+            helm::revision(&id.name).map(|(name, _)| ObjectId::derived(Kind::Release, id.namespace(), name)),
+        ),
+        (_, State::Webhooks(hooks)) => {
+            hooks.iter().map(|(name, _)| ObjectId::derived(Kind::Webhook, "", name)).collect()
         }
-        (.., State::Webhooks(hooks)) => hooks.iter().map(|(name, _)| (Kind::Webhook, name.clone())).collect(),
-        (_, Some((Kind::Webhook, _)), _) => Vec::new(),
-        (_, Some((kind, _)), _) => vec![(kind, id.subject())],
+        _ => Vec::from_iter(id.summary().or_else(|| stored.json().map(|_| id.clone()))),
     }
 }

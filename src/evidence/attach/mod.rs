@@ -61,7 +61,7 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     };
     let damaged = attachments.iter().filter(|it| !(it.is_not_collected() && has_sibling(it)));
     run.damage = damaged.filter_map(|it| it.damage()).collect();
-    let ending = Ending::of(&replay, &attachments, &run.damage);
+    let ending = Ending::new(&replay, &attachments, &run.damage);
     if !has_log {
         // An audit log without bodies does not show that a service is headless, but a dump does.
         let headless = ending.headless_services();
@@ -69,13 +69,14 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     }
     run.denials = replay.denials(&ending.gone);
     let logged_flags = mem::take(&mut run.objects);
-    run.sight.0.extend(ending.sight().0);
-    run.objects = settle::objects(&ending.store, &run.denials, &run.sight);
+    run.coverage = mem::take(&mut run.coverage).union(ending.coverage.clone());
+    run.objects = settle::objects(&ending.store, &run.denials, &run.coverage);
+    run.settings = settle::settings(&ending.store, |id| replay.writer(id));
     // The pod has only the flags that were given, which are those that people want to read.
-    if run.objects.iter().all(|object| object.kind != Kind::Flag) {
+    if run.objects.iter().all(|object| object.kind() != Kind::Flag) {
         run.objects.extend(logged_flags);
     }
-    run.deletions = ending.deletions(&run.objects, &frame);
+    run.deletions = ending.deletions(&run, &frame);
     denied::add_problems(&mut run);
 
     run.notes.extend(attachments.iter().filter_map(|it| Some(it.damage()?.to_string())));
@@ -97,7 +98,7 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     run.fingerprint =
         attachments.iter().map(|it| it.fingerprint()).unique().fold(run.fingerprint, u64::wrapping_add);
     // A dump that was edited by hand keeps its versions.
-    let states = run.objects.iter().map(|object| (&object.attributes, object.health == Some(Health::Ready)));
+    let states = run.all_objects().map(|object| (&object.fields, object.health == Some(Health::Ready)));
     run.fingerprint = states.map(hash).fold(run.fingerprint, u64::wrapping_add);
     run
 }

@@ -8,7 +8,8 @@ use hashbrown::HashMap;
 use memchr::memmem::Finder;
 
 use crate::evidence::hash::hash;
-use crate::evidence::objects::read::body::{Body, Spec};
+use crate::evidence::objects::read::body::{AnyBody, Body, Spec};
+use crate::model::ObjectKind;
 
 const SPEC: &str = ",\"spec\":";
 const STATUS: &str = ",\"status\":";
@@ -23,8 +24,11 @@ thread_local! {
 }
 
 /// A JSON patch is a list, and AKS puts a string in place of a large object.
-pub(super) fn parse(json: Option<&str>) -> Option<Body> {
+pub(super) fn parse(kind: &ObjectKind, json: Option<&str>) -> Option<Body> {
     let json = json.filter(|json| json.starts_with('{'))?;
+    if !kind.has_typed_body() {
+        return serde_json::from_str::<AnyBody>(json).ok().map(Body::from);
+    }
     around_spec(json).or_else(|| serde_json::from_str(json).ok())
 }
 
@@ -72,7 +76,7 @@ mod tests {
             (r#"{"metadata":{},"spec":{"replicas":2},"status":{},"kind":"C"}"#.to_owned(), false),
         ] {
             let whole = serde_json::from_str::<Body>(&json).ok();
-            assert_eq!(format!("{:?}", parse(Some(&json))), format!("{whole:?}"));
+            assert_eq!(format!("{:?}", parse(&ObjectKind::Deployment, Some(&json))), format!("{whole:?}"));
             assert_eq!(around_spec(&json).is_some(), is_split, "{json}");
         }
     }

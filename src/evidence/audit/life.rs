@@ -8,10 +8,9 @@ use super::bodies;
 use super::request::{APISERVER_USER, Request, shown};
 use super::spot::{Spot, earlier};
 use crate::evidence::objects::read::body::{Body, Status};
-use crate::evidence::objects::read::resource::Resource;
 use crate::evidence::objects::read::snapshot::Snapshot;
 use crate::evidence::objects::read::status;
-use crate::model::Reason;
+use crate::model::{ObjectKind, Reason};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Removal {
@@ -28,6 +27,8 @@ impl Removal {
 #[derive(Debug, Clone)]
 pub(super) struct Seen {
     pub spot: Spot,
+    /// What the body says that it is.
+    pub kind: ObjectKind,
     pub snapshot: Snapshot,
     is_answer: bool,
 }
@@ -83,6 +84,9 @@ pub(super) struct Life {
     pub unseen_write: Option<Timestamp>,
     /// The same for its status alone.
     pub unseen_status: Option<Timestamp>,
+    /// Who last wrote anything but its status.
+    pub writer: Option<(Timestamp, String)>,
+    pub last_scaled: Option<Timestamp>,
     pub first_ready: Option<Timestamp>,
     /// When it first had each chart version.
     pub charts: BTreeMap<String, Timestamp>,
@@ -92,29 +96,38 @@ pub(super) struct Life {
 
 impl Life {
     /// The life of one successful create, update or patch, and the name in its body.
-    pub fn of_write(resource: Resource, request: &Request<'_>, spot: Spot) -> (Self, Option<String>) {
+    pub fn of_write(kind: &ObjectKind, request: &Request<'_>, spot: Spot) -> (Self, Option<String>) {
         let is_made = request.code == 201;
         let mut life = Self {
             first_write: Some(spot),
             first_made: is_made.then_some(spot),
             last_made: is_made.then_some(spot.time),
             is_apiservers_own: is_made && request.user == APISERVER_USER,
-            host: request.node().filter(|_| is_made && resource == Resource::Pod).map(str::to_owned),
+            host: request.node().filter(|_| is_made && *kind == ObjectKind::Pod).map(str::to_owned),
+            writer: request.target.subresource.is_empty().then(|| (spot.time, shown(request.user))),
             ..Self::default()
         };
-        let is_whole = |body: &Body| resource.is_kind(&body.kind);
-        let answer = bodies::parse(request.returned).filter(is_whole);
+        let kind_of = |body: &Body| ObjectKind::new(&body.api_version, &body.kind);
+        let is_whole = |body: &Body| match kind {
+            ObjectKind::Other(_) => !body.metadata.name.is_empty(),
+            ObjectKind::HelmRevision => kind_of(body).can_hold_helm_revisions(),
+            _ => kind_of(body) == *kind,
+        };
+        let answer = bodies::parse(kind, request.returned).filter(is_whole);
         let is_answer = answer.is_some();
-        let Some(body) = answer.or_else(|| bodies::parse(request.sent)) else {
+        let Some(body) = answer.or_else(|| bodies::parse(kind, request.sent)) else {
             life.miss(request, spot);
             return (life, None);
         };
         // A patch is a fragment, unless it applies all that there is to the object.
-        let is_applied =
-            request.target.subresource.is_empty() && (is_made || resource == Resource::Definition);
+        let is_applied = request.target.subresource.is_empty()
+            && (is_made || *kind == ObjectKind::CustomResourceDefinition);
         if is_answer || (is_whole(&body) && (request.verb != "patch" || is_applied)) {
-            life.see(Snapshot::of(resource, &body).map(|snapshot| Seen { spot, snapshot, is_answer }));
-        } else if request.target.subresource == "status" && matches!(resource, Resource::Pod | Resource::Node)
+            let kind = if matches!(kind, ObjectKind::Other(_)) { kind_of(&body) } else { kind.clone() };
+            // What was sent lacks the defaults and whatever admission added, so only an answer shows settings.
+            let snapshot = Snapshot::new(&kind, &body, request.returned.filter(|_| is_answer));
+            life.see(snapshot.map(|snapshot| Seen { spot, kind, snapshot, is_answer }));
+        } else if request.target.subresource == "status" && matches!(kind, ObjectKind::Pod | ObjectKind::Node)
         {
             life.first_ready = (status::is_ready(&body.status) == Some(true)).then_some(spot.time);
             life.patched = Some(Box::new(Patched::of(&body.status, spot)));
@@ -150,6 +163,8 @@ impl Life {
         self.last_made = self.last_made.max(other.last_made);
         self.unseen_write = self.unseen_write.max(other.unseen_write);
         self.unseen_status = self.unseen_status.max(other.unseen_status);
+        self.writer = self.writer.take().max(other.writer);
+        self.last_scaled = self.last_scaled.max(other.last_scaled);
         self.last_read = self.last_read.max(other.last_read);
         self.is_apiservers_own |= other.is_apiservers_own;
         self.host = self.host.take().max(other.host);

@@ -5,10 +5,9 @@ use itertools::Itertools;
 use super::life::Life;
 use super::replay::Replay;
 use super::spot::Spot;
-use crate::evidence::objects::read::resource::{Id, Resource};
 use crate::evidence::objects::read::snapshot::State;
 use crate::kubernetes;
-use crate::model::{Kind, Milestone};
+use crate::model::{Kind, Milestone, ObjectId, ObjectKind};
 
 /// In the order in which they first happened.
 pub(crate) fn all(replay: &Replay<'_>) -> Vec<Milestone> {
@@ -31,20 +30,20 @@ pub(crate) fn all(replay: &Replay<'_>) -> Vec<Milestone> {
         let Some(spot) = replay.began(life, is_from_start).filter(|spot| spot.time <= frame.until) else {
             continue;
         };
-        match (id.resource, life.seen.as_ref().map(|seen| &seen.snapshot.state)) {
-            (Resource::Service, Some(State::Service { cluster_ips })) if cluster_ips.is_empty() => {}
-            (Resource::Service, state) => {
+        match (&id.kind, life.seen.as_ref().map(|seen| &seen.snapshot.state)) {
+            (ObjectKind::Service, Some(State::Service { cluster_ips })) if cluster_ips.is_empty() => {}
+            (ObjectKind::Service, state) => {
                 let ips =
                     if let Some(State::Service { cluster_ips }) = state { &cluster_ips[..] } else { &[] };
                 let given = ips.iter().filter(|ip| !ip.is_empty()).cloned().collect_vec();
                 milestones.push(milestone(
                     Kind::Service,
-                    id.subject(),
+                    id.path(),
                     spot,
                     (!given.is_empty()).then_some(given),
                 ));
             }
-            (Resource::ApiService, _) => {
+            (ObjectKind::ApiService, _) => {
                 milestones
                     .extend(registered(id, life).map(|(kind, subject)| milestone(kind, subject, spot, None)));
             }
@@ -71,7 +70,7 @@ pub(crate) fn all(replay: &Replay<'_>) -> Vec<Milestone> {
 
 /// The apiserver registers each group-version that it serves as an APIService called `VERSION.GROUP`,
 /// which even a log without bodies names.
-fn registered(id: &Id, life: &Life) -> Option<(Kind, String)> {
+fn registered(id: &ObjectId, life: &Life) -> Option<(Kind, String)> {
     let (version, group) = id.name.split_once('.')?;
     let is_aggregated = match life.seen.as_ref().map(|seen| &seen.snapshot.state) {
         Some(State::ApiService { is_aggregated }) => *is_aggregated,

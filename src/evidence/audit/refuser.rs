@@ -1,7 +1,7 @@
 //! What refused a request, and which object, as its answer tells.
 
-use super::bodies;
 use super::request::{Request, Target};
+use crate::evidence::objects::read::body::AnyBody;
 use crate::model::Refuser;
 
 /// Races that every cluster has: with a namespace's end, and a kubelet with its pod's binding.
@@ -46,6 +46,8 @@ pub(super) fn refuser(request: &Request<'_>) -> Option<Refuser> {
 /// The name of what admission refused. A generated one is only in the answer, or in the body as a prefix.
 pub(super) fn refused_name(request: &Request<'_>) -> String {
     let given = [request.target.name, request.refused].into_iter().find(|name| !name.is_empty());
-    let name = given.map(str::to_owned).or_else(|| Some(bodies::parse(request.sent)?.metadata.generate_name));
+    let name = given
+        .map(str::to_owned)
+        .or_else(|| Some(serde_json::from_str::<AnyBody>(request.sent?).ok()?.metadata.generate_name));
     stable_name(&request.target, &name.unwrap_or_default()).to_owned()
 }

@@ -10,16 +10,19 @@ use jiff::Timestamp;
 use super::forms;
 use super::life::{Life, Removal};
 use super::refusals::Refusals;
-use super::request::{APISERVER_USER, Request};
+use super::request::{APISERVER_USER, Request, shown};
 use super::spot::{Spot, earlier};
 use crate::evidence::objects::MAX_OBJECTS;
-use crate::evidence::objects::read::helm;
-use crate::evidence::objects::read::resource::{Id, Resource};
+use crate::evidence::objects::read::kinds::stored_id;
 use crate::input::{AuditForm, Flaw};
+use crate::model::{ObjectId, ObjectKind};
 
 /// An event's fields before its bodies are shorter than this.
 const EVENT_HEAD: usize = 8 << 10;
 const MAX_UNDATED: usize = 1_000;
+/// Most requests are about these, which have neither settings nor a health.
+const CHATTER: [&str; 6] =
+    ["leases", "events", "endpoints", "endpointslices", "replicasets", "controllerrevisions"];
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Trail {
@@ -28,15 +31,15 @@ pub(crate) struct Trail {
     pub last: Option<Timestamp>,
     /// The apiserver's, from the user agent of its own last request.
     pub(super) version: Option<(Spot, String)>,
-    pub(super) lives: HashMap<Id, Life>,
+    pub(super) lives: HashMap<ObjectId, Life>,
     /// When all objects of a resource in a namespace were last deleted.
-    pub(super) emptied: HashMap<(Resource, String), Removal>,
+    pub(super) emptied: HashMap<(ObjectKind, String), Removal>,
     pub(super) refusals: Refusals,
     /// The resources that the policy logs, those whose status it logs too, and those of which something
     /// was made without a name.
-    pub(super) logged: BTreeSet<Resource>,
-    pub(super) with_status: BTreeSet<Resource>,
-    pub(super) with_nameless: BTreeSet<Resource>,
+    pub(super) logged: BTreeSet<ObjectKind>,
+    pub(super) with_status: BTreeSet<ObjectKind>,
+    pub(super) with_nameless: BTreeSet<ObjectKind>,
     /// The first two lines that could not be read, and the last that could.
     unreadable: Vec<u64>,
     last_readable: u64,
@@ -109,12 +112,16 @@ impl Trail {
         if request.user == APISERVER_USER && self.version.as_ref().is_none_or(|(known, _)| *known < spot) {
             self.note_version(request.agent, spot);
         }
-        let Some(resource) = Resource::of_plural(request.target.group, request.target.resource) else {
+        if CHATTER.contains(&request.target.resource) || request.target.resource.ends_with("reviews") {
             return;
-        };
-        self.logged.insert(resource);
+        }
+        let kind = ObjectKind::for_resource(request.target.group, request.target.resource);
+        if !self.logged.contains(&kind) {
+            self.logged.extend(kind.can_hold_helm_revisions().then_some(ObjectKind::HelmRevision));
+            self.logged.insert(kind.clone());
+        }
         if request.is_complete && request.succeeded() {
-            self.success(resource, request, spot);
+            self.success(&kind, request, spot);
         }
     }
 
@@ -128,60 +135,65 @@ impl Trail {
         }
     }
 
-    fn success(&mut self, resource: Resource, request: &Request<'_>, spot: Spot) {
+    fn success(&mut self, kind: &ObjectKind, request: &Request<'_>, spot: Spot) {
         let target = &request.target;
-        let is_other_secret = resource == Resource::Revision && helm::revision(target.name).is_none();
-        let life = match (request.verb, target.subresource) {
-            _ if resource == Resource::Event => return,
-            ("deletecollection", _) => {
-                if request.options.selects_all {
-                    self.empty((resource, target.namespace.to_owned()), Removal::of(request, spot));
+        let id = || stored_id(kind, target.namespace, target.name);
+        match (request.verb, target.subresource) {
+            ("deletecollection", _) if request.options.selects_all => {
+                let revisions = kind.can_hold_helm_revisions().then_some(ObjectKind::HelmRevision);
+                for kind in revisions.into_iter().chain([kind.clone()]) {
+                    self.empty((kind, target.namespace.to_owned()), Removal::of(request, spot));
                 }
-                return;
             }
-            _ if is_other_secret => return,
-            ("get", _) if resource == Resource::Revision => {
-                Life { last_read: Some(spot.time), ..Life::default() }
+            ("get", _) if kind.can_hold_helm_revisions() && id().kind == ObjectKind::HelmRevision => {
+                self.keep(id(), Life { last_read: Some(spot.time), ..Life::default() });
             }
             ("delete", "") | ("create", "eviction") => {
-                Life { removal: Some(Removal::of(request, spot)), ..Life::default() }
+                self.keep(id(), Life { removal: Some(Removal::of(request, spot)), ..Life::default() });
             }
-            ("create" | "update" | "patch", "" | "status") => return self.write(resource, request, spot),
-            _ => return,
-        };
-        self.keep(Id::new(resource, target.namespace, target.name), life);
+            ("create" | "update" | "patch", "" | "status") => self.write(id(), request, spot),
+            // It changes the object, and the answer is not the object.
+            ("update" | "patch", "scale") => {
+                let writer = Some((spot.time, shown(request.user)));
+                self.keep(id(), Life { last_scaled: Some(spot.time), writer, ..Life::default() });
+            }
+            _ => {}
+        }
     }
 
-    fn write(&mut self, resource: Resource, request: &Request<'_>, spot: Spot) {
-        let target = &request.target;
-        let (life, name_in_body) = Life::of_write(resource, request, spot);
+    fn write(&mut self, id: ObjectId, request: &Request<'_>, spot: Spot) {
+        let (life, name_in_body) = Life::of_write(&id.kind, request, spot);
         let has_body = life.seen.is_some() || life.patched.is_some();
-        if has_body && target.subresource == "status" {
-            self.with_status.insert(resource);
+        if has_body && request.target.subresource == "status" {
+            self.with_status.insert(id.kind.clone());
         }
-        let name =
-            if target.name.is_empty() { name_in_body.as_deref().unwrap_or_default() } else { target.name };
-        if name.is_empty() {
+        let id = match name_in_body.filter(|_| id.name.is_empty()) {
+            Some(name) => stored_id(&id.kind, id.namespace(), &name),
+            None => id,
+        };
+        if id.name.is_empty() {
             // Pods and Jobs often have generated names, and none of those is looked for.
-            if request.node().is_some() || !matches!(resource, Resource::Pod | Resource::Job) {
-                self.with_nameless.insert(resource);
+            if request.node().is_some() || !matches!(id.kind, ObjectKind::Pod | ObjectKind::Job) {
+                self.with_nameless.insert(id.kind);
             }
-        } else if resource != Resource::Pod || has_body || life.host.is_some() {
-            self.keep(Id::new(resource, target.namespace, name), life);
+        } else if id.kind != ObjectKind::Pod || has_body || life.host.is_some() {
+            self.keep(id, life);
         }
     }
 
-    fn keep(&mut self, id: Id, life: Life) {
-        if let Some(kept) = self.lives.get_mut(&id) {
-            kept.merge(life);
-        } else if self.lives.len() < MAX_OBJECTS {
-            self.lives.insert(id, life);
-        } else {
-            self.has_too_many = true;
+    fn keep(&mut self, id: ObjectId, life: Life) {
+        let is_full = self.lives.len() >= MAX_OBJECTS;
+        let is_only_settings = id.kind.derives().is_none() && self.lives.len() >= MAX_OBJECTS / 2;
+        match self.lives.get_mut(&id) {
+            Some(kept) => kept.merge(life),
+            // Some operators make and delete objects without end. Their kind is then not covered.
+            None if is_only_settings => _ = self.with_nameless.insert(id.kind),
+            None if is_full => self.has_too_many = true,
+            None => _ = self.lives.insert(id, life),
         }
     }
 
-    fn empty(&mut self, collection: (Resource, String), removal: Removal) {
+    fn empty(&mut self, collection: (ObjectKind, String), removal: Removal) {
         if self.emptied.len() >= MAX_OBJECTS {
             self.has_too_many = true;
         } else if self.emptied.get(&collection).is_none_or(|kept| *kept < removal) {
@@ -226,7 +238,7 @@ impl Trail {
     }
 
     /// When each object was first made.
-    pub fn births(&self) -> impl Iterator<Item = (&Id, Timestamp)> {
+    pub fn births(&self) -> impl Iterator<Item = (&ObjectId, Timestamp)> {
         self.lives.iter().filter_map(|(id, life)| Some((id, life.first_made?.time)))
     }
 }

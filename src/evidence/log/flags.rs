@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::evidence::objects::read::flags;
 use crate::input::{Record, Stamp};
-use crate::model::{Attribute, Kind, Object, Place};
+use crate::model::{Attribute, Kind, Object, ObjectId, Place, Value};
 
 const OPENING: &[u8] = b"FLAG: --";
 /// Several times as many as there are.
@@ -71,9 +71,11 @@ impl LoggedFlags {
             return Vec::new();
         }
         let object = |(name, listed): (&String, &Listed)| {
-            let mut object =
-                Object::new(Kind::Flag, name.clone(), Place { line: listed.line, ..Place::default() });
-            object.attributes.extend(listed.value.clone().map(|value| (Attribute::Value, value)));
+            let mut object = Object::new(
+                ObjectId::derived(Kind::Flag, "", name),
+                Place { line: listed.line, ..Place::default() },
+            );
+            object.set(Attribute::Value, listed.value.as_deref().map(Value::text));
             object
         };
         self.0.iter().filter(|(_, listed)| listed.is_set).map(object).collect()

@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::mem;
 
 use memchr::memmem;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::MAX_OBJECTS;
-use super::reach::{Form, Listing};
-use super::read::body::{Body, Head};
+use super::answers::Answer;
+use super::read::body::{AnyBody, Body, Head};
 use super::read::helm::{self, Listed};
-use super::read::resource::{Id, Resource};
-use super::read::snapshot::{FAILED_CREATE, Snapshot};
+use super::read::kinds::stored_id;
+use super::read::snapshot::Snapshot;
 use crate::input::{Flaw, Part, Slot, Syntax};
+use crate::model::{ObjectId, ObjectKind};
 
 /// An object's last state, and its line.
 #[derive(Debug, Clone)]
@@ -22,40 +25,41 @@ pub(crate) struct Dumped {
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Dump {
-    pub objects: BTreeMap<Id, Dumped>,
-    pub listings: Vec<Listing>,
+    pub objects: BTreeMap<ObjectId, Dumped>,
+    pub answers: Vec<Answer>,
     /// The first thing that could not be read, and its line.
     pub flaw: Option<(Flaw, u64)>,
     /// What the list that is being read has held.
-    open: Listing,
-    /// Its items that do not name their kind, with their lines.
-    untyped: Vec<(Result<Box<Body>, Flaw>, u64)>,
+    open: Answer,
+    /// The JSON of its items that do not name their kind, with their lines.
+    untyped: Vec<(String, u64)>,
 }
 
 impl Dump {
-    /// Whether it held nothing but manifests and objects of other kinds.
+    /// Whether it held nothing but manifests.
     pub fn is_empty(&self) -> bool {
-        self.objects.is_empty() && self.listings.is_empty() && self.flaw.is_none()
+        self.objects.is_empty() && self.answers.is_empty() && self.flaw.is_none()
     }
 
     pub fn add(&mut self, part: &Part<'_>) {
-        if (self.objects.len() + self.untyped.len()).max(self.listings.len()) > MAX_OBJECTS {
+        if (self.objects.len() + self.untyped.len()).max(self.answers.len()) > MAX_OBJECTS {
             *self = Self { flaw: Some((Flaw::TooMany, part.line)), ..Self::default() };
         }
         if matches!(self.flaw, Some((Flaw::TooMany, _))) {
             return;
         }
         let outcome = match part.slot {
-            Slot::Item => self.object(part),
-            Slot::Alone => self.object(part).map(|()| self.close(Form::Alone, None)),
-            Slot::List => self.end_list(part),
+            Slot::Item => part.to_json().and_then(|json| self.item(&json, part.line)),
+            Slot::Alone => {
+                part.to_json().and_then(|json| self.item(&json, part.line)).map(|()| self.close(false, None))
+            }
+            Slot::List => envelope(part).map(|head| self.end_list(&head)),
             Slot::Broken(flaw) => Err(flaw),
         };
         let Err(flaw) = outcome else { return };
         // A chart's templates are not valid YAML, and are no loss.
-        let held_state =
-            !self.objects.is_empty() || !self.open.resources.is_empty() || !self.untyped.is_empty();
-        if held_state || looks_stored(part.text) || looks_listed(part) {
+        let held_state = !self.objects.is_empty() || !self.open.kinds.is_empty() || !self.untyped.is_empty();
+        if held_state || was_meant_as_state(part.text) {
             self.flaw.get_or_insert((flaw, part.line));
         }
         if part.slot != Slot::Item {
@@ -63,126 +67,104 @@ impl Dump {
         }
     }
 
-    fn object(&mut self, part: &Part<'_>) -> Result<(), Flaw> {
-        let Head { api_version, kind } = head(part)?;
-        if kind.is_empty() {
-            return self.untyped_item(part);
-        }
-        let has = |text: &str| memmem::find(part.text, text.as_bytes()).is_some();
-        match Resource::of_kind(&api_version, &kind) {
-            None | Some(Resource::ApiService) => {}
-            Some(Resource::Revision) if !has(helm::REVISION) => {}
-            Some(Resource::Event) if !has(FAILED_CREATE) => {}
-            Some(resource) => self.keep_body(resource, &part.parse()?, part.line),
-        }
-        Ok(())
-    }
-
-    fn untyped_item(&mut self, part: &Part<'_>) -> Result<(), Flaw> {
-        if looks_stored(part.text) {
-            if part.slot == Slot::Alone {
-                // YAML has `kind` after `data`, so it may have been cut off.
-                return part.parse::<Head>().map(drop);
-            }
-            self.untyped.push((part.parse(), part.line));
-        } else if looks_listed(part) {
-            let release: Listed = part.parse()?;
+    fn item(&mut self, json: &str, line: u64) -> Result<(), Flaw> {
+        let any: AnyBody = Flaw::parse_json(json)?;
+        if any.kind.ends_with("List") && any.metadata.name.is_empty() {
+            // A filter has put a list within a list, or on one line.
+            let List { items } = Flaw::parse_json(json)?;
+            items.iter().flatten().try_for_each(|item| self.item(item.get(), line))?;
+            self.end_list(&Head { api_version: any.api_version, kind: any.kind });
+        } else if !any.kind.is_empty() {
+            self.object(&ObjectKind::new(&any.api_version, &any.kind), any, json, line)?;
+        } else if any.metadata.is_stored() {
+            self.untyped.push((json.to_owned(), line));
+        } else if let Some(release) = Listed::from_json(json)? {
             let name = format!("{}{}.v{}", helm::REVISION, release.name, release.revision);
-            self.keep(
-                Id::new(Resource::Revision, &release.namespace, &name),
-                Snapshot::of_listed(release),
-                part.line,
-            );
+            let id = ObjectId::new(ObjectKind::HelmRevision, &release.namespace, &name);
+            self.keep(id, Snapshot::of_listed(release), line);
         }
         Ok(())
     }
 
-    fn keep_body(&mut self, resource: Resource, body: &Body, line: u64) {
-        let id = Id::new(resource, &body.metadata.namespace, &body.metadata.name);
-        let is_wanted = resource != Resource::Revision || helm::revision(&id.name).is_some();
-        if is_wanted
-            && body.metadata.is_stored()
-            && !id.name.is_empty()
-            && let Some(snapshot) = Snapshot::of(resource, body)
-        {
-            self.keep(id, snapshot, line);
+    fn object(&mut self, kind: &ObjectKind, any: AnyBody, json: &str, line: u64) -> Result<(), Flaw> {
+        if !any.metadata.is_stored() || any.metadata.name.is_empty() {
+            return Ok(());
         }
+        let body: Body = if kind.has_typed_body() { Flaw::parse_json(json)? } else { any.into() };
+        let mut id = stored_id(kind, &body.metadata.namespace, &body.metadata.name);
+        if *kind == ObjectKind::Secret && !matches!(body.r#type.as_str(), "" | helm::SECRET_TYPE) {
+            id.kind = ObjectKind::Secret;
+        }
+        match Snapshot::new(&id.kind, &body, Some(json)) {
+            Some(snapshot) if snapshot.json.is_some() || !matches!(kind, ObjectKind::Other(_)) => {
+                self.keep(id, snapshot, line)
+            }
+            // It has no settings, and only shows what was asked for.
+            Some(_) => self.open.add(&id),
+            None => {}
+        }
+        Ok(())
     }
 
-    fn keep(&mut self, id: Id, snapshot: Snapshot, line: u64) {
-        self.open.note(&id);
-        if let (Resource::Pod, Some((owner, _))) = (id.resource, &snapshot.owner) {
-            self.open.pod_owners.insert(*owner);
+    fn keep(&mut self, id: ObjectId, snapshot: Snapshot, line: u64) {
+        self.open.add(&id);
+        if let (ObjectKind::Pod, Some(owner)) = (&id.kind, &snapshot.owner) {
+            self.open.pod_owners.insert(owner.kind.clone());
         }
         if self.objects.get(&id).is_none_or(|kept| kept.snapshot.version < snapshot.version) {
             self.objects.insert(id, Dumped { snapshot, line });
         }
     }
 
-    fn end_list(&mut self, part: &Part<'_>) -> Result<(), Flaw> {
-        // A bare array has no envelope. kubectl writes an envelope's kind last.
-        let envelope = if part.text.is_empty() { Head::default() } else { head(part)? };
-        if envelope.kind.is_empty() && !part.text.is_empty() && part.syntax == Syntax::Yaml {
-            return Err(Flaw::CutShort);
-        }
-        let typed = envelope
-            .kind
-            .strip_suffix("List")
-            .and_then(|kind| Resource::of_kind(&envelope.api_version, kind));
-        let untyped = mem::take(&mut self.untyped);
-        if let Some(resource) = typed.filter(|resource| *resource != Resource::ApiService) {
-            for (body, line) in untyped {
-                match body {
-                    Ok(body) => self.keep_body(resource, &body, line),
-                    Err(flaw) => _ = self.flaw.get_or_insert((flaw, line)),
-                }
+    fn end_list(&mut self, envelope: &Head) {
+        let item_kind = envelope.kind.strip_suffix("List").filter(|kind| !kind.is_empty());
+        let typed = item_kind.map(|kind| ObjectKind::new(&envelope.api_version, kind));
+        for ((json, line), kind) in mem::take(&mut self.untyped).into_iter().zip(typed.iter().cycle()) {
+            if let Err(flaw) = Flaw::parse_json(&json).and_then(|any| self.object(kind, any, &json, line)) {
+                self.flaw.get_or_insert((flaw, line));
             }
-        } else if envelope.kind == "List" {
-            // Each item of such a list names its kind, unless it is damaged.
-            let flaw = untyped.into_iter().find_map(|(body, line)| Some((body.err()?, line)));
-            self.flaw = self.flaw.take().or(flaw);
         }
-        self.close(Form::List, typed);
-        Ok(())
+        self.close(true, typed);
     }
 
-    /// A typed list shows that its resource was asked for, even if it is empty.
-    fn close(&mut self, form: Form, typed: Option<Resource>) {
-        let mut listing = Listing { form, ..mem::take(&mut self.open) };
-        listing
-            .resources
-            .extend(typed.filter(|resource| resource.sort().is_some() && *resource != Resource::Revision));
-        let is_repeat = form == Form::Alone && self.listings.last() == Some(&listing);
-        if !listing.resources.is_empty() && !is_repeat {
-            self.listings.push(listing);
+    /// A typed list shows that its kind was asked for, even if it is empty.
+    fn close(&mut self, is_list: bool, typed: Option<ObjectKind>) {
+        self.untyped.clear();
+        let mut answer = mem::take(&mut self.open);
+        answer.is_list = is_list;
+        answer.kinds.extend(typed.filter(|kind| *kind != ObjectKind::Event));
+        let is_repeat = !is_list && self.answers.last() == Some(&answer);
+        if !answer.kinds.is_empty() && !is_repeat {
+            self.answers.push(answer);
         }
     }
 }
 
-/// An object's kind and version. YAML is slow to parse, and most of a bundle is of other kinds.
-fn head(part: &Part<'_>) -> Result<Head, Flaw> {
-    match part.syntax {
-        Syntax::Json | Syntax::Flow => part.parse(),
-        Syntax::Yaml => Ok(Head { api_version: part.yaml_word("apiVersion"), kind: part.yaml_word("kind") }),
+#[derive(Deserialize)]
+struct List {
+    items: Option<Vec<Box<RawValue>>>,
+}
+
+/// A bare array has no envelope. kubectl writes an envelope's kind last.
+fn envelope(part: &Part<'_>) -> Result<Head, Flaw> {
+    match part.text {
+        [] => Ok(Head::default()),
+        _ => Some(part.parse::<Head>()?)
+            .filter(|head| !head.kind.is_empty() || part.syntax != Syntax::Yaml)
+            .ok_or(Flaw::CutShort),
     }
 }
 
-/// Whether it is meant as a row of `helm list`. `helm history` prints rows that have no namespace.
-fn looks_listed(part: &Part<'_>) -> bool {
-    let has = |key: &str| memmem::find(part.text, key.as_bytes()).is_some();
-    part.slot == Slot::Item && ["app_version", "revision", "namespace"].into_iter().all(has)
-}
-
-/// Whether a text, which may not parse, has a key that the apiserver adds.
-fn looks_stored(text: &[u8]) -> bool {
-    [
+/// Whether a text that does not parse has a key that only the apiserver or `helm list` writes.
+fn was_meant_as_state(text: &[u8]) -> bool {
+    let keys = [
         "\"uid\":",
         " uid: ",
-        "\"resourceVersion\":",
+        "resourceVersion\":",
         " resourceVersion: \"",
         "creationTimestamp: \"2",
-        "\"creationTimestamp\": \"2",
-    ]
-    .iter()
-    .any(|key| memmem::find(text, key.as_bytes()).is_some())
+        "creationTimestamp\": \"2",
+        "app_version",
+    ];
+    keys.iter().any(|key| memmem::find(text, key.as_bytes()).is_some())
 }

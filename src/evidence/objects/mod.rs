@@ -1,10 +1,11 @@
 //! The cluster's objects. `read` reduces one, from a dump or an audit event, to a snapshot; `dump` folds
-//! a text of them and `reach` tells what dumps can show; `settle` makes a run's objects of the last
+//! a text of them and `answers` tells what dumps can show; `settle` makes a run's objects of the last
 //! snapshots.
 
+pub(super) mod answers;
 pub(super) mod dump;
-pub(super) mod reach;
 pub(super) mod read;
+pub(super) mod settings;
 pub(super) mod settle;
 
 /// The most objects that one source may hold: twice the pods that Kubernetes supports.

@@ -10,7 +10,7 @@ use crate::evidence::log::clock::{Clock, Coverage};
 use crate::evidence::log::settle::timeline::Timeline;
 use crate::evidence::log::settle::{inferred, problems};
 use crate::input::Fold;
-use crate::model::{Datastore, Disagreement, Evidence, Kind, Milestone, Place, Run, Sight, View};
+use crate::model::{Datastore, Disagreement, Evidence, Kind, Milestone, Namespaces, ObjectClass, Place, Run};
 use crate::{Error, words};
 
 pub(super) fn run(members: Vec<History>, window: Option<Duration>) -> Result<Run, Error> {
@@ -66,7 +66,7 @@ pub(super) fn run(members: Vec<History>, window: Option<Duration>) -> Result<Run
     Ok(Run {
         cut_by_window,
         source_ends: [(Evidence::Log, run.end)].into(),
-        sight: Sight(flags.iter().map(|_| View::FLAGS).collect()),
+        coverage: flags.iter().map(|_| (ObjectClass::Derived(Kind::Flag), Namespaces::ALL)).collect(),
         objects: flags.unwrap_or_default(),
         paths,
         fingerprint: fingerprints.into_iter().fold(0, u64::wrapping_add),

@@ -1,6 +1,5 @@
 //! What a user can say about how logs become runs.
 
-use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
@@ -45,8 +44,6 @@ pub struct ReadOptions {
     pub merge: Merge,
     /// Ignores what happens later than this after a run's first record.
     pub window: Option<Duration>,
-    /// About how many bytes a thread takes at a time. The result is the same for any size.
-    pub block_size: Option<NonZeroUsize>,
     /// The kinds of source to read. A baseline then asks only what these can show.
     pub evidence: EvidenceSet,
     /// Files to leave out. The options are `Copy`, so these must outlive them.
@@ -55,7 +52,7 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     pub(crate) fn reader(self, progress: &AtomicU64) -> Reader<'_> {
-        Reader::new(progress).in_blocks_of(self.block_size).excluding(self.exclusions)
+        Reader::new(progress).excluding(self.exclusions)
     }
 
     pub(crate) fn excludes(self, location: &Location) -> bool {

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
@@ -29,17 +28,12 @@ const MAX_XZ_KIB: u32 = 200 << 10;
 pub(crate) struct Reader<'a> {
     /// Counts the bytes read.
     progress: &'a AtomicU64,
-    block: usize,
     exclusions: &'a [Exclusion],
 }
 
 impl<'a> Reader<'a> {
     pub fn new(progress: &'a AtomicU64) -> Self {
-        Self { progress, block: BLOCK, exclusions: &[] }
-    }
-
-    pub fn in_blocks_of(self, size: Option<NonZeroUsize>) -> Self {
-        Self { block: size.map_or(self.block, |size| size.get().min(BLOCK)), ..self }
+        Self { progress, exclusions: &[] }
     }
 
     /// Passes over these members of archives.
@@ -119,7 +113,7 @@ impl<F: Fold> Unpacker<'_, F> {
         // A terminal would wait for more input if it were read again after its end.
         let rest_size = if reader.has_ended { 0 } else { u64::MAX };
         let mut bytes = Cursor::new(head).chain(reader.take(rest_size));
-        let text = text::read(location.clone(), &mut bytes, self.settings.block);
+        let text = text::read(location.clone(), &mut bytes, BLOCK);
         self.texts.push(text.map_err(|error| self.explain_text_error(error, depth))?);
         Ok(())
     }

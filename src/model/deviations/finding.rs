@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::model::{
-    Count, DeviationType, Kind, Milestone, ObjectChange, Outage, Place, Problem, Severity, Takes, Topic,
-    Unseen, Wait,
+    Count, DeviationType, FieldChange, Kind, Milestone, ObjectChange, ObjectId, Outage, Place, Problem,
+    Severity, Takes, Topic, Unseen, Wait,
 };
 
 /// What a finding, or a line of a baseline, is about.
@@ -31,10 +31,18 @@ impl Key {
     }
 }
 
+impl From<&ObjectId> for Key {
+    fn from(id: &ObjectId) -> Self {
+        Self { topic: Topic::Milestone(id.kind.listed_as()), subject: id.subject() }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Finding {
     pub key: Key,
     pub change: Change,
+    /// The object that it is about, by its name in the run if it is there.
+    pub object: Option<ObjectId>,
     pub severity: Severity,
     /// The index of the baseline's stage that it concerns.
     pub stage: Option<usize>,
@@ -70,6 +78,7 @@ impl Finding {
         Self {
             key,
             change,
+            object: None,
             severity,
             stage: None,
             at: None,
@@ -120,6 +129,10 @@ impl Finding {
             Change::Object(change) => Some(change),
             _ => None,
         }
+    }
+
+    pub fn field_change(&self) -> Option<&FieldChange> {
+        if let ObjectChange::Field(change) = self.object_change()? { Some(change) } else { None }
     }
 
     /// Whether it is about an object that is absent or unwell.

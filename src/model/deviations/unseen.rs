@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Attribute, Damage, DeviationType, Evidence, Kind};
+use crate::model::{Attribute, Damage, DeviationType, Evidence, Kind, ObjectKind};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Unseen {
@@ -11,6 +11,8 @@ pub(crate) struct Unseen {
     /// The files that could be read only in part.
     pub damaged: Vec<Damage>,
     pub kinds: BTreeSet<Kind>,
+    /// The kinds whose settings no source shows.
+    pub settings: BTreeSet<ObjectKind>,
     /// The unknown attributes of objects that are there.
     pub attributes: BTreeSet<Attribute>,
     /// The deadlines that no source can time, as `workload shop/web`.

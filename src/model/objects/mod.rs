@@ -1,7 +1,12 @@
 //! What audit logs and dumps add to a run: the objects that exist at its end, and what was refused.
 
-pub(super) mod attribute;
+pub(super) mod coverage;
+pub(super) mod damage;
 pub(super) mod denial;
+pub(super) mod field;
 pub(super) mod health;
+pub(super) mod id;
 pub(super) mod object;
-pub(super) mod sight;
+pub(super) mod path;
+pub(super) mod rights;
+pub(super) mod value;

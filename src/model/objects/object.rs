@@ -8,16 +8,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::model::{Attribute, Health, Kind, Place, optional_seconds, seconds};
+use crate::model::{Attribute, Field, Health, Kind, ObjectId, Place, Value, optional_seconds, seconds};
 
-/// Something that exists at the end of a run. No two of a run have the same kind and subject.
+/// Something that exists at the end of a run.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Object {
-    /// A definition, service, workload, release, node, webhook or flag.
-    pub kind: Kind,
-    /// Which one, as `monitoring/grafana`. A node's is its role.
-    pub subject: String,
+pub(crate) struct Object {
+    #[serde(flatten)]
+    pub id: ObjectId,
     /// When it was made, if an audit log shows that.
     #[serde(serialize_with = "optional_seconds")]
     #[schemars(with = "Option<f64>")]
@@ -29,41 +26,62 @@ pub struct Object {
     /// Where its last state is written.
     #[serde(flatten)]
     pub place: Place,
-    /// What is compared. One that is absent is unknown. Lists are sorted, and joined by `, `.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub attributes: BTreeMap<Attribute, String>,
-    /// What sort of workload it is.
-    #[serde(skip)]
-    pub workload: Option<WorkloadType>,
+    /// What is compared. Lists are sorted, and joined by `, `.
+    #[serde(rename = "attributes", skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "Option<BTreeMap<String, String>>")]
+    pub fields: BTreeMap<Field, Value>,
     /// How it is at the end, if it has a health and a source shows it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub health: Option<Health>,
     /// What tells its component.
     #[serde(skip_serializing_if = "Labels::is_empty")]
     pub labels: Labels,
+    /// Its name in the cluster, where that is generated and the subject is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stored_name: Option<Arc<str>>,
+    /// Who last wrote its settings, if the audit log or `managedFields` says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub writer: Option<String>,
     /// Whose requests a workload's pods make, as `namespace/name`.
     #[serde(skip)]
-    pub(crate) service_account: Option<String>,
+    pub service_account: Option<String>,
     /// A definition's OpenAPI schema for each served version, as JSON with sorted keys and no descriptions.
     #[serde(skip)]
-    pub(crate) schemas: BTreeMap<String, Arc<str>>,
+    pub schemas: BTreeMap<String, Arc<str>>,
 }
 
 impl Object {
-    pub(crate) fn new(kind: Kind, subject: String, place: Place) -> Self {
+    pub fn new(id: ObjectId, place: Place) -> Self {
         Self {
-            kind,
-            subject,
+            id,
             at: None,
             ready_at: None,
             place,
-            attributes: BTreeMap::new(),
-            workload: None,
+            fields: BTreeMap::new(),
             health: None,
             labels: Labels::default(),
+            stored_name: None,
+            writer: None,
             service_account: None,
             schemas: BTreeMap::new(),
         }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.id.kind.listed_as()
+    }
+
+    pub fn get(&self, attribute: Attribute) -> Option<&Value> {
+        self.fields.get(&attribute.into())
+    }
+
+    /// With no value, the attribute stays unknown.
+    pub fn set(&mut self, attribute: Attribute, value: impl Into<Option<Value>>) {
+        self.fields.extend(value.into().map(|value| (attribute.into(), value)));
+    }
+
+    pub fn workload_type(&self) -> Option<WorkloadType> {
+        self.get(Attribute::Type)?.as_workload_type()
     }
 }
 
@@ -84,8 +102,8 @@ impl Object {
     EnumString,
     VariantArray,
 )]
-#[non_exhaustive]
-pub enum WorkloadType {
+#[strum(ascii_case_insensitive)]
+pub(crate) enum WorkloadType {
     /// A Deployment.
     Deployment,
     /// A DaemonSet.
@@ -103,8 +121,7 @@ pub enum WorkloadType {
 /// What an object says of the component that it belongs to.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub struct Labels {
+pub(crate) struct Labels {
     /// Its Helm release, as `namespace/name`. A release has its own subject here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub release: Option<String>,
@@ -127,12 +144,10 @@ impl Labels {
 
 /// Something that an audit log shows to have been deleted, and that does not exist at the end.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Deletion {
-    /// What sort of object it was.
-    pub kind: Kind,
-    /// Which one. A node's is its role.
-    pub subject: String,
+pub(crate) struct Deletion {
+    /// Which object. A node has its role for a name.
+    #[serde(flatten)]
+    pub id: ObjectId,
     /// When it was deleted.
     #[serde(serialize_with = "seconds")]
     #[schemars(with = "f64")]

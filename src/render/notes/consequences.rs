@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::bullet::{Bullet, NAMED, bold, by_component, them};
 use crate::kubernetes::{group_of, migration, plugin_purpose, resource_group, successor};
 use crate::model::{Attribute, Kind, Topic};
-use crate::notes::{Difference, Effect, FieldChange, FieldEffect};
+use crate::notes::{Difference, Effect, FieldEffect, SchemaChange};
 use crate::render::escape::{code, markdown};
 use crate::words::and;
 
@@ -107,7 +107,7 @@ pub(super) fn fields(change: &Difference, are_breaking: bool) -> Bullet {
         .with(phrases.into_iter().skip(1))
 }
 
-fn field(FieldChange { path, effect }: &FieldChange) -> String {
+fn field(SchemaChange { path, effect }: &SchemaChange) -> String {
     let what = match effect {
         FieldEffect::Added => "is new".to_owned(),
         FieldEffect::Removed => "is removed".to_owned(),

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::bullet::{Bullet, NAMED, bold};
-use crate::baseline::image_changes;
 use crate::kubernetes::{ImageChange, fails_more_openly, resource_group};
 use crate::model::{Attribute, Kind};
 use crate::notes::{ComponentChange, Difference, Effect, Step};
@@ -22,7 +21,7 @@ pub(super) fn versions(
 ) -> Vec<Bullet> {
     let of = |attribute| changes.iter().filter(move |change| change.effect == Effect::Altered(attribute));
     let images = of(Attribute::Images)
-        .flat_map(|change| image_changes(values(change).0, values(change).1))
+        .flat_map(|change| change.values.iter().flat_map(|it| it.old.image_changes(&it.new)))
         .collect_vec();
     let steps = |change: &ImageChange<'_>| match *change {
         ImageChange::Retagged(old, new) | ImageChange::Moved(old, new) if old.version != new.version => {
@@ -83,6 +82,7 @@ fn sources(name: &str, images: &[ImageChange<'_>]) -> Option<Bullet> {
 /// Any other change to something that stays. `added` has the group-versions that are reported as new.
 pub(super) fn other(change: &Difference, added: &[Difference]) -> Option<Bullet> {
     let (subject, (from, to)) = (code(&change.subject), values(change));
+    let [old, new] = change.lists();
     Some(Bullet::new(match change.effect {
         _ if change.is_of(Kind::Flag) => flag(change),
         Effect::Reordered => format!("Admission plugin {subject} now runs {}.", markdown(to)),
@@ -107,16 +107,27 @@ pub(super) fn other(change: &Difference, added: &[Difference]) -> Option<Bullet>
             format!("CRD {subject} now also serves {}.", and(gained))
         }
         Effect::Altered(Attribute::Stored) => format!("CRD {subject} is now stored as {}.", code(to)),
-        Effect::Altered(Attribute::FailurePolicy) if fails_more_openly(from, to) => {
+        Effect::Altered(Attribute::FailurePolicy)
+            if fails_more_openly(old.iter().copied(), new.iter().copied()) =>
+        {
             format!("Webhook {subject} now fails open: while it is down, requests pass unchecked.")
         }
         Effect::Altered(Attribute::FailurePolicy) => {
             format!("Webhook {subject} now fails closed: while it is down, requests are refused.")
         }
         Effect::Altered(Attribute::Phases) => {
-            let [now, was] = [to, from].map(|phases| markdown(&and(phases.split(", "))));
+            let [now, was] = [new, old].map(|phases| markdown(&and(phases)));
             format!("Webhook {subject} is now {now}, and was {was}.")
         }
+        Effect::Altered(Attribute::FailsOpen) => {
+            format!("Webhook {subject} now fails open as {}, and did as {}.", markdown(to), markdown(from))
+        }
+        Effect::Reconfigured => format!(
+            "In {subject}, {} goes from {} to {}.",
+            code(change.setting.as_deref()?),
+            code(from),
+            code(to)
+        ),
         Effect::Altered(Attribute::Type) => format!("Workload {subject} is now a {}.", markdown(to)),
         Effect::Altered(Attribute::Count) => {
             format!(

@@ -161,7 +161,8 @@ pub(super) fn versus(deviation: &Deviation) -> Option<String> {
 
 /// What an item is, beyond its kind.
 pub(super) fn item(item: &Item) -> String {
-    let subject = &item.subject;
+    let subject =
+        &item.field.iter().fold(item.subject.clone(), |subject, field| format!("{subject} {field}"));
     match (item.change, &item.expected, &item.actual) {
         (DeviationType::Missing | DeviationType::Unexpected, ..) | (_, None, None) => subject.clone(),
         (DeviationType::Restart | DeviationType::NeverServed, _, Some(what)) => what.clone(),

@@ -6,8 +6,8 @@ use super::difference::GroupContrast;
 use super::grouping::FleetGrouping;
 use super::inventories::Inventories;
 use super::{Group, MOST_NAMED};
-use crate::baseline::matches;
 use crate::compare::{CompareOptions, RunReport, judge};
+use crate::model::pattern::matches;
 use crate::model::{Datastore, DeviationType, Finding, Kind, Scope};
 use crate::words;
 

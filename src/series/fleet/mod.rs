@@ -26,8 +26,9 @@ use self::grouping::{AlikeRuns, FleetGrouping};
 use self::inventories::Inventories;
 use self::judging::GroupJudge;
 use super::contents::{is_model, scope_of};
-use crate::baseline::{Baseline, Names, matches};
+use crate::baseline::{Baseline, Names};
 use crate::compare::{CompareOptions, Report, RunReport, Verdict};
+use crate::model::pattern::matches;
 use crate::model::{Components, Run};
 use crate::{Error, words};
 
@@ -103,7 +104,8 @@ impl Fleet {
             group.odd = odd.into_iter().map(describe).collect();
             group.runs = own.iter().map(|&run| runs[run].name.clone()).collect();
             group.clusters = own.iter().map(|&run| labels[run].to_owned()).collect();
-            group.baseline.clusters = Names(pins(&group.name, &clusters, |run| group_of[run] == index));
+            let pins = Names(pins(&group.name, &clusters, |run| group_of[run] == index));
+            group.baseline = group.baseline.changed(|baseline| baseline.clusters = pins);
         }
 
         let mut report = Report::new(None, reports, options);

@@ -35,9 +35,10 @@ impl Odd {
         };
         let is_all_gone = |gap: &Finding| {
             let own = gap.kind().and_then(|kind| components.of(kind, gap.subject()));
-            let milestones = run.milestones.iter().map(|there| (there.kind, &there.subject));
-            let mut there = milestones.chain(run.objects.iter().map(|there| (there.kind, &there.subject)));
-            own.is_some() && !there.any(|(kind, subject)| components.of(kind, subject) == own)
+            let milestones = run.milestones.iter().map(|there| (there.kind, there.subject.clone()));
+            let mut there =
+                milestones.chain(run.objects.iter().map(|there| (there.kind(), there.id.subject())));
+            own.is_some() && !there.any(|(kind, subject)| components.of(kind, &subject) == own)
         };
         let oddity = |row: &Deviation| match (&row.heads()[0].change, row.heads()) {
             (Change::Missing, [first, ..]) if is_all_gone(first) => {

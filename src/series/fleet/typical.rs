@@ -10,9 +10,13 @@ use strum::VariantArray;
 
 use super::grouping::fewest_in_group;
 use crate::Error;
-use crate::baseline::{Baseline, LearnOptions, Names, learn};
+use crate::baseline::{Baseline, Names};
+use crate::learn::LearnOptions;
+use crate::learn::learn_unchecked;
 use crate::model::thresholds::{LASTING_SPAN, LONE_WHOLE_FACTOR, OUTNUMBERED, RECOVERED_AFTER};
-use crate::model::{Attribute, Health, Kind, Milestone, Object, Problem, Run, Scope};
+use crate::model::{
+    Attribute, Expect, Health, Kind, Milestone, Object, ObjectSet, Problem, Run, Scope, Value,
+};
 
 /// A sample of this many runs is enough to learn how long the stages take.
 const MOST_TAUGHT: usize = 200;
@@ -33,7 +37,7 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
     keep_commonest(&mut runs, |run| vec![((), run.evidence.clone())]);
     keep_usual(&mut runs, |run| {
         let idle = run.objects.iter().filter(|object| object.health == Some(Health::Idle));
-        idle.map(|object| (object.kind, object.subject.clone())).collect()
+        idle.map(|object| object.id.clone()).collect()
     });
     keep_usual(&mut runs, |run| vec![run.starts]);
     keep_usual(&mut runs, |run| vec![run.version.clone()]);
@@ -50,23 +54,37 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
     });
     for attribute in Attribute::VARIANTS {
         let values = |run: &Run| {
-            let value = |object: &Object| {
-                Some(((object.kind, object.subject.clone()), object.attributes.get(attribute)?.clone()))
-            };
+            let value = |object: &Object| Some((object.id.clone(), object.get(*attribute)?.clone()));
             run.objects.iter().filter_map(value).collect_vec()
         };
         keep_usual(&mut runs, |run| values(run));
         // Healthy clusters differ in their nodes, and during an upgrade in the images that carry their version.
         keep_commonest(&mut runs, |run| {
-            let has_version =
-                |value: &str| run.version.as_ref().is_some_and(|version| value.contains(version));
+            let has_version = |value: &Value| {
+                run.version.as_ref().is_some_and(|version| value.members().any(|it| it.contains(version)))
+            };
             values(run)
                 .into_iter()
-                .filter(|((kind, _), value)| *kind != Kind::Node && !has_version(value))
+                .filter(|(id, value)| id.kind.listed_as() != Kind::Node && !has_version(value))
                 .collect()
         });
     }
 
+    let common = ObjectSet::common_to(&runs);
+    let varying = common.objects.iter().filter(|(id, _)| !id.kind.is_derived()).flat_map(|(id, expected)| {
+        expected
+            .fields
+            .iter()
+            .filter(|(_, expect)| **expect == Expect::Varies)
+            .map(move |(field, _)| (id, field))
+    });
+    let varying = varying.collect_vec();
+    keep_commonest(&mut runs, |run| {
+        varying
+            .iter()
+            .filter_map(|&(id, field)| Some(((id, field), run.object(id)?.fields.get(field).cloned())))
+            .collect()
+    });
     let took = |run: &Run| {
         run.milestones
             .iter()
@@ -98,7 +116,7 @@ fn sample(runs: &[&Run]) -> Vec<Run> {
         let milestones = run.milestones.iter().map(|it| hasher.hash_one((it.kind, &it.subject, it.count)));
         let problems = run.problems.iter().map(|it| hasher.hash_one((it.kind, &it.subject, it.class)));
         let nodes =
-            run.objects.iter().filter(|it| it.kind == Kind::Node).map(|it| hasher.hash_one(&it.attributes));
+            run.objects.iter().filter(|it| it.kind() == Kind::Node).map(|it| hasher.hash_one(&it.fields));
         let mix = milestones.chain(problems).chain(nodes).fold(0, u64::wrapping_add);
         seen.insert(mix) || index % step == 0
     };
@@ -148,11 +166,7 @@ pub(super) fn baseline(
 ) -> Result<Baseline, Error> {
     let options =
         LearnOptions { name: name.to_owned(), scope, window, allow_mixed: true, ..LearnOptions::default() };
-    let mut baseline = learn(runs, &options)?.baseline;
-    // Nobody has reviewed this baseline, so it excuses no problem that goes on, even if every cluster has it.
-    let ongoing = runs.iter().flat_map(ongoing_problems).collect_vec();
-    baseline.known_problems.retain(|known| !ongoing.iter().any(|problem| known.excuses(problem)));
     // A fleet is often in the middle of an upgrade.
-    baseline.kubernetes = Names(runs.iter().filter_map(|run| run.version.clone()).sorted().dedup().collect());
-    Ok(baseline)
+    let versions = Names(runs.iter().filter_map(|run| run.version.clone()).sorted().dedup().collect());
+    Ok(learn_unchecked(runs, &options)?.baseline.changed(|baseline| baseline.kubernetes = versions))
 }

@@ -109,7 +109,7 @@ fn sightings<'a>(history: &History<'a>) -> HashMap<Thing<'a>, Vec<usize>> {
 fn things<'a>(
     history: &History<'a>,
     night: &Night<'a>,
-    names: &GeneratedNames<'_>,
+    names: &GeneratedNames,
 ) -> impl Iterator<Item = Thing<'a>> {
     let run = night.run;
     let is_excused = |problem: &Problem| {

@@ -6,9 +6,11 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::TrendRun;
-use crate::baseline::{Baseline, LearnOptions, learn};
+use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Deviation, RunReport, Verdict, judge};
 use crate::fitness::{self, Comparison, Flaw, Purpose};
+use crate::learn::LearnOptions;
+use crate::learn::learn;
 use crate::model::{Components, Datastore, DeviationType, Kind, Run, Scope, WallClock};
 use crate::series::contents::scope_of;
 

@@ -10,7 +10,7 @@ use super::history::History;
 use super::presence::{PresencePattern, blocks};
 use super::{Picture, TrendFinding, values};
 use crate::kubernetes::title;
-use crate::model::{KUBERNETES, ProblemKind, Severity, Topic};
+use crate::model::{KUBERNETES, ObjectId, ProblemKind, Severity, Topic};
 use crate::words;
 
 const MOST_NAMES: usize = 12;
@@ -151,8 +151,9 @@ fn trouble(history: &History<'_>, event: &PresenceChange<'_>) -> TrendFinding {
             (what, own.map(|problem| problem.cause.clone()).collect())
         }
         Thing::Unwell(content) => {
-            let healths =
-                nights.filter_map(|night| night.run.object(content.kind, &content.subject)?.health.as_ref());
+            let healths = nights.filter_map(|night| {
+                night.run.object(&ObjectId::parse(content.kind, &content.subject))?.health.as_ref()
+            });
             (format!("unready {}", content.subject), healths.map(ToString::to_string).collect())
         }
         _ => (

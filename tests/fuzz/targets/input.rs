@@ -4,7 +4,6 @@
 use bootdiff::ReadOptions;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let mut options = ReadOptions::default();
-    options.block_size = std::num::NonZeroUsize::new(bytes.len() % 3 * 400);
+    let options = ReadOptions::default();
     _ = bootdiff::read_from("fuzz", bytes, options);
 });

@@ -4,8 +4,7 @@ use bootdiff::{Baseline, CompareOptions, LearnOptions, ReadOptions};
 
 /// They give runs or an error; the runs can be judged, and what is learned from them can be read back.
 pub fn read_learn_and_compare(bytes: &[u8]) {
-    let mut options = ReadOptions::default();
-    options.block_size = std::num::NonZeroUsize::new(bytes.len() % 3 * 400);
+    let options = ReadOptions::default();
     let read = |bytes| bootdiff::read_from("fuzz", bytes, options).unwrap_or_default();
     let (whole, beginning) = (read(bytes), read(&bytes[..bytes.len() * 2 / 3]));
     bootdiff::compare(None, &whole, CompareOptions::default());

@@ -1,12 +1,10 @@
 //! What is learned from audit events.
 
-use std::time::Duration;
-
-use bootdiff::{Attribute, Evidence, Kind, ProblemKind, Refuser};
+use bootdiff::{Evidence, Kind, ProblemKind, Refuser};
 use itertools::Itertools;
 use serde_json::json;
 
-use super::platform::{Audit, find, health, object, recorded, recorded_run, subjects};
+use super::platform::{Audit, find, health, object, objects, recorded, recorded_run, subjects};
 use crate::logs::one_run;
 use crate::sandbox::Sandbox;
 
@@ -39,8 +37,13 @@ fn only_what_was_really_made_and_not_deleted_exists() {
         .with("requestURI", json!("/api/v1/namespaces/a/services?labelSelector=x"))
         .run();
     assert_eq!(subjects(&run, Kind::Service), ["a/again", "a/applied", "default/kubernetes"]);
-    let deletions = run.deletions.iter().map(|it| (&*it.subject, &*it.by, it.at.as_secs(), it.place.line));
-    assert_eq!(deletions.collect_vec(), [("a/deleted", "alice", 5, 6), ("smoke/echo", "bob", 12, 13)]);
+    let deletions = json!(run)["deletions"].take();
+    let deletions =
+        deletions.as_array().unwrap().iter().map(|it| json!([it["subject"], it["by"], it["at"], it["line"]]));
+    assert_eq!(
+        deletions.collect_vec(),
+        [json!(["a/deleted", "alice", 5.0, 6]), json!(["smoke/echo", "bob", 12.0, 13])]
+    );
 }
 
 #[test]
@@ -64,19 +67,18 @@ fn without_bodies_there_are_names_and_no_attributes() {
         assert_eq!(subjects(&metadata, kind), subjects(&bodies, kind));
     }
     assert!(
-        metadata
-            .objects
+        objects(&metadata, Kind::Workload)
             .iter()
-            .all(|it| it.health.is_none() && !it.attributes.contains_key(&Attribute::Images))
+            .all(|it| it["health"].is_null() && it["attributes"]["images"].is_null())
     );
-    assert_eq!(find(&metadata, Kind::Node, "worker").attributes[&Attribute::Count], "2");
+    assert_eq!(find(&metadata, Kind::Node, "worker")["attributes"]["count"], "2");
 }
 
 #[test]
 fn a_log_that_begins_late_knows_neither_when_things_were_made_nor_how_many_nodes_there_are() {
     let run = Audit::default().add("admin update services a/old 200").add("admin create nodes n 201").run();
-    assert_eq!((run.from_start, find(&run, Kind::Service, "a/old").at), (false, None));
-    assert!(find(&run, Kind::Node, "worker").attributes.is_empty());
+    assert_eq!((run.from_start, find(&run, Kind::Service, "a/old")["at"].is_null()), (false, true));
+    assert!(find(&run, Kind::Node, "worker")["attributes"].is_null());
 }
 
 #[test]
@@ -88,7 +90,9 @@ fn it_gives_the_log_its_year_and_zone() {
     assert_eq!(json!(run.began), "2026-12-25T23:44:15.293+09:00");
     let logged = run.milestones.iter().find(|it| it.subject == "monitoring/grafana").unwrap().at;
     assert!(
-        find(&run, Kind::Service, "monitoring/grafana").at.unwrap().abs_diff(logged) < Duration::from_secs(1)
+        find(&run, Kind::Service, "monitoring/grafana")["at"]
+            .as_f64()
+            .is_some_and(|at| (at - logged.as_secs_f64()).abs() < 1.0)
     );
 }
 
@@ -102,7 +106,7 @@ fn readiness_is_known_only_where_statuses_are_logged() {
     assert_eq!(health(&made.run(), Kind::Workload, "a/web"), "unknown");
     let ready =
         made.add("controller update deployments.apps/status a/web 200").with("responseObject", deployment(1));
-    assert_eq!(find(&ready.run(), Kind::Workload, "a/web").ready_at, Some(Duration::from_secs(2)));
+    assert_eq!(find(&ready.run(), Kind::Workload, "a/web")["ready_at"], 2.0);
     assert_eq!(health(&ready.run(), Kind::Workload, "a/web"), "ready");
     let truncated = ready.add("controller update deployments.apps/status a/web 200");
     assert_eq!(health(&truncated.run(), Kind::Workload, "a/web"), "unknown");
@@ -116,7 +120,7 @@ fn a_kubelets_patches_lie_over_its_node() {
         .with("responseObject", object("Node", "n", condition(json!({"type": "Ready", "status": "False"}))))
         .add("system:node:n patch nodes/status n 200")
         .with("requestObject", condition(json!({"type": "Ready", "lastHeartbeatTime": "x"})));
-    assert_eq!(health(&joined.run(), Kind::Node, "worker"), "0 of 1 ready: node n is not ready");
+    assert_eq!(health(&joined.run(), Kind::Node, "worker"), "unready 0/1 n");
     let ready = joined
         .add("system:node:n patch nodes/status n 200")
         .with("requestObject", condition(json!({"type": "Ready", "status": "True"})));
@@ -131,7 +135,7 @@ fn a_rollback_is_told_from_an_upgrade_without_bodies() {
     let third = "admin create secrets a/sh.helm.release.v1.web.v3 201";
     assert_eq!(health(&upgraded.clone().add(third).run(), Kind::Release, "a/web"), "unknown");
     let rolled_back = upgraded.add("admin get secrets a/sh.helm.release.v1.web.v1 200").add(third);
-    assert_eq!(health(&rolled_back.run(), Kind::Release, "a/web"), "rolled back");
+    assert_eq!(health(&rolled_back.run(), Kind::Release, "a/web"), "rolled-back");
 }
 
 #[test]

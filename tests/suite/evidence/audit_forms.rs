@@ -1,14 +1,13 @@
 //! An audit log reads the same in every form.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
-use bootdiff::{Evidence, Kind, ReadOptions, Run};
+use bootdiff::{Evidence, Kind, Run};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::platform::{recorded, state, subjects};
+use super::platform::{objects, recorded, state, subjects};
 use crate::logs::one_run;
 use crate::sandbox::Sandbox;
 
@@ -49,11 +48,8 @@ fn pieces(line: &str) -> impl Iterator<Item = (&str, bool)> {
 }
 
 #[test]
-fn order_repeats_and_blocks_change_nothing() {
+fn order_and_repeats_change_nothing() {
     assert_reads(lines(NATIVE.lines().rev().chain(NATIVE.lines().step_by(3))));
-    let mut options = ReadOptions::default();
-    options.block_size = NonZeroUsize::new(9000);
-    assert_eq!(bootdiff::read_from(&CLEAN.name, NATIVE.as_bytes(), options).unwrap()[0], *CLEAN);
 }
 
 #[test]
@@ -151,9 +147,7 @@ fn as_aks_exports_them() {
         table.into_inner().unwrap()
     };
     for time_format in ["%FT%T%.fZ", "%-m/%-d/%Y, %-I:%M:%S%.3f %p", "%d/%m/%Y, %T%.3f"] {
-        let mut options = ReadOptions::default();
-        options.block_size = NonZeroUsize::new(1 << 16);
-        let run = bootdiff::read_from("x", &table(time_format)[..], options).unwrap().remove(0);
+        let run = one_run(&table(time_format));
         assert_same(&run);
         assert!(run.end.abs_diff(CLEAN.end).as_millis() < 2, "{time_format}");
     }
@@ -236,9 +230,9 @@ fn an_event_cut_within_its_bodies_still_names_its_object() {
         (subjects(&CLEAN, Kind::Definition), &Vec::new())
     );
     let made = |run: &Run| {
-        run.objects.iter().filter(|it| it.kind == Kind::Definition).map(|it| it.at.unwrap()).min()
+        objects(run, Kind::Definition).iter().map(|it| it["at"].as_f64().unwrap()).reduce(f64::min).unwrap()
     };
-    assert!(made(&run).unwrap().abs_diff(made(&CLEAN).unwrap()).as_secs() < 5);
+    assert!((made(&run) - made(&CLEAN)).abs() < 5.0);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What is learned from dumps of objects, in every form.
 
-use bootdiff::{Attribute, Evidence, Health, Kind, Run};
+use bootdiff::{Evidence, Kind, Run};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -50,21 +50,22 @@ fn each_source_agrees_with_what_the_api_said() {
         |item: &Value| format!("{}/{}", item["namespace"].as_str().unwrap(), item["name"].as_str().unwrap());
     for source in ["", "audit.log.gz", "objects.yaml.gz"] {
         let run = recorded_run(&format!("pods-unready/{source}"));
-        assert_eq!(subjects(&run, Kind::Definition), truth["crds"].as_object().unwrap().keys().collect_vec());
+        assert_eq!(
+            subjects(&run, Kind::Definition),
+            truth["crds"].as_object().unwrap().keys().cloned().collect_vec()
+        );
         assert_eq!(subjects(&run, Kind::Service), all("services").iter().map(id).sorted().collect_vec());
         for workload in all("workloads") {
-            let is_ready = find(&run, Kind::Workload, &id(workload)).health == Some(Health::Ready);
+            let is_ready = health(&run, Kind::Workload, &id(workload)) == "ready";
             assert_eq!(is_ready, workload["healthy"], "{source} {workload}");
         }
         for release in all("helm_releases") {
             assert_eq!(
-                find(&run, Kind::Release, &id(release)).attributes[&Attribute::Chart],
+                find(&run, Kind::Release, &id(release))["attributes"]["chart"],
                 release["chart_version"]
             );
         }
-        assert!(
-            health(&run, Kind::Workload, "argocd/argocd-redis").starts_with("0 of 1 ready: ImagePullBackOff")
-        );
+        assert!(health(&run, Kind::Workload, "argocd/argocd-redis") == "unready 0/1 ImagePullBackOff");
     }
 }
 
@@ -107,10 +108,10 @@ fn cluster_info_gives_the_log_between_its_documents_on_its_own_lines() {
     let (run, plain) = (one_run(text.as_bytes()), one_run(Log::healthy().text().as_bytes()));
     assert_eq!(
         (subjects(&run, Kind::Service), &run.evidence),
-        (vec!["a/web", "b/api"], &vec![Evidence::Log, Evidence::Objects])
+        (["a/web", "b/api"].map(String::from).to_vec(), &vec![Evidence::Log, Evidence::Objects])
     );
     assert_eq!(run.milestones[0].place.line, plain.milestones[0].place.line + before.lines().count() as u64);
-    let line = find(&run, Kind::Service, "b/api").place.line as usize;
+    let line = find(&run, Kind::Service, "b/api")["line"].as_u64().unwrap() as usize;
     assert!(text.lines().skip(line).take(5).any(|line| line.contains("\"api\"")));
 }
 
@@ -165,7 +166,7 @@ fn a_job_matters_only_if_it_failed_and_a_cron_job_by_its_latest() {
         job("a/backup-9", 1, "Failed", cron.clone()),
     ];
     assert_eq!(subjects(&run_of(items.clone()), Kind::Workload), ["a/backup", "a/hook"]);
-    assert_eq!(health(&run_of(items.clone()), Kind::Workload, "a/backup"), "failed: BackoffLimitExceeded");
+    assert_eq!(health(&run_of(items.clone()), Kind::Workload, "a/backup"), "failed BackoffLimitExceeded");
     items.push(job("a/backup-10", 2, "Complete", cron));
     assert_eq!(health(&run_of(items), Kind::Workload, "a/backup"), "unknown");
 }
@@ -186,8 +187,8 @@ fn a_node_that_is_down_explains_only_the_pods_that_are_on_it() {
         daemons("a/proxy"),
         pod("a/proxy-x", ("DaemonSet", "proxy"), "well", waiting("CrashLoopBackOff")),
     ]);
-    assert_eq!(health(&run, Kind::Workload, "a/agent"), "1 of 2 ready: node lost is not ready");
-    assert_eq!(health(&run, Kind::Workload, "a/proxy"), "1 of 2 ready: CrashLoopBackOff");
+    assert_eq!(health(&run, Kind::Workload, "a/agent"), "unready 1/2 lost");
+    assert_eq!(health(&run, Kind::Workload, "a/proxy"), "unready 1/2 CrashLoopBackOff");
 }
 
 #[test]
@@ -201,7 +202,7 @@ fn a_rollout_is_unready_only_if_it_is_stuck() {
         ])
     };
     assert_eq!(health(&rolling("ContainerCreating"), Kind::Workload, "a/web"), "ready");
-    assert_eq!(health(&rolling("ErrImagePull"), Kind::Workload, "a/web"), "0 of 1 ready: ErrImagePull");
+    assert_eq!(health(&rolling("ErrImagePull"), Kind::Workload, "a/web"), "unready 0/1 ErrImagePull");
 }
 
 #[test]
@@ -211,7 +212,8 @@ fn an_event_says_why_no_pod_could_be_made() {
         object("Deployment", "a/web", json!({"status": {"observedGeneration": 1}})),
         object("Event", "a/e", event),
     ]);
-    assert_eq!(health(&run, Kind::Workload, "a/web"), "0 of 1 ready: FailedCreate (over quota)");
+    assert_eq!(health(&run, Kind::Workload, "a/web"), "unready 0/1 FailedCreate");
+    assert_eq!(find(&run, Kind::Workload, "a/web")["health"]["reason"]["stated"]["message"], "over quota");
 }
 
 #[test]
@@ -222,7 +224,7 @@ fn helm_says_how_a_release_is() {
     for text in [json!(rows).to_string(), serde_yaml::to_string(&rows).unwrap()] {
         let run = one_run(text.as_bytes());
         let states =
-            subjects(&run, Kind::Release).into_iter().map(|subject| health(&run, Kind::Release, subject));
+            subjects(&run, Kind::Release).into_iter().map(|subject| health(&run, Kind::Release, &subject));
         assert_eq!(states.collect_vec(), ["ready", "failed", "pending-upgrade"]);
     }
 }

@@ -1,6 +1,6 @@
 //! Flags from a verbose log's `FLAG:` lines.
 
-use bootdiff::{Attribute, Kind};
+use bootdiff::Kind;
 
 use super::platform::{find, subjects};
 use crate::logs::{Log, check, learn, rows};
@@ -15,9 +15,9 @@ fn a_logged_flag_is_spelled_as_given_and_keeps_no_address() {
     let run =
         verbose(&["--event-ttl=\"1h0m0s\"", "--oidc-issuer-url=\"\"", "--livez-grace-period=\"0s\""]).run();
     assert_eq!(subjects(&run, Kind::Flag), ["--etcd-servers", "--event-ttl", "--help"]);
-    assert_eq!(find(&run, Kind::Flag, "--event-ttl").attributes[&Attribute::Value], "1h");
-    assert!(find(&run, Kind::Flag, "--etcd-servers").attributes.is_empty());
-    assert!(verbose(&["--kube-api-qps=\"20\""]).run().objects.is_empty());
+    assert_eq!(find(&run, Kind::Flag, "--event-ttl")["attributes"]["value"], "1h");
+    assert!(find(&run, Kind::Flag, "--etcd-servers")["attributes"].is_null());
+    assert!(subjects(&verbose(&["--kube-api-qps=\"20\""]).run(), Kind::Flag).is_empty());
 }
 
 #[test]

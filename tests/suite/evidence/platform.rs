@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use bootdiff::{Kind, Object, Run};
+use bootdiff::{Kind, Run};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -24,28 +24,36 @@ pub fn recorded_run(path: &str) -> Run {
     runs.unwrap().into_iter().exactly_one().unwrap()
 }
 
-pub fn subjects(run: &Run, kind: Kind) -> Vec<&str> {
-    run.objects.iter().filter(|object| object.kind == kind).map(|object| &*object.subject).collect()
+/// A run's objects of one kind, as `parse --format json` prints them.
+pub fn objects(run: &Run, kind: Kind) -> Vec<Value> {
+    let all = json!(run)["objects"].take();
+    all.as_array().unwrap().iter().filter(|object| object["kind"] == json!(kind)).cloned().collect()
+}
+
+pub fn subjects(run: &Run, kind: Kind) -> Vec<String> {
+    objects(run, kind).iter().map(|object| object["subject"].as_str().unwrap().to_owned()).collect()
 }
 
 #[track_caller]
-pub fn find<'a>(run: &'a Run, kind: Kind, subject: &str) -> &'a Object {
-    let found = run.objects.iter().find(|object| (object.kind, &*object.subject) == (kind, subject));
+pub fn find(run: &Run, kind: Kind, subject: &str) -> Value {
+    let found = objects(run, kind).into_iter().find(|object| object["subject"] == subject);
     found.unwrap_or_else(|| panic!("no {subject} among {:?}", subjects(run, kind)))
 }
 
-/// An object's health in words.
+/// An object's health in short: its state, how many are ready, and the reason's code or nodes.
 #[track_caller]
 pub fn health(run: &Run, kind: Kind, subject: &str) -> String {
-    find(run, kind, subject).health.as_ref().map_or("unknown".to_owned(), ToString::to_string)
+    let health = find(run, kind, subject)["health"].take();
+    let counts = health.get("desired").map(|desired| format!("{}/{desired}", health["ready"]));
+    let reason = health["reason"]["stated"]["code"].as_str().or(health["reason"]["nodes-down"][0].as_str());
+    [health["state"].as_str().or(Some("unknown")), counts.as_deref(), reason].iter().flatten().join(" ")
 }
 
 /// All that is judged of the objects, without where and when it was seen.
 pub fn state(run: &Run) -> Vec<String> {
-    run.objects
-        .iter()
-        .map(|it| format!("{} {} {:?} {:?}", it.kind, it.subject, it.attributes, it.health))
-        .collect()
+    let judged =
+        |it: &Value| ["kind", "subject", "attributes", "health"].map(|key| it[key].to_string()).join(" ");
+    json!(run)["objects"].as_array().unwrap().iter().map(judged).collect()
 }
 
 /// A stored object. `id` is `namespace/name` or a name, and `rest` has its spec, status and other metadata.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer};
 
 use super::schema::Schema;
+use crate::kubernetes::Image;
 
 /// Go writes `null` for an empty list or an unset time, and a patch does for what it removes.
 fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(value: D) -> Result<T, D::Error> {
@@ -29,7 +30,14 @@ fields! {
         kind: String,
     }
 
+    // Any other kind may use the names below for other types.
+    AnyBody {
+        api_version: String,
+        kind: String,
+        metadata: Metadata,
+    }
     Body {
+        api_version: String,
         kind: String,
         metadata: Metadata,
         spec: Arc<Spec>,
@@ -38,8 +46,8 @@ fields! {
         involved_object: Reference,
         reason: String,
         message: String,
+        r#type: String,
     }
-
     Metadata {
         name: String,
         generate_name: String,
@@ -51,6 +59,12 @@ fields! {
         labels: BTreeMap<String, Option<String>>,
         annotations: Annotations,
         owner_references: Vec<Reference>,
+        managed_fields: Vec<Manager>,
+    }
+    Manager {
+        manager: String,
+        time: String,
+        subresource: String,
     }
 
     Annotations {
@@ -160,10 +174,23 @@ fields! {
     }
 }
 
+impl From<AnyBody> for Body {
+    fn from(AnyBody { api_version, kind, metadata }: AnyBody) -> Self {
+        Self { api_version, kind, metadata, ..Self::default() }
+    }
+}
+
 impl Metadata {
     /// Whether the apiserver has stored it. A manifest has none of these.
     pub fn is_stored(&self) -> bool {
         !self.uid.is_empty() || !self.resource_version.is_empty() || !self.creation_timestamp.is_empty()
+    }
+
+    /// The program that last wrote anything but the status.
+    pub fn last_manager(&self) -> Option<&str> {
+        let managers =
+            self.managed_fields.iter().filter(|it| it.subresource != "status" && !it.manager.is_empty());
+        managers.max_by_key(|it| &it.time).map(|it| it.manager.as_str())
     }
 
     pub fn label(&self, key: &str) -> Option<&str> {
@@ -172,6 +199,12 @@ impl Metadata {
 }
 
 impl Spec {
+    /// The images of a pod's containers.
+    pub fn images(&self) -> Vec<String> {
+        let containers = self.init_containers.iter().chain(&self.containers);
+        containers.filter(|it| !it.image.is_empty()).map(|it| Image::normal(&it.image)).collect()
+    }
+
     /// The pod's own spec, within a workload's templates.
     pub fn pod(&self) -> &Self {
         self.job_template.as_ref().or(self.template.as_ref()).map_or(self, |template| template.spec.pod())

@@ -17,7 +17,7 @@ pub(crate) struct Definition {
 }
 
 impl Definition {
-    pub(super) fn of(spec: &Spec) -> Self {
+    pub(super) fn new(spec: &Spec) -> Self {
         let served = || spec.versions.iter().filter(|version| version.served);
         let schemas = served().filter_map(|version| {
             // In v1beta1, the versions could share one.
@@ -47,7 +47,7 @@ mod tests {
 
     fn definition(schema: &str) -> Definition {
         let spec = format!("versions: [{{name: v1, served: true, schema: {{openAPIV3Schema: {schema}}}}}]");
-        Definition::of(&serde_yaml::from_str(&spec).unwrap())
+        Definition::new(&serde_yaml::from_str(&spec).unwrap())
     }
 
     #[test]

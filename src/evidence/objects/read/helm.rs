@@ -1,9 +1,13 @@
 //! How Helm names its charts and revisions, and what `helm list` prints.
 
-use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::input::Flaw;
 
 /// Begins the name of the Secret or ConfigMap that holds a revision.
 pub(crate) const REVISION: &str = "sh.helm.release.v1.";
+
+pub(crate) const SECRET_TYPE: &str = "helm.sh/release.v1";
 
 /// The release and the number in a revision's name.
 pub(crate) fn revision(name: &str) -> Option<(&str, u32)> {
@@ -31,7 +35,7 @@ impl Chart {
 }
 
 /// A row of `helm list`.
-#[derive(Debug, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Listed {
     pub name: String,
     pub namespace: String,
@@ -39,6 +43,30 @@ pub(crate) struct Listed {
     pub status: String,
     pub chart: String,
     pub app_version: String,
+}
+
+impl Listed {
+    /// `None` for anything else. `helm history` prints rows that have no namespace.
+    pub fn from_json(json: &str) -> Result<Option<Self>, Flaw> {
+        let row: Json = Flaw::parse_json(json)?;
+        if ["app_version", "revision", "namespace"].iter().any(|key| row.get(key).is_none()) {
+            return Ok(None);
+        }
+        // A filter may have taken the quotes off a number.
+        let text = |key: &str| match &row[key] {
+            Json::String(text) => Ok(text.clone()),
+            Json::Number(number) => Ok(number.to_string()),
+            _ => Err(Flaw::Invalid),
+        };
+        Ok(Some(Self {
+            name: text("name")?,
+            namespace: text("namespace")?,
+            revision: text("revision")?,
+            status: text("status")?,
+            chart: text("chart")?,
+            app_version: text("app_version")?,
+        }))
+    }
 }
 
 #[cfg(test)]

@@ -1,12 +1,11 @@
-//! One object to the little that is kept of it. `body` names every field that is read, so that data
-//! and environment values cannot reach anything.
+//! One object to what is kept of it. `body` names the fields that derived objects are made from, and `snapshot`
+//! keeps those, with the text from which the settings are read.
 
 pub(crate) mod body;
 mod definition;
 pub(crate) mod flags;
 pub(crate) mod helm;
-mod image;
-pub(crate) mod resource;
+pub(crate) mod kinds;
 mod schema;
 pub(crate) mod snapshot;
 pub(crate) mod status;

@@ -1,15 +1,16 @@
 //! All that is kept of one state of an object.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
-use super::body::{Body, Metadata};
+use super::body::{Body, Metadata, Reference};
 use super::definition::Definition;
 use super::flags::{self, Flags};
 use super::helm::{Chart, Listed};
-use super::image;
-use super::resource::Resource;
 use super::status::{self, Replicas};
-use crate::model::{Labels, Reason};
+use crate::evidence::objects::settings::has_settings;
+use crate::model::{Labels, ObjectId, ObjectKind, Reason};
 
 pub(crate) const CONTROL_PLANE: &str = "control-plane";
 pub(crate) const WORKER: &str = "worker";
@@ -26,7 +27,10 @@ pub(crate) struct Snapshot {
     pub chart: Option<Chart>,
     pub app_version: Option<String>,
     /// The workload in its namespace that it belongs to, or that an event is about.
-    pub owner: Option<(Resource, String)>,
+    pub owner: Option<ObjectId>,
+    /// The whole object as the apiserver gave it, if it has settings or is a node. It may hold secrets.
+    pub json: Option<Arc<str>>,
+    pub manager: Option<String>,
     pub state: State,
 }
 
@@ -82,18 +86,20 @@ pub(crate) struct Node {
 }
 
 impl Snapshot {
-    /// `None` for an event that explains nothing.
-    pub fn of(resource: Resource, body: &Body) -> Option<Self> {
+    /// `None` for an event that explains nothing. `json` is the text of an object that the apiserver has stored.
+    pub fn new(kind: &ObjectKind, body: &Body, json: Option<&str>) -> Option<Self> {
         let metadata = &body.metadata;
         let label = |keys: &[&str]| keys.iter().find_map(|key| metadata.label(key)).map(str::to_owned);
         let chart = label(&["helm.sh/chart", "chart"]).and_then(|label| Chart::parse(&label));
-        let owners = if resource == Resource::Event {
+        let owners = if *kind == ObjectKind::Event {
             std::slice::from_ref(&body.involved_object)
         } else {
             &metadata.owner_references
         };
         Some(Self {
-            state: State::of(resource, body)?,
+            state: State::new(kind, body)?,
+            json: json.filter(|_| *kind == ObjectKind::Node || has_settings(kind)).map(Arc::from),
+            manager: metadata.last_manager().filter(|_| has_settings(kind)).map(str::to_owned),
             version: metadata.resource_version.parse().ok(),
             created: metadata.creation_timestamp.parse().ok(),
             is_terminating: !metadata.deletion_timestamp.is_empty(),
@@ -105,7 +111,7 @@ impl Snapshot {
             },
             chart,
             app_version: label(&["app.kubernetes.io/version"]),
-            owner: owners.iter().find_map(|owner| workload(&owner.kind, &owner.name)),
+            owner: owners.iter().find_map(|owner| workload(owner, &metadata.namespace)),
         })
     }
 
@@ -128,13 +134,12 @@ impl Snapshot {
 }
 
 impl State {
-    fn of(resource: Resource, body: &Body) -> Option<Self> {
+    fn new(kind: &ObjectKind, body: &Body) -> Option<Self> {
         let Body { metadata, spec, status, .. } = body;
-        Some(match resource {
-            Resource::Namespace => Self::Exists,
-            Resource::Definition => Self::Definition(Definition::of(spec)),
-            Resource::ApiService => Self::ApiService { is_aggregated: spec.service.is_some() },
-            Resource::Service => {
+        Some(match kind {
+            ObjectKind::CustomResourceDefinition => Self::Definition(Definition::new(spec)),
+            ObjectKind::ApiService => Self::ApiService { is_aggregated: spec.service.is_some() },
+            ObjectKind::Service => {
                 let all = if spec.cluster_ips.is_empty() {
                     std::slice::from_ref(&spec.cluster_ip)
                 } else {
@@ -143,38 +148,44 @@ impl State {
                 let is_allocated = |ip: &&String| *ip != "None" && spec.external_name.is_empty();
                 Self::Service { cluster_ips: all.iter().filter(is_allocated).cloned().collect() }
             }
-            Resource::Deployment
-            | Resource::DaemonSet
-            | Resource::StatefulSet
-            | Resource::CronJob
-            | Resource::Job => Self::Workload(Workload {
-                images: image::all(spec.pod()),
+            ObjectKind::Deployment
+            | ObjectKind::DaemonSet
+            | ObjectKind::StatefulSet
+            | ObjectKind::CronJob
+            | ObjectKind::Job => Self::Workload(Workload {
+                images: spec.pod().images(),
                 service_account: spec.pod().service_account_name.clone(),
-                replicas: Replicas::of(resource, body),
+                replicas: Replicas::new(kind, body),
                 failure: status::job_failure(status),
             }),
-            Resource::Pod => Self::Pod(Pod::of(body)),
-            Resource::Node => Self::Node(Node {
+            ObjectKind::Pod => Self::Pod(Pod::new(body)),
+            ObjectKind::Node => Self::Node(Node {
                 role: role(metadata).to_owned(),
                 is_ready: status::is_ready(status),
                 kubelet: status.node_info.kubelet_version.clone(),
             }),
-            Resource::MutatingWebhooks | Resource::ValidatingWebhooks => Self::Webhooks(
-                body.webhooks.iter().map(|hook| (hook.name.clone(), hook.failure_policy.clone())).collect(),
-            ),
-            Resource::Revision => {
+            ObjectKind::MutatingWebhookConfiguration | ObjectKind::ValidatingWebhookConfiguration => {
+                Self::Webhooks(
+                    body.webhooks
+                        .iter()
+                        .map(|hook| (hook.name.clone(), hook.failure_policy.clone()))
+                        .collect(),
+                )
+            }
+            ObjectKind::HelmRevision => {
                 Self::Revision { status: metadata.label("status").unwrap_or_default().to_owned() }
             }
-            Resource::Event if body.reason == FAILED_CREATE => {
+            ObjectKind::Event if body.reason == FAILED_CREATE => {
                 Self::FailedCreate(status::stated(FAILED_CREATE, &body.message))
             }
-            Resource::Event => return None,
+            ObjectKind::Event => return None,
+            _ => Self::Exists,
         })
     }
 }
 
 impl Pod {
-    fn of(Body { metadata, spec, status, .. }: &Body) -> Self {
+    fn new(Body { metadata, spec, status, .. }: &Body) -> Self {
         let mut pod = Self {
             node: spec.node_name.clone(),
             is_static: !metadata.annotations.mirror.is_empty(),
@@ -184,7 +195,7 @@ impl Pod {
             ..Self::default()
         };
         if pod.is_static {
-            pod.images = image::all(spec);
+            pod.images = spec.images();
             let apiserver = spec.containers.iter().filter(|container| container.name == APISERVER);
             pod.flags = flags::of_command(
                 apiserver.flat_map(|it| it.command.iter().chain(&it.args)).map(String::as_str),
@@ -201,16 +212,14 @@ fn release(Metadata { annotations, namespace, .. }: &Metadata) -> Option<String>
 }
 
 /// The workload that an owner stands for. A ReplicaSet has its Deployment's name and a hash.
-fn workload(kind: &str, name: &str) -> Option<(Resource, String)> {
-    let (resource, name) = match kind {
-        "ReplicaSet" => (Resource::Deployment, name.rsplit_once('-')?.0),
-        "DaemonSet" => (Resource::DaemonSet, name),
-        "StatefulSet" => (Resource::StatefulSet, name),
-        "CronJob" => (Resource::CronJob, name),
-        "Job" => (Resource::Job, name),
-        _ => return None,
-    };
-    Some((resource, name.to_owned()))
+fn workload(Reference { kind, name, .. }: &Reference, namespace: &str) -> Option<ObjectId> {
+    match kind.as_str() {
+        "ReplicaSet" => Some(ObjectId::new(ObjectKind::Deployment, namespace, name.rsplit_once('-')?.0)),
+        "DaemonSet" | "StatefulSet" | "CronJob" | "Job" => {
+            Some(ObjectId::new(kind.as_str().into(), namespace, name))
+        }
+        _ => None,
+    }
 }
 
 /// A node with several roles has the one that says most.

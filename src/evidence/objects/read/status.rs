@@ -1,9 +1,8 @@
 //! What an object's status says of its health.
 
 use super::body::{Body, Condition, Status};
-use super::resource::Resource;
 use crate::evidence::secrets::hide_secrets;
-use crate::model::Reason;
+use crate::model::{ObjectKind, Reason};
 use crate::words;
 
 /// What a pod waits for on every way up.
@@ -33,16 +32,16 @@ pub(crate) struct Replicas {
 }
 
 impl Replicas {
-    pub(super) fn of(resource: Resource, Body { spec, status, .. }: &Body) -> Option<Self> {
+    pub(super) fn new(kind: &ObjectKind, Body { spec, status, .. }: &Body) -> Option<Self> {
         status.observed_generation?;
-        let (ready, desired) = match resource {
-            Resource::DaemonSet => (status.number_ready, status.desired_number_scheduled),
+        let (ready, desired) = match kind {
+            ObjectKind::DaemonSet => (status.number_ready, status.desired_number_scheduled),
             _ => (status.ready_replicas, spec.replicas.unwrap_or(1)),
         };
         Some(Self {
             ready,
             desired,
-            is_rolling: resource == Resource::Deployment && status.updated_replicas < status.replicas,
+            is_rolling: *kind == ObjectKind::Deployment && status.updated_replicas < status.replicas,
             failure: of_condition(status, "ReplicaFailure", "True")
                 .or_else(|| of_condition(status, "Progressing", "False")),
         })

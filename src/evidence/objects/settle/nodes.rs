@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::store::{Store, Stored, set};
-use crate::evidence::objects::read::resource::{Id, Resource};
+use super::store::{Store, Stored, known_set};
 use crate::evidence::objects::read::snapshot::{APISERVER, CONTROL_PLANE, Node, State, WORKER};
-use crate::model::{Attribute, Health, Kind, Object, Reason};
+use crate::model::{Attribute, Health, Kind, Object, ObjectId, ObjectKind, Reason, Value};
 
 fn node(stored: &Stored) -> Option<&Node> {
     if let State::Node(node) = stored.state() { Some(node) } else { None }
@@ -20,36 +19,37 @@ pub(crate) fn role(stored: &Stored) -> &str {
 
 pub(super) fn down(store: &Store) -> BTreeSet<&str> {
     let is_down = |stored| node(stored).is_some_and(|node| node.is_ready == Some(false));
-    store.of(Resource::Node).filter(|(_, stored)| is_down(stored)).map(|(id, _)| id.name.as_str()).collect()
+    store.with_kind(ObjectKind::Node).filter(|(_, stored)| is_down(stored)).map(|(id, _)| &*id.name).collect()
 }
 
 pub(super) fn roles(store: &Store, has_all: bool) -> Vec<Object> {
     // Without their labels, the control plane's nodes are still known by what they run.
-    let apiservers = store.static_pods().filter(|(id, ..)| id.name == APISERVER);
-    let hosts: BTreeSet<_> = apiservers.map(|(.., pod)| &pod.node).collect();
-    let by_role = store.of(Resource::Node).into_group_map_by(|(id, stored)| {
-        if hosts.contains(&id.name) { CONTROL_PLANE } else { role(stored) }
+    let apiservers = store.static_pods().filter(|(id, ..)| &*id.name == APISERVER);
+    let hosts: BTreeSet<_> = apiservers.map(|(.., pod)| pod.node.as_str()).collect();
+    let by_role = store.with_kind(ObjectKind::Node).into_group_map_by(|(id, stored)| {
+        if hosts.contains(&*id.name) { CONTROL_PLANE } else { role(stored) }
     });
     by_role.into_iter().map(|(role, nodes)| object(role, &nodes, has_all)).collect()
 }
 
-fn object(role: &str, nodes: &[(&Id, &Stored)], has_all: bool) -> Object {
+fn object(role: &str, nodes: &[(&ObjectId, &Stored)], has_all: bool) -> Object {
     let readiness = |stored| node(stored).and_then(|node| node.is_ready);
     let down = nodes.iter().filter(|(_, stored)| readiness(stored) == Some(false)).collect_vec();
     let (_, shown) = down.first().copied().unwrap_or(&nodes[0]);
-    let mut object = Object::new(Kind::Node, role.to_owned(), shown.place.clone());
+    let mut object = Object::new(ObjectId::derived(Kind::Node, "", role), shown.place.clone());
     object.at = nodes.iter().map(|(_, stored)| stored.at).min().flatten();
     let ready_times: Option<Vec<_>> = nodes.iter().map(|(_, stored)| stored.ready_at).collect();
     object.ready_at = ready_times.and_then(|times| times.into_iter().max());
-    set(&mut object, Attribute::Count, &has_all.then(|| nodes.len().to_string()));
-    set(&mut object, Attribute::Kubelet, nodes.iter().filter_map(|(_, stored)| Some(&node(stored)?.kubelet)));
+    object.set(Attribute::Count, has_all.then_some(Value::Count(nodes.len() as u64)));
+    let kubelets = nodes.iter().filter_map(|(_, stored)| Some(&node(stored)?.kubelet));
+    object.set(Attribute::Kubelet, known_set(kubelets).map(Value::Set));
     object.health = if down.is_empty() {
         nodes.iter().all(|(_, stored)| readiness(stored).is_some()).then_some(Health::Ready)
     } else {
         Some(Health::Unready {
             ready: (nodes.len() - down.len()) as u32,
             desired: nodes.len() as u32,
-            reason: Some(Reason::NodesDown(down.iter().map(|(id, _)| id.name.clone()).collect())),
+            reason: Some(Reason::NodesDown(down.iter().map(|(id, _)| id.name.to_string()).collect())),
         })
     };
     object

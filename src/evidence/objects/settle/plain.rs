@@ -2,24 +2,20 @@
 
 use itertools::Itertools;
 
-use super::store::{Store, set};
-use crate::evidence::objects::read::resource::Resource;
+use super::store::{Store, known_set, known_text};
 use crate::evidence::objects::read::snapshot::State;
-use crate::model::{Attribute, Kind, Object};
+use crate::model::{Attribute, Kind, Object, ObjectId, ObjectKind, Value};
 
 pub(super) fn definitions(store: &Store) -> Vec<Object> {
-    let objects = store.of(Resource::Definition).map(|(id, stored)| {
-        let mut object = stored.object(Kind::Definition, id.subject());
+    let objects = store.with_kind(ObjectKind::CustomResourceDefinition).map(|(id, stored)| {
+        let mut object = stored.object(ObjectId::derived(Kind::Definition, "", &id.name));
         if let State::Definition(definition) = stored.state() {
-            set(&mut object, Attribute::Versions, &definition.versions);
-            set(&mut object, Attribute::Stored, [&definition.stored]);
-            set(&mut object, Attribute::Scope, [&definition.scope]);
-            set(&mut object, Attribute::Schema, &definition.digest());
-            if definition.versions.is_empty() && !definition.stored.is_empty() {
-                let nothing =
-                    [Attribute::Versions, Attribute::Schema].map(|it| (it, Attribute::NONE.to_owned()));
-                object.attributes.extend(nothing);
-            }
+            let serves_none = definition.versions.is_empty() && !definition.stored.is_empty();
+            let none = || serves_none.then(|| Value::Set(Default::default()));
+            object.set(Attribute::Versions, known_set(&definition.versions).map(Value::Set).or_else(none));
+            object.set(Attribute::Stored, known_text(&definition.stored));
+            object.set(Attribute::Scope, known_text(&definition.scope));
+            object.set(Attribute::Schema, definition.digest().as_deref().map(Value::text).or_else(none));
             object.schemas = definition.schemas.clone();
         }
         object
@@ -28,36 +24,46 @@ pub(super) fn definitions(store: &Store) -> Vec<Object> {
 }
 
 pub(super) fn services(store: &Store) -> Vec<Object> {
-    store.of(Resource::Service).map(|(id, stored)| stored.object(Kind::Service, id.subject())).collect()
+    store
+        .with_kind(ObjectKind::Service)
+        .filter_map(|(id, stored)| Some(stored.object(id.summary()?)))
+        .collect()
 }
 
 /// A mutating and a validating webhook often share a name. `has_all` says that neither was overlooked.
 pub(super) fn webhooks(store: &Store, has_all: bool) -> Vec<Object> {
-    let configurations = store.of(Resource::MutatingWebhooks).chain(store.of(Resource::ValidatingWebhooks));
-    let hooks = configurations.flat_map(|(id, stored)| {
-        let phase = if id.resource == Resource::MutatingWebhooks { "mutating" } else { "validating" };
-        let hooks = if let State::Webhooks(hooks) = stored.state() { &hooks[..] } else { &[] };
-        hooks.iter().map(move |(name, policy)| (name, (stored, policy, phase.to_owned())))
+    let phases = [
+        (ObjectKind::MutatingWebhookConfiguration, "mutating"),
+        (ObjectKind::ValidatingWebhookConfiguration, "validating"),
+    ];
+    let hooks = phases.into_iter().flat_map(|(kind, phase)| {
+        store.with_kind(kind).flat_map(move |(_, stored)| {
+            let hooks = if let State::Webhooks(hooks) = stored.state() { &hooks[..] } else { &[] };
+            hooks.iter().map(move |(name, policy)| (name, (stored, policy, phase)))
+        })
     });
     let objects = hooks.into_group_map().into_iter().map(|(name, alike)| {
-        let mut object = alike[0].0.object(Kind::Webhook, name.clone());
-        set(&mut object, Attribute::FailurePolicy, alike.iter().map(|(_, policy, _)| *policy));
-        if has_all {
-            set(&mut object, Attribute::Phases, alike.iter().map(|(.., phase)| phase));
-        }
+        let mut object = alike[0].0.object(ObjectId::derived(Kind::Webhook, "", name));
+        let policies = known_set(alike.iter().map(|(_, policy, _)| *policy));
+        let open = alike.iter().filter(|(_, policy, _)| *policy == "Ignore").map(|(.., phase)| phase);
+        object
+            .set(Attribute::FailsOpen, policies.as_ref().filter(|it| it.len() > 1).map(|_| Value::set(open)));
+        object.set(Attribute::FailurePolicy, policies.map(Value::Set));
+        object.set(Attribute::Phases, has_all.then(|| Value::set(alike.iter().map(|(.., phase)| phase))));
         object
     });
     objects.collect()
 }
 
-/// Where HA members differ, a flag has each of their values.
+/// Where HA members differ, a flag's value lists each of theirs.
 pub(super) fn flags(store: &Store) -> Vec<Object> {
     let flags = store
         .static_pods()
         .flat_map(|(_, stored, pod)| pod.flags.iter().map(move |(name, value)| (name, (stored, value))));
     let objects = flags.into_group_map().into_iter().map(|(name, members)| {
-        let mut object = Object::new(Kind::Flag, name.clone(), members[0].0.place.clone());
-        set(&mut object, Attribute::Value, members.iter().filter_map(|(_, value)| value.as_ref()));
+        let mut object = Object::new(ObjectId::derived(Kind::Flag, "", name), members[0].0.place.clone());
+        let values = known_set(members.iter().filter_map(|(_, value)| value.as_ref()));
+        object.set(Attribute::Value, values.map(|values| Value::text(&values.iter().join(", "))));
         object
     });
     objects.collect()

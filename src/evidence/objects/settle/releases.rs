@@ -4,73 +4,80 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::store::{Store, Stored, set};
+use super::store::{Store, Stored};
 use crate::evidence::objects::read::helm::{self, Chart};
-use crate::evidence::objects::read::resource::Resource;
 use crate::evidence::objects::read::snapshot::{Snapshot, State};
-use crate::model::{Attribute, Health, Kind, Labels, Object};
+use crate::model::{Attribute, Health, Kind, Labels, Object, ObjectId, ObjectKind, Value};
 
 #[derive(Default)]
 struct HelmRelease<'a> {
     revisions: BTreeMap<u32, &'a Stored>,
-    members: Vec<(Resource, &'a Stored, &'a Snapshot)>,
+    members: Vec<(&'a ObjectKind, &'a Stored, &'a Snapshot)>,
 }
 
 pub(super) fn all(store: &Store) -> Vec<Object> {
-    let mut releases = BTreeMap::<String, HelmRelease<'_>>::new();
+    let mut releases = BTreeMap::<ObjectId, HelmRelease<'_>>::new();
     for (id, stored) in &store.0 {
-        if let (Resource::Revision, Some((name, number))) = (id.resource, helm::revision(&id.name)) {
-            releases.entry(format!("{}/{name}", id.namespace)).or_default().revisions.insert(number, stored);
+        if let (ObjectKind::HelmRevision, Some((name, number))) = (&id.kind, helm::revision(&id.name)) {
+            releases
+                .entry(ObjectId::derived(Kind::Release, id.namespace(), name))
+                .or_default()
+                .revisions
+                .insert(number, stored);
         } else if let Some(snapshot) = &stored.snapshot
             && let Some(release) = &snapshot.labels.release
         {
-            releases.entry(release.clone()).or_default().members.push((id.resource, stored, snapshot));
+            releases
+                .entry(ObjectId::parse(Kind::Release, release))
+                .or_default()
+                .members
+                .push((&id.kind, stored, snapshot));
         }
     }
-    releases.into_iter().filter_map(|(subject, release)| release.object(subject)).collect()
+    releases.into_iter().filter_map(|(id, release)| release.object(id)).collect()
 }
 
 impl HelmRelease<'_> {
-    fn object(&self, subject: String) -> Option<Object> {
+    fn object(&self, id: ObjectId) -> Option<Object> {
         let last = self.revisions.values().next_back().copied();
         let status = match last.map(Stored::state) {
             Some(State::Revision { status }) => status.as_str(),
             _ => "",
         };
         // Uninstalling leaves CRDs behind. An operator copies annotations to what it makes.
-        let mut installed = self.members.iter().filter(|(resource, ..)| {
-            !matches!(resource, Resource::Definition | Resource::Namespace | Resource::Pod)
+        let mut installed = self.members.iter().filter(|(kind, ..)| {
+            kind.derives().is_some()
+                && !matches!(kind, ObjectKind::CustomResourceDefinition | ObjectKind::Pod)
         });
         let shown =
             last.or(installed.next().map(|(_, stored, _)| *stored)).filter(|_| status != "uninstalled")?;
 
         let listed = last.and_then(|last| last.snapshot.as_ref()).filter(|snapshot| snapshot.chart.is_some());
-        let sources = listed.map_or_else(|| self.of_own_chart(&subject), |listed| vec![listed]);
+        let sources = listed.map_or_else(|| self.own_chart_members(&id.name), |listed| vec![listed]);
         let chart = sources.iter().filter_map(|it| it.chart.as_ref()).all_equal_value().ok();
         let app_version = sources.iter().filter_map(|it| it.app_version.as_ref()).all_equal_value().ok();
 
-        let mut object = Object::new(Kind::Release, subject.clone(), shown.place.clone());
+        let mut object = Object::new(id.clone(), shown.place.clone());
         object.at = self.revisions.get(&1).and_then(|first| first.at);
         object.ready_at = self.members.iter().filter_map(|(_, stored, _)| stored.ready_at).max();
         object.labels = Labels {
-            release: Some(subject),
+            release: Some(id.path()),
             chart: chart.map(|chart| chart.name.clone()),
             ..Labels::default()
         };
-        set(&mut object, Attribute::Chart, chart.map(|chart| &chart.version));
-        set(&mut object, Attribute::App, app_version);
+        object.set(Attribute::Chart, chart.map(|chart| Value::text(&chart.version)));
+        object.set(Attribute::App, app_version.map(|version| Value::text(version)));
         object.health = self.health(status, last.is_some_and(|last| last.is_rollback));
         Some(object)
     }
 
     /// The members that come from the release's own chart, not from one that it depends on.
-    fn of_own_chart(&self, subject: &str) -> Vec<&Snapshot> {
-        let name = subject.split_once('/').map_or(subject, |(_, name)| name);
+    fn own_chart_members(&self, name: &str) -> Vec<&Snapshot> {
         // Helm does not upgrade a chart's `crds/`, and a hook's Job may be an older revision's.
-        let current = self
-            .members
-            .iter()
-            .filter(|(resource, ..)| !matches!(resource, Resource::Definition | Resource::Job));
+        let current = self.members.iter().filter(|(kind, ..)| {
+            kind.derives().is_some()
+                && !matches!(kind, ObjectKind::CustomResourceDefinition | ObjectKind::Job)
+        });
         let all =
             current.map(|(.., snapshot)| *snapshot).filter(|snapshot| snapshot.chart.is_some()).collect_vec();
         let is_namesake = |snapshot: &&Snapshot| matches!(&snapshot.chart, Some(Chart { name: chart, .. }) if chart == name);

@@ -1,13 +1,10 @@
 //! What exists at the end, from all of a run's sources.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use itertools::Itertools;
-
-use crate::evidence::objects::read::resource::{Id, Resource};
 use crate::evidence::objects::read::snapshot::{Pod, Snapshot, State};
-use crate::model::{Attribute, Kind, Object, Place};
+use crate::model::{Object, ObjectId, ObjectKind, Place, Value};
 
 /// One object of the cluster.
 #[derive(Debug, Clone, Default)]
@@ -28,45 +25,44 @@ impl Stored {
         self.snapshot.as_ref().map_or(&State::Exists, |snapshot| &snapshot.state)
     }
 
-    pub(super) fn object(&self, kind: Kind, subject: String) -> Object {
+    pub fn json(&self) -> Option<&str> {
+        self.snapshot.as_ref()?.json.as_deref()
+    }
+
+    /// The object of a run that has this one's times, place and labels.
+    pub(super) fn object(&self, id: ObjectId) -> Object {
         let labels = self.snapshot.as_ref().map(|snapshot| snapshot.labels.clone()).unwrap_or_default();
-        Object {
-            at: self.at,
-            ready_at: self.ready_at,
-            labels,
-            ..Object::new(kind, subject, self.place.clone())
-        }
+        Object { at: self.at, ready_at: self.ready_at, labels, ..Object::new(id, self.place.clone()) }
     }
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Store(pub BTreeMap<Id, Stored>);
+pub(crate) struct Store(pub BTreeMap<ObjectId, Stored>);
 
 impl Store {
-    pub fn of(&self, resource: Resource) -> impl Iterator<Item = (&Id, &Stored)> {
-        self.0.range(Id::new(resource, "", "")..).take_while(move |(id, _)| id.resource == resource)
+    pub fn with_kind(&self, kind: ObjectKind) -> impl Iterator<Item = (&ObjectId, &Stored)> {
+        self.0.range(ObjectId::new(kind.clone(), "", "")..).take_while(move |(id, _)| id.kind == kind)
     }
 
     /// Each static pod, with its name less its node's.
-    pub(super) fn static_pods(&self) -> impl Iterator<Item = (Id, &Stored, &Pod)> {
-        self.of(Resource::Pod).filter_map(|(id, stored)| match stored.state() {
+    pub(super) fn static_pods(&self) -> impl Iterator<Item = (ObjectId, &Stored, &Pod)> {
+        self.with_kind(ObjectKind::Pod).filter_map(|(id, stored)| match stored.state() {
             State::Pod(pod) if pod.is_static => {
                 let name = id.name.strip_suffix(&pod.node).and_then(|name| name.strip_suffix('-'));
-                Some((Id::new(Resource::Pod, &id.namespace, name.unwrap_or(&id.name)), stored, pod))
+                Some((ObjectId { name: name.unwrap_or(&id.name).into(), ..id.clone() }, stored, pod))
             }
             _ => None,
         })
     }
 }
 
-/// Sets an attribute to the distinct values. With none, it stays unknown.
-pub(super) fn set<'a>(
-    object: &mut Object,
-    attribute: Attribute,
-    values: impl IntoIterator<Item = &'a String>,
-) {
-    let text = values.into_iter().filter(|value| !value.is_empty()).sorted().dedup().join(", ");
-    if !text.is_empty() {
-        object.attributes.insert(attribute, text);
-    }
+/// A text, unless it is empty and so unknown.
+pub(super) fn known_text(text: &str) -> Option<Value> {
+    (!text.is_empty()).then(|| Value::text(text))
+}
+
+/// The distinct texts, unless all are empty and so unknown.
+pub(super) fn known_set<'a>(texts: impl IntoIterator<Item = &'a String>) -> Option<BTreeSet<String>> {
+    Some(texts.into_iter().filter(|text| !text.is_empty()).cloned().collect::<BTreeSet<_>>())
+        .filter(|set| !set.is_empty())
 }

@@ -5,42 +5,48 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::nodes;
-use super::store::{Store, Stored, set};
-use crate::evidence::objects::read::resource::{Id, Resource};
+use super::store::{Store, Stored, known_set};
 use crate::evidence::objects::read::snapshot::{FAILED_CREATE, Pod, Snapshot, State, Workload};
 use crate::evidence::objects::read::status::{Replicas, stated};
-use crate::model::{Attribute, Denial, Health, Kind, Object, Reason, WorkloadType};
+use crate::model::{
+    Attribute, Denial, Health, Kind, Object, ObjectId, ObjectKind, Reason, Value, WorkloadType,
+};
 
-const CONTROLLERS: [Resource; 5] =
-    [Resource::Deployment, Resource::DaemonSet, Resource::StatefulSet, Resource::CronJob, Resource::Job];
+const CONTROLLERS: [ObjectKind; 5] = [
+    ObjectKind::Deployment,
+    ObjectKind::DaemonSet,
+    ObjectKind::StatefulSet,
+    ObjectKind::CronJob,
+    ObjectKind::Job,
+];
 
 /// What can explain a workload's health.
 struct Surroundings<'a> {
     /// The pods, Jobs and events of each workload, oldest first.
-    owned: BTreeMap<Id, Vec<&'a Snapshot>>,
+    owned: BTreeMap<ObjectId, Vec<&'a Snapshot>>,
     nodes_down: BTreeSet<&'a str>,
     denials: &'a [Denial],
 }
 
 pub(super) fn all(store: &Store, denials: &[Denial]) -> Vec<Object> {
     let surroundings = Surroundings { owned: owned(store), nodes_down: nodes::down(store), denials };
-    let controlled = CONTROLLERS.iter().flat_map(|&resource| store.of(resource));
+    let controlled = CONTROLLERS.into_iter().flat_map(|kind| store.with_kind(kind));
     let mut objects = controlled.filter_map(|(id, stored)| surroundings.workload(id, stored)).collect_vec();
     let by_name = store.static_pods().map(|(id, stored, pod)| (id, (stored, pod))).into_group_map();
     objects.extend(by_name.iter().map(|(id, pods)| surroundings.static_pods(id, pods)));
     objects
         .into_iter()
-        .into_grouping_map_by(|object| object.subject.clone())
+        .into_grouping_map_by(|object| object.id.clone())
         .reduce(|first, _, other| joined(first, other))
         .into_values()
         .collect()
 }
 
-fn owned(store: &Store) -> BTreeMap<Id, Vec<&Snapshot>> {
-    let mut owned = BTreeMap::<Id, Vec<&Snapshot>>::new();
-    for (id, snapshot) in store.0.iter().filter_map(|(id, stored)| Some((id, stored.snapshot.as_ref()?))) {
-        if let Some((resource, name)) = &snapshot.owner {
-            owned.entry(Id::new(*resource, &id.namespace, name)).or_default().push(snapshot);
+fn owned(store: &Store) -> BTreeMap<ObjectId, Vec<&Snapshot>> {
+    let mut owned = BTreeMap::<ObjectId, Vec<&Snapshot>>::new();
+    for snapshot in store.0.values().filter_map(|stored| stored.snapshot.as_ref()) {
+        if let Some(owner) = &snapshot.owner {
+            owned.entry(owner.clone()).or_default().push(snapshot);
         }
     }
     owned.values_mut().for_each(|all| all.sort_by_key(|snapshot| snapshot.created));
@@ -50,11 +56,11 @@ fn owned(store: &Store) -> BTreeMap<Id, Vec<&Snapshot>> {
 /// Workloads of two types can have one name. They are one object, with the images of both and the
 /// worse health.
 fn joined(mut first: Object, other: Object) -> Object {
-    let lists =
-        [&first, &other].map(|object| object.attributes.get(&Attribute::Images).cloned().unwrap_or_default());
-    if other.workload != Some(WorkloadType::Job) {
-        let images = lists.iter().flat_map(|list| list.split(", ")).map(str::to_owned).collect_vec();
-        set(&mut first, Attribute::Images, &images);
+    if other.workload_type() != Some(WorkloadType::Job) {
+        let images =
+            [&first, &other].into_iter().filter_map(|it| it.get(Attribute::Images)).flat_map(Value::members);
+        let images = images.map(str::to_owned).collect_vec();
+        first.set(Attribute::Images, known_set(&images).map(Value::Images));
     }
     if matches!(other.health, Some(Health::Unready { .. } | Health::Failed { .. })) {
         (first.health, first.place) = (other.health, other.place);
@@ -62,39 +68,37 @@ fn joined(mut first: Object, other: Object) -> Object {
     first
 }
 
-fn object(id: &Id, stored: &Stored) -> Object {
-    let mut object = stored.object(Kind::Workload, id.subject());
-    object.workload = id.resource.sort().and_then(|(_, workload)| workload);
-    let name = object.workload.map(|workload| workload.to_string());
-    set(&mut object, Attribute::Type, &name);
+fn object(id: &ObjectId, stored: &Stored) -> Object {
+    let mut object = stored.object(ObjectId::derived(Kind::Workload, id.namespace(), &id.name));
+    object.set(Attribute::Type, id.kind.workload_type().map(Value::WorkloadType));
     object
 }
 
 impl Surroundings<'_> {
-    fn workload(&self, id: &Id, stored: &Stored) -> Option<Object> {
+    fn workload(&self, id: &ObjectId, stored: &Stored) -> Option<Object> {
         let mut object = object(id, stored);
         if let State::Workload(workload) = stored.state() {
-            set(&mut object, Attribute::Images, &workload.images);
+            object.set(Attribute::Images, known_set(&workload.images).map(Value::Images));
             let account =
                 if workload.service_account.is_empty() { "default" } else { &workload.service_account };
-            object.service_account = Some(format!("{}/{account}", id.namespace));
+            object.service_account = Some(format!("{}/{account}", id.namespace()));
             object.health = self.health(id, workload);
         }
         // A CronJob answers for its Jobs, whose names are generated.
         let is_scheduled = stored.snapshot.as_ref().is_some_and(|snapshot| snapshot.owner.is_some());
-        (id.resource != Resource::Job || (object.health.is_some() && !is_scheduled)).then_some(object)
+        (id.kind != ObjectKind::Job || (object.health.is_some() && !is_scheduled)).then_some(object)
     }
 
-    fn owned_by(&self, id: &Id) -> impl DoubleEndedIterator<Item = &State> {
+    fn owned_by(&self, id: &ObjectId) -> impl DoubleEndedIterator<Item = &State> {
         self.owned.get(id).into_iter().flatten().map(|snapshot| &snapshot.state)
     }
 
-    fn health(&self, id: &Id, workload: &Workload) -> Option<Health> {
+    fn health(&self, id: &ObjectId, workload: &Workload) -> Option<Health> {
         let failed =
             |job: &Workload| job.failure.clone().map(|reason| Health::Failed { reason: Some(reason) });
-        match id.resource {
-            Resource::Job => failed(workload),
-            Resource::CronJob => self
+        match id.kind {
+            ObjectKind::Job => failed(workload),
+            ObjectKind::CronJob => self
                 .owned_by(id)
                 .rev()
                 .find_map(|state| if let State::Workload(job) = state { Some(job) } else { None })
@@ -103,7 +107,7 @@ impl Surroundings<'_> {
         }
     }
 
-    fn readiness(&self, id: &Id, replicas: &Replicas) -> Health {
+    fn readiness(&self, id: &ObjectId, replicas: &Replicas) -> Health {
         let pods =
             self.owned_by(id).filter_map(|state| if let State::Pod(pod) = state { Some(pod) } else { None });
         let unready = pods.filter(|pod| !pod.has_ended && pod.is_ready != Some(true)).collect_vec();
@@ -145,11 +149,11 @@ impl Surroundings<'_> {
     }
 
     /// Why its pods could not be made, from the audit log or from an event.
-    fn refusal(&self, id: &Id) -> Option<Reason> {
+    fn refusal(&self, id: &ObjectId) -> Option<Reason> {
         let is_of_its_pods = |denial: &&Denial| {
             denial.resource == "pods"
-                && denial.namespace.as_ref() == Some(&id.namespace)
-                && denial.names.contains(&id.name)
+                && denial.namespace.as_deref() == id.namespace.as_deref()
+                && denial.names.iter().any(|name| **name == *id.name)
         };
         let denied =
             self.denials.iter().find(is_of_its_pods).map(|denial| stated(FAILED_CREATE, &denial.message));
@@ -160,11 +164,14 @@ impl Surroundings<'_> {
         })
     }
 
-    fn static_pods(&self, id: &Id, pods: &[(&Stored, &Pod)]) -> Object {
+    fn static_pods(&self, id: &ObjectId, pods: &[(&Stored, &Pod)]) -> Object {
         let mut object = object(id, pods[0].0);
         object.at = pods.iter().map(|(stored, _)| stored.at).min().flatten();
         object.ready_at = pods.iter().filter_map(|(stored, _)| stored.ready_at).min();
-        set(&mut object, Attribute::Images, pods.iter().flat_map(|(_, pod)| &pod.images));
+        object.set(
+            Attribute::Images,
+            known_set(pods.iter().flat_map(|(_, pod)| &pod.images)).map(Value::Images),
+        );
         let unready = pods
             .iter()
             .map(|(_, pod)| *pod)

@@ -1,0 +1,125 @@
+//! Rows about changed settings.
+
+use itertools::Itertools;
+
+use super::objects::thing;
+use super::sentence::{NAMED, Wording, components};
+use crate::compare::case::Case;
+use crate::evidence::default_value;
+use crate::model::{Expect, Field, FieldChange, Finding, ObjectChange, Right, RightsChange, Value};
+use crate::words;
+
+pub(super) fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
+    let changes = heads.iter().filter_map(|&head| Some((head, head.field_change()?))).collect_vec();
+    let objects = heads.iter().map(|head| thing(head)).unique().collect_vec();
+    let whose = words::some(&objects, NAMED);
+    let rights = heads.iter().map(|head| rights(case, head)).collect_vec();
+    let mut wording = match changes[..] {
+        _ if rights.iter().all(|rights| !rights.is_empty()) => {
+            Wording::new(format!("{}, by {whose}", in_words(&rights.concat())))
+        }
+        [(head, change), ..] if changes.iter().map(|(_, change)| change.edit()).all_equal() => {
+            one_edit(head, change, &whose).names(heads)
+        }
+        _ => {
+            let fields = words::some(changes.iter().map(|(_, change)| &change.field).unique(), NAMED);
+            let whose = if objects.len() > NAMED { components(case, heads) } else { whose };
+            let mut wording = Wording::new(format!(
+                "{} of {whose} changed: {fields}",
+                words::count(changes.len(), "setting")
+            ));
+            wording
+                .evidence
+                .extend(Some(rights.concat()).filter(|it| !it.is_empty()).map(|it| in_words(&it)));
+            wording
+        }
+    };
+    wording.evidence.extend(sources(case, heads));
+    wording
+}
+
+fn one_edit<'a>(head: &Finding, change: &FieldChange, whose: &str) -> Wording<'a> {
+    let (field, [old, new]) = (&change.field, shown(head, change));
+    let is_unreadable = |expect: &Expect| matches!(expect.value(), Some(Value::Digest(_) | Value::Hidden));
+    let is_unset = |expect: &Expect| *expect == Expect::Absent && default(head, field).is_none();
+    let summary = match (&change.old, &change.new) {
+        (before, after) if is_unset(before) && is_unreadable(after) => {
+            format!("{field} of {whose} is now set")
+        }
+        (before, _) if is_unset(before) => format!("{field} of {whose} is now set to {new}"),
+        (before, after) if is_unset(after) && is_unreadable(before) => {
+            format!("{field} of {whose} is no longer set")
+        }
+        (_, after) if is_unset(after) => format!("{field} of {whose} is no longer set, and was {old}"),
+        (before, after) if is_unreadable(before) || is_unreadable(after) => {
+            format!("{field} of {whose} has another value")
+        }
+        _ => format!("{field} of {whose} is now {new}, and was {old}"),
+    };
+    Wording::new(summary).said(old, new)
+}
+
+/// The old and the new value. A setting that is left out has its default.
+pub(super) fn shown(finding: &Finding, change: &FieldChange) -> [String; 2] {
+    [&change.old, &change.new].map(|expect| match default(finding, &change.field) {
+        Some(default) if *expect == Expect::Absent => default.to_string(),
+        _ => expect.to_string(),
+    })
+}
+
+fn default(finding: &Finding, field: &Field) -> Option<Value> {
+    let Field::Setting(path) = field else { return None };
+    default_value(&finding.object.as_ref()?.kind, path)
+}
+
+/// Who wrote the objects last, and their names in the cluster where a baseline has other ones.
+pub(super) fn sources(case: &Case<'_>, heads: &[&Finding]) -> Vec<String> {
+    let objects = heads.iter().filter_map(|head| case.object(head.object.as_ref()?)).collect_vec();
+    let names = words::some(objects.iter().filter_map(|object| object.stored_name.as_ref()).unique(), NAMED);
+    let writers = words::some(objects.iter().filter_map(|object| object.writer.as_ref()).unique(), NAMED);
+    let lines =
+        [("named", names), ("last written by", writers)].into_iter().filter(|(_, what)| !what.is_empty());
+    lines.map(|(lead, what)| format!("{lead} {what}")).collect()
+}
+
+/// The rights that came or went with a finding about a role or a binding.
+pub(super) fn rights<'a>(case: &'a Case<'_>, finding: &'a Finding) -> Vec<RightsChange<'a>> {
+    match (finding.object_change(), &finding.object) {
+        (Some(ObjectChange::Field(change)), Some(id)) => case.found.objects.rights_changed_by(id, change),
+        (Some(ObjectChange::Unexpected), Some(id)) => {
+            Vec::from_iter(case.found.objects.rights_bound_by(id, true))
+        }
+        (Some(ObjectChange::Missing(_)), Some(id)) => {
+            Vec::from_iter(case.expected.rights_bound_by(id, false))
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// As `service account shop/web may now get and list secrets`.
+pub(super) fn in_words(changes: &[RightsChange<'_>]) -> String {
+    let holder = |holder: &&str| match holder.split_once(' ') {
+        Some(("ServiceAccount", name)) => format!("service account {name}"),
+        Some((kind, name)) => format!("{} {name}", kind.to_lowercase()),
+        None => (*holder).to_owned(),
+    };
+    let right = |RightsChange { right, is_gained, holders }: &RightsChange<'_>| {
+        let (now, is_one) = (if *is_gained { "now" } else { "no longer" }, holders.len() < 2);
+        match right {
+            Right::Verbs { verbs, resource } if verbs.contains(&"*") => {
+                format!("may {now} do anything with {resource}")
+            }
+            Right::Verbs { verbs, resource } => format!("may {now} {} {resource}", words::and(verbs)),
+            Right::Role("ClusterRole cluster-admin") => {
+                format!("{} {now} cluster-admin", if is_one { "is" } else { "are" })
+            }
+            Right::Role(role) => format!("{now} {} {role}", if is_one { "has" } else { "have" }),
+        }
+    };
+    let sentences = changes.chunk_by(|a, b| a.holders == b.holders).map(|same| {
+        let who = Some(words::some(same[0].holders.iter().map(holder), NAMED)).filter(|who| !who.is_empty());
+        let rights = same.iter().sorted_by_key(|change| !change.is_gained).map(right);
+        format!("{} {}", who.as_deref().unwrap_or("whoever is given this role"), words::some(rights, NAMED))
+    });
+    sentences.take(NAMED).join("; ")
+}

@@ -1,0 +1,158 @@
+//! Reads the settings of what is installed in a cluster: every field outside `status`, less noise and
+//! credentials.
+//!
+//! [`selection`] says which objects have settings, and [`Cluster`] knows the names and addresses that differ
+//! from one cluster to the next. [`fields`] turns one object into paths and values, with the rules of the
+//! other files.
+
+mod arguments;
+mod cluster;
+mod defaults;
+mod fields;
+mod lists;
+mod noise;
+mod rights;
+mod secrecy;
+mod selection;
+#[cfg(test)]
+mod tests;
+mod values;
+mod volumes;
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+use self::cluster::Cluster;
+pub(crate) use self::defaults::default_value;
+pub(crate) use self::selection::has_settings;
+use crate::model::{FieldPath, ObjectId, ObjectKind, Value};
+
+/// The settings of one object.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Settings {
+    /// The same in every cluster: a generated name is `name-*` here.
+    pub id: ObjectId,
+    /// The object as the cluster stores it.
+    pub source: ObjectId,
+    pub fields: BTreeMap<FieldPath, Value>,
+    /// Kubernetes itself makes the object, as it does its default roles.
+    pub is_kubernetes_own: bool,
+}
+
+/// Takes the JSON text of each object of one cluster, and of its nodes. The result is sorted by id.
+pub(crate) fn read_settings(objects: &[(&ObjectId, &str)]) -> Vec<Settings> {
+    let mut objects: Vec<_> = objects.par_iter().map(|&(id, text)| Stored::parse(id, text)).collect();
+    objects.sort_by_key(|object| object.id);
+    let cluster = Cluster::new(&objects);
+    let settings = objects.par_iter().filter_map(|object| read_object(object, &cluster)).collect();
+    with_unique_ids(settings)
+}
+
+fn read_object(object: &Stored, cluster: &Cluster) -> Option<Settings> {
+    if volumes::is_provisioned(object) {
+        return volumes::read_provisioned(object, cluster);
+    }
+    if !has_settings(&object.id.kind) || selection::is_generated(object, cluster) {
+        return None;
+    }
+    let fields = fields::read_fields(object, cluster);
+    if fields.is_empty() && selection::is_in_every_namespace(object) {
+        return None;
+    }
+    let is_kubernetes_own = selection::is_kubernetes_own(object, cluster);
+    Some(Settings { id: cluster.stable_id(object), source: object.id.clone(), fields, is_kubernetes_own })
+}
+
+/// Objects whose generated names became the same are one if their settings are, and else `name-*`,
+/// `name-*#2`.
+fn with_unique_ids(mut all: Vec<Settings>) -> Vec<Settings> {
+    all.sort_by(|a, b| (&a.id, &a.fields, &a.source).cmp(&(&b.id, &b.fields, &b.source)));
+    all.dedup_by(|a, b| a.id == b.id && a.fields == b.fields);
+    for alike in all.chunk_by_mut(|a, b| a.id == b.id) {
+        for (index, settings) in alike.iter_mut().enumerate().skip(1) {
+            settings.id.name = format!("{}#{}", settings.id.name, index + 1).into();
+        }
+    }
+    all.into_iter().sorted_by(|a, b| a.id.cmp(&b.id)).dedup_by(|a, b| a.id == b.id).collect()
+}
+
+/// An object as the cluster stores it.
+struct Stored<'a> {
+    id: &'a ObjectId,
+    /// As `Deployment` or `Certificate.cert-manager.io`, which is how the tables of rules name a kind.
+    kind: String,
+    json: Json,
+}
+
+impl<'a> Stored<'a> {
+    /// Parses each top-level field apart, and keeps one that is nested too deeply as a text.
+    fn parse(id: &'a ObjectId, text: &str) -> Self {
+        let split = |text| serde_json::from_str::<BTreeMap<String, &RawValue>>(text).unwrap_or_default();
+        let parse =
+            |raw: &RawValue| serde_json::from_str(raw.get()).unwrap_or_else(|_| Json::from(raw.get()));
+        let fields = split(text).into_iter().map(|(name, raw)| {
+            if id.kind == ObjectKind::CustomResourceDefinition && name == "spec" {
+                // The rest of a CRD, and nearly all of its size, is compared as an API.
+                let kept = split(raw.get()).into_iter().filter(|(name, _)| name == "conversion");
+                (name, kept.map(|(name, raw)| (name, parse(raw))).collect())
+            } else {
+                (name, parse(raw))
+            }
+        });
+        Self { id, kind: id.kind.to_string(), json: fields.collect() }
+    }
+
+    /// The text at a JSON pointer, or an empty one.
+    fn text(&self, pointer: &str) -> &str {
+        self.json.pointer(pointer).map_or("", text)
+    }
+
+    fn label(&self, key: &str) -> Option<&str> {
+        self.json["metadata"]["labels"][key].as_str()
+    }
+
+    fn annotation(&self, key: &str) -> Option<&str> {
+        self.json["metadata"]["annotations"][key].as_str()
+    }
+
+    fn owners(&self) -> &[Json] {
+        items(&self.json["metadata"]["ownerReferences"])
+    }
+}
+
+/// Empty for anything but a string.
+fn text(json: &Json) -> &str {
+    json.as_str().unwrap_or_default()
+}
+
+/// Empty for anything but a list.
+fn items(json: &Json) -> &[Json] {
+    json.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A string, number or boolean as it would be written in YAML.
+fn scalar(json: &Json) -> Option<String> {
+    match json {
+        Json::String(text) => Some(text.clone()),
+        Json::Number(_) | Json::Bool(_) => Some(json.to_string()),
+        _ => None,
+    }
+}
+
+/// Whether a table's list of words, which are separated by spaces, has this one.
+fn is_among(word: &str, words: &str) -> bool {
+    words.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+/// A regular expression that is compiled when it is first used.
+macro_rules! pattern {
+    ($($part:literal),+ $(,)?) => {
+        std::sync::LazyLock::new(|| regex::Regex::new(concat!($($part),+)).expect("the pattern is valid"))
+    };
+}
+use pattern;
+type Pattern = std::sync::LazyLock<regex::Regex>;

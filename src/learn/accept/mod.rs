@@ -1,0 +1,265 @@
+//! Takes runs' deviations into a baseline, keeping what earlier runs taught and what people wrote.
+
+mod inventory;
+mod sample;
+mod timing;
+mod versions;
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use self::sample::{Indexed, Sample};
+use self::versions::ensure_one_version;
+use super::objects::{self, Fitting};
+use crate::Error;
+use crate::baseline::{Baseline, Document, KnownProblem};
+use crate::compare::{CompareOptions, Deviation, RunReport, judge};
+use crate::fitness::{Comparison, Purpose, ensure_fit};
+use crate::kubernetes::Component;
+use crate::model::generated::generalise;
+use crate::model::pattern::matches;
+use crate::model::{
+    Attribute, Change, Components, Count, Field, Finding, InfoReason, Key, Kind, ObjectChange, ObjectId,
+    ObjectSet, Problem, Run, Scope, Topic, Wait,
+};
+
+/// Accepting one thing can uncover another, as a new stage does its order. This many rounds settle that.
+const ROUNDS: usize = 6;
+
+pub(crate) struct Outcome {
+    /// How many rows were taken in.
+    pub taken: usize,
+    /// The summaries of those that remain, such as a missed deadline.
+    pub left: Vec<String>,
+}
+
+/// What to take in, and how.
+#[derive(Clone, Copy)]
+pub(crate) struct AcceptOptions<'a> {
+    /// With patterns here, just what one of them matches.
+    pub only: &'a [String],
+    /// What came or went may do either from now on.
+    pub is_optional: bool,
+    /// Other baselines count their times and places from its stages, so an emptied one stays.
+    pub is_shared: bool,
+    /// Takes in a run that is broken or may be incomplete.
+    pub force: bool,
+    pub compare: CompareOptions,
+}
+
+/// Gives the baseline with the runs' deviations taken in.
+pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -> Result<Baseline, Error> {
+    let scope = options.compare.scope.max(old.scope);
+    if !options.is_optional {
+        ensure_one_version(old, runs)?;
+    }
+    let is_open =
+        |report: &RunReport| report.deviations.iter().any(|row| !wanted(row, options.only).is_empty());
+    let examine = |run: &Run| {
+        let report = judge(Some(old), run, options.compare);
+        let purpose = Purpose::Accept { force: options.force };
+        ensure_fit(run, scope, purpose, &[Comparison::new(old, &report)]).map(|()| is_open(&report))
+    };
+    let mut are_open: Vec<bool> =
+        runs.par_iter().map(examine).collect::<Vec<_>>().into_iter().try_collect()?;
+
+    let (mut baseline, sample) = (old.clone(), Sample::new(runs));
+    let mut components = Components::of_runs(runs);
+    old.name_components(&mut components);
+    let common = objects::common_objects(&runs.iter().collect_vec(), &components, false);
+    for _ in 0..ROUNDS {
+        let previous = baseline.clone();
+        for (own, _) in sample.runs.iter().zip(&are_open).filter(|(_, is_open)| **is_open) {
+            let report = judge(Some(&baseline), own.run, options.compare);
+            if is_open(&report) {
+                baseline = baseline.changed(|baseline| {
+                    Acceptor {
+                        baseline,
+                        run: own.run,
+                        own,
+                        sample: &sample,
+                        report: &report,
+                        scope,
+                        options,
+                    }
+                    .take();
+                    take_objects(baseline, &common, &report, options);
+                });
+            }
+        }
+        if baseline == previous {
+            break;
+        }
+        are_open =
+            runs.par_iter().map(|run| is_open(&judge(Some(&baseline), run, options.compare))).collect();
+    }
+    Ok(baseline)
+}
+
+impl Outcome {
+    /// What a change of baseline does to the rows that were asked for.
+    pub fn of(old: &Baseline, new: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -> Self {
+        let [before, after] = [old, new].map(|baseline| {
+            let rows =
+                runs.par_iter().flat_map_iter(|run| judge(Some(baseline), run, options.compare).deviations);
+            rows.filter(|row| !wanted(row, options.only).is_empty()).collect::<Vec<_>>()
+        });
+        let remaining: HashSet<_> = after.iter().map(Deviation::identity).collect();
+        let taken = before
+            .iter()
+            .map(Deviation::identity)
+            .filter(|row| !remaining.contains(row))
+            .collect::<HashSet<_>>()
+            .len();
+        let left = after.iter().unique_by(|row| row.identity()).map(|row| row.summary.clone()).collect();
+        Self { taken, left }
+    }
+}
+
+/// The findings of a row to take in. What is waived is a person's decision, and stays as it is.
+fn wanted<'a>(row: &'a Deviation, only: &[String]) -> Vec<&'a Finding> {
+    let is_asked = |finding: &Finding| {
+        let component = finding.kind().and_then(|kind| kind.addon(finding.subject()));
+        let named = format!("{} {}", finding.key.topic, finding.subject());
+        let new = match &finding.change {
+            Change::Renamed { to: new, .. } | Change::Replaced { new, .. } => Some(new.as_str()),
+            _ => None,
+        };
+        let names = [
+            Some(finding.subject()),
+            new,
+            Some(&named),
+            row.stage.as_deref(),
+            component.as_ref().map(Component::name),
+        ];
+        only.is_empty()
+            || only.iter().any(|pattern| names.iter().flatten().any(|name| matches(pattern, name)))
+    };
+    let is_open = |finding: &&Finding| {
+        let is_routine = finding.outage().is_some_and(|outage| outage.is_routine);
+        // Its count would pass a deletion from then on.
+        let is_reinstall = matches!(finding.change, Change::Count { is_reinstall: true, .. });
+        finding.waiver.is_none() && !is_routine && !is_reinstall
+    };
+    let is_whole = row.heads().iter().all(is_asked);
+    row.findings.iter().filter(is_open).filter(|finding| is_whole || is_asked(finding)).collect()
+}
+
+/// `common` is what all the runs that are being accepted have in common.
+fn take_objects(baseline: &mut Document, common: &ObjectSet, report: &RunReport, options: AcceptOptions<'_>) {
+    let difference = |finding: &Finding| {
+        let field: Option<Field> = match finding.object_change()? {
+            ObjectChange::Field(change) => Some(change.field.clone()),
+            ObjectChange::Idle => Some(Attribute::Ready.into()),
+            // The baseline has not looked there, so it cannot require what is there.
+            ObjectChange::Unexpected if finding.info_reason == Some(InfoReason::Untaught) => return None,
+            ObjectChange::Missing(_) | ObjectChange::Unexpected => None,
+            // That is for mending, or else for a person to excuse.
+            ObjectChange::Health(_) => return None,
+        };
+        Some((finding.key.clone(), field))
+    };
+    let findings = report.deviations.iter().flat_map(|row| wanted(row, options.only));
+    let differences: HashSet<_> = findings.filter_map(difference).collect();
+    // The runs may have a pattern in common where this one has a generated name.
+    let patterns = differences.iter().filter(|(_, field)| field.is_none());
+    let patterns: HashSet<_> =
+        patterns.filter_map(|(key, _)| Some(Key::new(key.topic, &generalise(&key.subject)?))).collect();
+    let is_wanted = |id: &ObjectId, field: Option<&Field>| {
+        differences.contains(&(id.into(), field.cloned()))
+            || (field.is_none() && patterns.contains(&id.into()))
+    };
+    objects::fit(
+        baseline,
+        common,
+        if options.is_optional { Fitting::Widen } else { Fitting::Replace },
+        is_wanted,
+    );
+}
+
+struct Acceptor<'a> {
+    baseline: &'a mut Document,
+    run: &'a Run,
+    own: &'a Indexed<'a>,
+    /// All the runs being accepted. What only some have becomes optional.
+    sample: &'a Sample<'a>,
+    report: &'a RunReport,
+    scope: Scope,
+    options: AcceptOptions<'a>,
+}
+
+impl Acceptor<'_> {
+    fn take(&mut self) {
+        let (mut added, stages) = (Vec::new(), self.baseline.stages.clone());
+        for row in &self.report.deviations {
+            for finding in wanted(row, self.options.only) {
+                let subject = finding.subject();
+                match (&finding.change, finding.key.topic) {
+                    (Change::Disagreed { .. } | Change::Unseen(_) | Change::Object(_), _) => {}
+                    (_, Topic::Milestone(Kind::Admission)) => self.plugin(subject),
+                    (Change::Replaced { .. }, Topic::Address) => self.address(subject),
+                    (Change::Replaced { new, .. }, Topic::Milestone(Kind::Version)) => self.version(new),
+                    (Change::Replaced { .. }, Topic::Gates) => {
+                        self.baseline.feature_gates =
+                            Some(self.run.feature_gates.iter().sorted().cloned().collect());
+                    }
+                    (Change::Restart(_) | Change::NotRestarted { .. }, _) => self.restarts(),
+                    (Change::Replaced { .. }, _) => {
+                        self.baseline.service_cidrs = self
+                            .run
+                            .of(Kind::ServiceCidr)
+                            .map(|range| range.subject.clone())
+                            .sorted()
+                            .collect()
+                    }
+                    (Change::Missing | Change::ByDefault { is_added: false }, topic) => {
+                        topic.kind().into_iter().for_each(|kind| self.remove(kind, subject))
+                    }
+                    (Change::Unexpected | Change::ByDefault { is_added: true }, topic) => {
+                        added.extend(topic.kind().map(|kind| {
+                            (kind, subject, row.findings.iter().all(|it| it.info_reason.is_some()))
+                        }))
+                    }
+                    (Change::Renamed { to, is_generated }, topic) => topic
+                        .kind()
+                        .into_iter()
+                        .for_each(|kind| self.rename(kind, subject, to, *is_generated)),
+                    (Change::Count { found, .. }, _) => self.widen_count(subject, *found),
+                    (Change::Slow { wait: Wait::Whole, .. }, _) => self.widen_all_times(),
+                    (Change::Slow { took, .. }, _) => self.widen_time(subject, *took),
+                    (Change::Order { .. }, _) => self.reorder(subject),
+                    (Change::Problem(problem), _) => self.problem(problem),
+                    // What a stop left out is among its effects.
+                    (Change::StoppedEarly { .. } | Change::Moved { .. }, _) => {}
+                    // A person wrote the deadline, and a run that shows the rest is refused.
+                    (Change::Late { .. } | Change::Overdue { .. }, _) => {}
+                    (Change::NeverServed(_) | Change::Incomplete(_), _) => {}
+                }
+            }
+        }
+        self.add(&added);
+        if !self.options.is_shared {
+            self.drop_emptied_stages(&stages);
+        }
+    }
+
+    fn restarts(&mut self) {
+        let found = self.sample.runs.iter().map(|own| Count::of(own.run.graceful_restarts()));
+        let kept = self.options.is_optional.then(|| self.baseline.restarts.unwrap_or(Count::of(0)));
+        self.baseline.restarts = found.chain(kept).reduce(Count::union);
+    }
+
+    fn problem(&mut self, problem: &Problem) {
+        let Some(mut new) = KnownProblem::of(problem) else { return };
+        match self.baseline.known_problems.iter_mut().find(|known| known.describes(problem)) {
+            Some(known) => known.times = known.times.union(new.times),
+            None => {
+                // The earlier runs did not have it.
+                new.times.min = 0;
+                self.baseline.known_problems.push(new);
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The runs that are being accepted, indexed so that the cost grows only with their size.
+
+use std::cell::RefCell;
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+use crate::model::pattern::SubjectIndex;
+use crate::model::{Kind, Milestone, Run};
+
+pub(super) struct Indexed<'a> {
+    pub run: &'a Run,
+    index: SubjectIndex<'a, &'a Milestone>,
+}
+
+impl<'a> Indexed<'a> {
+    /// The first milestone with this name, or that fits this pattern.
+    pub fn find(&self, kind: Kind, subject: &str) -> Option<&'a Milestone> {
+        self.index.matching(kind, subject).min_by_key(|milestone| milestone.at)
+    }
+}
+
+pub(super) struct Sample<'a> {
+    pub runs: Vec<Indexed<'a>>,
+    counted: RefCell<HashMap<(Kind, String), usize>>,
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(runs: &'a [Run]) -> Self {
+        let index = |run: &'a Run| {
+            let milestones = run
+                .milestones
+                .iter()
+                .map(|milestone| (milestone.kind, milestone.subject.as_str(), milestone));
+            Indexed { run, index: SubjectIndex::new(milestones) }
+        };
+        Self { runs: runs.par_iter().map(index).collect(), counted: RefCell::default() }
+    }
+
+    /// How many runs have this.
+    pub fn count(&self, kind: Kind, subject: &str) -> usize {
+        let has = |own: &&Indexed<'_>| match kind {
+            Kind::Admission => own.run.loads(subject),
+            _ => own.find(kind, subject).is_some(),
+        };
+        *self
+            .counted
+            .borrow_mut()
+            .entry((kind, subject.to_owned()))
+            .or_insert_with(|| self.runs.iter().filter(has).count())
+    }
+}

@@ -1,0 +1,134 @@
+//! Accepting when things happen: new stages, their order and their times.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::Acceptor;
+use crate::baseline::{Entry, Stage};
+use crate::learn::fresh::stages::stage_name;
+use crate::model::thresholds::STAGE_GAP;
+use crate::model::{Components, Kind, Milestone, Takes};
+
+impl Acceptor<'_> {
+    /// The times of a stage's first and last milestone in this run.
+    fn span(&self, index: usize) -> Option<(Duration, Duration)> {
+        let timed = self.baseline.stages[index].lists.entries().filter(|entry| entry.kind.is_timed());
+        let times = timed.filter_map(|entry| Some(self.own.find(entry.kind, entry.subject)?.at));
+        times.chain(self.run.served_at().filter(|_| index == 0)).minmax().into_option()
+    }
+
+    /// Puts each burst of new things into the stage that it overlaps, or into a stage of its own.
+    pub(super) fn place(&mut self, added: &[&Milestone]) {
+        let mut components = Components::of_runs([self.run]);
+        self.baseline.name_components(&mut components);
+        let mut spans = (0..self.baseline.stages.len()).map(|index| self.span(index)).collect_vec();
+        for burst in added.chunk_by(|a, b| components.is_one_install(a, b)) {
+            let (first, last) = (burst[0].at, burst[burst.len() - 1].at);
+            let entries = burst.iter().map(|milestone| self.entry(milestone)).collect_vec();
+            let overlaps = |span: &Option<(Duration, Duration)>| {
+                span.is_some_and(|(from, to)| first < to + STAGE_GAP && from < last + STAGE_GAP)
+            };
+            let index = spans.iter().skip(1).position(overlaps).map(|at| at + 1).unwrap_or_else(|| {
+                let (before, ended) = spans
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, span)| Some((index, span.as_ref()?.1)))
+                    .rfind(|(_, end)| *end <= first)
+                    .unwrap_or_default();
+                let stage = Stage {
+                    name: stage_name(&entries, &self.baseline.stages, &components),
+                    takes: Some(Takes::single(last - ended)),
+                    learned_from: Some(1),
+                    ..Stage::default()
+                };
+                self.baseline.stages.insert(before + 1, stage);
+                spans.insert(before + 1, None);
+                before + 1
+            });
+            spans[index] =
+                Some(spans[index].map_or((first, last), |(from, to)| (from.min(first), to.max(last))));
+            entries.into_iter().for_each(|entry| self.baseline.stages[index].lists.insert(entry));
+        }
+    }
+
+    pub(super) fn widen_time(&mut self, name: &str, took: Duration) {
+        if let Some(stage) = self.baseline.stages.iter_mut().find(|stage| stage.name == name) {
+            stage.takes = stage.takes.map(|takes| takes.union(Takes::of(took)));
+        }
+    }
+
+    pub(super) fn widen_all_times(&mut self) {
+        let titles = self.baseline.stage_titles();
+        for (stage, title) in self.baseline.stages.iter_mut().zip(titles) {
+            let took =
+                self.report.stages.iter().find(|timed| timed.name == title).and_then(|timed| timed.took);
+            stage.takes = stage.takes.map(|takes| took.map_or(takes, |took| takes.union(Takes::of(took))));
+        }
+    }
+
+    /// Moves a stage to where this run has it.
+    pub(super) fn reorder(&mut self, name: &str) {
+        let Some(from) =
+            self.baseline.stages.iter().position(|stage| stage.name == name).filter(|&index| index > 0)
+        else {
+            return;
+        };
+        let Some((begins, _)) = self.span(from) else { return };
+        let stage = self.baseline.stages.remove(from);
+        let before = (0..self.baseline.stages.len())
+            .rfind(|&index| self.span(index).is_some_and(|(first, _)| first <= begins));
+        self.baseline.stages.insert(before.unwrap_or(0) + 1, stage);
+    }
+
+    /// A stage that lost all its entries goes and leaves its time to the next, unless a person named it.
+    pub(super) fn drop_emptied_stages(&mut self, before: &[Stage]) {
+        if !self.baseline.stages.iter().skip(1).any(|stage| stage.lists.is_empty()) {
+            return;
+        }
+        let mut components = Components::of_runs([self.run]);
+        components.split_namespaces(
+            before.iter().map(|stage| stage.lists.of(Kind::Service).map(|entry| entry.subject)),
+        );
+        let goes = |stage: &Stage| {
+            stage.lists.is_empty()
+                && before.iter().any(|old| old.name == stage.name && has_learned_name(old, &components))
+        };
+        while let Some(index) = self.baseline.stages.iter().skip(1).position(goes) {
+            let gone = self.baseline.stages.remove(index + 1);
+            if let (Some(gone), Some(Some(next))) =
+                (gone.takes, self.baseline.stages.get_mut(index + 1).map(|next| &mut next.takes))
+            {
+                next.max += gone.max;
+            }
+        }
+    }
+}
+
+/// Whether every word of a stage's name is one that `learn` makes from its entries, as in
+/// `Cilium + CoreDNS + 2 more`, `shop (CRDs)` or `shop 2`. Baselines may also join such names with commas.
+fn has_learned_name(stage: &Stage, components: &Components) -> bool {
+    let entries = stage.lists.entries().collect_vec();
+    let (name, detail) = match stage.name.strip_suffix(')').and_then(|name| name.rsplit_once(" (")) {
+        Some((name, detail)) => (name, Some(detail)),
+        None => (stage.name.as_str(), None),
+    };
+    let is_detail = |detail: &str| {
+        ["CRDs", "service", "services"].contains(&detail)
+            || matches!(entries[..], [only] if only.subject.ends_with(detail))
+    };
+    let is_component = |part: &str| {
+        let of =
+            |entry: &Entry<'_>| [components.of(entry.kind, entry.subject), entry.kind.addon(entry.subject)];
+        entries.iter().flat_map(of).flatten().any(|component| component.name() == part)
+    };
+    let is_number = |text: &str| text.parse::<u32>().is_ok();
+    let is_part = |part: &str| {
+        is_component(part)
+            || part.strip_suffix(" more").is_some_and(is_number)
+            || part.rsplit_once(' ').is_some_and(|(part, number)| is_number(number) && is_component(part))
+    };
+    let mut parts =
+        name.split(" + ").flat_map(|parts| parts.split(", ")).flat_map(|parts| parts.split(" and "));
+    detail.is_none_or(is_detail) && parts.all(is_part)
+}

@@ -1,0 +1,145 @@
+//! Learns what runs add to a baseline, or lack of it.
+
+use hashbrown::{HashMap, HashSet};
+use itertools::Itertools;
+
+use super::objects::{self, Fitting};
+use super::update;
+use crate::baseline::{Baseline, BaselineFile, Document, Entry, Names, Stage, combine};
+use crate::compare::{CompareOptions, compare};
+use crate::model::pattern::is_pattern;
+use crate::model::pattern::matches;
+use crate::model::{Change, Components, Count, Kind, Run, Takes, Topic};
+
+/// What the `file`, which only extends others so far, must say to fit the runs that `learned` was learned from.
+pub(crate) fn extend(file: &BaselineFile, learned: &Baseline, runs: &[Run]) -> Document {
+    let mut whole = Document::clone(&file.baseline);
+    drop_absent(&mut whole, learned);
+    let news = news(&whole, learned);
+    combine(&mut whole, &news);
+    let mut components = Components::of_runs(runs);
+    learned.name_components(&mut components);
+    whole.name_components(&mut components);
+    let knows_faults = learned.all_objects().any(|(_, listed)| listed.may_fail());
+    let common = objects::common_objects(&runs.iter().collect_vec(), &components, knows_faults);
+    objects::fit(&mut whole, &common, Fitting::Replace, |_, _| true);
+    drop_contradicted(&mut whole, learned, runs);
+    file.layer_for(&update(whole, file, learned, runs))
+}
+
+/// Finds the entry of a baseline that has a subject, by its name or by a pattern.
+struct Listing<'a> {
+    named: HashMap<(Kind, &'a str), (Option<usize>, Entry<'a>)>,
+    patterns: Vec<(Option<usize>, Entry<'a>)>,
+}
+
+impl<'a> Listing<'a> {
+    fn of(document: &'a Document) -> Self {
+        let required = document.required().map(|(stage, entry)| (Some(stage), entry));
+        let all = document.optional.lists.entries().map(|entry| (None, entry)).chain(required).collect_vec();
+        Self {
+            named: all
+                .iter()
+                .map(|&(stage, entry)| ((entry.kind.family(), entry.subject), (stage, entry)))
+                .collect(),
+            patterns: all.into_iter().rev().filter(|(_, entry)| is_pattern(entry.subject)).collect(),
+        }
+    }
+
+    /// With its stage, unless it is optional.
+    fn find(&self, wanted: Entry<'_>) -> Option<(Option<usize>, Entry<'a>)> {
+        let family = wanted.kind.family();
+        let fits = |(_, entry): &&(_, Entry<'_>)| {
+            entry.kind.family() == family && matches(entry.subject, wanted.subject)
+        };
+        self.named.get(&(family, wanted.subject)).or_else(|| self.patterns.iter().find(fits)).copied()
+    }
+}
+
+/// Takes out what is required and that no run has, as far as the runs can show. A stage goes with its add-on.
+fn drop_absent(whole: &mut Document, learned: &Baseline) {
+    let is_absent = |entry: Entry<'_>| {
+        let is_it =
+            |own: Entry<'_>| own.kind.family() == entry.kind.family() && matches(entry.subject, own.subject);
+        is_pattern(entry.subject) && !learned.entries().any(is_it)
+    };
+    let named: HashSet<_> = learned.entries().map(|entry| (entry.kind.family(), entry.subject)).collect();
+    let kinds = whole.entries().map(|entry| entry.kind).unique();
+    let shown: HashSet<_> =
+        kinds.filter(|&kind| learned.scope.covers(kind) && learned.can_show(kind)).collect();
+    let is_timed = |stage: &Stage| stage.lists.entries().any(|entry| entry.kind.is_timed());
+    let mut is_first = true;
+    whole.stages.retain_mut(|stage| {
+        let was_an_install = !std::mem::take(&mut is_first) && is_timed(stage);
+        stage.lists.retain(|entry| {
+            let is_there = named.contains(&(entry.kind.family(), entry.subject))
+                || (is_pattern(entry.subject) && !is_absent(entry));
+            is_there || !shown.contains(&entry.kind)
+        });
+        !was_an_install || is_timed(stage)
+    });
+    for (name, chain) in whole.admission.chains_mut() {
+        chain.retain(|plugin| learned.admission.chain(name).contains(plugin));
+    }
+}
+
+/// The learned baseline as a layer: without what the base has alike, and with the base's names for its stages.
+fn news(base: &Document, learned: &Baseline) -> Document {
+    let listing = Listing::of(base);
+    let mut news = Document::clone(learned);
+    // `update` sees to these.
+    news.known_problems.clear();
+    if learned.kubernetes.iter().all(|version| base.expects(version)) {
+        news.kubernetes = Names::default();
+    }
+    news.optional.lists.retain(|entry| match listing.find(entry) {
+        Some((stage, listed)) => stage.is_some() && listed.subject == entry.subject,
+        None => true,
+    });
+    for (_, chain) in news.admission.chains_mut() {
+        chain.retain(|plugin| !base.allows(Kind::Admission, plugin));
+    }
+
+    news.retain_objects(|_, _| false);
+
+    let homes = base.stages.iter().map(|stage| Stage { name: stage.name.clone(), ..Stage::default() });
+    news.stages = homes.collect();
+    let mut previous = None;
+    for (index, stage) in learned.stages.iter().enumerate() {
+        let shared = stage
+            .lists
+            .entries()
+            .filter(|entry| entry.kind.is_timed())
+            .filter_map(|entry| listing.find(entry)?.0);
+        let namesake = || news.stages.iter().position(|other| other.name == stage.name);
+        let home =
+            if index == 0 && !base.stages.is_empty() { Some(0) } else { shared.max().or_else(namesake) };
+        let home = home.unwrap_or_else(|| {
+            let (name, takes) = (stage.name.clone(), stage.takes.map(|_| Takes::default()));
+            news.stages.push(Stage { name, after: previous.clone(), takes, ..Stage::default() });
+            news.stages.len() - 1
+        });
+        previous = Some(news.stages[home].name.clone());
+        let unlisted = stage.lists.entries().filter(|&entry| listing.find(entry).is_none());
+        unlisted.for_each(|entry| news.stages[home].lists.insert(entry));
+    }
+    news
+}
+
+/// Takes out the addresses and ranges that the runs do not all have, and gives it their gates and restarts.
+fn drop_contradicted(whole: &mut Document, learned: &Baseline, runs: &[Run]) {
+    let report = compare(Some(&whole.clone().into()), runs, CompareOptions::default());
+    for finding in
+        report.deviations().flat_map(|row| &row.findings).filter(|finding| finding.waiver.is_none())
+    {
+        match (&finding.change, finding.key.topic) {
+            (Change::Replaced { .. }, Topic::Address) => _ = whole.addresses.remove(finding.subject()),
+            (Change::Replaced { .. }, Topic::Milestone(Kind::ServiceCidr)) => whole.service_cidrs.clear(),
+            (Change::Replaced { .. }, Topic::Gates) => whole.feature_gates.clone_from(&learned.feature_gates),
+            (Change::Restart(_) | Change::NotRestarted { .. }, _) => {
+                whole.restarts = learned.restarts.or(Some(Count::of(0)));
+            }
+            _ => {}
+        }
+    }
+}

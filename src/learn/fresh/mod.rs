@@ -1,0 +1,332 @@
+//! Makes a baseline from healthy runs. The result does not depend on their order.
+
+mod likeness;
+pub(super) mod stages;
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use itertools::Itertools;
+use strum::VariantArray;
+
+use self::likeness::ensure_alike;
+use self::stages::Required;
+use super::objects::{self, Fitting};
+use crate::baseline::{Baseline, Document, Entry, KnownProblem, Names};
+use crate::fitness::lasts_to_the_end;
+use crate::model::generated::patterns_for;
+use crate::model::thresholds::ENOUGH_RUNS;
+use crate::model::values::Time;
+use crate::model::{
+    Components, Count, Datastore, Evidence, Kind, Milestone, Problem, ProblemKind, Run, Scope,
+};
+use crate::{Error, words};
+
+/// How to learn.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct LearnOptions {
+    /// What reports will call the baseline.
+    pub name: String,
+    /// Restarts of an existing cluster are learned as [`Scope::Restart`] whatever this says.
+    pub scope: Scope,
+    /// The window with which the runs were read, to be kept in the baseline.
+    pub window: Option<Duration>,
+    /// Learns from runs however unlike they are, even if some stopped earlier or have fewer sources.
+    pub allow_mixed: bool,
+    /// Patterns for the objects, aggregated APIs and requests that may be failing at a run's end.
+    /// The baseline lists those faults as known.
+    pub allow_broken: Vec<String>,
+    /// Otherwise a run that has a fault fails the baseline that was learned from it.
+    pub(crate) writes_faults_as_known: bool,
+}
+
+/// A new baseline, and where it is weaker than one might think.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Learned {
+    /// The baseline.
+    pub baseline: Baseline,
+    /// What became optional or excused, and because of which runs.
+    pub notes: Vec<String>,
+}
+
+/// One thing, as each run has it.
+type Presence<'a> = BTreeMap<(Kind, String), Vec<Option<&'a Milestone>>>;
+
+/// The scope that was asked for, unless all runs are restarts of an existing cluster.
+pub(crate) fn scope_to_learn(runs: &[Run], asked: Scope) -> Scope {
+    let are_restarts = runs.iter().all(|run| run.datastore == Datastore::Existing);
+    if are_restarts { Scope::Restart } else { asked }
+}
+
+/// Learns what the runs have in common. The caller has made sure that they are fit for it.
+pub(crate) fn learn_unchecked(runs: &[Run], options: &LearnOptions) -> Result<Learned, Error> {
+    let scope = scope_to_learn(runs, options.scope);
+    let runs = runs
+        .iter()
+        .sorted_by_key(|run| (run.fingerprint, &run.name))
+        .dedup_by(|a, b| a.fingerprint == b.fingerprint)
+        .collect_vec();
+    if runs.is_empty() {
+        return Err(Error::unfit(&options.name, "there is no run to learn from"));
+    }
+    let all = runs;
+    let runs = with_the_fullest_milestones(&all);
+    let presence = presence(&runs, scope);
+    let timed =
+        |run: usize| presence.iter().filter(move |((kind, _), seen)| kind.is_timed() && seen[run].is_some());
+    let subjects = (0..runs.len())
+        .map(|run| timed(run).map(|((_, subject), _)| subject.as_str()).collect())
+        .collect_vec();
+    ensure_alike(&runs, &subjects, scope, options.allow_mixed)?;
+
+    let mut baseline = Document::empty(&options.name);
+    baseline.learned_from = u32::try_from(all.len()).ok();
+    // A later run need not have a source that a golden one lacked.
+    baseline.evidence =
+        Evidence::VARIANTS.iter().copied().filter(|&it| runs.iter().all(|run| run.has_any(&[it]))).collect();
+    if baseline.evidence == [Evidence::Log] {
+        baseline.evidence.clear();
+    }
+    baseline.scope = scope;
+    baseline.window = options.window.map(Time);
+    let mut learner = Learner { runs: &runs, baseline, notes: Vec::new(), lacked: BTreeMap::new() };
+    if scope != options.scope {
+        learner.notes.push("the runs are restarts of an existing cluster, or later HA members, so the baseline has `scope: restart`".to_owned());
+    }
+    let components = Components::of_runs(all.iter().copied());
+    learner.version();
+    learner.admission();
+    learner.feature_gates();
+    learner.stages(&presence, &components);
+    if scope == Scope::Full {
+        learner.service_range(&presence);
+        learner.restarts();
+    }
+    learner.problems(options.writes_faults_as_known);
+    let common = objects::common_objects(&all, &components, options.writes_faults_as_known);
+    objects::fit(&mut learner.baseline, &common, Fitting::Replace, |_, _| true);
+    if !common.objects.is_empty() {
+        learner.baseline.set_coverage(&common.coverage);
+    }
+    learner.notes.extend(objects::notes(&common));
+    Ok(learner.finish())
+}
+
+/// A run with no log would make optional all that only a log shows, so it teaches only its objects.
+fn with_the_fullest_milestones<'a>(runs: &[&'a Run]) -> Vec<&'a Run> {
+    runs.iter().copied().max_set_by_key(|run| (run.has_any(&[Evidence::Log]), run.from_start))
+}
+
+fn presence<'a>(runs: &[&'a Run], scope: Scope) -> Presence<'a> {
+    let patterns = patterns_for(
+        runs.iter().map(|run| run.of(Kind::Service).map(|service| service.subject.as_str()).collect()),
+    );
+    let mut presence = Presence::new();
+    for (index, run) in runs.iter().enumerate() {
+        let is_listed = |kind: Kind| scope.covers(kind) && kind.is_staged() && run.can_show(kind);
+        for milestone in run.milestones.iter().filter(|milestone| is_listed(milestone.kind)) {
+            let subject = patterns.get(milestone.subject.as_str()).unwrap_or(&milestone.subject);
+            let seen = presence
+                .entry((milestone.kind.family(), subject.clone()))
+                .or_insert_with(|| vec![None; runs.len()]);
+            seen[index].get_or_insert(milestone);
+        }
+    }
+    presence
+}
+
+struct Learner<'a> {
+    runs: &'a [&'a Run],
+    baseline: Document,
+    notes: Vec<String>,
+    /// What became optional, by the runs that lack it.
+    lacked: BTreeMap<Vec<&'a str>, Vec<String>>,
+}
+
+impl<'a> Learner<'a> {
+    fn note_optional(&mut self, what: String, has: impl Fn(usize) -> bool) {
+        let lacking = (0..self.runs.len())
+            .filter(|&run| !has(run))
+            .map(|run| self.runs[run].name.as_str())
+            .sorted()
+            .collect();
+        self.lacked.entry(lacking).or_default().push(what);
+    }
+
+    fn version(&mut self) {
+        let versions = self
+            .runs
+            .iter()
+            .filter_map(|run| Some((run.release()?, run.version.clone()?)))
+            .sorted()
+            .dedup()
+            .collect_vec();
+        let by_series = versions.chunk_by(|(a, _), (b, _)| a.series() == b.series());
+        let newest = by_series.filter_map(|patches| Some(patches.last()?.1.clone())).collect_vec();
+        if versions.len() > newest.len() {
+            let (count, kept) = (versions.len(), newest.join(" and "));
+            self.notes.push(format!("the runs have {count} versions; the baseline has the newest, {kept}"));
+        }
+        self.baseline.kubernetes = Names(newest);
+    }
+
+    fn restarts(&mut self) {
+        let restarts = self.runs.iter().map(|run| Count::of(run.graceful_restarts())).reduce(Count::union);
+        self.baseline.restarts = restarts.filter(|restarts| restarts.max > 0);
+        if let Some(restarts) = self.baseline.restarts {
+            self.notes.push(format!("the apiserver is restarted gracefully on the way up, so the baseline has `restarts: {restarts}`"));
+        }
+    }
+
+    fn feature_gates(&mut self) {
+        let logged = self.runs.iter().filter(|run| run.shows_a_start());
+        let gates = logged.map(|run| run.feature_gates.iter().sorted().cloned().collect_vec());
+        self.baseline.feature_gates = gates.into_iter().all_equal_value().ok();
+    }
+
+    fn admission(&mut self) {
+        let plugins = self
+            .runs
+            .iter()
+            .flat_map(|run| run.of(Kind::Admission))
+            .flat_map(Milestone::values)
+            .sorted()
+            .dedup();
+        let (runs, optional) = (
+            self.runs,
+            plugins.filter(|plugin| !self.runs.iter().all(|run| run.loads(plugin))).cloned().collect_vec(),
+        );
+        for plugin in &optional {
+            self.note_optional(format!("plugin {plugin}"), |run| runs[run].loads(plugin));
+        }
+        for (name, chain) in self.baseline.admission.chains_mut() {
+            let loaded = runs[0]
+                .of(Kind::Admission)
+                .filter(|loaded| loaded.subject == name)
+                .flat_map(Milestone::values);
+            *chain = loaded.filter(|plugin| !optional.contains(plugin)).cloned().collect();
+        }
+        optional
+            .iter()
+            .for_each(|plugin| self.baseline.optional.lists.push(Entry::new(Kind::Admission, plugin)));
+    }
+
+    fn stages(&mut self, presence: &Presence<'_>, components: &Components) {
+        let mut required = Vec::new();
+        for ((family, subject), seen) in presence {
+            let counted = seen
+                .iter()
+                .zip(self.runs)
+                .filter_map(|(seen, run)| Some(seen.filter(|_| run.has_counts())?.count));
+            let count = counted
+                .map(Count::of)
+                .reduce(Count::union)
+                .filter(|_| self.baseline.scope == Scope::Full)
+                .unwrap_or(Count::ANY);
+            let kind = seen.iter().flatten().map(|milestone| milestone.kind).max().unwrap_or(*family);
+            let entry = Entry { kind, subject, count };
+            match seen.iter().map(|seen| seen.map(|milestone| milestone.at)).collect() {
+                Some(times) => required.push(Required { entry, times }),
+                None => {
+                    self.baseline.optional.lists.push(Entry { count: Count::ANY, ..entry });
+                    self.note_optional(format!("{kind} {subject}"), |run| seen[run].is_some());
+                }
+            }
+        }
+        let served = self.runs.iter().map(|run| run.served_at().unwrap_or_default()).collect_vec();
+        self.baseline.stages = stages::divide(&required, &served, components);
+    }
+
+    fn service_range(&mut self, presence: &Presence<'_>) {
+        let ranges = self
+            .runs
+            .iter()
+            .map(|run| run.of(Kind::ServiceCidr).map(|range| range.subject.clone()).sorted().collect_vec());
+        match ranges.filter(|ranges| !ranges.is_empty()).unique().at_most_one() {
+            Ok(ranges) => self.baseline.service_cidrs = ranges.unwrap_or_default(),
+            Err(_) => self
+                .notes
+                .push("the runs have different service ranges, so the range is not checked".to_owned()),
+        }
+        let address = |seen: &[Option<&Milestone>]| {
+            seen.iter()
+                .map(|seen| seen.and_then(|service| service.values().first()))
+                .all_equal_value()
+                .ok()
+                .flatten()
+                .cloned()
+        };
+        let first =
+            presence.get(&(Kind::Service, "default/kubernetes".to_owned())).and_then(|seen| address(seen));
+        for ((_, subject), seen) in presence.iter().filter(|((kind, _), _)| *kind == Kind::Service) {
+            // Addresses are random unless asked for. A few runs cannot tell, but kube-dns is near the range's start.
+            let is_system = subject == "default/kubernetes" || subject.starts_with("kube-system/");
+            let is_fixed = |address: &String| {
+                self.runs.len() >= ENOUGH_RUNS as usize
+                    || (is_system && first.as_ref().is_some_and(|first| is_near(first, address)))
+            };
+            if let Some(address) = address(seen).filter(is_fixed) {
+                self.baseline.addresses.insert(subject.clone(), address);
+            }
+        }
+    }
+
+    fn problems(&mut self, includes_lasting: bool) {
+        let key = |problem: &&'a Problem| {
+            let class = (problem.kind != ProblemKind::Other).then_some(problem.class);
+            (problem.kind, &problem.subject, problem.callee, problem.failing, class)
+        };
+        let of_run = |&run: &&'a Run| {
+            run.problems.iter().filter(move |problem| includes_lasting || !lasts_to_the_end(run, problem))
+        };
+        let all = self.runs.iter().flat_map(of_run).sorted_by_key(key);
+        for (_, same) in &all.chunk_by(key) {
+            let same = same.collect_vec();
+            let Some(mut known) = KnownProblem::of(same[0]) else { continue };
+            let absences = (same.len() < self.runs.len()).then_some(0);
+            known.times = same
+                .iter()
+                .map(|problem| problem.count)
+                .chain(absences)
+                .map(Count::of)
+                .fold(known.times, Count::union);
+            if same.len() < self.runs.len() || same.iter().any(|problem| problem.persists()) {
+                let having = self
+                    .runs
+                    .iter()
+                    .filter(|run| run.problems.iter().any(|problem| known.describes(problem)))
+                    .map(|run| &run.name);
+                self.notes.push(format!(
+                    "excused from now on: {} ({}), seen in {}",
+                    known.selector(),
+                    same[0].cause,
+                    words::some(having.sorted(), 3)
+                ));
+            }
+            self.baseline.known_problems.push(known);
+        }
+    }
+
+    fn finish(mut self) -> Learned {
+        for (lacking, what) in self.lacked {
+            self.notes.push(format!(
+                "optional, since absent from {}: {}",
+                words::some(lacking, 5),
+                words::some(what, 20)
+            ));
+        }
+        Learned { baseline: self.baseline.into(), notes: self.notes }
+    }
+}
+
+/// Whether an address is in the band that Kubernetes keeps for those that are asked for.
+fn is_near(first: &str, address: &str) -> bool {
+    let number = |text: &str| match text.parse().ok()? {
+        IpAddr::V4(address) => Some(u128::from(address.to_bits())),
+        IpAddr::V6(address) => Some(address.to_bits()),
+    };
+    number(address).zip(number(first)).is_some_and(|(address, first)| address.wrapping_sub(first) < 16)
+}

@@ -1,0 +1,22 @@
+//! Makes and changes baselines from runs.
+//!
+//! `fresh` learns a new baseline, and `golden` does so only from runs that are fit. `accept` takes deviations
+//! into a baseline, `update` measures its times anew, and `extend` and `factor` write layers. For objects they
+//! all use `objects`: the join of the runs, fitted into the baseline at hand.
+
+mod accept;
+mod extend;
+mod factor;
+mod fresh;
+mod golden;
+mod objects;
+mod update;
+
+pub(crate) use accept::{AcceptOptions, Outcome, accept};
+pub(crate) use extend::extend;
+pub(crate) use factor::factor;
+pub use fresh::{LearnOptions, Learned};
+pub(crate) use fresh::{learn_unchecked, scope_to_learn};
+pub use golden::learn;
+pub(crate) use golden::{Earlier, learn_beside};
+pub(crate) use update::update;

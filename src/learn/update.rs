@@ -1,0 +1,151 @@
+//! Learns times, counts and known problems anew, adds settings where there are none, and leaves all else as it is.
+
+use hashbrown::{HashMap, HashSet};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::objects::{self, Fitting};
+use crate::baseline::{Baseline, BaselineFile, Document, Entry, KnownProblem};
+use crate::compare::{CompareOptions, RunReport, StageReport, StageState, judge};
+use crate::model::thresholds::{ENOUGH_RUNS, OWN_TIME_MARGIN, OWN_TIME_SHARE};
+use crate::model::{Change, Components, Key, ObjectDiff, ObjectId, Run, Takes};
+
+/// `whole` with the measurements of the runs, which `learned` was learned from. Those that the `file`
+/// inherits stay wherever they will do, so that it says no more than how it differs.
+pub(crate) fn update(mut whole: Document, file: &BaselineFile, learned: &Baseline, runs: &[Run]) -> Document {
+    let inherited = file.inherited();
+    let before = whole.clone();
+    let mut reports = judged(&mut whole, learned, runs);
+    if reports.iter().all(is_out_of_order) {
+        sort_stages(&mut whole, &reports);
+        reports = judged(&mut whole, learned, runs);
+    }
+    for (index, stage) in whole.stages.iter_mut().enumerate() {
+        let times = reports
+            .iter()
+            .filter_map(|report| complete(report, index).filter(|own| own.takes.is_some())?.took);
+        let times = times.map(Takes::of).collect_vec();
+        let named =
+            |document: &'_ Document| document.stages.iter().find(|other| other.name == stage.name).cloned();
+        let Some(takes) = times.iter().copied().reduce(Takes::union) else {
+            stage.learned_from = named(&before).and_then(|before| before.learned_from);
+            // The time of an emptied stage passes to the next, which has just been given its own.
+            if index > 0 && stage.lists.is_empty() {
+                stage.takes = stage.takes.map(|_| Takes::default());
+            }
+            continue;
+        };
+        let is_own = named(&file.own.document).is_some_and(|own| own.takes.is_some());
+        let will_do = named(&inherited)
+            .filter(|inherited| !is_own && inherited.learned_from.is_none())
+            .and_then(|inherited| inherited.takes)
+            .filter(|&inherited| is_close(inherited, takes));
+        let is_thin = will_do.is_none() && times.len() < reports.len() && times.len() < ENOUGH_RUNS as usize;
+        stage.takes = will_do.or(Some(takes));
+        stage.learned_from = is_thin.then_some(times.len() as u32);
+    }
+    whole.learned_from = learned.learned_from;
+    add_settings(&mut whole, runs);
+    counts(&mut whole, &inherited, learned);
+    known_problems(&mut whole, &inherited, learned, runs);
+    whole
+}
+
+/// Gives settings to a baseline that has objects and no settings. What it does not list yet is left for `accept`.
+fn add_settings(whole: &mut Document, runs: &[Run]) {
+    if whole.objects.is_empty() || !whole.settings.is_empty() || !whole.settings_of.is_empty() {
+        return;
+    }
+    let mut components = Components::of_runs(runs);
+    whole.name_components(&mut components);
+    let common = objects::common_objects(&runs.iter().collect_vec(), &components, false);
+    let unlisted = ObjectDiff::new(&whole.object_set(), &common).extra;
+    let staged: HashSet<_> = whole.entries().map(|entry| Key::of(entry.kind, entry.subject)).collect();
+    let is_unlisted = |id: ObjectId| unlisted.binary_search(&id).is_ok() && !staged.contains(&Key::from(&id));
+    objects::fit(whole, &common, Fitting::Replace, |id, _| {
+        !id.kind.is_derived() && !id.summary().is_some_and(is_unlisted)
+    });
+    whole.set_settings_coverage(&common.coverage);
+}
+
+/// The runs against the baseline, with every stage's place taken as known.
+fn judged(whole: &mut Document, learned: &Baseline, runs: &[Run]) -> Vec<RunReport> {
+    for stage in &mut whole.stages {
+        stage.learned_from = None;
+        stage.is_adrift = false;
+    }
+    let options = CompareOptions { scope: learned.scope, ..CompareOptions::default() };
+    let whole = &Baseline::from(whole.clone());
+    runs.par_iter().map(|run| judge(Some(whole), run, options)).collect()
+}
+
+fn complete(report: &RunReport, stage: usize) -> Option<&StageReport> {
+    report.stages.get(stage).filter(|stage| stage.state == StageState::Complete)
+}
+
+fn is_out_of_order(report: &RunReport) -> bool {
+    let mut findings = report.deviations.iter().flat_map(|row| &row.findings);
+    findings.any(|finding| matches!(finding.change, Change::Order { .. }) && finding.waiver.is_none())
+}
+
+/// By when they end. One that takes no time stays behind the one before it.
+fn sort_stages(whole: &mut Document, reports: &[RunReport]) {
+    let mut end = std::time::Duration::ZERO;
+    let mut keyed = Vec::new();
+    for (index, stage) in std::mem::take(&mut whole.stages).into_iter().enumerate() {
+        let own = reports.iter().filter_map(|report| report.stages.get(index));
+        let ends = own.filter_map(|own| Some(own.from + own.took?)).sorted().collect_vec();
+        end = ends.get(ends.len() / 2).copied().unwrap_or(end);
+        keyed.push(((index > 0, end), stage));
+    }
+    whole.stages = keyed.into_iter().sorted_by_key(|(key, _)| *key).map(|(_, stage)| stage).collect();
+}
+
+fn is_close(inherited: Takes, own: Takes) -> bool {
+    let slack = OWN_TIME_MARGIN.max(inherited.max.mul_f64(OWN_TIME_SHARE));
+    own.max <= inherited.max + slack && inherited.min <= own.max + slack
+}
+
+/// A count of `any` was a person's choice, or cannot be known.
+fn counts(whole: &mut Document, inherited: &Document, learned: &Baseline) {
+    let [inherited, learned] = [inherited, learned].map(|document| {
+        let counted = document.required().map(|(_, entry)| entry).filter(|entry| !entry.count.is_any());
+        counted.map(|entry| ((entry.kind, entry.subject), entry.count)).collect::<HashMap<_, _>>()
+    });
+    for stage in &mut whole.stages {
+        let old = stage.lists.clone();
+        for entry in old.entries().filter(|entry| !entry.count.is_any()) {
+            let name = (entry.kind, entry.subject);
+            let Some(&own) = learned.get(&name) else { continue };
+            let count =
+                inherited.get(&name).copied().filter(|count| count.union(own) == *count).unwrap_or(own);
+            if count != entry.count {
+                stage.lists.remove(entry.kind, entry.subject);
+                stage.lists.insert(Entry { count, ..entry });
+            }
+        }
+    }
+}
+
+/// `learn` gives every problem its exact name and a size, so any other was written by a person.
+fn known_problems(whole: &mut Document, inherited: &Document, learned: &Baseline, runs: &[Run]) {
+    let is_kept = |known: &KnownProblem| {
+        known.times.is_any() || known.is_pattern() || inherited.known_problems.contains(known)
+    };
+    let kept = whole.known_problems.iter().filter(|known| is_kept(known)).cloned().collect_vec();
+    let problems = runs.iter().flat_map(|run| &run.problems);
+    let unexcused = problems.filter(|problem| !kept.iter().any(|known| known.excuses(problem))).collect_vec();
+    let is_needed = |new: &&KnownProblem| unexcused.iter().any(|problem| new.describes(problem));
+    let mut fresh = learned.known_problems.iter().filter(is_needed).cloned().collect_vec();
+
+    whole.known_problems.retain_mut(|known| {
+        match fresh.iter().position(|new| new.is_about_the_same(known)) {
+            Some(index) => {
+                *known = fresh.remove(index);
+                true
+            }
+            None => is_kept(known),
+        }
+    });
+    whole.known_problems.extend(fresh);
+}
