@@ -131,7 +131,7 @@ impl Attachment {
         if let Content::Audit(trail) = &self.content { Some(trail) } else { None }
     }
 
-    pub(super) fn dump(&self) -> Option<&Dump> {
+    pub fn dump(&self) -> Option<&Dump> {
         if let Content::Dump(dump) = &self.content { Some(dump) } else { None }
     }
 
