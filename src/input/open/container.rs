@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU64;
 
 use super::exclusion::Exclusion;
 use super::failure::{describe, explained, is_explained};
-use super::format::ContainerFormat;
+use super::format::{ContainerFormat, is_encrypted};
 use super::listing::STDIN;
 use super::meter::{MAX_DEPTH, Meter};
 use super::{gzip, zip};
@@ -107,6 +107,11 @@ impl<F: Fold> Unpacker<'_, F> {
             return self
                 .container(format, location, bytes, file, depth)
                 .map_err(|error| self.explain_container_error(error, depth));
+        }
+        if is_encrypted(&head) {
+            return Err(explained(
+                "it is encrypted with age; decrypt it first, or if it is a Talos bundle, collect it again with --no-encryption",
+            ));
         }
         self.last_begun = Some((location.clone(), head[..head.len().min(Lookalike::SAMPLE)].to_vec()));
         filled?;
