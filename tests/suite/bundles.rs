@@ -1,5 +1,7 @@
 //! Whole CI artifacts and support bundles give the right runs, and lose none without a word.
 
+mod coverage;
+
 use itertools::Itertools;
 use serde_json::json;
 

@@ -1,23 +1,26 @@
-//! Works out the coverage of some dumps. No dump says what was asked for, so that is told from the answers.
+//! Works out which kinds and namespaces some dumps cover. No dump says what was asked for, so that is
+//! inferred from the lists and objects that the apiserver answered with.
 
 use std::collections::BTreeSet;
 
 use crate::model::{Namespaces, ObjectId, ObjectKind};
 
-/// Every cluster has these, and nobody asks for them but by asking for all.
+/// Every cluster has these and nobody installs anything there, so a collector that visits them visits all.
 const IDLE_NAMESPACES: [&str; 2] = ["kube-node-lease", "kube-public"];
 
-/// One answer of the apiserver: a list, or one object, as bundles keep them in a file each.
+/// One answer of the apiserver: a list, or a single object.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Answer {
     pub is_list: bool,
+    /// It is a list of one kind, such as a `PodList`, and not kubectl's `List`.
+    pub is_typed: bool,
     pub kinds: BTreeSet<ObjectKind>,
     /// Those of its kinds whose objects are in no namespace.
     cluster_wide: BTreeSet<ObjectKind>,
     /// The namespaces that its objects are in.
     namespaces: BTreeSet<String>,
-    /// The Namespace objects in it.
-    declared: BTreeSet<String>,
+    /// The names of the Namespace objects in it.
+    namespace_objects: BTreeSet<String>,
     /// The kinds that its pods belong to.
     pub pod_owners: BTreeSet<ObjectKind>,
 }
@@ -26,7 +29,7 @@ impl Answer {
     pub(super) fn add(&mut self, id: &ObjectId) {
         self.kinds.insert(id.kind.clone());
         if id.kind == ObjectKind::Namespace {
-            self.declared.insert(id.name.to_string());
+            self.namespace_objects.insert(id.name.to_string());
         }
         match id.namespace.as_deref() {
             None => _ = self.cluster_wide.insert(id.kind.clone()),
@@ -43,26 +46,40 @@ impl Answer {
         let has_all_pods = || !self.pod_owners.is_disjoint(&self.kinds);
         self.kinds.contains(kind) || (keeps_pods && has_all_pods() && !self.pod_owners.contains(kind))
     }
+
+    fn spans_namespaces(&self) -> bool {
+        self.namespaces.len() > 1
+    }
 }
 
 /// All the answers in a run's dumps.
 pub(crate) struct Answers<'a> {
     all: Vec<&'a Answer>,
-    /// Where a kind is shown that was asked for namespace by namespace.
+    /// The namespaces that the collector asked for one by one.
     visited: Namespaces,
+    /// Each typed list is of all namespaces, even if it is empty or its items are all in one.
+    typed_lists_are_whole: bool,
 }
 
 impl<'a> Answers<'a> {
     pub fn new(all: Vec<&'a Answer>) -> Self {
-        Self { visited: visited(&all), all }
+        let visited = visited_namespaces(&all);
+        let typed = || all.iter().filter(|answer| answer.is_typed);
+        let has_several_lists = |kind| typed().filter(|list| list.kinds.contains(&kind)).count() > 1;
+        let asks_by_namespace =
+            [ObjectKind::Service, ObjectKind::Pod, ObjectKind::Deployment].into_iter().any(has_several_lists);
+        // `cluster-info dump --namespaces kube-system` has one list of each kind too, and shows neither of these.
+        let asks_widely = typed().any(|list| list.spans_namespaces() || has_idle(&list.namespace_objects))
+            || visited == Namespaces::Only(BTreeSet::new());
+        Self { typed_lists_are_whole: asks_widely && !asks_by_namespace, visited, all }
     }
 
     pub fn kinds(&self) -> BTreeSet<&'a ObjectKind> {
         self.all.iter().flat_map(|answer| &answer.kinds).collect()
     }
 
-    /// Whether someone asked for every kind. Nobody names flow schemas together with what controllers keep for
-    /// themselves.
+    /// Whether the collector asked for every kind. Nobody who picks kinds by hand picks flow schemas together
+    /// with leases or controller revisions.
     pub fn have_every_kind(&self) -> bool {
         let has = |kind: &str| self.namespaces_showing(&ObjectKind::from(kind)) == Some(Namespaces::ALL);
         ["FlowSchema", "ServiceAccount", "ConfigMap"].into_iter().all(has)
@@ -73,10 +90,13 @@ impl<'a> Answers<'a> {
     pub fn namespaces_showing(&self, kind: &ObjectKind) -> Option<Namespaces> {
         let own = || self.all.iter().filter(|answer| answer.is_for(kind));
         own().next()?;
-        let is_everywhere =
-            |answer: &&Answer| answer.namespaces.len() > 1 || answer.cluster_wide.contains(kind);
+        let is_whole = |answer: &&Answer| {
+            answer.spans_namespaces()
+                || answer.cluster_wide.contains(kind)
+                || (answer.is_typed && self.typed_lists_are_whole)
+        };
         Some(match kind {
-            _ if kind.is_cluster_wide() || own().any(is_everywhere) => Namespaces::ALL,
+            _ if kind.is_cluster_wide() || own().any(is_whole) => Namespaces::ALL,
             ObjectKind::HelmRevision => {
                 Namespaces::Only(own().flat_map(|answer| answer.namespaces.clone()).collect())
             }
@@ -85,35 +105,42 @@ impl<'a> Answers<'a> {
     }
 }
 
-fn visited(answers: &[&Answer]) -> Namespaces {
-    // A collector also fetches single objects from namespaces that it does not otherwise look into.
-    let is_telling = |kind: &ObjectKind| {
-        *kind == ObjectKind::Namespace || (kind.derives().is_some() && *kind != ObjectKind::HelmRevision)
+fn visited_namespaces(answers: &[&Answer]) -> Namespaces {
+    let (lists, singles): (Vec<&Answer>, Vec<_>) =
+        answers.iter().filter(|answer| !answer.spans_namespaces()).partition(|answer| answer.is_list);
+    // A collector also fetches a Secret or a ConfigMap from namespaces that it does not otherwise look into.
+    let shows_a_visit = |kind: &ObjectKind| kind.derives().is_some() && *kind != ObjectKind::HelmRevision;
+    let visits = lists.iter().chain(&singles).filter(|answer| answer.kinds.iter().any(shows_a_visit));
+    // must-gather saves the Namespace object of each namespace that it visits.
+    let named: BTreeSet<_> = singles.iter().flat_map(|it| it.namespace_objects.clone()).collect();
+    let visited = visits.flat_map(|it| it.namespaces.clone()).chain(named.clone()).collect();
+
+    // An empty list does not name its namespace, so a visit to an idle one may show only as a list of no services.
+    let has_no_service = |it: &&&Answer| it.kinds.contains(&ObjectKind::Service) && it.namespaces.is_empty();
+    let is_listed = |idle: &&str| lists.iter().any(|list| list.namespaces.contains(*idle));
+    let visits_idle_namespaces = match named.is_empty() {
+        true => {
+            IDLE_NAMESPACES.iter().all(is_listed)
+                || lists.iter().filter(has_no_service).count() >= IDLE_NAMESPACES.len()
+        }
+        false => has_idle(&visited),
     };
-    let single = answers.iter().filter(|it| it.namespaces.len() <= 1 && it.kinds.iter().any(is_telling));
-    let names = single.flat_map(|it| it.namespaces.iter().chain(it.declared.iter().filter(|_| !it.is_list)));
-    let visited = names.cloned().collect();
-    if went_everywhere(answers, &visited) {
-        return Namespaces::ALL;
-    }
-    let existing = answers.iter().filter(|it| it.is_list).flat_map(|it| it.declared.clone()).collect();
-    match has_idle_namespace(&existing) {
+    let existing =
+        answers.iter().filter(|it| it.is_list).flat_map(|it| it.namespace_objects.clone()).collect();
+    if visits_idle_namespaces {
+        Namespaces::ALL
+    } else if has_idle(&existing) {
         // Nothing is in a namespace that does not exist.
-        true => Namespaces::AllBut(&existing - &visited),
-        false => Namespaces::Only(visited),
+        let mut unvisited = &existing - &visited;
+        if unvisited.iter().all(|namespace| IDLE_NAMESPACES.contains(&namespace.as_str())) {
+            unvisited.clear();
+        }
+        Namespaces::AllBut(unvisited)
+    } else {
+        Namespaces::Only(visited)
     }
 }
 
-fn has_idle_namespace(namespaces: &BTreeSet<String>) -> bool {
+fn has_idle(namespaces: &BTreeSet<String>) -> bool {
     IDLE_NAMESPACES.iter().any(|idle| namespaces.contains(*idle))
-}
-
-/// An empty list does not name its namespace, so the idle ones show only as lists without services.
-/// must-gather has such lists too, but it names each namespace that it visits.
-fn went_everywhere(answers: &[&Answer], visited: &BTreeSet<String>) -> bool {
-    if answers.iter().any(|answer| !answer.is_list && !answer.declared.is_empty()) {
-        return has_idle_namespace(visited);
-    }
-    let is_serviceless = |it: &&&Answer| it.kinds.contains(&ObjectKind::Service) && it.namespaces.is_empty();
-    answers.iter().filter(is_serviceless).count() >= IDLE_NAMESPACES.len()
 }

@@ -1,10 +1,13 @@
-//! Folds the objects in one text.
+//! Collects the objects in one text, and the server's version if the text records it.
 
 use std::collections::BTreeMap;
 use std::mem;
 
+use itertools::Itertools;
 use memchr::memmem;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::MAX_OBJECTS;
@@ -14,6 +17,7 @@ use super::read::helm::{self, Listed};
 use super::read::kinds::stored_id;
 use super::read::snapshot::Snapshot;
 use crate::input::{Flaw, Part, Slot, Syntax};
+use crate::kubernetes::Release;
 use crate::model::{ObjectId, ObjectKind};
 
 /// An object's last state, and its line.
@@ -27,6 +31,8 @@ pub(crate) struct Dumped {
 pub(crate) struct Dump {
     pub objects: BTreeMap<ObjectId, Dumped>,
     pub answers: Vec<Answer>,
+    /// The apiserver's version, and its line.
+    pub server_version: Option<(String, u64)>,
     /// The first thing that could not be read, and its line.
     pub flaw: Option<(Flaw, u64)>,
     /// What the list that is being read has held.
@@ -38,7 +44,10 @@ pub(crate) struct Dump {
 impl Dump {
     /// Whether it held nothing but manifests.
     pub fn is_empty(&self) -> bool {
-        self.objects.is_empty() && self.answers.is_empty() && self.flaw.is_none()
+        self.objects.is_empty()
+            && self.answers.is_empty()
+            && self.server_version.is_none()
+            && self.flaw.is_none()
     }
 
     pub fn add(&mut self, part: &Part<'_>) {
@@ -53,7 +62,7 @@ impl Dump {
             Slot::Alone => {
                 part.to_json().and_then(|json| self.item(&json, part.line)).map(|()| self.close(false, None))
             }
-            Slot::List => envelope(part).map(|head| self.end_list(&head)),
+            Slot::List => item_kind(part).map(|kind| self.end_list(kind)),
             Slot::Broken(flaw) => Err(flaw),
         };
         let Err(flaw) = outcome else { return };
@@ -73,7 +82,7 @@ impl Dump {
             // A filter has put a list within a list, or on one line.
             let List { items } = Flaw::parse_json(json)?;
             items.iter().flatten().try_for_each(|item| self.item(item.get(), line))?;
-            self.end_list(&Head { api_version: any.api_version, kind: any.kind });
+            self.end_list(ObjectKind::listed_in(&any.api_version, &any.kind));
         } else if !any.kind.is_empty() {
             self.object(&ObjectKind::new(&any.api_version, &any.kind), any, json, line)?;
         } else if any.metadata.is_stored() {
@@ -82,6 +91,8 @@ impl Dump {
             let name = format!("{}{}.v{}", helm::REVISION, release.name, release.revision);
             let id = ObjectId::new(ObjectKind::HelmRevision, &release.namespace, &name);
             self.keep(id, Snapshot::of_listed(release), line);
+        } else if let Some(version) = server_version(&Flaw::parse_json(json)?) {
+            self.server_version = Some((version.to_owned(), line));
         }
         Ok(())
     }
@@ -116,12 +127,18 @@ impl Dump {
         }
     }
 
-    fn end_list(&mut self, envelope: &Head) {
-        let item_kind = envelope.kind.strip_suffix("List").filter(|kind| !kind.is_empty());
-        let typed = item_kind.map(|kind| ObjectKind::new(&envelope.api_version, kind));
-        for ((json, line), kind) in mem::take(&mut self.untyped).into_iter().zip(typed.iter().cycle()) {
-            if let Err(flaw) = Flaw::parse_json(&json).and_then(|any| self.object(kind, any, &json, line)) {
-                self.flaw.get_or_insert((flaw, line));
+    /// `typed` is the kind of item that the list names. Without one, an item's fields tell its kind.
+    fn end_list(&mut self, mut typed: Option<ObjectKind>) {
+        let untyped = mem::take(&mut self.untyped);
+        let by_fields = |(json, _): &(String, u64)| ObjectKind::by_fields(&Flaw::parse_json(json).ok()?);
+        let inferred = if typed.is_none() { untyped.iter().map(by_fields).collect() } else { Vec::new() };
+        if let Ok(Some(kind)) = inferred.iter().all_equal_value() {
+            typed = Some(kind.clone());
+        }
+        for (index, (json, line)) in untyped.iter().enumerate() {
+            let Some(kind) = typed.as_ref().or_else(|| inferred[index].as_ref()) else { continue };
+            if let Err(flaw) = Flaw::parse_json(json).and_then(|any| self.object(kind, any, json, *line)) {
+                self.flaw.get_or_insert((flaw, *line));
             }
         }
         self.close(true, typed);
@@ -131,7 +148,7 @@ impl Dump {
     fn close(&mut self, is_list: bool, typed: Option<ObjectKind>) {
         self.untyped.clear();
         let mut answer = mem::take(&mut self.open);
-        answer.is_list = is_list;
+        (answer.is_list, answer.is_typed) = (is_list, typed.is_some());
         answer.kinds.extend(typed.filter(|kind| *kind != ObjectKind::Event));
         let is_repeat = !is_list && self.answers.last() == Some(&answer);
         if !answer.kinds.is_empty() && !is_repeat {
@@ -145,14 +162,33 @@ struct List {
     items: Option<Vec<Box<RawValue>>>,
 }
 
-/// A bare array has no envelope. kubectl writes an envelope's kind last.
-fn envelope(part: &Part<'_>) -> Result<Head, Flaw> {
-    match part.text {
-        [] => Ok(Head::default()),
-        _ => Some(part.parse::<Head>()?)
-            .filter(|head| !head.kind.is_empty() || part.syntax != Syntax::Yaml)
-            .ok_or(Flaw::CutShort),
+/// A list with its items taken out.
+#[derive(Deserialize)]
+struct Envelope {
+    #[serde(flatten)]
+    head: Head,
+    metadata: Option<IgnoredAny>,
+}
+
+/// The kind of item that a list names, if any. A bare array has no envelope.
+fn item_kind(list: &Part<'_>) -> Result<Option<ObjectKind>, Flaw> {
+    if list.text.is_empty() {
+        return Ok(None);
     }
+    let Envelope { head, metadata } = list.parse()?;
+    // YAML has no closing bracket, but in a whole list `kind` or `metadata` follows the items.
+    if list.syntax == Syntax::Yaml && head.kind.is_empty() && metadata.is_none() {
+        return Err(Flaw::CutShort);
+    }
+    Ok(ObjectKind::listed_in(&head.api_version, &head.kind))
+}
+
+/// The version in the output of `kubectl version` or of `/version`, or in a bundle's own record of it.
+fn server_version(document: &Json) -> Option<&str> {
+    let places = ["/serverVersion/gitVersion", "/gitVersion", "/info/gitVersion", "/kubernetesversion"];
+    let version = places.iter().find_map(|place| document.pointer(place)?.as_str())?;
+    let is_plain = version.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".+-_".contains(&byte));
+    (is_plain && Release::parse(version)?.major == 1).then_some(version)
 }
 
 /// Whether a text that does not parse has a key that only the apiserver or `helm list` writes.

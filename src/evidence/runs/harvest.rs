@@ -1,6 +1,7 @@
 //! Turns all that reading gave into runs, and accounts for the rest.
 
 use std::collections::{BTreeMap, HashSet};
+use std::time::Duration;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -16,7 +17,8 @@ use super::{cluster, folders, identity, skipped};
 use crate::Error;
 use crate::evidence::attach::attach;
 use crate::evidence::attach::attachment::Attachment;
-use crate::model::Run;
+use crate::evidence::hash::hash;
+use crate::model::{Kind, Milestone, Place, Run};
 
 pub(crate) struct Gathered<T> {
     pub runs: Vec<T>,
@@ -59,11 +61,26 @@ impl<T: Send> Harvest<T> {
         let mut errors = self.errors(names);
         let Self { found, attachments, mut skipped, .. } = self;
 
-        let Grouping { groups, batches, copies, notices: of_grouping, .. } =
+        let Grouping { mut groups, batches, copies, notices: of_grouping, .. } =
             Grouping::of(found, &attachments, names, options.merge);
         let named = skipped.iter().filter(|file| names[file.argument] == file.location.to_string());
         let mut notices = named.chain(&copies).filter_map(Skipped::notice).chain(of_grouping).collect_vec();
         skipped.extend(copies);
+        // A record of the version that fits none of an argument's clusters is no cluster itself.
+        let has_only_a_version = |group: &Group<T>| {
+            let mut files = group.batches.iter().flat_map(|&batch| &batches[batch].members);
+            group.members.is_empty()
+                && files.all(|&at| !attachments[at].1.has_content() && attachments[at].1.damage().is_none())
+        };
+        let with_runs: HashSet<_> =
+            groups.iter().filter(|group| !has_only_a_version(group)).map(|group| group.argument).collect();
+        let is_stray = |group: &mut Group<T>| {
+            let is_one_file =
+                group.batches.iter().all(|&batch| batches[batch].location.to_string() == group.name);
+            has_only_a_version(group) && is_one_file && with_runs.contains(&group.argument)
+        };
+        let strays = groups.extract_if(.., is_stray);
+        notices.extend(strays.map(|it| format!("{} is not used: it has only a server's version", it.name)));
         if options.merge == Merge::Auto {
             for (argument, contents) in contents(&groups, &batches, &attachments, &skipped) {
                 for folder in folders::find(&names[argument], &contents) {
@@ -200,15 +217,26 @@ pub(super) fn run(
     beside: &[Attachment],
     options: ReadOptions,
 ) -> Result<Run, Error> {
-    if logs.is_empty()
-        && !beside.iter().any(Attachment::has_content)
-        && let Some(damage) = beside.iter().find_map(Attachment::damage)
-    {
-        return Err(Error::log(&damage.file, damage.cause));
+    if logs.is_empty() && !beside.iter().any(Attachment::has_content) {
+        return Err(match beside.iter().find_map(Attachment::damage) {
+            Some(damage) => Error::log(&damage.file, damage.cause),
+            None => Error::log(&name, "it has the server's version, but no log, audit log or objects"),
+        });
     }
     let of_logs = if logs.is_empty() { None } else { Some(cluster::run(logs, options.window)?) };
     let mut run = attach(of_logs, beside, options.window);
+    add_recorded_version(&mut run, beside);
     let paths = beside.iter().map(|it| it.location.path().to_string_lossy().into_owned());
     run.paths = run.paths.into_iter().chain(paths).unique().collect();
     Ok(Run { name, wanted: options.evidence, ..run })
+}
+
+/// Takes the version from a dump, unless the log or the audit log shows with which one the cluster came up.
+fn add_recorded_version(run: &mut Run, beside: &[Attachment]) {
+    let mut recorded = beside.iter().filter_map(|file| Some((file, file.dump()?.server_version.as_ref()?)));
+    let (None, Some((file, (version, line)))) = (&run.version, recorded.next()) else { return };
+    let place = Place { line: *line, file: Some(file.location.to_string().into()), ..Place::default() };
+    run.milestones.insert(0, Milestone { place, ..Milestone::new(Kind::Version, version, Duration::ZERO) });
+    run.version = Some(version.clone());
+    run.fingerprint = run.fingerprint.wrapping_add(hash(version));
 }

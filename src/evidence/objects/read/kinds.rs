@@ -1,5 +1,7 @@
 //! What the API says of the kinds that are read for more than their settings.
 
+use serde_json::Value as Json;
+
 use crate::kubernetes::is_built_in;
 use crate::model::{Kind, ObjectClass, ObjectId, ObjectKind, WorkloadType};
 
@@ -22,7 +24,48 @@ pub(crate) const NAMED_KINDS: [(ObjectKind, &str); 16] = [
     (ObjectKind::ValidatingWebhookConfiguration, "validatingwebhookconfigurations"),
 ];
 
+/// The fields by which a stored object that does not name its kind is recognised. The first row that fits counts.
+const IDENTIFYING_FIELDS: [(&str, &[&str]); 20] = [
+    ("Node", &["/status/nodeInfo"]),
+    ("Pod", &["/spec/containers"]),
+    ("Event", &["/involvedObject"]),
+    ("CustomResourceDefinition", &["/spec/names/plural", "/spec/group"]),
+    ("APIService", &["/spec/groupPriorityMinimum"]),
+    ("Service", &["/spec/type", "/status/loadBalancer"]),
+    ("CronJob", &["/spec/jobTemplate", "/spec/schedule"]),
+    ("Job", &["/spec/template/spec/containers", "/spec/backoffLimit"]),
+    ("StatefulSet", &["/spec/template/spec/containers", "/spec/podManagementPolicy"]),
+    ("DaemonSet", &["/spec/template/spec/containers", "/spec/updateStrategy"]),
+    ("Deployment", &["/spec/template/spec/containers", "/spec/strategy"]),
+    ("ReplicaSet", &["/spec/template/spec/containers", "/spec/selector/matchLabels"]),
+    ("Namespace", &["/spec/finalizers", "/status/phase"]),
+    ("PersistentVolume", &["/spec/persistentVolumeReclaimPolicy"]),
+    ("PersistentVolumeClaim", &["/spec/accessModes", "/spec/resources"]),
+    ("StorageClass", &["/provisioner"]),
+    ("Ingress", &["/spec/rules", "/status/loadBalancer"]),
+    ("NetworkPolicy", &["/spec/podSelector", "/spec/policyTypes"]),
+    ("MutatingWebhookConfiguration", &["/webhooks/0/reinvocationPolicy"]),
+    ("ValidatingWebhookConfiguration", &["/webhooks/0/clientConfig"]),
+];
+
 impl ObjectKind {
+    /// The kind of the items in a list of this kind: `Pod` for `PodList`, and none for `List`.
+    pub(in crate::evidence) fn listed_in(api_version: &str, list_kind: &str) -> Option<Self> {
+        list_kind
+            .strip_suffix("List")
+            .filter(|kind| !kind.is_empty())
+            .map(|kind| Self::new(api_version, kind))
+    }
+
+    /// Go's typed clients leave out the kind of what they return, and some collectors save it so.
+    pub(in crate::evidence) fn by_fields(object: &Json) -> Option<Self> {
+        let has = |field: &&str| object.pointer(field).is_some();
+        IDENTIFYING_FIELDS
+            .iter()
+            .find(|(_, fields)| fields.iter().all(has))
+            .map(|(kind, _)| Self::from(*kind))
+    }
+
     /// A request names a resource and not a kind. Any resource but the named ones stands for its kind, until a
     /// body tells that.
     pub(in crate::evidence) fn for_resource(group: &str, plural: &str) -> Self {

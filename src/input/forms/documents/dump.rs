@@ -137,7 +137,8 @@ fn whole_lines(text: &str, most: usize) -> &str {
     &text[..memchr::memrchr(b'\n', &text.as_bytes()[..most.min(text.len())]).unwrap_or(0)]
 }
 
-/// Whether these are the keys of an object, of a list of objects, or of what `helm list` prints.
+/// Whether these are the keys of an object, of a list of objects, of what `helm list` prints, or of a record
+/// of the server's version.
 fn lists_objects(keys: &LeadingKeys) -> bool {
     let is_object = |parent: &str| {
         let has = |key: &str| keys.has(&format!("{parent}{key}"));
@@ -147,8 +148,16 @@ fn lists_objects(keys: &LeadingKeys) -> bool {
             || (has("spec") && !keys.is_complete)
     };
     let is_release = keys.has("revision") && (keys.has("chart") || keys.has("app_version"));
+    // `kubectl version`, `/version`, and the files of troubleshoot.sh and of Rancher's support bundle.
+    let version_keys = [
+        ["clientVersion", "serverVersion"],
+        ["minor", "gitVersion"],
+        ["info", "string"],
+        ["bundleversion", "kubernetesversion"],
+    ];
     keys.paths.first().is_some_and(|first| first == "apiVersion")
         || is_object("")
         || is_object("items.")
         || is_release
+        || version_keys.iter().any(|pair| pair.iter().all(|key| keys.has(key)))
 }
