@@ -30,6 +30,7 @@
 
 mod baseline;
 mod cli;
+mod collect;
 mod compare;
 mod error;
 mod evidence;

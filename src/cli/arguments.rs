@@ -7,6 +7,7 @@ use clap::{Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::accept::Accept;
 use super::check::Check;
+use super::collect::Collect;
 use super::diff::Diff;
 use super::fleet::Fleet;
 use super::learn::Learn;
@@ -45,6 +46,12 @@ pub(super) struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
+    /// Save a cluster's objects, version and apiserver logs as a run, without its credentials
+    #[command(after_help = "\
+Examples:
+  bootdiff collect tonight/
+  bootdiff collect clusters/staging/ --kubeconfig staging.conf --context admin")]
+    Collect(Collect),
     /// Print each run's milestones, problems and slow requests
     #[command(after_help = "\
 Examples:

@@ -3,6 +3,7 @@
 mod accept;
 mod arguments;
 mod check;
+mod collect;
 mod diff;
 mod edit;
 mod files;
@@ -50,6 +51,7 @@ pub fn main() -> ExitCode {
         return ExitCode::from(Exit::Trouble as u8);
     }
     let outcome = match command {
+        Command::Collect(arguments) => collect::run(&session, &arguments),
         Command::Parse(arguments) => parse::run(&session, &arguments),
         Command::Learn(arguments) => learn::run(&session, &arguments),
         Command::Check(arguments) => check::run(&session, &arguments),

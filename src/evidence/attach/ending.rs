@@ -39,7 +39,11 @@ impl Ending {
         let answers = Answers::new(dumps.iter().flat_map(|(_, dump)| &dump.answers).collect());
         answers.kinds().into_iter().for_each(|kind| ending.drop_unlisted(kind, &dumps, replay.frame));
         if is_whole(Evidence::Objects) {
-            ending.cover_what_is_dumped(&answers);
+            let unrecorded = dumps.iter().filter(|(_, dump)| dump.record.is_none());
+            ending.cover_what_is_dumped(&Answers::new(
+                unrecorded.flat_map(|(_, dump)| &dump.answers).collect(),
+            ));
+            dumps.iter().flat_map(|(_, dump)| &dump.record).for_each(|it| it.add_to(&mut ending.coverage));
         }
         for (file, dump) in dumps {
             dump.objects.iter().for_each(|(id, dumped)| ending.add(id, dumped, file, replay.frame));

@@ -80,6 +80,7 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     denied::add_problems(&mut run);
 
     run.notes.extend(attachments.iter().filter_map(|it| Some(it.damage()?.to_string())));
+    run.notes.extend(attachments.iter().filter_map(|it| it.dump()?.record.as_ref()?.note()));
     if ends_early {
         run.notes.push(
             "the audit log ends before the bring-up does, so it cannot show what is missing".to_owned(),

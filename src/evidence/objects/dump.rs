@@ -16,6 +16,7 @@ use super::read::body::{AnyBody, Body, Head};
 use super::read::helm::{self, Listed};
 use super::read::kinds::stored_id;
 use super::read::snapshot::Snapshot;
+use super::record::CollectionRecord;
 use crate::input::{Flaw, Part, Slot, Syntax};
 use crate::kubernetes::Release;
 use crate::model::{ObjectId, ObjectKind};
@@ -33,6 +34,8 @@ pub(crate) struct Dump {
     pub answers: Vec<Answer>,
     /// The apiserver's version, and its line.
     pub server_version: Option<(String, u64)>,
+    /// What was asked for, if `collect` wrote the dump.
+    pub record: Option<CollectionRecord>,
     /// The first thing that could not be read, and its line.
     pub flaw: Option<(Flaw, u64)>,
     /// What the list that is being read has held.
@@ -83,6 +86,8 @@ impl Dump {
             let List { items } = Flaw::parse_json(json)?;
             items.iter().flatten().try_for_each(|item| self.item(item.get(), line))?;
             self.end_list(ObjectKind::listed_in(&any.api_version, &any.kind));
+        } else if any.api_version == CollectionRecord::API_VERSION {
+            self.record = Some(Flaw::parse_json(json)?);
         } else if !any.kind.is_empty() {
             self.object(&ObjectKind::new(&any.api_version, &any.kind), any, json, line)?;
         } else if any.metadata.is_stored() {

@@ -5,6 +5,7 @@
 pub(super) mod answers;
 pub(super) mod dump;
 pub(super) mod read;
+pub(super) mod record;
 pub(super) mod settings;
 pub(super) mod settle;
 

@@ -58,6 +58,11 @@ impl Reader<'_> {
     }
 }
 
+/// Where the value begins in `--flag=value`. A flag alone has none, and any other word is all value.
+pub(super) fn value_start(argument: &str) -> usize {
+    FLAG.captures(argument).map_or(0, |found| found.get(2).map_or(argument.len(), |value| value.start()))
+}
+
 /// `password` of `set password hunter2`, and not a program such as `secret-init`.
 fn is_keyword(word: &str) -> bool {
     let word = word.to_lowercase();

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::{Pattern, Stored, is_among, items, noise, pattern, secrecy, selection, text};
+use super::{Pattern, Stored, is_among, items, noise, pattern, redaction, secrecy, selection, text};
 use crate::model::{ObjectId, ObjectKind, Value};
 
 const NODE: &str = "<node>";
@@ -149,7 +149,7 @@ impl<'a> Cluster<'a> {
             return (self.stand_ins.get(text).map_or(text, String::as_str).into(), false);
         }
         let text = noise::mask_certificates(text);
-        let redacted = secrecy::remove_credentials(&text);
+        let redacted = redaction::without_marks(&text).unwrap_or_else(|| secrecy::remove_credentials(&text));
         (noise::mask_generated(&self.replace_own_names(&redacted)).into_owned(), redacted != text)
     }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value as Json};
 
 use super::defaults::{WORKLOADS, default_value};
-use super::secrecy::names_credential;
-use super::values::{LONGEST_TEXT, Privacy};
+use super::redaction::binary_value;
+use super::values::Privacy;
 use super::{Cluster, Stored, is_among, noise};
 use crate::model::{FieldPath, Value};
 
@@ -112,9 +112,7 @@ impl<'a> Reader<'a> {
             ("ConfigMap", "data") => self.read(&path, json, Privacy::Private),
             ("ConfigMap", "binaryData") => {
                 for (key, bytes) in entries(json) {
-                    // The digest of a few bytes could be guessed.
-                    let is_secret = names_credential(key) || super::text(bytes).len() < LONGEST_TEXT;
-                    let value = if is_secret { Value::Hidden } else { Value::digest(super::text(bytes)) };
+                    let value = binary_value(key, super::text(bytes));
                     self.insert(path.field(&self.cluster.clean_name(key)), value);
                 }
             }

@@ -11,6 +11,7 @@ mod defaults;
 mod fields;
 mod lists;
 mod noise;
+mod redaction;
 mod rights;
 mod secrecy;
 mod selection;
@@ -28,6 +29,7 @@ use serde_json::value::RawValue;
 
 use self::cluster::Cluster;
 pub(crate) use self::defaults::default_value;
+pub(crate) use self::redaction::{SecretValues, redact_object};
 pub(crate) use self::selection::has_settings;
 use crate::model::{FieldPath, ObjectId, ObjectKind, Value};
 

@@ -70,9 +70,12 @@ static QUOTED: Pattern = pattern!(r#"^("(\\.|[^"\\])*"|'(''|[^'])*')"#);
 pub(super) fn remove_credentials(text: &str) -> String {
     let text = PRIVATE_KEY.replace_all(text, REMOVED);
     let text = remove_named_values(&text);
-    let text = hide_secrets(&text);
+    remove_random_words(&hide_secrets(&text))
+}
+
+pub(super) fn remove_random_words(text: &str) -> String {
     let unless_random = |word: &Captures| if is_random(&word[0]) { REMOVED } else { &word[0] }.to_owned();
-    LONG_WORD.replace_all(&text, unless_random).into_owned()
+    LONG_WORD.replace_all(text, unless_random).into_owned()
 }
 
 /// A generated password changes between capitals, small letters and digits far more often than a name does.

@@ -1,0 +1,144 @@
+//! `bootdiff collect`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use clap::{Args, ValueHint};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::{Deserialize, Serialize};
+
+use super::{Exit, Session, files};
+use crate::collect::{Collection, FailureLogs, Kubectl, Target, collect};
+use crate::evidence::{CollectionRecord, Request};
+use crate::input::describe;
+use crate::model::parse_duration;
+use crate::{Error, words};
+
+/// Tells people what a folder has and lacks, and tells `collect` which files it may replace.
+const INDEX: &str = "collection.json";
+/// More failures than this are named in one line, without their reasons.
+const MOST_REASONS: usize = 5;
+
+#[derive(Debug, Args)]
+pub(super) struct Collect {
+    /// The folder to write: a new one, an empty one, or an earlier collection to replace
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub folder: PathBuf,
+    #[command(flatten)]
+    pub cluster: ClusterChoice,
+    /// Give up on a kind or a log after this long
+    #[arg(long, value_parser = parse_duration, default_value = "60s", value_name = "DURATION")]
+    pub request_timeout: Duration,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct ClusterChoice {
+    /// The kubeconfig to use [default: kubectl's]
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context to use [default: the current one]
+    // kubectl takes an empty name for the current context, which an unset CI variable must not choose.
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub context: Option<String>,
+}
+
+impl ClusterChoice {
+    pub fn target(&self) -> Target {
+        Target { kubeconfig: self.kubeconfig.clone(), context: self.context.clone() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Index {
+    collected_by: String,
+    files: Vec<String>,
+    #[serde(flatten)]
+    record: CollectionRecord,
+}
+
+pub(super) fn run(session: &Session, arguments: &Collect) -> Result<Exit, Error> {
+    let (folder, target) = (&arguments.folder, arguments.cluster.target());
+    replaceable_files(folder)?;
+    let style = ProgressStyle::with_template("collecting {bar:30} {pos}/{len} kinds");
+    let progress = ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let kubectl = Kubectl { target: &target, limit: arguments.request_timeout, is_cancelled: &|| false };
+    let outcome = collect(kubectl, FailureLogs::Kept, &progress);
+    progress.finish_and_clear();
+    let Collection { mut files, record, object_count } = outcome.map_err(|error| error.about(&target))?;
+
+    let names = files.iter().map(|(name, _)| name.clone()).collect();
+    let index =
+        Index { collected_by: format!("bootdiff {}", env!("CARGO_PKG_VERSION")), files: names, record };
+    files.push((INDEX.to_owned(), format!("{:#}\n", serde_json::json!(index)).into_bytes()));
+    // The folder may have changed while the cluster was read.
+    write_folder(folder, &files, &replaceable_files(folder)?)
+        .map_err(|error| files::error(folder, format!("cannot write it: {}", describe(&error))))?;
+
+    tell_failures(session, &index.record, folder);
+    let (objects, kinds) =
+        (words::count(object_count, "object"), words::count(index.record.listed.len(), "kind"));
+    session.tell(&format!("Collected {objects} of {kinds} into {}.", folder.display()));
+    Ok(Exit::Passed)
+}
+
+fn tell_failures(session: &Session, record: &CollectionRecord, folder: &Path) {
+    let most = if session.style.verbose { usize::MAX } else { MOST_REASONS };
+    let (logs, kinds): (Vec<_>, Vec<_>) =
+        record.not_collected.iter().partition(|it| matches!(it.request, Request::Log { .. }));
+    for failures in [kinds, logs] {
+        let (first, rest) = failures.split_at(failures.len().min(most));
+        for failure in first {
+            session.complain(&format!("could not get {}: {}", failure.request.name(), failure.reason));
+        }
+        if !rest.is_empty() {
+            let names = words::and(rest.iter().map(|it| it.request.name()));
+            session.complain(&format!("could not get {names}; {} says why", folder.join(INDEX).display()));
+        }
+    }
+}
+
+/// The files of an earlier collection in the folder. Anything else in it is an error.
+fn replaceable_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let unusable = |error| files::error(folder, format!("cannot use it as a folder: {}", describe(&error)));
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.map_err(unusable)?,
+    };
+    let index =
+        fs::read(folder.join(INDEX)).ok().and_then(|text| serde_json::from_slice::<Index>(&text).ok());
+    let replaceable = |entry: io::Result<fs::DirEntry>| {
+        let name = entry.map_err(unusable)?.file_name().to_string_lossy().into_owned();
+        if index.as_ref().is_some_and(|index| name == INDEX || index.files.contains(&name)) {
+            return Ok(folder.join(name));
+        }
+        Err(files::error(
+            folder,
+            format!("it holds {name}, which `collect` did not write; name a new or empty folder"),
+        ))
+    };
+    entries.map(replaceable).collect()
+}
+
+/// All files are written to a temporary folder first. A folder that exists is kept, since it may be a mount
+/// point or the working directory, and the files are moved into it.
+fn write_folder(folder: &Path, files: &[(String, Vec<u8>)], earlier: &[PathBuf]) -> io::Result<()> {
+    let exists = folder.is_dir();
+    let absolute = std::path::absolute(folder)?;
+    let parent = absolute.parent().filter(|_| !exists).unwrap_or(&absolute);
+    fs::create_dir_all(parent)?;
+    let temporary = tempfile::Builder::new().prefix(".bootdiff-").tempdir_in(parent)?;
+    // The temporary folder itself is readable only by its owner.
+    let staged = temporary.path().join("new");
+    fs::create_dir(&staged)?;
+    files.iter().try_for_each(|(name, content)| fs::write(staged.join(name), content))?;
+    if !exists {
+        return fs::rename(staged, folder);
+    }
+    earlier
+        .iter()
+        .filter(|old| files.iter().all(|(name, _)| !old.ends_with(name)))
+        .try_for_each(fs::remove_file)?;
+    files.iter().rev().try_for_each(|(name, _)| fs::rename(staged.join(name), folder.join(name)))
+}
