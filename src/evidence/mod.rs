@@ -5,6 +5,7 @@ mod attach;
 mod audit;
 mod hash;
 pub(crate) mod log;
+mod moments;
 mod objects;
 mod runs;
 mod secrets;

@@ -45,6 +45,12 @@ pub(crate) fn update(mut whole: Document, file: &BaselineFile, learned: &Baselin
         stage.learned_from = is_thin.then_some(times.len() as u32);
     }
     whole.learned_from = learned.learned_from;
+    for (name, own) in &learned.startups {
+        let will_do = inherited.startups.get(name).filter(|inherited| {
+            is_close(inherited.takes, own.takes) && is_close(inherited.created, own.created)
+        });
+        whole.startups.insert(name.clone(), will_do.unwrap_or(own).clone());
+    }
     add_settings(&mut whole, runs);
     counts(&mut whole, &inherited, learned);
     known_problems(&mut whole, &inherited, learned, runs);

@@ -89,6 +89,8 @@ pub struct Run {
     /// The time of the last record of the log, and of the audit log, but no later than the window.
     #[serde(skip)]
     pub(crate) source_ends: BTreeMap<Evidence, Duration>,
+    #[serde(skip)]
+    pub(crate) startups: super::Startups,
     /// Equal for copies of one log.
     #[serde(skip)]
     pub(crate) fingerprint: u64,

@@ -94,3 +94,22 @@ pub(crate) const DENIED_FOR: Duration = Duration::from_secs(3);
 
 /// The most that a baseline can hold. It is more than klog's clock can span, and keeps sums far from overflow.
 pub(crate) const LONGEST_TIME: Duration = Duration::from_hours(366 * 24);
+
+/// Objects have their times in whole seconds, so two of them can seem this far out of order.
+pub(crate) const CLOCK_ERROR: Duration = Duration::from_secs(1);
+/// An installer or a controller that waits for something goes on within this time of its being ready.
+pub(crate) const REACTION: Duration = Duration::from_secs(10);
+/// The workloads of one chart are created within this time, even in several namespaces.
+pub(crate) const ONE_INSTALL: Duration = Duration::from_secs(3);
+/// A baseline lists a phase of a startup from this length. A shorter one cannot explain a slow row.
+pub(crate) const LONG_PHASE: Duration = Duration::from_secs(10);
+/// Two restarts, which healthy pods have, cost 30 s of back-off. A startup is slow only from this delay.
+pub(crate) const STARTUP_MARGIN: Duration = Duration::from_secs(35);
+/// A container that ran this long before its first trouble was probably ready in between.
+pub(crate) const LONG_RUN: Duration = Duration::from_secs(30);
+/// Events expire after this time, so a later dump cannot show that a pod lost its readiness for a while.
+pub(crate) const EVENTS_LAST: Duration = Duration::from_hours(1);
+/// In a cluster of this age, too many pods have been replaced for a dump to show how it came up.
+pub(crate) const OLD_CLUSTER: Duration = Duration::from_hours(6);
+/// No installer does nothing for this long, so the bring-up was over.
+pub(crate) const BRING_UP_PAUSE: Duration = Duration::from_mins(30);

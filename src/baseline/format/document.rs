@@ -95,6 +95,9 @@ pub struct Document {
     #[serde(default, skip_serializing_if = "is_default", with = "objects::derived")]
     #[schemars(with = "objects::derived::Written")]
     pub(crate) objects: Objects,
+    /// When each workload, Job, custom resource and role of nodes is created, and how long it takes to be ready.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) startups: crate::model::UsualStartups,
     /// What a run may have or lack.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "keyed::one")]
     pub(crate) optional: Optional,

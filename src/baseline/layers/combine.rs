@@ -35,6 +35,7 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
         stages,
         objects,
         settings,
+        startups,
         optional,
         known_problems,
         deadlines,
@@ -64,6 +65,7 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
     whole.components.extend(components.clone());
     set(&mut whole.service_cidrs, service_cidrs);
     whole.addresses.extend(addresses.clone());
+    whole.startups.extend(startups.clone());
     whole.severity.extend(severity.clone());
     add(&mut whole.known_problems, known_problems, KnownProblem::is_about_the_same);
     add(&mut whole.deadlines, deadlines, |a: &Deadline, b| a.selector() == b.selector());

@@ -46,6 +46,7 @@ pub(crate) fn subtract(whole: &Document, inherited: &Document, written: &Documen
         stages,
         objects,
         settings,
+        startups,
         optional,
         known_problems,
         deadlines,
@@ -77,6 +78,7 @@ pub(crate) fn subtract(whole: &Document, inherited: &Document, written: &Documen
         stages: own_stages(stages, &base.stages, &written.stages),
         objects: own_objects(objects, &base.objects, &written.objects),
         settings: own_objects(settings, &base.settings, &written.settings),
+        startups: pairs(startups, &base.startups, &written.startups),
         optional: Optional {
             lists: entries(&optional.lists, Some(&base.optional.lists), Some(&written.optional.lists)),
         },

@@ -19,6 +19,7 @@ impl Document {
             "admission:",
             "stages:",
             "objects:",
+            "startups:",
             "optional:",
             "known-problems:",
             "deadlines:",

@@ -97,7 +97,11 @@ fn is_slow_throughout(case: &Case<'_>, measured: &[Measured<'_>]) -> bool {
 fn of_stage(case: &Case<'_>, stage: &Measured<'_>) -> Finding {
     let Measured { index, usual, from, took, .. } = *stage;
     let late = case.aligned.timed(index).filter(|milestone| milestone.at > from + stage.allowed.max);
-    let change = Change::Slow { wait: case.wait(index), usual, from, took, late: late.cloned().collect() };
+    let holdup = case
+        .run
+        .and_then(|run| run.startups.holdup((from, from + took), stage.allowed.max, &case.baseline.startups));
+    let change =
+        Change::Slow { wait: case.wait(index), usual, from, took, late: late.cloned().collect(), holdup };
     // A tolerance that a person wrote holds however few runs were learned.
     let is_unsure = stage.tolerance.is_none() && (stage.stage.is_provisional() || !case.is_well_learned());
     let finding = Finding::new(Key::new(Topic::Stage, &stage.stage.name), change, Severity::Warning);
@@ -112,6 +116,7 @@ fn of_whole(case: &Case<'_>, measured: &[Measured<'_>]) -> Finding {
         from: Duration::ZERO,
         took: measured.iter().map(|stage| stage.took).sum(),
         late: Vec::new(),
+        holdup: None,
     };
     let finding = Finding::new(Key::new(Topic::Stage, WHOLE), change, Severity::Warning)
         .info_if(!case.is_well_learned(), InfoReason::FewRuns);

@@ -78,6 +78,8 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     }
     run.deletions = ending.deletions(&run, &frame);
     denied::add_problems(&mut run);
+    let dumped = (0..).zip(&attachments).filter_map(|(file, it)| Some((file, &it.dump()?.moments)));
+    super::moments::add_startups(&mut run, &trail.moments, dumped, &frame, &ending.store);
 
     run.notes.extend(attachments.iter().filter_map(|it| Some(it.damage()?.to_string())));
     run.notes.extend(attachments.iter().filter_map(|it| it.dump()?.record.as_ref()?.note()));

@@ -5,6 +5,7 @@ mod bodies;
 mod forms;
 mod life;
 pub(super) mod milestones;
+mod moments;
 mod refusals;
 mod refuser;
 pub(super) mod replay;

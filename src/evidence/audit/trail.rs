@@ -12,6 +12,7 @@ use super::life::{Life, Removal};
 use super::refusals::Refusals;
 use super::request::{APISERVER_USER, Request, shown};
 use super::spot::{Spot, earlier};
+use crate::evidence::moments::Moments;
 use crate::evidence::objects::MAX_OBJECTS;
 use crate::evidence::objects::read::kinds::stored_id;
 use crate::input::{AuditForm, Flaw};
@@ -35,6 +36,7 @@ pub(crate) struct Trail {
     /// When all objects of a resource in a namespace were last deleted.
     pub(super) emptied: HashMap<(ObjectKind, String), Removal>,
     pub(super) refusals: Refusals,
+    pub moments: Moments,
     /// The resources that the policy logs, those whose status it logs too, and those of which something
     /// was made without a name.
     pub(super) logged: BTreeSet<ObjectKind>,
@@ -109,6 +111,7 @@ impl Trail {
             return;
         }
         self.refusals.add(request, spot);
+        super::moments::add_request(&mut self.moments, request, spot);
         if request.user == APISERVER_USER && self.version.as_ref().is_none_or(|(known, _)| *known < spot) {
             self.note_version(request.agent, spot);
         }
@@ -208,6 +211,7 @@ impl Trail {
         other.lives.into_iter().for_each(|(id, life)| self.keep(id, life));
         other.emptied.into_iter().for_each(|(collection, removal)| self.empty(collection, removal));
         self.refusals.merge(other.refusals);
+        self.moments.merge(other.moments);
         self.logged.extend(other.logged);
         self.with_status.extend(other.with_status);
         self.with_nameless.extend(other.with_nameless);
@@ -229,6 +233,7 @@ impl Trail {
         spots.for_each(|spot| spot.shift(files, lines));
         self.lives.values_mut().for_each(|life| life.shift(files, lines));
         self.refusals.shift(files, lines);
+        self.moments.shift(files, lines);
         let undated = self.undated.iter_mut().map(|(_, line)| line);
         let zeroed = self.zeroed.iter_mut().map(|(line, _)| line);
         self.unreadable.iter_mut().chain(undated).chain(zeroed).for_each(|line| *line += lines);

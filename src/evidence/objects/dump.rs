@@ -17,6 +17,7 @@ use super::read::helm::{self, Listed};
 use super::read::kinds::stored_id;
 use super::read::snapshot::Snapshot;
 use super::record::CollectionRecord;
+use crate::evidence::moments::Moments;
 use crate::input::{Flaw, Part, Slot, Syntax};
 use crate::kubernetes::Release;
 use crate::model::{ObjectId, ObjectKind};
@@ -36,6 +37,7 @@ pub(crate) struct Dump {
     pub server_version: Option<(String, u64)>,
     /// What was asked for, if `collect` wrote the dump.
     pub record: Option<CollectionRecord>,
+    pub moments: Moments,
     /// The first thing that could not be read, and its line.
     pub flaw: Option<(Flaw, u64)>,
     /// What the list that is being read has held.
@@ -111,6 +113,7 @@ impl Dump {
         if *kind == ObjectKind::Secret && !matches!(body.r#type.as_str(), "" | helm::SECRET_TYPE) {
             id.kind = ObjectKind::Secret;
         }
+        self.moments.read_dumped(&id, json, line);
         match Snapshot::new(&id.kind, &body, Some(json)) {
             Some(snapshot) if snapshot.json.is_some() || !matches!(kind, ObjectKind::Other(_)) => {
                 self.keep(id, snapshot, line)

@@ -104,6 +104,7 @@ pub(crate) fn learn_unchecked(runs: &[Run], options: &LearnOptions) -> Result<Le
     if scope == Scope::Full {
         learner.service_range(&presence);
         learner.restarts();
+        learner.baseline.startups = crate::model::UsualStartup::learn(all.iter().map(|run| &run.startups));
     }
     learner.problems(options.writes_faults_as_known);
     let common = objects::common_objects(&all, &components, options.writes_faults_as_known);

@@ -216,6 +216,7 @@ pub(crate) enum Change {
         from: Duration,
         took: Duration,
         late: Vec<Milestone>,
+        holdup: Option<crate::model::Holdup>,
     },
     /// What a deadline names came too late; or if the finding has no time, never.
     Late {
