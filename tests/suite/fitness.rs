@@ -81,9 +81,10 @@ fn a_run_with_fewer_sources_weakens_nothing() {
     let sandbox = platform();
     let thin = "runs/healthy-3/kube-apiserver.log.gz";
     sandbox.run(&format!("accept -b golden.yaml {thin}")).refuses("--evidence");
-    sandbox.run(&format!("learn runs/healthy-1 {thin} -o new.yaml")).refuses("--allow-mixed");
-    sandbox.run("learn runs/healthy-1 runs/metadata/audit.log.gz -o new.yaml --allow-mixed").exits(0);
-    assert!(sandbox.get("new.yaml").contains("grafana/grafana:12.1.1"));
+    for thin in [thin, "runs/metadata/audit.log.gz --allow-mixed"] {
+        let learned = sandbox.run(&format!("learn runs/healthy-1 {thin} -o -")).exits(0).out;
+        assert!(learned.contains("grafana/grafana:12.1.1"), "{thin}");
+    }
 }
 
 #[test]

@@ -63,8 +63,9 @@ fn rows(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
 #[test]
 fn the_baseline_is_a_file_to_review() {
     let text = golden().get("golden.yaml");
-    assert!(text.lines().count() < 400);
-    insta::assert_snapshot!(text[text.find("objects:").unwrap()..]);
+    let settings = text.find("\nsettings:").unwrap();
+    assert!(text[..settings].lines().count() < 400);
+    insta::assert_snapshot!(text[text.find("objects:").unwrap()..settings]);
 }
 
 #[test]

@@ -9,6 +9,8 @@ use regex::bytes::Regex;
 const PATTERNS: &[&str] = &[
     // The password in a URL. In `registry:5000/app@sha256:…`, the number is a port.
     r#"://[^\s/:"\[]*:([^\s"/]+|\d*[^\s"\d/?,][^\s"@]*)@"#,
+    // The same in a URL that was cut before its `@`. A port, or its name, is shorter.
+    r#"://[^\s/:"\[]*:([a-zA-Z][^\s"/,]{11,})"#,
     // A token in place of a URL's user.
     r"https?://([\w-]{20,})@",
     // Go's MySQL driver, a connection string with no scheme, and Oracle's JDBC driver.

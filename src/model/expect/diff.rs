@@ -59,8 +59,18 @@ impl ObjectDiff {
             new: found.clone(),
             changes: old.objects[listed].changes(&new.objects[found], is_same),
         };
+        // Helm's records show only where there are some, but a namespace with nothing in it has no release.
+        let in_use: BTreeSet<_> = new.objects.keys().map(ObjectId::namespace).collect();
+        let went_with_namespace = |id: &ObjectId| {
+            id.kind == ObjectKind::Derived(Kind::Release)
+                && !in_use.contains(id.namespace())
+                && old.objects.keys().any(|other| other.kind != id.kind && other.namespace == id.namespace)
+                && new.coverage.shows(&ObjectId::derived(Kind::Workload, id.namespace(), ""), None)
+        };
         let (missing, unseen) = (unmet.into_iter().filter(|id| !old.allows(id) && !new.allows(id)).cloned())
-            .partition(|id| new.coverage.shows(id, old.objects[id].workload_type()));
+            .partition(|id| {
+                new.coverage.shows(id, old.objects[id].workload_type()) || went_with_namespace(id)
+            });
         let mut diff = Self {
             pairs: named.into_iter().chain(alike).map(pair).collect(),
             missing,
@@ -77,7 +87,7 @@ impl ObjectDiff {
         let mark = ObjectId::derived(Kind::Flag, "", NEVER_GIVEN);
         let [is_old_logged, is_new_logged] = [old, new].map(|side| side.objects.contains_key(&mark));
         let is_no_flag = |id: &ObjectId| id.kind != mark.kind;
-        if is_old_logged || is_new_logged {
+        if (is_old_logged || is_new_logged) && !old.objects.is_empty() {
             self.extra.retain(is_no_flag);
         }
         if is_old_logged != is_new_logged {

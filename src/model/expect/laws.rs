@@ -73,8 +73,9 @@ proptest! {
 
     #[test]
     fn joining_what_is_unknown_changes_nothing(a in object_set()) {
-        let derived = a.objects.keys().filter(|id| id.kind.is_derived());
-        let names_only = ObjectSet { objects: derived.map(|id| (id.clone(), Expected::default())).collect(), ..ObjectSet::default() };
+        let has_no_settings = |expected: &Expected| expected.fields.keys().all(|field| field.attribute().is_some());
+        let derived = a.objects.iter().filter(|(_, expected)| has_no_settings(expected));
+        let names_only = ObjectSet { objects: derived.map(|(id, _)| (id.clone(), Expected::default())).collect(), ..ObjectSet::default() };
         prop_assert_eq!(a.clone().join(names_only), a);
     }
 }

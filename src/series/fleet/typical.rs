@@ -11,8 +11,7 @@ use strum::VariantArray;
 use super::grouping::fewest_in_group;
 use crate::Error;
 use crate::baseline::{Baseline, Names};
-use crate::learn::LearnOptions;
-use crate::learn::learn_unchecked;
+use crate::learn::{LearnOptions, learn_unchecked};
 use crate::model::thresholds::{LASTING_SPAN, LONE_WHOLE_FACTOR, OUTNUMBERED, RECOVERED_AFTER};
 use crate::model::{
     Attribute, Expect, Health, Kind, Milestone, Object, ObjectSet, Problem, Run, Scope, Value,
@@ -168,5 +167,10 @@ pub(super) fn baseline(
         LearnOptions { name: name.to_owned(), scope, window, allow_mixed: true, ..LearnOptions::default() };
     // A fleet is often in the middle of an upgrade.
     let versions = Names(runs.iter().filter_map(|run| run.version.clone()).sorted().dedup().collect());
-    Ok(learn_unchecked(runs, &options)?.baseline.changed(|baseline| baseline.kubernetes = versions))
+    Ok(learn_unchecked(runs, &options)?.baseline.changed(|baseline| {
+        baseline.kubernetes = versions;
+        // A problem that goes on is reported, even if every cluster has it.
+        let ongoing = runs.iter().flat_map(ongoing_problems).collect_vec();
+        baseline.known_problems.retain(|known| !ongoing.iter().any(|problem| known.describes(problem)));
+    }))
 }

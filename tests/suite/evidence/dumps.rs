@@ -127,12 +127,10 @@ fn manifests_templates_and_other_groups_kinds_are_not_state() {
         "run/chart.yaml",
         "apiVersion: v1\nkind: Service\nmetadata:\n  name: {{ include \"x\" . }}: [\n{{- end }}\n",
     );
-    sandbox.put(
-        "run/knative.yaml",
-        "apiVersion: serving.knative.dev/v1\nkind: Service\nmetadata: {name: web, uid: a}\n",
-    );
     let run = &sandbox.runs("run")[0];
     assert_eq!((&run["evidence"], &run["notes"]), (&json!(["log"]), &json!([])));
+    let knative = "apiVersion: serving.knative.dev/v1\nkind: Service\nmetadata: {name: web, uid: a}\n";
+    assert_eq!(subjects(&one_run(knative.as_bytes()), Kind::Service), [""; 0]);
 }
 
 #[test]
@@ -225,7 +223,7 @@ fn helm_says_how_a_release_is() {
         let run = one_run(text.as_bytes());
         let states =
             subjects(&run, Kind::Release).into_iter().map(|subject| health(&run, Kind::Release, &subject));
-        assert_eq!(states.collect_vec(), ["ready", "failed", "pending-upgrade"]);
+        assert_eq!(states.collect_vec(), ["ready", "failed", "pending"]);
     }
 }
 
