@@ -12,7 +12,7 @@ pub use format::baseline::Baseline;
 pub(crate) use format::document::Document;
 pub(crate) use format::inventory::{Entry, Stage};
 pub(crate) use format::names::Names;
-pub(crate) use format::selector::{Deadline, KnownProblem, Selector, Waiver};
+pub(crate) use format::selector::{Deadline, KnownProblem, Waiver};
 pub(crate) use layers::carry::carry;
 pub(crate) use layers::combine::combine;
 pub(crate) use layers::file::BaselineFile;

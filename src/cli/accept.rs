@@ -40,8 +40,7 @@ pub(super) struct Accept {
 pub(super) fn run(session: &Session, arguments: &Accept) -> Result<Exit, Error> {
     let named = BaselineFile::read(&arguments.baseline)?;
     let target = target(&named, arguments)?;
-    let runs =
-        session.read_all(&arguments.logs.paths, arguments.logs.reading.options(Some(&named.baseline)))?;
+    let runs = session.read_for(Some(&named.baseline), &arguments.logs.paths, &arguments.logs.reading)?;
     let is_shared = named.builds_on(&target);
     let options = AcceptOptions {
         only: &arguments.only,

@@ -14,6 +14,7 @@ use super::learn::Learn;
 use super::notes::Notes;
 use super::parse::Parse;
 use super::trend::Trend;
+use super::waive::Waive;
 
 /// Compares a Kubernetes bring-up with a golden one, from apiserver logs, audit logs and object dumps
 #[derive(Debug, Parser)]
@@ -83,6 +84,12 @@ Examples:
   bootdiff accept -b golden.yaml tonight.log --only 'monitoring/*' --optional
   bootdiff accept -b storage.yaml --into core.yaml upgraded.log")]
     Accept(Accept),
+    /// Tolerate one row of a report, with a reason
+    #[command(after_help = "\
+Examples:
+  bootdiff waive -b golden.yaml tonight/ changed:workload:shop/web --reason 'scaled down for the move'
+  bootdiff waive -b golden.yaml tonight/ missing:service:shop/db --reason 'moving to RDS' --until 2030-01-31")]
+    Waive(Waive),
     /// Compare two sides, each a log, a folder or archive of runs, or a baseline
     #[command(after_help = "\
 Examples:

@@ -71,7 +71,7 @@ fn learn_from(
     known: &Baseline,
     earlier: &[Earlier<'_>],
 ) -> Result<(Vec<Run>, Learned), Error> {
-    let runs = session.read_all(&arguments.logs.paths, arguments.logs.reading.options(Some(known)))?;
+    let runs = session.read_for(Some(known), &arguments.logs.paths, &arguments.logs.reading)?;
     let options = LearnOptions {
         name,
         scope: arguments.judging.options().scope.max(known.scope),

@@ -18,6 +18,7 @@ mod progress;
 mod session;
 mod sides;
 mod trend;
+mod waive;
 
 use std::process::ExitCode;
 
@@ -56,6 +57,7 @@ pub fn main() -> ExitCode {
         Command::Learn(arguments) => learn::run(&session, &arguments),
         Command::Check(arguments) => check::run(&session, &arguments),
         Command::Accept(arguments) => accept::run(&session, &arguments),
+        Command::Waive(arguments) => waive::run(&session, &arguments),
         Command::Diff(arguments) => diff::run(&session, &arguments),
         Command::Notes(arguments) => notes::run(&session, &arguments),
         Command::Trend(arguments) => trend::run(&session, &arguments),

@@ -7,8 +7,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use itertools::Itertools;
 
 use super::files::{Existing, Inputs};
-use super::options::Reports;
+use super::options::{Reading, Reports};
 use super::{Exit, files, progress};
+use crate::baseline::Baseline;
 use crate::evidence::{Gathered, ReadOptions, gather};
 use crate::input::describe;
 use crate::model::Run;
@@ -100,6 +101,20 @@ impl Session {
         let last = errors.pop();
         self.fail(&errors);
         last.map_or(Ok(runs), Err)
+    }
+
+    /// Reads every run as the baseline would have it read: within its window, and with its `redact` patterns.
+    pub fn read_for(
+        &self,
+        baseline: Option<&Baseline>,
+        paths: &[PathBuf],
+        reading: &Reading,
+    ) -> Result<Vec<Run>, Error> {
+        let mut runs = self.read_all(paths, reading.options(baseline))?;
+        baseline
+            .and_then(|it| it.redactor())
+            .inspect(|redactor| runs.iter_mut().for_each(|run| redactor.hide_in_run(run)));
+        Ok(runs)
     }
 
     /// For commands that go on without the damaged files, and have no report to say so in.

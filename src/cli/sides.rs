@@ -30,11 +30,14 @@ pub(super) fn read(session: &Session, sides: &Sides) -> Result<[Side; 2], Error>
     let file = |path: &Path| looks_like_baseline(path).then(|| BaselineFile::read(path)).transpose();
     let (old, new) = (file(&sides.old)?, file(&sides.new)?);
     session.inputs().add(old.iter().chain(&new).flat_map(BaselineFile::paths));
-    let options = sides.reading.options(old.as_ref().or(new.as_ref()).map(|file| &file.baseline));
+    let given = old.as_ref().or(new.as_ref()).map(|file| &file.baseline);
     let side = |path: &Path, file: Option<&BaselineFile>| {
         let name = path.to_string_lossy().into_owned();
         let Some(file) = file else {
-            return Ok(Side::Runs { name, runs: session.read_all(&[path], options)? });
+            return Ok(Side::Runs {
+                name,
+                runs: session.read_for(given, &[path.to_owned()], &sides.reading)?,
+            });
         };
         Ok::<_, Error>(Side::Baseline { name, baseline: Box::new(file.baseline.clone()) })
     };

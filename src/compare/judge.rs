@@ -34,6 +34,7 @@ impl Report {
 
 pub(crate) fn judge(baseline: Option<&Baseline>, run: &Run, options: CompareOptions) -> RunReport {
     let baseline = baseline.unwrap_or_else(|| stock::nearest(run.release()));
+    let run = &*baseline.redacted(run);
     report(Case::new(baseline, &run.into(), Some(run), options), options)
 }
 
@@ -68,6 +69,9 @@ fn report(case: Case<'_>, options: CompareOptions) -> RunReport {
 
     let rows = explain::rows(&case, &findings);
     let mut deviations = rows.iter().map(|row| wording::deviation(&case, row)).collect_vec();
+    if let Some(redactor) = case.baseline.redactor() {
+        deviations.iter_mut().for_each(|deviation| deviation.redact(&redactor));
+    }
     deviations.sort_by_key(|deviation| (Reverse(deviation.severity), deviation.kind));
     // A followed run is watched up to now, even if its sources are silent.
     let earliest_end =

@@ -6,11 +6,12 @@ use jiff::civil::Date;
 
 use super::case::CompareOptions;
 use super::report::RunReport;
-use crate::baseline::{Baseline, KnownProblem, Selector, Stage, Waiver};
+use crate::baseline::{Baseline, Entry, KnownProblem, Waiver};
 use crate::kubernetes::group_of;
 use crate::model::thresholds::WAIVER_RUNS;
 use crate::model::{
-    Change, Course, DeviationType, Finding, InfoReason, Kind, Manner, ObjectChange, Scope, Severity, Topic,
+    Change, Course, DeviationType, Finding, InfoReason, Key, Kind, Manner, ObjectChange, Scope, Severity,
+    Topic,
 };
 
 /// What was not seen never passes.
@@ -19,14 +20,14 @@ const NEVER_LOWERED: [DeviationType; 2] = [DeviationType::NeverServed, Deviation
 pub(crate) struct Policy<'a> {
     baseline: &'a Baseline,
     /// The waivers in force, each with its index.
-    waivers: Vec<(usize, &'a Selector)>,
+    waivers: Vec<(usize, &'a Waiver)>,
 }
 
 impl<'a> Policy<'a> {
     pub fn new(baseline: &'a Baseline, today: Date) -> Self {
         let in_force =
             baseline.waivers.iter().enumerate().filter(|(_, waiver)| expiry(waiver, today).is_none());
-        Self { baseline, waivers: in_force.map(|(index, waiver)| (index, waiver.selector())).collect() }
+        Self { baseline, waivers: in_force.collect() }
     }
 
     pub fn apply(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
@@ -39,8 +40,12 @@ impl<'a> Policy<'a> {
     }
 
     /// The same for a stage that `diff`'s table calls slower.
-    pub fn of_slower(&self, stage: &str, found: Severity) -> Severity {
-        self.severity(self.find(Topic::Stage, stage), Some(DeviationType::Slow), found)
+    pub fn severity_of_slower(&self, stage: &str, found: Severity) -> Severity {
+        self.severity(
+            self.find(&Key::new(Topic::Stage, stage), DeviationType::Slow),
+            Some(DeviationType::Slow),
+            found,
+        )
     }
 
     fn severity(&self, waiver: Option<usize>, kind: Option<DeviationType>, found: Severity) -> Severity {
@@ -49,78 +54,81 @@ impl<'a> Policy<'a> {
     }
 
     fn waiver(&self, finding: &Finding) -> Option<usize> {
-        let (topic, subject) = (finding.key.topic, finding.subject());
-        let own = || self.find(topic, subject);
+        if self.waivers.is_empty() || !can_be_waived(finding) {
+            return None;
+        }
+        let (deviation_type, field) = (finding.deviation_type(), finding.field_change().map(|it| &it.field));
+        let covering =
+            || self.waivers.iter().filter(|(_, waiver)| waiver.covers(&finding.key, deviation_type, field));
+        let own = || covering().next().map(|(index, _)| *index);
         match &finding.change {
-            Change::NeverServed(_) | Change::Incomplete(_) | Change::StoppedEarly { .. } => None,
-            Change::Late { .. } | Change::Overdue { .. } => None,
-            Change::Restart(outage) => {
-                own().filter(|_| outage.manner != Manner::Failed && outage.course == Course::CameBack)
+            Change::Replaced { new, .. } => {
+                own().or_else(|| self.find(&Key::new(finding.key.topic, new), deviation_type))
             }
-            Change::Replaced { new, .. } => own().or_else(|| self.find(topic, new)),
-            Change::Unseen(_) => None,
-            // A webhook's waiver is for its failed calls, and does not let it vanish or come to fail open.
+            // A webhook's waiver is for its failed calls. Only a narrow one lets it vanish or come to fail open.
             Change::Object(ObjectChange::Missing(_) | ObjectChange::Field(_))
                 if finding.kind() == Some(Kind::Webhook) =>
             {
-                None
+                covering().find(|(_, waiver)| waiver.is_narrow()).map(|(index, _)| *index)
             }
             Change::Object(ObjectChange::Missing(_) | ObjectChange::Unexpected)
                 if finding.kind() == Some(Kind::Definition) =>
             {
-                own().or_else(|| self.of_group(Kind::Definition.group(subject)?))
+                own().or_else(|| {
+                    self.waiver_of_group(Kind::Definition.group(finding.subject())?, deviation_type)
+                })
             }
-            Change::Missing => own().or_else(|| self.of_what_it_needs(finding)),
+            Change::Missing => own().or_else(|| self.waiver_of_source(finding)),
             // A rename is a guess, so a waiver for the new name does not excuse the loss of the old one.
-            Change::Renamed { .. }
-            | Change::Object(_)
-            | Change::Unexpected
-            | Change::ByDefault { .. }
-            | Change::Moved { .. }
-            | Change::Disagreed { .. }
-            | Change::NotRestarted { .. }
-            | Change::Problem(_)
-            | Change::Count { .. }
-            | Change::Order { .. }
-            | Change::Slow { .. } => own(),
+            _ => own(),
         }
     }
 
-    fn find(&self, topic: Topic, subject: &str) -> Option<usize> {
-        self.waivers.iter().find(|(_, selector)| selector.selects(topic, subject)).map(|(index, _)| *index)
+    fn find(&self, key: &Key, deviation_type: DeviationType) -> Option<usize> {
+        self.waivers
+            .iter()
+            .find(|(_, waiver)| waiver.covers(key, deviation_type, None))
+            .map(|(index, _)| *index)
     }
 
     /// A resource cannot be written without its API group or its add-on, so a waiver for those covers it.
-    fn of_what_it_needs(&self, missing: &Finding) -> Option<usize> {
-        if self.waivers.is_empty() || missing.kind() != Some(Kind::Resource) {
+    fn waiver_of_source(&self, missing: &Finding) -> Option<usize> {
+        if missing.kind() != Some(Kind::Resource) {
             return None;
         }
-        let stage = &self.baseline.stages[missing.stage?];
-        self.of_group(Kind::Resource.group(missing.subject())?).or_else(|| self.of_install(stage))
+        let installed = self.baseline.stages[missing.stage?].lists.entries().filter(|it| it.kind.is_timed());
+        self.waiver_of_group(Kind::Resource.group(missing.subject())?, DeviationType::Missing)
+            .or_else(|| self.waiver_of_all(installed, DeviationType::Missing))
     }
 
-    fn of_group(&self, group: &str) -> Option<usize> {
+    fn waiver_of_group(&self, group: &str, deviation_type: DeviationType) -> Option<usize> {
         let versions = self.baseline.required().map(|(_, entry)| entry).filter(|entry| {
             (entry.kind.is_group() || entry.kind == Kind::Api) && group_of(entry.subject) == group
         });
-        self.of_all(versions.map(|entry| (entry.kind, entry.subject)))
+        self.waiver_of_all(versions, deviation_type)
     }
 
-    fn of_install(&self, stage: &Stage) -> Option<usize> {
-        self.of_all(
-            stage
-                .lists
-                .entries()
-                .filter(|entry| entry.kind.is_timed())
-                .map(|entry| (entry.kind, entry.subject)),
-        )
-    }
-
-    /// The first one's waiver, if every one has one.
-    fn of_all<'e>(&self, things: impl Iterator<Item = (Kind, &'e str)>) -> Option<usize> {
+    /// The first entry's waiver, if every entry has one.
+    fn waiver_of_all<'e>(
+        &self,
+        entries: impl Iterator<Item = Entry<'e>>,
+        deviation_type: DeviationType,
+    ) -> Option<usize> {
         let waivers: Option<Vec<_>> =
-            things.map(|(kind, subject)| self.find(Topic::Milestone(kind), subject)).collect();
+            entries.map(|it| self.find(&Key::of(it.kind, it.subject), deviation_type)).collect();
         waivers?.first().copied()
+    }
+}
+
+/// No waiver covers a run that is broken or unchecked, or a deadline, which a person wrote.
+pub(super) fn can_be_waived(finding: &Finding) -> bool {
+    match &finding.change {
+        Change::NeverServed(_) | Change::Incomplete(_) | Change::StoppedEarly { .. } | Change::Unseen(_) => {
+            false
+        }
+        Change::Late { .. } | Change::Overdue { .. } => false,
+        Change::Restart(outage) => outage.manner != Manner::Failed && outage.course == Course::CameBack,
+        _ => Waiver::narrowest_for(finding, "", None).is_some(),
     }
 }
 

@@ -20,3 +20,4 @@ pub(crate) use runs::identity::is_another_pods;
 pub(crate) use runs::intake::Text;
 pub use runs::options::{Merge, ReadOptions};
 pub(crate) use runs::skipped::{Reason, Skipped};
+pub(crate) use secrets::Redactor;

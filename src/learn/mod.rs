@@ -11,6 +11,7 @@ mod fresh;
 mod golden;
 mod objects;
 mod update;
+mod waive;
 
 pub(crate) use accept::{AcceptOptions, Outcome, accept};
 pub(crate) use extend::extend;
@@ -20,3 +21,4 @@ pub(crate) use fresh::{learn_unchecked, scope_to_learn};
 pub use golden::learn;
 pub(crate) use golden::{Earlier, learn_beside};
 pub(crate) use update::update;
+pub(crate) use waive::{WaiveOptions, waive};

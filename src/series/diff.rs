@@ -88,5 +88,5 @@ fn apply_policy(baseline: &Baseline, row: &mut StageTiming, options: CompareOpti
     let is_tolerated =
         own.or(baseline.tolerance).is_some_and(|tolerance| row.new <= tolerance.limit(row.ranges[0].max));
     let (policy, name) = (Policy::new(baseline, options.today()), stage.map_or(WHOLE, |stage| &stage.name));
-    row.severity = if is_tolerated { Severity::Info } else { policy.of_slower(name, row.severity) };
+    row.severity = if is_tolerated { Severity::Info } else { policy.severity_of_slower(name, row.severity) };
 }

@@ -16,7 +16,7 @@ use crate::kubernetes::Image;
 use crate::model::pattern::is_pattern;
 use crate::model::{Attribute, Expect, Field, RequiredHealth, Value, WorkloadType};
 
-const LITERAL: char = '=';
+pub(super) const LITERAL: char = '=';
 const VARIES: &str = "varies";
 const ABSENT: &str = "absent";
 const HIDDEN: &str = "hidden";

@@ -8,13 +8,17 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize, Serializer, de};
 use strum::VariantArray;
 
+use super::fields::LITERAL;
 use super::inventory::topics_where;
 use super::is_default;
 use super::keyed::{self, ByTopic, Keyed};
 use crate::model::pattern::{is_pattern, matches};
 use crate::model::thresholds::{KNOWN_FACTOR, KNOWN_MARGIN};
 use crate::model::values::Time;
-use crate::model::{Callee, Cause, Count, Failing, Kind, ObjectId, Problem, ProblemKind, Topic};
+use crate::model::{
+    Callee, Cause, Count, DeviationType, Failing, Field, Finding, Key, Kind, ObjectId, Problem, ProblemKind,
+    Topic,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Selector {
@@ -119,6 +123,12 @@ selecting! {
         topics_where(|kind| kind != Kind::Serving)
             .chain([Topic::Stage, Topic::Process, Topic::Problems, Topic::Problem(ProblemKind::Apiservice)])
     ] {
+        /// Only this setting or attribute, with all that is within it. Left out, any.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        field: Option<String>,
+        /// Only this type of deviation. Left out, any.
+        #[serde(default, rename = "type", skip_serializing_if = "Option::is_none")]
+        deviation_type: Option<DeviationType>,
         /// Why it is acceptable.
         reason: String,
         /// The last day on which it applies, in UTC.
@@ -151,6 +161,47 @@ selecting! {
         /// How often healthy runs log it.
         #[serde(default, skip_serializing_if = "Count::is_any")]
         times: Count,
+    }
+}
+
+impl Waiver {
+    /// The waiver that covers this finding and as little else as can be, if a waiver can name its subject.
+    pub fn narrowest_for(finding: &Finding, reason: &str, until: Option<Date>) -> Option<Self> {
+        let covering = Self::topics().filter(|topic| topic.covers(finding.key.topic));
+        let topic = covering.max_by_key(|&topic| (topic == finding.key.topic, topic != Topic::Problems))?;
+        let literal = |field: String| if is_pattern(&field) { format!("{LITERAL}{field}") } else { field };
+        Some(Self {
+            selectors: Selectors(vec![Selector { topic, pattern: finding.subject().to_owned() }]),
+            field: finding.field_change().map(|change| literal(change.field.to_string())),
+            deviation_type: Some(finding.deviation_type()),
+            reason: reason.to_owned(),
+            until,
+        })
+    }
+
+    /// Whether it names a field or a type, and so is not for all that concerns its subject.
+    pub fn is_narrow(&self) -> bool {
+        self.field.is_some() || self.deviation_type.is_some()
+    }
+
+    pub fn covers(&self, key: &Key, deviation_type: DeviationType, field: Option<&Field>) -> bool {
+        let names_field = |named: &String| {
+            let Some(field) = field.map(Field::to_string) else { return false };
+            let mut enclosing = field.match_indices(['.', '[']).map(|(end, _)| &field[..end]);
+            match named.strip_prefix(LITERAL) {
+                Some(literal) => literal == field,
+                None => matches(named, &field) || enclosing.any(|outer| matches(named, outer)),
+            }
+        };
+        self.selector().selects(key.topic, &key.subject)
+            && self.deviation_type.is_none_or(|own| own == deviation_type)
+            && self.field.as_ref().is_none_or(names_field)
+    }
+
+    /// Whether the two differ at most in their reasons and dates.
+    pub fn is_about_the_same(&self, other: &Self) -> bool {
+        (self.selector(), &self.field, self.deviation_type)
+            == (other.selector(), &other.field, other.deviation_type)
     }
 }
 

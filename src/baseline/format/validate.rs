@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::document::{Document, SCHEMA};
 use super::selector::Waiver;
+use crate::evidence::Redactor;
 use crate::kubernetes::Release;
 
 impl Document {
@@ -28,6 +29,11 @@ impl Document {
                 None,
                 format!("`{version}` is not a version; write one such as v1.34.3 or v1.34"),
             ));
+        }
+        for pattern in self.redact.iter() {
+            // The error would quote the pattern, which may be the credential itself.
+            let cause = "a pattern is not a regular expression; write one such as `acme_[0-9a-f]+`";
+            Redactor::new([pattern]).ok_or(("redact", None, cause.to_owned()))?;
         }
         let reason = |waiver: &Waiver| {
             if waiver.reason.trim().is_empty() { Err("a waiver needs a reason".to_owned()) } else { Ok(()) }

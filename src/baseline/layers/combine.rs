@@ -29,6 +29,7 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
         feature_gates,
         tolerance,
         components,
+        redact,
         service_cidrs,
         addresses,
         admission,
@@ -63,13 +64,14 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
     set(&mut whole.feature_gates, feature_gates);
     set(&mut whole.tolerance, tolerance);
     whole.components.extend(components.clone());
+    add(&mut whole.redact.0, &redact.0, String::eq);
     set(&mut whole.service_cidrs, service_cidrs);
     whole.addresses.extend(addresses.clone());
     whole.startups.extend(startups.clone());
     whole.severity.extend(severity.clone());
     add(&mut whole.known_problems, known_problems, KnownProblem::is_about_the_same);
     add(&mut whole.deadlines, deadlines, |a: &Deadline, b| a.selector() == b.selector());
-    add(&mut whole.waivers, waivers, |a: &Waiver, b| a.selector() == b.selector());
+    add(&mut whole.waivers, waivers, Waiver::is_about_the_same);
 
     // What the layer lists is only where and as the layer has it. Its chains name inherited plugins as landmarks.
     let restated: HashSet<_> = layer.entries().map(|entry| (entry.kind.family(), entry.subject)).collect();

@@ -51,7 +51,7 @@ pub(super) fn lacking(whole: &Document, inherited: &Document, written: &Without)
     known_problems.extend(lost.map(|old| old.selector().pattern.clone()).unique());
     let lost = dropped(&base.deadlines, &whole.deadlines, |old, new| old.selector() == new.selector());
     deadlines.extend(lost.map(|old| old.selector().pattern.clone()));
-    let lost = dropped(&base.waivers, &whole.waivers, |old, new| old.selector() == new.selector());
+    let lost = dropped(&base.waivers, &whole.waivers, |old, new| old.is_about_the_same(new));
     waivers.extend(lost.map(|old| old.selector().pattern.clone()));
     without
 }

@@ -12,7 +12,7 @@ use super::removal::remove;
 use crate::baseline::format::document::{Admission, Document};
 use crate::baseline::format::inventory::{Inventory, Optional};
 use crate::baseline::format::objects::Objects;
-use crate::baseline::{Entry, Stage};
+use crate::baseline::{Entry, Names, Stage};
 use crate::model::{Expect, Expected, Kind, ObjectId};
 
 /// The layer that `combine` turns `inherited` into `whole` with. What the `written` layer said it says
@@ -40,6 +40,7 @@ pub(crate) fn subtract(whole: &Document, inherited: &Document, written: &Documen
         feature_gates,
         tolerance,
         components,
+        redact,
         service_cidrs,
         addresses,
         admission,
@@ -72,6 +73,7 @@ pub(crate) fn subtract(whole: &Document, inherited: &Document, written: &Documen
         feature_gates: setting(feature_gates, &base.feature_gates, &written.feature_gates),
         tolerance: setting(tolerance, &base.tolerance, &written.tolerance),
         components: pairs(components, &base.components, &written.components),
+        redact: Names(items(&redact.0, &base.redact.0, &written.redact.0)),
         service_cidrs: setting(service_cidrs, &base.service_cidrs, &written.service_cidrs),
         addresses: pairs(addresses, &base.addresses, &written.addresses),
         admission: chains(admission, &base.admission, &written.admission),

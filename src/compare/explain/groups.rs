@@ -22,6 +22,8 @@ enum Group<'a> {
     Namespace(&'a str),
     Objects(DeviationType, Option<Component>),
     Idle(Option<Component>),
+    /// One edit that reached several components, by the number of its first finding.
+    Edit(usize),
     /// Objects where the baseline has not looked.
     Untaught,
     Regenerated,
@@ -35,8 +37,10 @@ enum Group<'a> {
 pub(super) fn of<'a>(case: &Case<'_>, roots: &[&'a Finding]) -> Vec<Vec<&'a Finding>> {
     let mut groups: Vec<(Option<DeviationType>, Vec<&Finding>)> = Vec::new();
     let mut index = HashMap::new();
+    let shared_edits = shared_edits(case, roots);
     for (number, &finding) in roots.iter().enumerate() {
-        let group = group(case, finding).unwrap_or(Group::Alone(number));
+        let edit = shared_edits.get(&number).map(|&first| Group::Edit(first));
+        let group = edit.or_else(|| group(case, finding)).unwrap_or(Group::Alone(number));
         let installs = if let Group::Installs(change) = group { Some(change) } else { None };
         let at = *index.entry((group, finding.waiver)).or_insert_with(|| {
             groups.push((installs, Vec::new()));
@@ -54,6 +58,21 @@ pub(super) fn of<'a>(case: &Case<'_>, roots: &[&'a Finding]) -> Vec<Vec<&'a Find
         }
     });
     rows.collect()
+}
+
+/// For each changed setting that another component has too, the number of the first finding with that edit.
+fn shared_edits(case: &Case<'_>, roots: &[&Finding]) -> HashMap<usize, usize> {
+    let edits = roots.iter().enumerate().filter_map(|(number, finding)| {
+        let change = finding.field_change().filter(|change| change.field.attribute().is_none())?;
+        Some((change.edit(), number))
+    });
+    let by_edit = edits.into_group_map().into_values();
+    let shared = by_edit.filter(|same| !same.iter().map(|&number| case.component(roots[number])).all_equal());
+    // One value of a chart can set several fields, in the same objects.
+    let by_objects =
+        shared.into_group_map_by(|same| same.iter().map(|&number| &roots[number].object).collect_vec());
+    let rows = by_objects.into_values().map(|edits| edits.concat().into_iter().sorted().collect_vec());
+    rows.flat_map(|row| row.iter().map(|&number| (number, row[0])).collect_vec()).collect()
 }
 
 fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<Group<'a>> {

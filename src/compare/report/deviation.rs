@@ -8,6 +8,7 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::evidence::Redactor;
 use crate::model::{
     Blindspot, Cause, Change, Course, DeviationType, Expect, Failing, Field, Finding, Key, Kind, Manner,
     ObjectChange, Place, Severity, Topic, Unseen, WallClock,
@@ -63,6 +64,9 @@ pub struct Deviation {
     /// The summary has what was `found`.
     #[serde(skip)]
     pub(crate) is_found_told: bool,
+    /// It is more than info, and a waiver in the baseline's file could cover its cause.
+    #[serde(skip)]
+    pub(crate) is_waivable: bool,
     /// More of the same log could still make it go away.
     #[serde(skip)]
     pub(crate) pending: bool,
@@ -72,6 +76,17 @@ impl Deviation {
     /// The findings that are the cause. There is at least one.
     pub(crate) fn heads(&self) -> &[Finding] {
         &self.findings[..self.heads]
+    }
+
+    pub(crate) fn redact(&mut self, redactor: &Redactor) {
+        let of_items =
+            self.items.iter_mut().flat_map(|item| item.expected.iter_mut().chain(&mut item.actual));
+        let mut record = self.record.as_deref().map(str::to_owned);
+        let optional =
+            [&mut self.expected, &mut self.found, &mut self.advice, &mut record].into_iter().flatten();
+        let texts = optional.chain([&mut self.summary]).chain(&mut self.evidence).chain(of_items);
+        texts.for_each(|text| redactor.hide(text));
+        self.record = record.map(Arc::from);
     }
 
     /// Whether `diff` fails on it by default: it is an error, or a warning that the sides have different things.

@@ -31,6 +31,16 @@ pub(crate) fn notes(case: &Case<'_>) -> Vec<String> {
     let (baseline, found) = (case.baseline, case.found);
     let mut notes = case.run.map(|run| run.notes.clone()).unwrap_or_default();
     notes.extend(detect::left_out(case).as_ref().map(unseen::left_out));
+    if !case.is_stock()
+        && !baseline.objects.is_empty()
+        && baseline.settings.is_empty()
+        && found.objects.coverage.has_settings()
+    {
+        notes.push(
+            "the baseline has no settings, so none were compared; `bootdiff learn --update` adds them"
+                .to_owned(),
+        );
+    }
     if case.scope > baseline.scope {
         notes.push("--scope restart left out services, first writes, counts, order and times".to_owned());
     }

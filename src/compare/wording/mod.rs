@@ -21,6 +21,7 @@ pub(super) use context::{against, notes};
 use self::sentence::Wording;
 use super::case::Case;
 use super::explain::Row;
+use super::policy::can_be_waived;
 use super::report::Deviation;
 use crate::model::{Change, DeviationType, Kind, Severity, Topic};
 
@@ -72,6 +73,10 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
         findings: row.findings().cloned().collect(),
         heads: row.heads.len(),
         is_found_told: wording.is_found_told,
+        is_waivable: severity > Severity::Info
+            && case.baseline.path().is_some()
+            && case.run.is_some()
+            && row.heads.iter().all(|head| can_be_waived(head)),
         pending: awaits && !is_lost,
     }
 }

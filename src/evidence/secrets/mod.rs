@@ -5,6 +5,7 @@
 
 mod named;
 mod names;
+mod own;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use std::ops::Range;
 use crate::input::lossy_text;
 
 pub(crate) use names::is_credential_name;
+pub(crate) use own::Redactor;
 
 const HIDDEN: &[u8] = b"***";
 

@@ -243,5 +243,6 @@ pub(super) fn details(deviation: &Deviation, most: usize) -> Vec<String> {
     lines.extend(source_file(deviation));
     lines.extend(deviation.waived.iter().map(|reason| format!("waived: {reason}")));
     lines.extend(deviation.advice.iter().map(|advice| format!("advice: {advice}")));
+    lines.extend(deviation.is_waivable.then(|| format!("id: {}", words::shell(&deviation.id))));
     lines
 }
