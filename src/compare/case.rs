@@ -14,8 +14,8 @@ use crate::kubernetes::{Component, Release};
 use crate::model::pattern::matches;
 use crate::model::thresholds::ENOUGH_RUNS;
 use crate::model::{
-    Components, Finding, Health, Object, ObjectDiff, ObjectId, ObjectSet, Problem, ProblemKind, Run, Scope,
-    Standing, Wait,
+    Components, Finding, Health, Object, ObjectChange, ObjectDiff, ObjectId, ObjectSet, Problem, ProblemKind,
+    RightsChange, Run, Scope, Standing, Wait,
 };
 
 /// How runs are judged.
@@ -109,6 +109,20 @@ impl<'a> Case<'a> {
 
     pub fn object(&self, id: &ObjectId) -> Option<&'a Object> {
         self.run?.object(id)
+    }
+
+    /// The rights that came or went with a finding about a role or a binding.
+    pub fn rights_changed<'f>(&'f self, finding: &'f Finding) -> Vec<RightsChange<'f>> {
+        match (finding.object_change(), &finding.object) {
+            (Some(ObjectChange::Field(change)), Some(id)) => self.found.objects.rights_changed_by(id, change),
+            (Some(ObjectChange::Unexpected), Some(id)) => {
+                Vec::from_iter(self.found.objects.rights_bound_by(id, true))
+            }
+            (Some(ObjectChange::Missing(_)), Some(id)) => {
+                Vec::from_iter(self.expected.rights_bound_by(id, false))
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The window, if it left some of the run out.

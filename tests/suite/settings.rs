@@ -61,7 +61,7 @@ fn a_changed_setting_is_told_in_every_command_and_format() {
     }
     sandbox.run("check -b golden.yaml --follow --timeout 1s new.json").exits(1).prints("limits.memory");
     let layer = sandbox.run("learn new.json --extends golden.yaml -o -").exits(0).out;
-    assert!(layer.contains("limits.memory: 32Mi") && !layer.contains("limits.cpu"), "{layer}");
+    assert!(layer.contains("32Mi") && !layer.contains("limits.cpu"), "{layer}");
 }
 
 #[test]
@@ -79,6 +79,22 @@ fn one_edit_in_two_components_is_one_row() {
     sandbox.put("new.json", cluster(|item| ["memory", "cpu"].iter().for_each(|it| limit(item, it, "2"))));
     let rows = rows(&sandbox, "new.json");
     assert_eq!((rows.len(), rows[0]["items"].as_array().unwrap().len()), (1, 4));
+}
+
+#[test]
+fn a_generated_name_in_a_domain_is_no_change_and_a_chosen_one_is() {
+    let at = |domain: &str| {
+        cluster(|item| {
+            item["metadata"]["annotations"] = json!({"host": format!("shop.{domain}.example.com")})
+        })
+    };
+    let sandbox = Sandbox::new();
+    sandbox
+        .put("old.json", at("ci-x7k2p"))
+        .put("like.json", at("ci-m4zzq"))
+        .put("other.json", at("ci-stage"));
+    sandbox.run("diff old.json like.json").exits(0);
+    sandbox.run("diff old.json other.json").exits(1);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! A link always points to a more basic kind of finding, in this order: resources and times, counts,
 //! what is missing, problems, the process and the version. So links form no circle.
 
+mod settings;
 mod unwritten;
 
 use std::time::Duration;
@@ -20,7 +21,9 @@ use crate::model::{
 
 pub(super) fn of(case: &Case<'_>, findings: &[Finding]) -> Vec<Option<FindingId>> {
     let causes = Causes::new(case, findings);
-    findings.iter().map(|finding| causes.of(finding)).collect()
+    let mut causes: Vec<_> = findings.iter().map(|finding| causes.of(finding)).collect();
+    settings::link(case, findings, &mut causes);
+    causes
 }
 
 /// The findings that can explain others, indexed by what they would explain.

@@ -29,6 +29,7 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
     let (head, severity) = (row.heads[0], row.severity());
     let mut wording = describe(case, row);
     wording.evidence.extend(row.effects.iter().flat_map(|effect| time::overdue(effect)));
+    wording.evidence.extend(settings::behind_denial(case, row));
     wording.evidence.splice(..0, inventory::absent(case, head, &items::many_gaps(row)));
     let waiver =
         head.waiver.filter(|_| severity == Severity::Info).map(|index| &case.baseline.waivers[index]);

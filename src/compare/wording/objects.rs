@@ -41,7 +41,7 @@ pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) 
 /// A binding that came or went is told by what it grants.
 fn with_rights<'a>(case: &Case<'_>, heads: &[&'a Finding], mut wording: Wording<'a>) -> Wording<'a> {
     let compared = heads.iter().copied().filter(|head| head.info_reason.is_none()).collect_vec();
-    let rights = compared.iter().flat_map(|head| settings::rights(case, head)).collect_vec();
+    let rights = compared.iter().flat_map(|head| case.rights_changed(head)).collect_vec();
     match heads {
         _ if rights.is_empty() => {}
         [_] => wording.summary = format!("{}: {}", settings::in_words(&rights), wording.summary),

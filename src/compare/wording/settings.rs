@@ -5,15 +5,16 @@ use itertools::Itertools;
 use super::objects::thing;
 use super::sentence::{NAMED, Wording, components};
 use crate::compare::case::Case;
+use crate::compare::explain::Row;
 use crate::evidence::default_value;
-use crate::model::{Expect, Field, FieldChange, Finding, ObjectChange, Right, RightsChange, Value};
+use crate::model::{Expect, Field, FieldChange, Finding, ProblemKind, Right, RightsChange, Value};
 use crate::words;
 
 pub(super) fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
     let changes = heads.iter().filter_map(|&head| Some((head, head.field_change()?))).collect_vec();
     let objects = heads.iter().map(|head| thing(head)).unique().collect_vec();
     let whose = words::some(&objects, NAMED);
-    let rights = heads.iter().map(|head| rights(case, head)).collect_vec();
+    let rights = heads.iter().map(|head| case.rights_changed(head)).collect_vec();
     let mut wording = match changes[..] {
         _ if rights.iter().all(|rights| !rights.is_empty()) => {
             Wording::new(format!("{}, by {whose}", in_words(&rights.concat())))
@@ -36,6 +37,15 @@ pub(super) fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a>
     };
     wording.evidence.extend(sources(case, heads));
     wording
+}
+
+/// The changed settings under a denial's row, which are its likely cause.
+pub(super) fn behind_denial(case: &Case<'_>, row: &Row<'_>) -> Option<String> {
+    let is_setting =
+        |it: &&Finding| it.field_change().is_some_and(|change| change.field.attribute().is_none());
+    let settings = row.effects.iter().copied().filter(is_setting).collect_vec();
+    let is_denial = row.heads[0].problem().is_some_and(|problem| problem.kind == ProblemKind::Denied);
+    (is_denial && !settings.is_empty()).then(|| format!("likely cause: {}", changed(case, &settings).summary))
 }
 
 fn one_edit<'a>(head: &Finding, change: &FieldChange, whose: &str) -> Wording<'a> {
@@ -80,20 +90,6 @@ pub(super) fn sources(case: &Case<'_>, heads: &[&Finding]) -> Vec<String> {
     let lines =
         [("named", names), ("last written by", writers)].into_iter().filter(|(_, what)| !what.is_empty());
     lines.map(|(lead, what)| format!("{lead} {what}")).collect()
-}
-
-/// The rights that came or went with a finding about a role or a binding.
-pub(super) fn rights<'a>(case: &'a Case<'_>, finding: &'a Finding) -> Vec<RightsChange<'a>> {
-    match (finding.object_change(), &finding.object) {
-        (Some(ObjectChange::Field(change)), Some(id)) => case.found.objects.rights_changed_by(id, change),
-        (Some(ObjectChange::Unexpected), Some(id)) => {
-            Vec::from_iter(case.found.objects.rights_bound_by(id, true))
-        }
-        (Some(ObjectChange::Missing(_)), Some(id)) => {
-            Vec::from_iter(case.expected.rights_bound_by(id, false))
-        }
-        _ => Vec::new(),
-    }
 }
 
 /// As `service account shop/web may now get and list secrets`.

@@ -26,7 +26,8 @@ static GENERATED_ENDING: Pattern = pattern!(
     r"-([bcdfghjklmnpqrstvwxz24-9]{5}|[bcdfghjklmnpqrstvwxz24-9]{8,10}|[0-9a-f]{8,15}|[0-9a-v]{13})$"
 );
 /// Real words that look like such an ending.
-const WORDS_WITHOUT_VOWELS: &str = "https http2 httpd smtps smtpd dhcpd nfsv4 pgsql mssql kmsv2 vsftp sftpd";
+pub(super) const WORDS_WITHOUT_VOWELS: &str =
+    "https http2 httpd smtps smtpd dhcpd nfsv4 pgsql mssql kmsv2 vsftp sftpd";
 
 #[derive(Default)]
 pub(super) struct Cluster<'a> {
@@ -150,7 +151,8 @@ impl<'a> Cluster<'a> {
         }
         let text = noise::mask_certificates(text);
         let redacted = redaction::without_marks(&text).unwrap_or_else(|| secrecy::remove_credentials(&text));
-        (noise::mask_generated(&self.replace_own_names(&redacted)).into_owned(), redacted != text)
+        let general = self.replace_own_names(&redacted);
+        (noise::mask_generated_hosts(&noise::mask_generated(&general)).into_owned(), redacted != text)
     }
 
     /// Cleans a text that is part of an id, a path or a set.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use regex::Captures;
 use serde_json::Value as Json;
 
+use super::cluster::WORDS_WITHOUT_VOWELS;
 use super::defaults::{WEBHOOKS, WORKLOADS, path_matches};
 use super::{Pattern, is_among, pattern};
 
@@ -105,6 +106,19 @@ static GENERATED: Pattern = pattern!(
     r"|(?<date>\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?\b)",
     r"|[0-9a-f]{16,}|[0-9A-F]{16,}",
 );
+
+/// The five characters that Kubernetes adds to a name, within a host name such as `grafana.ci-x7k2p.example.com`.
+static GENERATED_HOST: Pattern =
+    pattern!(r"(?-u)(\.[a-z][a-z0-9-]*)-([bcdfghjklmnpqrstvwxz24-9]{5})(\.[a-z])");
+
+/// A cluster that is made for one test often has its generated name in its domain.
+pub(super) fn mask_generated_hosts(text: &str) -> Cow<'_, str> {
+    GENERATED_HOST.replace_all(text, |found: &Captures| {
+        let is_chosen =
+            is_among(&found[2], WORDS_WITHOUT_VOWELS) || found[2].bytes().all(|it| it.is_ascii_digit());
+        if is_chosen { found[0].to_owned() } else { format!("{}-<generated>{}", &found[1], &found[3]) }
+    })
+}
 
 /// Masks UUIDs, dates and long hexadecimal numbers, but not the digest of an image.
 pub(super) fn mask_generated(text: &str) -> Cow<'_, str> {
