@@ -34,6 +34,7 @@ mod collect;
 mod compare;
 mod error;
 mod evidence;
+mod explain;
 mod fitness;
 mod follow;
 mod input;

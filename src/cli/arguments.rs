@@ -9,6 +9,7 @@ use super::accept::Accept;
 use super::check::Check;
 use super::collect::Collect;
 use super::diff::Diff;
+use super::explain::Explain;
 use super::fleet::Fleet;
 use super::learn::Learn;
 use super::notes::Notes;
@@ -77,6 +78,13 @@ Examples:
   bootdiff check -b baselines/ fleet/
   bootdiff check -b golden.yaml --follow --new-start --timeout 15m /var/log/pods")]
     Check(Check),
+    /// Show why a bring-up took as long as it did, or what happened to one object
+    #[command(after_help = "\
+Examples:
+  bootdiff explain tonight/
+  bootdiff explain -b golden.yaml tonight/ argocd/argocd-redis
+  bootdiff explain --format json support-bundle.tar.gz")]
+    Explain(Explain),
     /// Take runs' deviations into a baseline
     #[command(after_help = "\
 Examples:
@@ -151,4 +159,6 @@ pub(super) enum Schema {
     Notes,
     /// What trend prints
     Trend,
+    /// What explain prints
+    Explain,
 }

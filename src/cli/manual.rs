@@ -8,6 +8,7 @@ use schemars::generate::SchemaSettings;
 use super::arguments::{Arguments, Schema};
 use super::{Exit, Session, files};
 use crate::baseline::Baseline;
+use crate::explain::Explanations;
 use crate::input::describe;
 use crate::notes::ReleaseNotes;
 use crate::render::{Presentation, Timelines};
@@ -38,6 +39,7 @@ pub(super) fn schema(session: &Session, of: Schema) -> Result<Exit, Error> {
         Schema::Report => output.into_root_schema_for::<Presentation<'_>>(),
         Schema::Parse => output.into_root_schema_for::<Timelines<'_>>(),
         Schema::Notes => output.into_root_schema_for::<ReleaseNotes>(),
+        Schema::Explain => output.into_root_schema_for::<Explanations>(),
         Schema::Trend => output.into_root_schema_for::<Trend>(),
     };
     session.print(&render::json(&schema)).map(|()| Exit::Passed)

@@ -6,6 +6,7 @@ mod check;
 mod collect;
 mod diff;
 mod edit;
+mod explain;
 mod files;
 mod fleet;
 mod learn;
@@ -56,6 +57,7 @@ pub fn main() -> ExitCode {
         Command::Parse(arguments) => parse::run(&session, &arguments),
         Command::Learn(arguments) => learn::run(&session, &arguments),
         Command::Check(arguments) => check::run(&session, &arguments),
+        Command::Explain(arguments) => explain::run(&session, &arguments),
         Command::Accept(arguments) => accept::run(&session, &arguments),
         Command::Waive(arguments) => waive::run(&session, &arguments),
         Command::Diff(arguments) => diff::run(&session, &arguments),

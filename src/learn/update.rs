@@ -45,6 +45,7 @@ pub(crate) fn update(mut whole: Document, file: &BaselineFile, learned: &Baselin
         stage.learned_from = is_thin.then_some(times.len() as u32);
     }
     whole.learned_from = learned.learned_from;
+    whole.startups.retain(|name, _| learned.startups.is_empty() || inherited.startups.contains_key(name));
     for (name, own) in &learned.startups {
         let will_do = inherited.startups.get(name).filter(|inherited| {
             is_close(inherited.takes, own.takes) && is_close(inherited.created, own.created)

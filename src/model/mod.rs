@@ -60,7 +60,7 @@ pub(crate) use start::Start;
 pub(crate) use startups::Startups;
 pub(crate) use startups::chain::Link;
 pub(crate) use startups::history::{Happening, History, Moment, Write};
-pub(crate) use startups::holdup::Holdup;
+pub(crate) use startups::holdup::{Holdup, SlowStartup};
 pub(crate) use startups::startup::{Phase, PhaseSpan, Startup};
 pub(crate) use startups::usual::{UsualStartup, UsualStartups};
 pub use values::Takes;

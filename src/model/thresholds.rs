@@ -113,3 +113,5 @@ pub(crate) const EVENTS_LAST: Duration = Duration::from_hours(1);
 pub(crate) const OLD_CLUSTER: Duration = Duration::from_hours(6);
 /// No installer does nothing for this long, so the bring-up was over.
 pub(crate) const BRING_UP_PAUSE: Duration = Duration::from_mins(30);
+/// Fewer startups than this cannot tell a slow host from one slow workload.
+pub(crate) const PACE_SAMPLES: usize = 4;

@@ -18,6 +18,10 @@ pub(crate) enum Wait {
     UntilServing,
     /// Either end may be to blame, so both are named.
     Between(String, String),
+    /// From the workload that was created before this one.
+    Before(String),
+    /// From the creation of this object's pods.
+    Ready(String),
     Whole,
 }
 
@@ -26,6 +30,8 @@ impl fmt::Display for Wait {
         match self {
             Self::UntilServing => f.write_str("the wait until serving"),
             Self::Between(before, stage) => write!(f, "the wait between {before} and {stage}"),
+            Self::Before(object) => write!(f, "the wait before {object}"),
+            Self::Ready(object) => write!(f, "the startup of {object}"),
             Self::Whole => f.write_str("the whole bring-up"),
         }
     }

@@ -3,6 +3,7 @@
 //! keeps text from a log plain in each.
 
 mod escape;
+mod explain;
 mod github;
 mod grid;
 mod html;
@@ -20,6 +21,7 @@ use serde::Serialize;
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 pub(crate) use escape::{inert, plain};
+pub(crate) use explain::explanation;
 pub(crate) use notes::{NotesStyle, notes, prepend};
 pub(crate) use report::Presentation;
 pub(crate) use terminal::{Style, unified};

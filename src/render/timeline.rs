@@ -127,7 +127,7 @@ fn subject(milestone: &Milestone) -> String {
     format!("{} {detail}", milestone.subject)
 }
 
-fn line(place: &Place) -> String {
+pub(super) fn line(place: &Place) -> String {
     match place.file.as_deref().and_then(|file| file.rsplit('/').next()) {
         Some(file) => format!("{file}:{}", place.line),
         None => place.line.to_string(),

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
+use super::holdup::common_holdup;
 use super::timing::{self, Speed, StageTiming, Timed};
 use crate::Error;
 use crate::baseline::Baseline;
@@ -27,6 +28,9 @@ impl Diff {
             Side::Runs { .. } => options.scope.max(golden.scope),
         };
         let mut timing = timing::table(&golden, [&timed(old, &before), &timed(new, &reports)], scope);
+        for row in timing.iter_mut().filter(|row| row.verdict == Speed::Slower && !row.is_whole()) {
+            row.holdup = common_holdup(new.runs().iter().zip(&reports), row.index, row.old, &golden.startups);
+        }
 
         match old {
             Side::Runs { .. } => {
@@ -69,6 +73,10 @@ fn timed<'a>(side: &'a Side, reports: &'a [RunReport]) -> Timed<'a> {
 /// typical of its side, or is far longer than any old one.
 fn is_noise(finding: &Finding, timing: &[StageTiming]) -> bool {
     let Change::Slow { usual, took, .. } = finding.change else { return false };
+    // The table has only stages, so it cannot tell whether a workload's own time is typical.
+    if finding.kind().is_some() {
+        return finding.severity == Severity::Info && took <= usual.max * STALL_FACTOR;
+    }
     let is_typical = |row: &StageTiming| match row.of {
         // Against enough old runs, one new one is judged as `check` would.
         1 => row.verdict == Speed::Slower || finding.severity > Severity::Info,

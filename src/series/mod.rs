@@ -8,6 +8,7 @@
 mod contents;
 mod diff;
 mod fleet;
+mod holdup;
 mod outcome;
 mod side;
 mod statistics;

@@ -29,6 +29,9 @@ pub(crate) struct StageTiming {
     /// What was waited for, with the stages at both ends.
     #[schemars(with = "String")]
     pub wait: Wait,
+    /// For a slowdown, the object and the phase that took the time in most new runs, if their objects show one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holdup: Option<String>,
     /// The median on the old side; for a baseline, the middle of its range.
     #[serde(serialize_with = "seconds")]
     #[schemars(with = "f64")]
@@ -53,6 +56,11 @@ pub(crate) struct StageTiming {
 }
 
 impl StageTiming {
+    /// What took the time: the object and its phase where they are known, and otherwise the wait.
+    pub fn cause(&self) -> String {
+        self.holdup.clone().unwrap_or_else(|| self.wait.to_string())
+    }
+
     pub fn is_whole(&self) -> bool {
         self.wait == Wait::Whole
     }
@@ -182,6 +190,7 @@ fn row(
         milestones: stage.milestones,
         index: stage.index,
         wait: stage.wait,
+        holdup: None,
         old: Duration::from_secs_f64(shift.old),
         new: Duration::from_secs_f64(shift.new),
         verdict,

@@ -35,6 +35,7 @@ mod restarts;
 mod sandbox;
 mod settings;
 mod starts;
+mod startups;
 mod timing;
 mod trend;
 mod upkeep;

@@ -87,7 +87,9 @@ fn block_key(key: &Value) -> String {
 
 fn are_attributes(value: &Value) -> bool {
     let is_attribute = |key: &Value| Attribute::VARIANTS.iter().any(|&name| *key == <&str>::from(name));
-    value.as_mapping().is_some_and(|map| map.keys().all(is_attribute))
+    value.as_mapping().is_some_and(|map| {
+        map.keys().all(is_attribute) || (map.contains_key("created") && map.contains_key("takes"))
+    })
 }
 
 /// In flow style.

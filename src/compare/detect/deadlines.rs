@@ -39,7 +39,7 @@ fn object_kind(deadline: &Deadline) -> Option<Kind> {
     deadline.selector().topic.kind().filter(|kind| kind.is_object() && !kind.is_staged())
 }
 
-/// The sources that could time it.
+/// The sources that can always time it. A dump can time an object only while its cluster is new.
 fn sources(deadline: &Deadline) -> &'static [Evidence] {
     match (object_kind(deadline), deadline.selector().topic.kind()) {
         (Some(_), _) => &[Evidence::Audit],
@@ -52,12 +52,15 @@ fn can_time(case: &Case<'_>, deadline: &Deadline) -> bool {
     let has_times = match (object_kind(deadline), deadline.selector().topic.kind()) {
         // One that is not well has its own finding.
         (Some(_), _) => selected(case, deadline).all(|object| {
-            ready_at(object).is_some() || object.health.as_ref().is_some_and(|it| !it.is_well())
+            ready_at(case, object, deadline).is_some()
+                || object.health.as_ref().is_some_and(|it| !it.is_well())
         }),
         (None, Some(kind)) => case.found.can_show(kind),
         (None, None) => case.found.has_any(&[Evidence::Log]) || case.run.is_some_and(|run| run.from_start),
     };
-    has_times && covers(case.scope, deadline) && case.found.has_any(sources(deadline))
+    let is_dumped_early =
+        object_kind(deadline).is_some() && case.run.is_some_and(|run| !run.startups.all.is_empty());
+    has_times && covers(case.scope, deadline) && (is_dumped_early || case.found.has_any(sources(deadline)))
 }
 
 fn selected<'a>(case: &Case<'a>, deadline: &Deadline) -> impl Iterator<Item = &'a Object> {
@@ -66,11 +69,17 @@ fn selected<'a>(case: &Case<'a>, deadline: &Deadline) -> impl Iterator<Item = &'
 }
 
 /// What has no pods to wait for is ready once it is made.
-fn ready_at(object: &Object) -> Option<Duration> {
+fn ready_at(case: &Case<'_>, object: &Object, deadline: &Deadline) -> Option<Duration> {
     let must_become_ready = matches!(object.kind(), Kind::Workload | Kind::Node)
         && object.workload_type() != Some(WorkloadType::CronJob)
         && object.health != Some(Health::Idle);
-    object.ready_at.or(object.at.filter(|_| !must_become_ready))
+    let audited = object.ready_at.or(object.at.filter(|_| !must_become_ready));
+    audited.or_else(|| {
+        let run = case.run.filter(|run| !run.startups.all.is_empty())?;
+        let (at, is_exact) = run.startups.ready_at(run, object, must_become_ready)?;
+        // An upper bound can show that a deadline was met, and not that it was missed.
+        (is_exact || at <= deadline.by.0).then_some(at)
+    })
 }
 
 fn of_milestones(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> Option<Finding> {
@@ -104,7 +113,7 @@ fn of_milestones(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) 
     }
 }
 
-/// An object is in time once it is ready. Only an audit log tells when that was.
+/// An object is in time once it is ready.
 fn of_objects(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> Option<Finding> {
     let (selector, by) = (deadline.selector(), deadline.by.0);
     let finding =
@@ -122,7 +131,8 @@ fn of_objects(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> 
     if selected(case, deadline).next().is_none() && !case.objects.missing.iter().any(is_missing) {
         return Some(finding(Change::Late { by }).pending(case.now <= by));
     }
-    let times = selected(case, deadline).filter_map(|object| Some((ready_at(object)?, object)));
+    let times =
+        selected(case, deadline).filter_map(|object| Some((ready_at(case, object, deadline)?, object)));
     let (at, last) = times.max_by_key(|(at, _)| *at)?;
     (at > by).then(|| finding(Change::Late { by }).logged(at, Some(&last.place)))
 }

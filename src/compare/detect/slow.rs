@@ -1,10 +1,13 @@
 //! `slow`: a stage, or the whole bring-up, took far longer than it ever did. Time is per stage, so one
 //! delay is one finding.
 
+mod startups;
+
 use std::time::Duration;
 
 use itertools::Itertools;
 
+use self::startups::StartupTimes;
 use crate::baseline::Stage;
 use crate::compare::alignment::Span;
 use crate::compare::case::Case;
@@ -43,8 +46,25 @@ impl Measured<'_> {
 
 pub(super) fn stages(case: &Case<'_>) -> Vec<Finding> {
     let measured = measure(case);
-    let slow = measured.iter().filter(|stage| stage.is_slow()).map(|stage| of_stage(case, stage));
-    slow.chain(is_slow_throughout(case, &measured).then(|| of_whole(case, &measured))).collect()
+    let slow = measured.iter().filter(|stage| stage.is_slow());
+    let mut findings = slow.map(|stage| of_stage(case, stage)).collect_vec();
+    if is_slow_throughout(case, &measured) {
+        findings.push(of_whole(case, &measured));
+    } else if let Some(startups) = StartupTimes::new(case) {
+        if measured.iter().all(|stage| stage.index == 0) {
+            findings.extend(startups.late_installs());
+        }
+        // A tolerance is a person's last word on all that happens in a stage.
+        let tolerated =
+            measured.iter().filter(|it| it.tolerance.is_some()).map(|it| (it.from, it.from + it.took));
+        let reported = findings.iter().filter_map(|finding| match finding.change {
+            Change::Slow { from, took, .. } => Some((from, from + took)),
+            _ => None,
+        });
+        let judged = reported.chain(tolerated).collect();
+        findings.extend(startups.slow_startups(judged));
+    }
+    findings
 }
 
 fn measure<'a>(case: &Case<'a>) -> Vec<Measured<'a>> {

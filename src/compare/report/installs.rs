@@ -1,4 +1,4 @@
-//! When each component was installed and when it was ready, as an audit log shows it.
+//! When each component was installed and when it was ready, and the phases in between.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 
 use crate::compare::case::Case;
-use crate::model::{Kind, Object};
+use crate::model::{Kind, Link, Object, Startup};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Install {
@@ -14,6 +14,8 @@ pub(crate) struct Install {
     /// When its first object was made.
     pub at: Duration,
     pub readiness: Readiness,
+    /// Those on the critical chain, which are marked `true`, and its longest.
+    pub startups: Vec<(Startup, bool)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,8 +39,10 @@ pub(in crate::compare) fn installs(case: &Case<'_>) -> Vec<Install> {
         .iter()
         .filter(|gap| gap.kind.is_timed())
         .map(|gap| (gap.kind, gap.subject.to_owned()));
-    let incomplete: HashSet<_> =
-        absent.chain(gaps).filter_map(|(kind, subject)| case.components().of(kind, &subject)).collect();
+    let incomplete: HashSet<_> = absent
+        .chain(gaps)
+        .filter_map(|(kind, subject)| Some(case.components().of(kind, &subject)?.to_string()))
+        .collect();
     let made = case
         .run
         .iter()
@@ -46,15 +50,26 @@ pub(in crate::compare) fn installs(case: &Case<'_>) -> Vec<Install> {
         .filter(|object| object.at.is_some() || object.health.is_some());
     let owned =
         made.filter_map(|object| Some((case.components().of(object.kind(), &object.id.subject())?, object)));
-    let installs = owned.into_group_map().into_iter().filter_map(|(component, objects)| {
-        let at = objects.iter().filter_map(|object| object.at).min()?;
-        let readiness = readiness(&objects, incomplete.contains(&component));
-        Some(Install { component: component.to_string(), at, readiness })
+    let mut objects = owned.map(|(component, object)| (component.to_string(), object)).into_group_map();
+    let Some(run) = case.run else { return Vec::new() };
+    let chain: HashSet<_> =
+        run.startups.critical_chain().iter().filter_map(Link::startup).map(|it| &it.id).collect();
+    let mut startups = run.startups.exact().into_group_map_by(|startup| startup.component(case.components()));
+    let names = objects.keys().chain(startups.keys()).cloned().sorted().dedup().collect_vec();
+    let installs = names.into_iter().filter_map(|component| {
+        let objects = objects.remove(&component).unwrap_or_default();
+        let startups = startups.remove(&component).unwrap_or_default();
+        let at = objects.iter().filter_map(|it| it.at).chain(startups.iter().map(|it| it.created)).min()?;
+        let readiness = readiness(&objects, &startups, incomplete.contains(&component));
+        let longest = startups.iter().max_by_key(|it| it.took()).map(|it| &it.id);
+        let drawn = startups.iter().filter(|it| chain.contains(&it.id) || Some(&it.id) == longest);
+        let startups = drawn.map(|&it| (it.clone(), chain.contains(&it.id))).collect();
+        Some(Install { component, at, readiness, startups })
     });
-    installs.sorted_by_key(|install| (install.at, install.component.clone())).collect()
+    installs.sorted_by_key(|install| install.at).collect()
 }
 
-fn readiness(objects: &[&Object], is_incomplete: bool) -> Readiness {
+fn readiness(objects: &[&Object], startups: &[&Startup], is_incomplete: bool) -> Readiness {
     if objects.iter().any(|object| object.health.as_ref().is_some_and(|health| !health.is_well())) {
         return Readiness::Never;
     }
@@ -62,5 +77,6 @@ fn readiness(objects: &[&Object], is_incomplete: bool) -> Readiness {
         return Readiness::Incomplete;
     }
     let workloads = objects.iter().filter(|object| object.kind() == Kind::Workload);
-    workloads.filter_map(|workload| workload.ready_at).max().map_or(Readiness::Unknown, Readiness::At)
+    let times = workloads.filter_map(|workload| workload.ready_at).chain(startups.iter().map(|it| it.ready));
+    times.max().map_or(Readiness::Unknown, Readiness::At)
 }

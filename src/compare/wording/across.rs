@@ -33,14 +33,18 @@ impl Deviation {
             ends.map(|(least, most)| [show(least), show(most)].iter().dedup().join(" to "))
         };
         match &self.heads()[0].change {
-            Change::Slow { wait, .. } => {
+            Change::Slow { wait, holdup, .. } => {
                 let times = heads().filter_map(|head| match head.change {
                     Change::Slow { usual, took, .. } => Some((took, time::excess(wait, usual, took))),
                     _ => None,
                 });
                 let (took, longer) = times.unzip();
                 shared.found = range(took, words::time);
-                shared.summary = time::slow_summary(wait, &range(longer, words::time).unwrap_or_default());
+                // The worst run's summary names its object and phase, and says more than a range.
+                if holdup.is_none() {
+                    shared.summary =
+                        time::slow_summary(wait, &range(longer, words::time).unwrap_or_default());
+                }
             }
             Change::Unexpected | Change::Late { .. }
                 if self.found.is_some() && heads().all(|head| head.at.is_some()) =>

@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::problems;
 use super::sentence::{NAMED, Wording};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::kubernetes::Release;
-use crate::model::{Change, Finding, Sighting, Takes, Wait};
+use crate::model::thresholds::STARTUP_MARGIN;
+use crate::model::{Change, Evidence, Finding, Holdup, Sighting, SlowStartup, Takes, Wait};
 use crate::words;
 
 pub(super) fn stages(case: &Case<'_>, stages: &[usize]) -> String {
@@ -41,16 +44,64 @@ pub(super) fn slow<'a>(
     usual: Takes,
     took: Duration,
 ) -> Wording<'a> {
-    let summary = slow_summary(wait, &words::time(excess(wait, usual, took)));
-    let advice = "many stages are slow at once, so look at what they share: the hosts, the network, the registry, etcd's disk";
-    Wording {
+    let (head, delay) = (row.heads[0], slow_summary(wait, &words::time(excess(wait, usual, took))));
+    let wording = match (holdup(head), wait) {
         // All that the log has happened during the whole.
-        evidence: if *wait == Wait::Whole { Vec::new() } else { meanwhile(case, row.heads[0]) },
-        ..Wording::new(summary)
-            .versus(usual, words::time(took))
-            .names(&row.heads)
-            .advice((*wait == Wait::Whole).then_some(advice))
-    }
+        (_, Wait::Whole) => Wording::new(delay).advice(Some(
+            "many stages are slow at once, so look at what they share: the hosts, the network, the registry, etcd's disk",
+        )),
+        (None, _) => Wording { evidence: meanwhile(case, head), ..Wording::new(delay) },
+        (Some(holdup), _) => {
+            let summary = match (holdup, wait) {
+                (Holdup::Idle(_), Wait::Between(_, next) | Wait::Before(next)) => format!("{holdup} before {next}"),
+                _ => holdup.to_string(),
+            };
+            let is_its_own = holdup.slow_startup().is_some_and(|it| *wait == Wait::Ready(it.startup.id.to_string()));
+            let evidence = (!is_its_own).then_some(delay).into_iter().chain(meanwhile(case, head)).collect();
+            Wording { evidence, ..Wording::new(summary) }.advice(explain_command(case, holdup))
+        }
+    };
+    wording.versus(usual, words::time(took)).names(&row.heads)
+}
+
+fn holdup(finding: &Finding) -> Option<&Holdup> {
+    if let Change::Slow { holdup, .. } = &finding.change { holdup.as_ref() } else { None }
+}
+
+fn explain_command(case: &Case<'_>, holdup: &Holdup) -> Option<String> {
+    let paths = &case.run?.paths;
+    let run = if (1..=NAMED).contains(&paths.len()) {
+        paths.iter().map(|path| words::shell_path(path)).join(" ")
+    } else {
+        "RUN".to_owned()
+    };
+    Some(match holdup.slow_startup() {
+        Some(slow) => {
+            format!("`bootdiff explain {run} {}` shows its events", words::shell(&slow.startup.id.path()))
+        }
+        None => format!("`bootdiff explain {run}` shows what came before and after"),
+    })
+}
+
+fn about_startup(slow: &SlowStartup) -> impl Iterator<Item = String> {
+    let pod = slow.span.pod.as_ref().map(|pod| format!("pod {pod}"));
+    let detail = pod.iter().chain(&slow.span.warning).join(": ");
+    let followers = slow
+        .followers
+        .iter()
+        .map(|it| format!("after it, {} was ready at {}", it.id, words::offset(it.ready)));
+    (!detail.is_empty()).then_some(detail).into_iter().chain(followers)
+}
+
+/// The other startups that were slow in this time, and had no row because of it.
+fn also_slow(case: &Case<'_>, told: Option<&SlowStartup>, from: Duration, to: Duration) -> Option<String> {
+    let is_told = |id| told.is_some_and(|it| it.followers.iter().chain([&it.startup]).any(|it| it.id == id));
+    let during = case.run?.startups.exact().filter(|it| it.began() < to && from < it.ready);
+    let known = during.filter(|it| case.baseline.startups.contains_key(&it.name));
+    let slow =
+        known.filter(|it| it.excess(&case.baseline.startups) >= STARTUP_MARGIN && !is_told(it.id.clone()));
+    let slow = slow.map(|it| format!("{} ({})", it.id, words::time(it.took()))).collect_vec();
+    (!slow.is_empty()).then(|| format!("also slow meanwhile: {}", words::some(slow, NAMED)))
 }
 
 /// No run had every stage at its slowest, so the whole is set against the middle.
@@ -68,7 +119,10 @@ pub(super) fn late<'a>(case: &Case<'_>, row: &Row<'a>, by: Duration) -> Wording<
         format!("{names} missed {}", if row.heads.len() == 1 { "its deadline" } else { "their deadlines" });
     let slow = row.effects.iter().filter(|effect| matches!(effect.change, Change::Slow { .. }));
     Wording {
-        evidence: slow.clone().flat_map(|slow| meanwhile(case, slow)).collect(),
+        evidence: slow
+            .clone()
+            .flat_map(|slow| holdup(slow).map(Holdup::to_string).into_iter().chain(meanwhile(case, slow)))
+            .collect(),
         stage: slow.filter_map(|slow| slow.stage).next_back(),
         ..Wording::new(summary)
             .versus(format!("by {}", words::offset(by)), came(row.heads[0]))
@@ -81,7 +135,7 @@ pub(super) fn overdue(finding: &Finding) -> Option<String> {
     Some(format!("the deadline for {}, {}, has passed", finding.subject(), words::offset(by)))
 }
 
-/// What the log shows in a slow stage's time.
+/// What the objects and the log show in a slow wait's time.
 fn meanwhile(case: &Case<'_>, slow: &Finding) -> Vec<String> {
     let (&Change::Slow { from, took, .. }, Some(run)) = (&slow.change, case.run) else { return Vec::new() };
     let to = from + took;
@@ -90,9 +144,16 @@ fn meanwhile(case: &Case<'_>, slow: &Finding) -> Vec<String> {
         (count > 0)
             .then(|| format!("meanwhile {}, {}", problems::describe(problem), words::count(count, "time")))
     });
-    let mut evidence: Vec<String> = problems.take(NAMED).collect();
+    let slow_startup = holdup(slow).and_then(Holdup::slow_startup);
+    let mut evidence = slow_startup.into_iter().flat_map(about_startup).collect_vec();
+    if let Some(Holdup::Idle(_)) = holdup(slow) {
+        evidence.push(
+            "nothing was created then, so it may have waited for something outside the cluster".to_owned(),
+        );
+    }
+    evidence.extend(also_slow(case, slow_startup, from, to).into_iter().chain(problems.take(NAMED)));
     evidence.extend(match Sighting::count_within(&run.slow_requests.sightings, from, to) {
-        0 if !evidence.is_empty() => None,
+        0 if !evidence.is_empty() || slow_startup.is_some() || run.evidence == [Evidence::Objects] => None,
         0 if run.release().is_some_and(Release::logs_traces) => {
             Some("the log shows no error or slow request then, so look outside the apiserver".to_owned())
         }

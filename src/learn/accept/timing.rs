@@ -5,10 +5,10 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::Acceptor;
-use crate::baseline::{Entry, Stage};
-use crate::learn::fresh::stages::stage_name;
-use crate::model::thresholds::STAGE_GAP;
-use crate::model::{Components, Kind, Milestone, Takes};
+use crate::baseline::Stage;
+use crate::learn::fresh::stages::{stage_name, stage_names};
+use crate::model::thresholds::{REACTION, STAGE_GAP};
+use crate::model::{Change, Components, Kind, Milestone, Takes, UsualStartup};
 
 impl Acceptor<'_> {
     /// The times of a stage's first and last milestone in this run.
@@ -56,9 +56,29 @@ impl Acceptor<'_> {
         if let Some(stage) = self.baseline.stages.iter_mut().find(|stage| stage.name == name) {
             stage.takes = stage.takes.map(|takes| takes.union(Takes::of(took)));
         }
+        let findings = self.report.deviations.iter().flat_map(|row| &row.findings);
+        for finding in findings.filter(|finding| finding.subject() == name) {
+            if let Change::Slow { from, took, .. } = finding.change {
+                self.widen_startups(from, from + took + REACTION);
+            }
+        }
+    }
+
+    /// Takes in the times of all that came up between these two.
+    fn widen_startups(&mut self, from: Duration, to: Duration) {
+        for startup in self.run.startups.all.iter().filter(|it| it.created <= to && from <= it.ready) {
+            let Some(usual) = self.baseline.startups.get_mut(&startup.name) else { continue };
+            let own = UsualStartup::new(startup);
+            usual.widen(&if startup.is_exact {
+                own
+            } else {
+                UsualStartup { created: own.created, ..usual.clone() }
+            });
+        }
     }
 
     pub(super) fn widen_all_times(&mut self) {
+        self.widen_startups(Duration::ZERO, Duration::MAX);
         let titles = self.baseline.stage_titles();
         for (stage, title) in self.baseline.stages.iter_mut().zip(titles) {
             let took =
@@ -105,30 +125,21 @@ impl Acceptor<'_> {
     }
 }
 
-/// Whether every word of a stage's name is one that `learn` makes from its entries, as in
-/// `Cilium + CoreDNS + 2 more`, `shop (CRDs)` or `shop 2`. Baselines may also join such names with commas.
+/// Whether `learn` could have given the stage its name. The order in which its components came is not kept,
+/// so each order of the first few is tried, with and without what the run says of their names.
 fn has_learned_name(stage: &Stage, components: &Components) -> bool {
-    let entries = stage.lists.entries().collect_vec();
-    let (name, detail) = match stage.name.strip_suffix(')').and_then(|name| name.rsplit_once(" (")) {
-        Some((name, detail)) => (name, Some(detail)),
-        None => (stage.name.as_str(), None),
-    };
-    let is_detail = |detail: &str| {
-        ["CRDs", "service", "services"].contains(&detail)
-            || matches!(entries[..], [only] if only.subject.ends_with(detail))
-    };
-    let is_component = |part: &str| {
-        let of =
-            |entry: &Entry<'_>| [components.of(entry.kind, entry.subject), entry.kind.addon(entry.subject)];
-        entries.iter().flat_map(of).flatten().any(|component| component.name() == part)
-    };
-    let is_number = |text: &str| text.parse::<u32>().is_ok();
-    let is_part = |part: &str| {
-        is_component(part)
-            || part.strip_suffix(" more").is_some_and(is_number)
-            || part.rsplit_once(' ').is_some_and(|(part, number)| is_number(number) && is_component(part))
-    };
-    let mut parts =
-        name.split(" + ").flat_map(|parts| parts.split(", ")).flat_map(|parts| parts.split(" and "));
-    detail.is_none_or(is_detail) && parts.all(is_part)
+    const MOST_ORDERED: usize = 6;
+    const MOST_NAMESAKES: usize = 12;
+    [components, &Components::default()].into_iter().any(|components| {
+        let entries = stage.lists.entries().filter(|entry| entry.kind.is_timed()).collect_vec();
+        let leaders = entries.iter().copied().unique_by(|entry| components.of(entry.kind, entry.subject));
+        let leaders = leaders.take(MOST_ORDERED).collect_vec();
+        leaders.iter().copied().permutations(leaders.len().min(3)).any(|first| {
+            let ordered =
+                first.into_iter().chain(entries.iter().copied()).unique_by(|it| (it.kind, it.subject));
+            stage_names(&ordered.collect_vec(), components)
+                .take(MOST_NAMESAKES)
+                .any(|name| name == stage.name)
+        })
+    })
 }

@@ -150,17 +150,24 @@ pub(crate) fn stage_of_each_group(stages: &[Stage]) -> HashMap<String, usize> {
 
 /// Names a stage after its components, and apart from the other stages.
 pub(crate) fn stage_name(entries: &[Entry<'_>], others: &[Stage], components: &Components) -> String {
+    let is_taken = |name: &String| {
+        others.iter().any(|stage| stage.name == *name || stage.name.split(" + ").any(|part| part == name))
+    };
+    stage_names(entries, components).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// The names that such a stage can have, the best first and without end: `shop`, `shop (CRDs)`, `shop 2` and so on.
+pub(crate) fn stage_names(
+    entries: &[Entry<'_>],
+    components: &Components,
+) -> impl Iterator<Item = String> + use<> {
     let (named, more) =
         Component::first_few(entries.iter().filter_map(|entry| components.of(entry.kind, entry.subject)));
     // Not with commas, so that a list of stages can be read.
     let name =
         named.iter().map(Component::to_string).chain((more > 0).then(|| format!("{more} more"))).join(" + ");
-    let is_taken = |name: &String| {
-        others.iter().any(|stage| stage.name == *name || stage.name.split(" + ").any(|part| part == name))
-    };
     let detailed = format!("{name} ({})", detail(entries, &name));
-    let numbered = (2..).map(|number| format!("{name} {number}"));
-    [name.clone(), detailed].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+    [name.clone(), detailed].into_iter().chain((2..).map(move |number| format!("{name} {number}")))
 }
 
 /// What sets a stage apart from an earlier one of its component.

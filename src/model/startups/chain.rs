@@ -18,6 +18,12 @@ pub(crate) enum Link<'a> {
     },
 }
 
+impl<'a> Link<'a> {
+    pub fn startup(&self) -> Option<&'a Startup> {
+        if let Self::Startup(startup) = self { Some(startup) } else { None }
+    }
+}
+
 impl Startups {
     /// The last link is the earliest.
     pub fn critical_chain(&self) -> Vec<Link<'_>> {

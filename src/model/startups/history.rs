@@ -87,6 +87,10 @@ impl History {
         self.first(|what| matches!(what, Happening::Event { reason, .. } if **reason == *wanted))
     }
 
+    pub fn has_events(&self) -> bool {
+        self.first(|what| matches!(what, Happening::Event { .. } | Happening::Pulled { .. })).is_some()
+    }
+
     /// Whether an audit log saw the status being written. A condition's first change is then known, and not only its last.
     pub fn has_audited_status(&self) -> bool {
         self.first(|what| matches!(what, Happening::Written { write: Write::Status, .. })).is_some()

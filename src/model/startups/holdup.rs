@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Startups;
 use super::chain::awaited_in;
-use super::startup::{PhaseSpan, Startup};
+use super::startup::{Phase, PhaseSpan, Startup};
 use super::usual::{UsualStartup, UsualStartups};
 use crate::model::thresholds::{CLOCK_ERROR, REACTION};
 use crate::words;
@@ -61,7 +61,7 @@ impl Startups {
             Some(slowest) if slowest.is_background || Some(delay(slowest)) >= idle => {
                 self.root_of(slowest, usual)
             }
-            _ => idle.filter(|_| !self.all.is_empty()).map(Holdup::Idle),
+            _ => idle.filter(|_| self.exact().any(Startup::is_workload)).map(Holdup::Idle),
         }
     }
 
@@ -89,12 +89,9 @@ impl Holdup {
         if let Self::Startup(slow) = self { Some(slow) } else { None }
     }
 
-    /// The same words as its `Display`, with a range or another time in place of its own.
-    pub fn told_with(&self, time: &str) -> String {
-        match self {
-            Self::Idle(_) => format!("the installer was idle for {time}"),
-            Self::Startup(slow) => format!("{} spent {time} {}", slow.startup.id, slow.span),
-        }
+    /// The startup's name and its phase, which are equal for the same holdup in another run.
+    pub fn cause(&self) -> Option<(&str, Phase)> {
+        self.slow_startup().map(|slow| (slow.startup.name.as_str(), slow.span.phase))
     }
 
     pub fn took(&self) -> Duration {
@@ -105,9 +102,16 @@ impl Holdup {
     }
 }
 
-/// As `Deployment shop/web spent 1m15s pulling web:1.4`.
+/// As `Deployment shop/web spent 1m15s pulling web:1.4 (usually 2.0s in all)`.
 impl fmt::Display for Holdup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.told_with(&words::time(self.took())))
+        let time = words::time(self.took());
+        let Self::Startup(slow) = self else { return write!(f, "the installer was idle for {time}") };
+        write!(f, "{} spent {time} {}", slow.startup.id, slow.span)?;
+        match slow.usual.as_ref().map(|usual| (usual.takes, usual.time_in(slow.span.phase))) {
+            Some((takes, Duration::ZERO)) => write!(f, " (usually {takes} in all)"),
+            Some((_, in_phase)) => write!(f, " (usually up to {})", words::time(in_phase)),
+            None => Ok(()),
+        }
     }
 }

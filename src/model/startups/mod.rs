@@ -15,8 +15,8 @@ use std::time::Duration;
 
 use self::history::History;
 use self::startup::Startup;
-use super::ObjectId;
-use super::thresholds::ONE_INSTALL;
+use super::thresholds::{ONE_INSTALL, STARTUP_MARGIN};
+use super::{Kind, Object, ObjectId, ObjectKind, Run};
 
 /// What an audit log and dumps show of how a run's objects came up.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -34,6 +34,30 @@ impl Startups {
     /// Those whose times are known, and are not only upper bounds.
     pub fn exact(&self) -> impl DoubleEndedIterator<Item = &Startup> + Clone {
         self.all.iter().filter(|startup| startup.is_exact)
+    }
+
+    /// When a derived object was ready, or if it need not become ready, created. Also whether that time is exact,
+    /// and not only an upper bound.
+    pub fn ready_at(&self, run: &Run, object: &Object, must_become_ready: bool) -> Option<(Duration, bool)> {
+        use ObjectKind::{CronJob, CustomResourceDefinition, DaemonSet, Deployment, StatefulSet};
+        if !must_become_ready && object.kind() != Kind::Release {
+            let stored = [CustomResourceDefinition, CronJob, Deployment, DaemonSet, StatefulSet]
+                .map(|kind| ObjectId { kind, ..object.id.clone() });
+            let mut own = stored.iter().filter(|id| id.kind.listed_as() == object.kind());
+            return Some((own.find_map(|id| self.histories.get(id)?.created())?.at, true));
+        }
+        let (path, role) = (object.id.path(), format!("Node {}", object.id.name));
+        let is_part = |startup: &&Startup| match object.kind() {
+            Kind::Node => startup.name == role,
+            Kind::Release => {
+                let workload = startup.id.summary().and_then(|id| run.object(&id));
+                workload.is_some_and(|it| it.labels.release.as_ref() == Some(&path))
+            }
+            _ => (&startup.id.name, &startup.id.namespace) == (&object.id.name, &object.id.namespace),
+        };
+        let last = self.all.iter().rfind(is_part)?;
+        // A pod that began long after its workload may have replaced an earlier one.
+        Some((last.ready, last.is_exact && last.began() <= last.created + STARTUP_MARGIN))
     }
 
     /// Sets `is_background` on each startup.

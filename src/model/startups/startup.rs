@@ -7,7 +7,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{ObjectId, ObjectKind, Place};
+use crate::model::{Components, KUBERNETES, Kind, ObjectId, ObjectKind, Place};
 
 /// How a workload, a Job, a node or a custom resource came up.
 #[derive(Debug, Clone, PartialEq)]
@@ -29,8 +29,22 @@ pub(crate) struct Startup {
 }
 
 /// What an object does, or waits for, before it is ready.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Phase {
     /// The apiserver refuses its pods.
     CreatingPods,
@@ -68,6 +82,15 @@ pub(crate) struct PhaseSpan {
 impl Startup {
     pub fn is_workload(&self) -> bool {
         matches!(self.id.kind, ObjectKind::Deployment | ObjectKind::DaemonSet | ObjectKind::StatefulSet)
+    }
+
+    /// A Job or a pod belongs where a workload of its name would.
+    pub fn component(&self, components: &Components) -> String {
+        match self.id.kind {
+            ObjectKind::Node => KUBERNETES.to_owned(),
+            ObjectKind::Job | ObjectKind::Pod => components.name_of(Kind::Workload, &self.id.path()),
+            _ => components.heading(&self.id),
+        }
     }
 
     /// When its first phase began. A pod can be created long after its workload, as on a node that joins later.

@@ -1,5 +1,7 @@
 //! The HTML report's picture of a bring-up: stages on a time axis, with trouble marked where it fell.
 
+mod phases;
+
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -143,6 +145,7 @@ impl Axis {
             div.name title=(plain(&install.component)) { (plain(&install.component)) }
             div.track { span.install.(class) style=(self.span(install.at, to)) {} }
             div.caption.(class) { (words::offset(install.at)) (state) }
+            @for (startup, is_on_chain) in &install.startups { (phases::row(self, startup, *is_on_chain)) }
         }
     }
 
@@ -171,6 +174,7 @@ pub(super) fn stages(run: &RunReport) -> Markup {
         }
         @if !run.installs.is_empty() { div.part.quiet { "Components, from installed to ready" } }
         @for install in run.installs.iter().take(MOST_INSTALLS) { (axis.install(install)) }
+        (phases::legend(&run.installs))
         @for incident in run.incidents.iter().sorted_by_key(|incident| incident.problem.is_some()).take(MOST_INCIDENTS) {
             @let name = plain(incident.problem.as_deref().unwrap_or("slow requests"));
             div.name.quiet title=(name) { (name) }
@@ -202,7 +206,7 @@ pub(super) fn sides(rows: &[StageTiming]) -> Markup {
                 }
                 div.caption.(class).quiet[row.verdict == Speed::Same] {
                     (timing::change(row)) @if let Some(runs) = timing::runs(row) { ", in " (runs) }
-                    @if row.verdict != Speed::Same { br; span.quiet { (plain(&row.wait.to_string())) } }
+                    @if row.verdict != Speed::Same { br; span.quiet { (plain(&row.cause())) } }
                 }
             }
         })

@@ -52,11 +52,12 @@ fn deviation(shared: &Shared<'_>, folder: Option<&str>) -> Markup {
                     tr {
                         td.quiet { (digest::label(deviation, item)) }
                         td { (plain(&digest::item(item))) }
-                        td { (quote(&item.pointer)) }
                     }
+                    (quote(&item.pointer))
                 }
                 @if deviation.pointer.is_before && deviation.pointer.line.is_some() {
-                    tr { td.quiet { "due" } td {} td { (quote(&deviation.pointer)) } }
+                    tr { td.quiet { "due" } td {} }
+                    (quote(&deviation.pointer))
                 }
             }
             @if deviation.items.len() > MOST_ITEMS { p.quiet { "And " (deviation.items.len() - MOST_ITEMS) " more." } }
@@ -64,11 +65,14 @@ fn deviation(shared: &Shared<'_>, folder: Option<&str>) -> Markup {
     }
 }
 
+/// A row of its own, so that a long record has the page's full width.
 fn quote(pointer: &Pointer) -> Markup {
     html! {
         @if pointer.line.is_some() {
-            span.quiet { @if let Some(file) = &pointer.file { (plain(file)) " " } (digest::line_in_words(pointer)) } " "
-            code { (plain(pointer.excerpt.as_deref().unwrap_or_default())) }
+            tr { td.record colspan="2" {
+                span.quiet { @if let Some(file) = &pointer.file { (plain(file)) " " } (digest::line_in_words(pointer)) } " "
+                code { (plain(pointer.excerpt.as_deref().unwrap_or_default())) }
+            } }
         }
     }
 }

@@ -66,7 +66,7 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
         let line = |line: timing::TimingLine<'_>| {
             let mut cells = line.cells.map(|cell| text(&cell));
             if let Some(row) = line.moved {
-                cells[0] = format!("**{}**<br>{}", cells[0], text(&row.wait.to_string()));
+                cells[0] = format!("**{}**<br>{}", cells[0], text(&row.cause()));
             }
             cells
         };

@@ -148,12 +148,7 @@ fn deviations(shared: &[Shared<'_>], folder: Option<&str>, style: Style) -> Stri
 
 fn times(rows: &[StageTiming], style: Style) -> String {
     let row = |line: timing::TimingLine<'_>| GridRow {
-        details: line
-            .moved
-            .filter(|row| !row.is_whole())
-            .map(|row| row.wait.to_string())
-            .into_iter()
-            .collect(),
+        details: line.moved.filter(|row| !row.is_whole()).map(|row| row.cause()).into_iter().collect(),
         tone: line.moved.map(|row| if row.new > row.old { Tone::Doubtful } else { Tone::Good }),
         ..GridRow::new(line.cells)
     };

@@ -68,8 +68,9 @@ pub(super) fn runs(row: &StageTiming) -> Option<String> {
 /// For a format that has no table.
 pub(super) fn sentence(row: &StageTiming) -> String {
     let runs = runs(row).map(|runs| format!(", in {runs}")).unwrap_or_default();
+    let holdup = row.holdup.as_ref().map(|holdup| format!("; {holdup}")).unwrap_or_default();
     format!(
-        "{} went from {} to {}: {}{runs}",
+        "{} went from {} to {}: {}{runs}{holdup}",
         row.wait,
         words::time(row.old),
         words::time(row.new),

@@ -10,7 +10,8 @@ use super::history::{Ending, History};
 use super::shape::{Move, moves};
 use super::{Picture, TrendFinding};
 use crate::compare::StageState;
-use crate::model::Severity;
+use crate::model::{Severity, UsualStartup};
+use crate::series::holdup::common_holdup;
 use crate::series::statistics::spread;
 use crate::series::times::{Point, TimedStage, pooled_noise, take_out_pace};
 use crate::words;
@@ -65,7 +66,24 @@ fn finding(
     let [old, new] = [shift.old, shift.new].map(Duration::from_secs_f64);
     let times = format!("{} to {}", words::time(old), words::time(new));
     let run = |index: usize| points[index].run;
-    let mut evidence = vec![stage.wait.to_string()];
+    let (earlier, later) = match moved {
+        Move::Step { before, after, .. } => (&points[before.clone()], &points[after.clone()]),
+        Move::Drift { during, .. } => {
+            let third = during.len() / 3;
+            (&points[during.start..][..third], &points[during.end - third..during.end])
+        }
+    };
+    let nights = |points: &'_ [Point]| points.iter().map(|point| &history.nights[point.run]).collect_vec();
+    let holdup = (shift.level > 0.0 && !stage.is_whole()).then(|| {
+        let usual = UsualStartup::learn(nights(earlier).into_iter().map(|night| &night.run.startups));
+        common_holdup(
+            nights(later).into_iter().map(|night| (night.run, &night.report)),
+            stage.index,
+            old,
+            &usual,
+        )
+    });
+    let mut evidence = holdup.flatten().into_iter().chain([stage.wait.to_string()]).collect_vec();
     let (kind, first, headline, fitted) = match moved {
         Move::Step { before, after, .. } => {
             let first = run(after.start);

@@ -1,0 +1,53 @@
+//! `bootdiff explain`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use itertools::Itertools;
+
+use super::options::{PathOrUnset, Reading};
+use super::parse::ParseFormat;
+use super::{Exit, Session};
+use crate::baseline::BaselineFile;
+use crate::explain::Explanations;
+use crate::input::STDIN;
+use crate::{Error, render};
+
+#[derive(Debug, Args)]
+pub(super) struct Explain {
+    /// The baseline that says what is usual
+    #[arg(short, long, value_name = "FILE", value_parser = PathOrUnset)]
+    pub baseline: Option<PathBuf>,
+    /// An audit log or a dump in any form, a folder or archive that has one, or - for standard input
+    #[arg(value_name = "RUN")]
+    pub run: PathBuf,
+    /// The object to tell of, as shop/web, job/migrate or 'shop/*'. More files of the run may come before it
+    #[arg(value_name = "SUBJECT")]
+    pub rest: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+    /// How to print the explanation
+    #[arg(long, value_enum, default_value_t = ParseFormat::Table)]
+    pub format: ParseFormat,
+}
+
+pub(super) fn run(session: &Session, arguments: &Explain) -> Result<Exit, Error> {
+    let file = arguments.baseline.as_deref().map(BaselineFile::read).transpose()?;
+    let baseline = file.as_ref().map(|file| &file.baseline);
+    let mut paths = [&arguments.run].into_iter().chain(&arguments.rest).collect_vec();
+    let subject = if paths.len() > 1 { paths.pop_if(|last| !is_input(last)) } else { None };
+    let runs = session.read_all(&paths, arguments.reading.options(baseline))?;
+    let explained = Explanations::new(&runs, baseline, subject.map(|it| it.to_string_lossy()).as_deref())?;
+    session.print(&match arguments.format {
+        ParseFormat::Table => {
+            explained.runs.iter().map(|run| render::explanation(run, session.style)).join("\n")
+        }
+        ParseFormat::Json => render::json(&explained),
+    })?;
+    Ok(Exit::Passed)
+}
+
+/// An object can have the name of a folder, so a folder in the subject's place must end with a slash.
+fn is_input(path: &Path) -> bool {
+    path.is_file() || path.as_os_str() == STDIN || (path.is_dir() && path.to_string_lossy().ends_with('/'))
+}
