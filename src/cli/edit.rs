@@ -1,4 +1,4 @@
-//! Changes a baseline's file in place, for `accept` and `learn --update`.
+//! Changes a baseline's file in place, for `accept`, `waive` and `learn --update`.
 
 use std::path::Path;
 
@@ -7,14 +7,14 @@ use super::files::Held;
 use crate::baseline::{BaselineFile, Layer};
 use crate::{Error, render};
 
-/// A baseline that nobody else changes until this is done with it.
+/// A baseline whose file is locked until the edit is finished.
 pub(super) struct Edit {
     pub file: BaselineFile,
     held: Held,
 }
 
 impl Edit {
-    /// Reads the file anew, since another may have changed it while the logs were read.
+    /// Locks the file and reads it again, since another process may have changed it while the runs were read.
     pub fn begin(earlier: BaselineFile) -> Result<Self, Error> {
         let path = Path::new(&earlier.own.path);
         let held = Held::take(path)?;

@@ -76,7 +76,7 @@ fn write_baselines(
         }
     };
     let paths = texts.iter().map(|(name, _)| folder.join(format!("{name}.yaml"))).collect_vec();
-    // Half of a new set would not fit the other half of an old one.
+    // Check every name first, so that old and new baselines never end up mixed in one folder.
     if let Some(taken) = paths.iter().find(|path| matches!(existing, Existing::Refused) && path.exists()) {
         return Err(files::error(taken, "it exists; pass --force to replace it, or name another folder"));
     }

@@ -1,4 +1,4 @@
-//! What every command needs: the terminal, logs read with progress shown, and files written apart from those.
+//! What every command needs: printing, reading runs with a progress bar, and writing files safely.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -77,7 +77,7 @@ impl Session {
         gathered
     }
 
-    /// Tells what reading left out or kept apart.
+    /// Prints notices about the files that were skipped, or read as separate runs.
     pub fn account_for<T>(&self, gathered: &Gathered<T>) {
         const FEW: usize = 5;
         self.inputs().pass_over(&gathered.skipped);
@@ -91,7 +91,7 @@ impl Session {
         }
     }
 
-    /// For commands that need every run. All errors but the last are told here.
+    /// Reads every run, or fails. The last error is returned, and any earlier ones are printed.
     pub fn read_all(
         &self,
         paths: &[impl AsRef<Path> + Sync],
@@ -133,7 +133,7 @@ impl Session {
         files::write(path, text, existing, &self.inputs())
     }
 
-    /// Refuses, before any work is done, reports that would take the place of these inputs or of each other.
+    /// Refuses, before any work is done, a report that would overwrite an input or another report.
     pub fn prepare(
         &self,
         reports: &Reports,

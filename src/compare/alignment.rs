@@ -52,7 +52,7 @@ pub(super) struct Pair<'a> {
     pub milestone: &'a Milestone,
 }
 
-/// The first and the last timed milestone of a stage.
+/// A stage's first and last timed milestone in the run.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Span<'a> {
     pub first: &'a Milestone,
@@ -175,7 +175,7 @@ impl<'a> Alignment<'a> {
         span.last = std::cmp::max_by_key(span.last, milestone, |milestone| milestone.at);
     }
 
-    /// What was renamed is neither a gap nor an extra, and counts for its stage.
+    /// Takes each renamed pair out of the gaps and extras, and counts it for its stage.
     pub fn substitute(&mut self, renames: Vec<Rename<'a>>) {
         let names: HashSet<_> = renames
             .iter()
@@ -205,7 +205,7 @@ impl<'a> Alignment<'a> {
         self.spans[..stage].iter().flatten().map(|span| span.last).max_by_key(|milestone| milestone.at)
     }
 
-    /// When a stage's time begins: after the stages before it, and after whatever else went ahead of it.
+    /// When a stage's time begins: at the end of the stages before it, or of anything else that came before it.
     pub fn begins(&self, stage: usize) -> Duration {
         let before = self.before(stage).map_or(Duration::ZERO, |milestone| milestone.at);
         let Some(own) = self.spans[stage].filter(|_| stage > 0) else { return before };
@@ -225,7 +225,8 @@ impl<'a> Alignment<'a> {
             .map(|milestone| &milestone.place)
     }
 
-    /// From the end of the stage before to the beginning of the next that happened.
+    /// The time in which a stage was due: from the end of the stage before it to the start of the next that
+    /// happened.
     pub fn due(&self, stage: usize) -> (Duration, Duration) {
         let from = self.before(stage).map_or(Duration::ZERO, |milestone| milestone.at);
         let later = self.spans[stage + 1..].iter().flatten().map(|span| span.first.at);

@@ -1,4 +1,4 @@
-//! One run, or one other baseline, before a baseline: all that a detector may look at.
+//! A baseline and what it is compared with, which is a run or another baseline. Detectors look at nothing else.
 
 use std::cell::OnceCell;
 use std::time::Duration;
@@ -49,7 +49,7 @@ pub(super) struct Case<'a> {
     pub aligned: Alignment<'a>,
     pub expected: ObjectSet,
     pub objects: ObjectDiff,
-    /// A healthy run never needs them.
+    /// Worked out on first use, since a healthy run never needs the components' names.
     components: OnceCell<Components>,
     titles: Vec<String>,
 }
@@ -87,7 +87,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// How many of the things that the baseline requires the run could show.
+    /// The number of required things that the run's sources could show.
     pub fn required(&self) -> usize {
         self.aligned.required
             + self.matched_objects()
@@ -153,14 +153,14 @@ impl<'a> Case<'a> {
         self.baseline.stock.is_some()
     }
 
-    /// The baseline's release and the run's, if it allows none of the run's minor version.
+    /// The baseline's release and the run's, if they are different minor releases.
     pub fn releases(&self) -> Option<(Release, Release)> {
         let new = self.found.release()?;
         let is_other = self.baseline.releases().all(|old| old.series() != new.series());
         Some((self.baseline.releases().max().filter(|_| is_other)?, new))
     }
 
-    /// Each release of another minor version whose plugins and APIs the baseline may list, with the run's.
+    /// Each of the baseline's releases that is another minor release than the run's, paired with the run's.
     pub fn crossings(&self) -> impl Iterator<Item = (Release, Release)> {
         let pairs = self.baseline.releases().filter_map(|old| Some((old, self.found.release()?)));
         pairs.filter(|(old, new)| old.series() != new.series())
@@ -239,8 +239,8 @@ impl<'a> Case<'a> {
         self.components().of(finding.kind()?, finding.subject())
     }
 
-    /// Sorts missing things, which are in the order of their stages, into a group for each stage, with
-    /// stages that lack the same component together.
+    /// Groups missing things by stage, and joins the stages that lack the same component. `gaps` is in stage
+    /// order.
     pub fn by_component<'f>(&self, gaps: &[&'f Finding]) -> Vec<Vec<&'f Finding>> {
         const COMPARED: usize = 8;
         let mut groups: Vec<(Vec<Component>, Vec<&Finding>)> = Vec::new();

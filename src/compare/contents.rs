@@ -1,4 +1,4 @@
-//! What is held against a baseline: what a run has, or what another baseline asks for.
+//! The side that is compared with a baseline: what a run has, or what another baseline asks for.
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -19,7 +19,7 @@ pub(super) struct Contents<'a> {
     /// In the order in which they happen.
     pub milestones: Cow<'a, [Milestone]>,
     pub objects: ObjectSet,
-    /// The kinds of milestone that it would have, had they happened.
+    /// The kinds of milestone that its sources can show.
     pub shown_kinds: Vec<Kind>,
     /// Whether a CRD group's count is evidence of how many CRDs it has.
     pub has_counts: bool,

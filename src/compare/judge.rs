@@ -43,13 +43,13 @@ pub(crate) fn between(old: &Baseline, new: &Baseline, options: CompareOptions) -
     let counts: HashMap<_, _> = new.required().map(|(_, it)| ((it.kind, it.subject), it.count)).collect();
     let old = old.changed(|old| {
         old.deadlines.clear();
-        // What the new side may or may not have is no loss.
+        // What is optional on the new side is not missing.
         for (_, chain) in old.admission.chains_mut() {
             chain.retain(|plugin| !new.allows(Kind::Admission, plugin));
         }
         for stage in &mut old.stages {
             stage.lists.retain(|entry| !new.allows(entry.kind, entry.subject));
-            // Nor is a count that both sides allow.
+            // A count is no change if both sides' ranges allow it.
             for entry in stage.lists.clone().of(Kind::Crd) {
                 let shared = counts.get(&(entry.kind, entry.subject)).filter(|new| new.overlaps(entry.count));
                 shared.into_iter().for_each(|&count| stage.lists.insert(Entry { count, ..entry }));

@@ -1,4 +1,4 @@
-//! What a baseline's waivers and `severity` make of each finding, whatever else was found.
+//! Applies a baseline's waivers and `severity` to each finding, without regard to the other findings.
 
 use hashbrown::HashSet;
 use itertools::Itertools;
@@ -14,7 +14,7 @@ use crate::model::{
     Topic,
 };
 
-/// What was not seen never passes.
+/// A run of these types shows nothing that could pass, so `severity` cannot lower them.
 const NEVER_LOWERED: [DeviationType; 2] = [DeviationType::NeverServed, DeviationType::Incomplete];
 
 pub(crate) struct Policy<'a> {
@@ -39,7 +39,7 @@ impl<'a> Policy<'a> {
         findings
     }
 
-    /// The same for a stage that `diff`'s table calls slower.
+    /// The severity of a stage that `diff`'s table calls slower.
     pub fn severity_of_slower(&self, stage: &str, found: Severity) -> Severity {
         self.severity(
             self.find(&Key::new(Topic::Stage, stage), DeviationType::Slow),
@@ -147,7 +147,7 @@ fn expiry(waiver: &Waiver, today: Date) -> Option<Date> {
     waiver.until.filter(|&until| until < today)
 }
 
-/// What in a baseline's policy has no effect. `runs` are those that it judged.
+/// Notes on the waivers and overrides that had no effect on these runs.
 pub(super) fn notes(baseline: &Baseline, runs: &[&RunReport], options: CompareOptions) -> Vec<String> {
     let findings = runs.iter().flat_map(|run| &run.deviations).flat_map(|row| &row.findings);
     let used: HashSet<usize> = findings.filter_map(|finding| finding.waiver).collect();

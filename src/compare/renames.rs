@@ -1,4 +1,4 @@
-//! Finds the losses and gains that are one thing under a new name or version.
+//! Finds the missing and the unexpected milestones that are one thing under a new name or version.
 
 use itertools::Itertools;
 use similar::TextDiff;
@@ -13,7 +13,7 @@ use crate::model::pattern::is_pattern;
 use crate::model::pattern::matches;
 use crate::model::thresholds::ALIKE_NAMES;
 
-/// Every pair is scored, so a wholesale change is left as a loss and a gain.
+/// Scoring every pair is quadratic, so beyond this many pairs no renames are looked for.
 const MAX_PAIRS: usize = 10_000;
 
 pub(super) fn versions<'a>(found: &Contents<'_>, aligned: &Alignment<'a>) -> Vec<Rename<'a>> {
@@ -70,8 +70,8 @@ fn is_regenerated(old: &str, new: &str) -> bool {
         || generalise(old).is_some_and(|pattern| Some(pattern) == generalise(new))
 }
 
-/// How surely one service took the other's place, if it plausibly did. `is_sole` tells whether a
-/// namespace has only one loss and one gain.
+/// How likely it is that the new service replaced the old, or `None` if it is unlikely. `is_sole` tells whether
+/// a namespace has only one missing and one unexpected service.
 fn likeness(
     baseline: &Baseline,
     aligned: &Alignment<'_>,

@@ -29,7 +29,7 @@ pub(crate) fn update(mut whole: Document, file: &BaselineFile, learned: &Baselin
             |document: &'_ Document| document.stages.iter().find(|other| other.name == stage.name).cloned();
         let Some(takes) = times.iter().copied().reduce(Takes::union) else {
             stage.learned_from = named(&before).and_then(|before| before.learned_from);
-            // The time of an emptied stage passes to the next, which has just been given its own.
+            // A stage that is empty takes no time. The next stage's new time already includes what it took.
             if index > 0 && stage.lists.is_empty() {
                 stage.takes = stage.takes.map(|_| Takes::default());
             }
@@ -75,7 +75,7 @@ fn add_settings(whole: &mut Document, runs: &[Run]) {
     whole.set_settings_coverage(&common.coverage);
 }
 
-/// The runs against the baseline, with every stage's place taken as known.
+/// Judges the runs against the baseline, with the order of every stage enforced.
 fn judged(whole: &mut Document, learned: &Baseline, runs: &[Run]) -> Vec<RunReport> {
     for stage in &mut whole.stages {
         stage.learned_from = None;
@@ -95,7 +95,7 @@ fn is_out_of_order(report: &RunReport) -> bool {
     findings.any(|finding| matches!(finding.change, Change::Order { .. }) && finding.waiver.is_none())
 }
 
-/// By when they end. One that takes no time stays behind the one before it.
+/// Sorts the stages by when they end. A stage with no time stays after the one before it.
 fn sort_stages(whole: &mut Document, reports: &[RunReport]) {
     let mut end = std::time::Duration::ZERO;
     let mut keyed = Vec::new();

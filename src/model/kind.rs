@@ -258,7 +258,7 @@ impl Kind {
         matches!(self, Self::Crd | Self::Aggregated)
     }
 
-    /// The kind under which two logs' milestones are compared.
+    /// The kind under which milestones are compared. CRD groups and aggregated APIs are one family.
     pub(crate) fn family(self) -> Self {
         if self.is_group() { Self::Crd } else { self }
     }

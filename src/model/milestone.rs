@@ -47,7 +47,7 @@ pub struct Milestone {
 }
 
 impl Milestone {
-    /// One that no line shows.
+    /// A milestone that has no line in a log.
     pub(crate) fn new(kind: Kind, subject: &str, at: Duration) -> Self {
         Self { kind, subject: subject.to_owned(), at, count: 1, place: Place::default(), value: None }
     }

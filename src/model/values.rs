@@ -92,7 +92,8 @@ pub struct Takes {
 }
 
 impl Takes {
-    /// Rounded outwards as it is shown: to a tenth of a second, and from a minute on to a second.
+    /// The narrowest range around a time that can be written: in tenths of a second, and from a minute on in
+    /// seconds.
     pub(crate) fn of(time: Duration) -> Self {
         let unit = Duration::from_millis(if time.as_secs() < 60 { 100 } else { 1000 }).as_micros();
         let units = |units: u128| Duration::from_micros((units * unit) as u64);
@@ -113,7 +114,7 @@ impl Takes {
         (self.min + self.max) / 2
     }
 
-    /// The time of this and then the other.
+    /// The range of two stages that follow each other.
     pub(crate) fn plus(self, other: Self) -> Self {
         Self { min: self.min + other.min, max: self.max + other.max }
     }

@@ -24,7 +24,7 @@ const FARTHEST_ZONE: SignedDuration = SignedDuration::from_hours(15);
 /// known as `2025-03-03T10:00:04.120` or `--03-03T10:00:04.120`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct WallClock {
-    /// Its year is a stand-in unless `has_year`.
+    /// The date and time as the log shows them. The year is a placeholder unless `has_year`.
     face: DateTime,
     has_year: bool,
     zone: Option<Offset>,
@@ -61,8 +61,8 @@ impl WallClock {
         }
     }
 
-    /// With the year and the zone by which `elapsed` after it is about `instant`. An instant that is
-    /// further off than any zone tells nothing.
+    /// Fills in the year and the zone, given that the time `elapsed` after this one is about `instant`. If no
+    /// zone would explain the difference, it stays as it is.
     pub fn anchored(self, elapsed: Duration, instant: Timestamp) -> Self {
         let in_utc = Offset::UTC.to_datetime(instant).saturating_sub(elapsed);
         let dated = self.near(in_utc.date());
@@ -130,7 +130,7 @@ impl WallClock {
     }
 }
 
-/// The time that follows the longest gap, when the times are set on a year's circle.
+/// The time that follows the longest gap between the times, where December wraps round to January.
 fn after_longest_gap(times: &[SignedDuration]) -> SignedDuration {
     let sorted = times.iter().copied().sorted().collect_vec();
     let (Some(&first), Some(&last)) = (sorted.first(), sorted.last()) else { return SignedDuration::ZERO };

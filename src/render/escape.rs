@@ -22,8 +22,8 @@ pub(crate) fn plain(text: &str) -> String {
     if plain.contains("##") { plain.replace("##[", "## [").replace("##vso[", "## vso[") } else { plain }
 }
 
-/// Text with no line that GitHub's runner would obey. It is for finished output, since wrapping decides
-/// what begins a line.
+/// Defuses each line that GitHub's runner would take for a command. Apply it after wrapping, which decides
+/// where lines begin.
 pub(crate) fn inert(text: &str) -> String {
     let line = |line: &str| match line.trim_start().strip_prefix("::") {
         Some(rest) if rest.contains("::") => line.replacen("::", ": :", 1),
@@ -59,7 +59,7 @@ pub(super) fn markdown(text: &str) -> String {
             '&' => safe.push_str("&amp;"),
             // GitHub finds mentions after it has rendered, so only a joiner keeps one from notifying.
             '@' => safe.push_str("@\u{2060}"),
-            // So it is with references and emoji.
+            // GitHub does the same with references such as `GH-1` and with emoji.
             '-' if follows("gh") && after.starts_with(|c: char| c.is_ascii_digit()) => {
                 safe.push_str("\u{2060}-")
             }

@@ -17,7 +17,7 @@ pub(super) struct RunContent<'a> {
     form: ShownAs,
 }
 
-/// A service can have been made, and yet not be there at the end.
+/// A service is both a milestone, when it is made, and an object, if it still exists at the end.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum ShownAs {
     Milestone,
@@ -46,7 +46,7 @@ impl<'a> RunContent<'a> {
         }
     }
 
-    /// Its kind and namespace, which decide whether a run's sources could show it.
+    /// The same with only its kind and namespace, which decide whether a run's sources could show it.
     pub fn sort(&self) -> RunContent<'static> {
         RunContent { kind: self.kind, subject: "".into(), form: self.form.clone() }
     }
@@ -95,7 +95,7 @@ pub(super) fn scope_of<'a>(runs: impl Iterator<Item = &'a Run> + Clone, asked: S
     if count(Datastore::Existing) > count(Datastore::Fresh) { Scope::Restart } else { asked }
 }
 
-/// Whether a baseline of this scope can be learned from it.
+/// Whether the run is fit to learn a baseline of this scope from.
 pub(super) fn is_model(run: &Run, scope: Scope) -> bool {
     ensure_fit(run, scope, Purpose::Reference, &[]).is_ok()
         && (scope == Scope::Restart || run.datastore != Datastore::Existing)

@@ -18,12 +18,12 @@ pub struct Baseline {
     document: Document,
     #[serde(skip)]
     pub(crate) origins: Origins,
-    /// What in its layers has no effect.
+    /// Notes on the parts of its layers that have no effect.
     #[serde(skip)]
     pub(crate) remarks: Vec<String>,
 }
 
-/// Two that mean the same are equal, wherever they were written.
+/// Two baselines that mean the same are equal, wherever they were written.
 impl PartialEq for Baseline {
     fn eq(&self, other: &Self) -> bool {
         self.document == other.document
@@ -38,7 +38,8 @@ impl Baseline {
         changed
     }
 
-    /// One that stands alone. An error has the top-level key at fault, and the index in its list.
+    /// A baseline that extends no other. An error has the top-level key at fault, and the index in that key's
+    /// list.
     pub(crate) fn new(document: Document) -> Result<Self, (&'static str, Option<usize>, String)> {
         document.validate()?;
         if !document.extends.is_empty() {
@@ -53,7 +54,8 @@ impl Baseline {
         self.origins.path.as_deref()
     }
 
-    /// The line that asks for one of these, or else that of their section or stage.
+    /// The baseline's line for the first of these keys that has one, or else the line of their section or
+    /// stage.
     pub(crate) fn origin<'k>(
         &self,
         mut keys: impl Iterator<Item = &'k Key> + Clone,

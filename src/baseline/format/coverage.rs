@@ -29,7 +29,7 @@ pub(crate) struct Uncovered {
 }
 
 impl Document {
-    /// Where an object that it does not list is unexpected.
+    /// The coverage of the golden runs. An unlisted object within it is unexpected.
     pub(crate) fn coverage(&self) -> Coverage {
         let Uncovered { kinds, workloads, outside } = &self.not_seen;
         let derived = ObjectClass::derived().filter(|class| match class {

@@ -221,7 +221,7 @@ pub(crate) struct Stage {
         deserialize_with = "some_number"
     )]
     pub learned_from: Option<u32>,
-    /// Nothing tells its place among the stages of the other layers.
+    /// The stage comes from another layer than its neighbours, so its order among them is not judged.
     #[serde(skip)]
     pub is_adrift: bool,
     #[serde(flatten, skip_deserializing)]

@@ -20,7 +20,7 @@ pub(super) trait ByTopic: Default {
     fn schema(topic: Topic, generator: &mut SchemaGenerator) -> Schema;
 }
 
-/// Its derived `Deserialize` knows only its own fields, so read it with [`one`] or [`list`].
+/// The derived `Deserialize` of such a struct knows only its own fields, so read it with [`one`] or [`list`].
 pub(super) trait Keyed: DeserializeOwned {
     type Field: ByTopic;
 

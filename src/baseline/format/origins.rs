@@ -24,12 +24,12 @@ pub(crate) struct Origins {
 }
 
 impl Origins {
-    /// The first place in which something is written holds.
+    /// Keeps the first line on which a subject is written.
     pub fn note(&mut self, topic: Topic, subject: &str, origin: SourceLine) {
         self.lines.entry(key(topic, subject)).or_insert(origin);
     }
 
-    /// Where a later layer says something, that holds.
+    /// A later layer's line replaces an earlier layer's.
     pub fn overlay(&mut self, later: &Self) {
         self.lines.extend(later.lines.clone());
     }

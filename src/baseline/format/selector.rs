@@ -206,7 +206,7 @@ impl Waiver {
 }
 
 impl KnownProblem {
-    /// A fatal error is never known.
+    /// The entry that excuses this problem. A fatal error cannot be excused.
     pub fn of(problem: &Problem) -> Option<Self> {
         let cause = (problem.kind != ProblemKind::Other).then_some(problem.class);
         let selector = Selector { topic: Topic::Problem(problem.kind), pattern: problem.subject.clone() };
@@ -227,7 +227,8 @@ impl KnownProblem {
 
     /// Whether it is this problem, at any size.
     pub fn describes(&self, problem: &Problem) -> bool {
-        // Baselines have `other` for a refused client whatever the later errors in its list were.
+        // Stored baselines have the cause `other` for every authentication failure that is not about a
+        // certificate.
         let was_unclassed =
             problem.kind == ProblemKind::Auth && self.callee.is_none() && problem.class != Cause::Certificate;
         let has_cause = |cause| cause == problem.class || (cause == Cause::Other && was_unclassed);

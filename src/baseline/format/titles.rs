@@ -8,7 +8,7 @@ use crate::kubernetes::Component;
 use crate::model::{Components, Kind};
 
 impl Document {
-    /// Adds what its stages show about namespaces, what it calls its objects, and the team's own names.
+    /// Teaches `components` the names that the baseline's stages, objects and `components` key use.
     pub(crate) fn name_components(&self, components: &mut Components) {
         let services =
             self.stages.iter().map(|stage| stage.lists.of(Kind::Service).map(|entry| entry.subject));
@@ -20,7 +20,7 @@ impl Document {
         }
     }
 
-    /// Each stage's name, with the team's own names in place of derived ones. The rest stays as it was written.
+    /// Each stage's name, in which the names from `components` replace the ones that `learn` chose.
     pub(crate) fn stage_titles(&self) -> Vec<String> {
         let names = self.stages.iter().map(|stage| stage.name.clone());
         if self.components.is_empty() {

@@ -8,7 +8,7 @@ use crate::evidence::Redactor;
 use crate::kubernetes::Release;
 
 impl Document {
-    /// A layer may have no stages, but what it comes to must.
+    /// A single layer may have no stages, but the combined baseline must have one.
     pub(crate) fn ensure_staged(&self) -> Result<(), String> {
         match self.stages[..] {
             [] => {

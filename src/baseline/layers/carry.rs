@@ -1,4 +1,4 @@
-//! Makes a change to a baseline in one of those that it extends.
+//! Moves a change from a baseline into a file that it extends, for `accept --into`.
 
 use hashbrown::HashSet;
 
@@ -8,8 +8,8 @@ use crate::baseline::format::baseline::Baseline;
 use crate::baseline::format::document::Document;
 use crate::model::Kind;
 
-/// `target` changed as `old` was to become `new`, apart from the stages, components and things that only
-/// one of `old` and `target` has.
+/// Applies the difference between `old` and `new` to `target`. It leaves out the stages, components and entries
+/// that `old` and `target` do not share, since those belong to one flavour.
 pub(crate) fn carry(old: &Document, new: &Document, target: &Baseline) -> Baseline {
     let has = |document: &Document, name: &str| document.stages.iter().any(|stage| stage.name == name);
     let is_shared = |name: &str| has(target, name) == has(old, name);

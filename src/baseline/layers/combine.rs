@@ -47,7 +47,7 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
     let mut remarks =
         idle.map(|name| format!("`without` names {name}, which is not inherited")).collect_vec();
 
-    // These are about the file itself, and are not handed down.
+    // These describe the file itself, and are not inherited.
     whole.name.clone_from(name);
     whole.is_abstract = *is_abstract;
     whole.clusters.clone_from(clusters);
@@ -73,7 +73,8 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
     add(&mut whole.deadlines, deadlines, |a: &Deadline, b| a.selector() == b.selector());
     add(&mut whole.waivers, waivers, Waiver::is_about_the_same);
 
-    // What the layer lists is only where and as the layer has it. Its chains name inherited plugins as landmarks.
+    // An entry that the layer lists again replaces the inherited entry. Admission chains are merged further
+    // down.
     let restated: HashSet<_> = layer.entries().map(|entry| (entry.kind.family(), entry.subject)).collect();
     retain_entries(whole, |kind, subject| !restated.contains(&(kind.family(), subject)));
     whole
@@ -108,7 +109,7 @@ fn add<T: Clone>(inherited: &mut Vec<T>, given: &[T], is_same: impl Fn(&T, &T) -
     inherited.extend_from_slice(given);
 }
 
-/// A new plugin goes beside the inherited one that is written before it, or else after it, or else last.
+/// Inserts each new plugin next to the inherited plugin that the layer writes beside it, or else at the end.
 pub(super) fn merge_chain(inherited: &[String], given: &[String]) -> Vec<String> {
     if inherited.iter().all(|plugin| given.contains(plugin)) {
         return given.to_vec();
@@ -128,7 +129,7 @@ pub(super) fn merge_chain(inherited: &[String], given: &[String]) -> Vec<String>
 
 fn add_stages(stages: &mut Vec<Stage>, given: &[Stage]) -> Vec<String> {
     let (mut remarks, mut placed) = (Vec::new(), HashSet::new());
-    // The run that taught such a stage need not have had this layer's.
+    // A stage that `accept` added below was seen in one run, which may have lacked this layer's new stages.
     if given.iter().any(|layer| !stages.iter().any(|stage| stage.name == layer.name)) {
         stages.iter_mut().for_each(|stage| stage.is_adrift = stage.is_provisional());
     }
@@ -146,7 +147,7 @@ fn add_stages(stages: &mut Vec<Stage>, given: &[Stage]) -> Vec<String> {
                 placed.insert(stage.name.clone());
                 index
             }
-            // A change to the file below must not make this one unusable.
+            // Renaming a stage in the extended file must not break the files that extend it.
             Some((after, None)) => {
                 remarks.push(format!(
                     "stage {} is to come after {after}, which is no stage, so its place is not judged",

@@ -16,16 +16,17 @@ use crate::baseline::text::edit::rewrite;
 use crate::baseline::text::yaml::Layer;
 use crate::model::Scope;
 
-/// Nobody can follow more, so a longer chain is a mistake.
+/// A longer chain of `extends` is surely a mistake.
 const MAX_LEVELS: usize = 16;
 
 #[derive(Debug, Clone)]
 pub(crate) struct BaselineFile {
     /// The file as it is written.
     pub own: Layer,
-    /// Those that it extends at any remove, each once, and each after those that it extends itself.
+    /// Every file that it extends, directly or not. Each is listed once, after the files that it extends
+    /// itself.
     below: Vec<Layer>,
-    /// What they come to together.
+    /// All the layers combined.
     pub baseline: Baseline,
 }
 
@@ -41,14 +42,14 @@ impl Baseline {
 }
 
 impl BaselineFile {
-    /// One to judge runs by.
+    /// Reads a baseline that runs can be judged by.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let file = Self::read_part(path)?;
         file.ensure_whole()?;
         Ok(file)
     }
 
-    /// One that may be only a part of others, with no stages of its own.
+    /// Reads a file that may have no stages, because it is only there to be extended.
     pub fn read_part(path: &Path) -> Result<Self, Error> {
         let own = Layer::read(path)?;
         let mut search = Search { found: Vec::new(), trail: Vec::new() };
@@ -56,7 +57,7 @@ impl BaselineFile {
         Self::resolve(own, search.found)
     }
 
-    /// A file that is yet to be written, and says no more than that it extends these.
+    /// A new, unwritten file that has nothing but `extends`.
     pub fn extending(path: &Path, parents: &[PathBuf]) -> Result<Self, Error> {
         let mut search = Search { found: Vec::new(), trail: Vec::new() };
         let mut document = Document::empty("");
@@ -70,7 +71,8 @@ impl BaselineFile {
         )
     }
 
-    /// Like [`extending`](Self::extending), for a core that is yet to be written too, beside it and under this name.
+    /// Like [`extending`](Self::extending), where the parent is unwritten too and will be saved beside it as
+    /// `name`.
     pub fn over(name: &str, core: &Document) -> Result<Self, Error> {
         let document = Document { extends: Names::one(name), ..Document::empty("") };
         let core = Layer { path: name.to_owned(), document: core.clone(), ..Layer::default() };
@@ -115,24 +117,24 @@ impl BaselineFile {
         self.below.iter().any(|layer| is_same_file(layer, &other.own))
     }
 
-    /// What the files that it extends come to.
+    /// The files that it extends, combined.
     pub fn inherited(&self) -> Document {
         let mut inherited = Document::empty("");
         self.below.iter().for_each(|layer| _ = combine(&mut inherited, &layer.document));
         inherited
     }
 
-    /// What the file itself must say for all of them to come to `whole`.
+    /// What this file must contain so that the combined baseline is `whole`.
     pub fn layer_for(&self, whole: &Document) -> Document {
         subtract(whole, &self.inherited(), &self.own.document)
     }
 
-    /// The file as it would be after the least edit by which all of them come to `whole`.
+    /// The file's text after the smallest edit that makes the combined baseline `whole`.
     pub fn edited(&self, whole: &Document) -> Result<Layer, Error> {
         rewrite(&self.own, &Document { name: self.own.document.name.clone(), ..self.layer_for(whole) })
     }
 
-    /// What it would come to with one of its files changed.
+    /// The same baseline with one of its files replaced.
     pub fn with(&self, changed: &Layer) -> Result<Self, Error> {
         let current =
             |layer: &Layer| if is_same_file(layer, changed) { changed.clone() } else { layer.clone() };
@@ -147,7 +149,7 @@ fn is_same_file(one: &Layer, other: &Layer) -> bool {
 
 struct Search {
     found: Vec<Layer>,
-    /// The files by which the one at hand was reached.
+    /// The chain of files that led to the current one.
     trail: Vec<Layer>,
 }
 
@@ -195,7 +197,7 @@ impl Search {
     }
 }
 
-/// The path that `name` stands for in this file, without the detours that would keep CI from finding it.
+/// Resolves `name` relative to `file`. It removes `.` and `..`, since CI matches annotations by the plain path.
 fn beside(file: &Path, name: &str) -> PathBuf {
     let real = fs::canonicalize(file).ok().filter(|_| file.is_symlink());
     let mut path = real.as_deref().unwrap_or(file).parent().unwrap_or(Path::new("")).to_owned();
@@ -209,7 +211,7 @@ fn beside(file: &Path, name: &str) -> PathBuf {
     path
 }
 
-/// What the file at `from` must call `target`.
+/// The path of `target`, relative to the file `from`.
 fn relative(target: &Path, from: &Path) -> String {
     let folder = from.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let real = fs::canonicalize(target).ok().zip(fs::canonicalize(folder).ok());

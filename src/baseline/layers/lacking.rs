@@ -1,4 +1,4 @@
-//! Finds what a layer must take away from what it inherits.
+//! Works out a layer's `without`.
 
 use hashbrown::HashSet;
 use itertools::Itertools;
@@ -8,9 +8,9 @@ use crate::baseline::format::document::Document;
 use crate::baseline::format::without::Without;
 use crate::model::{Expected, Kind, ObjectId};
 
-/// The `without` that takes away all that is `inherited` and not in the `whole`. It keeps the names that were
-/// `written`, unless the whole has them again. One name can take away more than was lost, such as a workload
-/// with its settings, and the layer then lists the rest anew.
+/// The `without` that removes everything that is in `inherited` but not in `whole`. Names that the file already
+/// had (`written`) stay, unless `whole` has them again. A name may remove too much, as a workload's name also
+/// removes its settings, and `subtract` then lists the rest again.
 pub(super) fn lacking(whole: &Document, inherited: &Document, written: &Without) -> Without {
     let present = Present::new(whole);
     let mut without = written.clone();
@@ -82,7 +82,7 @@ impl<'a> Present<'a> {
     }
 }
 
-/// An object that has lost an attribute is lost too, since a layer has no other way to say that.
+/// A layer cannot remove one attribute, so an object that lost an attribute is removed and listed again.
 fn is_lost(id: &ObjectId, inherited: &Expected, whole: &Document) -> bool {
     match whole.object(id) {
         Some(kept) => {

@@ -1,9 +1,6 @@
-//! Baselines that extend others.
-//!
-//! `file` finds the layers of one and resolves them, and `shelf` does so for several. `combine` lays a layer
-//! over what it inherits, after `removal` has taken away what it does `without`. `subtract` is the reverse,
-//! and finds the layer that makes a whole out of what is inherited, and `lacking` what it must take away.
-//! `carry` moves a change down a layer.
+//! Baselines that extend others. `file` reads a baseline with its layers, and `folder` reads several baselines.
+//! `combine` applies a layer, and `removal` applies its `without`. `subtract` and `lacking` do the reverse:
+//! they work out the layer that gives a wanted baseline. `carry` moves a change into an extended file.
 
 pub(super) mod carry;
 pub(super) mod combine;

@@ -35,7 +35,7 @@ pub(super) fn remove(document: &mut Document, without: &Without) -> Vec<String> 
     idle
 }
 
-/// Keeps these of all that the document lists, whether required or optional.
+/// Keeps the required and optional entries for which `stays` holds.
 pub(super) fn retain_entries(document: &mut Document, mut stays: impl FnMut(Kind, &str) -> bool) {
     for lists in document.inventories_mut() {
         lists.retain(|entry| stays(entry.kind, entry.subject));

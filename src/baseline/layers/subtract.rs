@@ -1,4 +1,4 @@
-//! Finds the least layer that makes a whole baseline out of an inherited one.
+//! Works out the smallest layer that turns an inherited baseline into a wanted one.
 
 use std::collections::BTreeMap;
 
@@ -15,8 +15,8 @@ use crate::baseline::format::objects::Objects;
 use crate::baseline::{Entry, Names, Stage};
 use crate::model::{Expect, Expected, Kind, ObjectId};
 
-/// The layer that `combine` turns `inherited` into `whole` with. What the `written` layer said it says
-/// again, needed or not, since a person may have meant it to outlast a change below.
+/// The layer that, combined with `inherited`, gives `whole`. Whatever the file already says (`written`) is kept
+/// even if it is redundant, since its author may want it to outlast a change in the extended file.
 pub(crate) fn subtract(whole: &Document, inherited: &Document, written: &Document) -> Document {
     let without = lacking(whole, inherited, &written.without);
     let mut base = inherited.clone();
@@ -146,7 +146,7 @@ fn chains(whole: &Admission, base: &Admission, written: &Admission) -> Admission
     let mut own = Admission::default();
     for (name, layer) in own.chains_mut() {
         let chain = whole.chain(name);
-        // Those that became optional leave the chain by being listed as such.
+        // Listing a plugin as optional already takes it out of the chain.
         let inherited =
             base.chain(name).iter().filter(|plugin| chain.contains(plugin)).cloned().collect_vec();
         let is_new = |at: usize| chain.get(at).is_some_and(|plugin| !inherited.contains(plugin));

@@ -42,7 +42,7 @@ pub(crate) fn rewrite(file: &Layer, new: &Document) -> Result<Layer, Error> {
 
 struct Editor<'a> {
     source: &'a str,
-    /// JSON is YAML too, but whatever wrote it will want to read it again.
+    /// The file is JSON, and stays JSON so that the program that wrote it can still read it.
     is_json: bool,
 }
 
@@ -113,8 +113,8 @@ fn comments_in(gap: &str) -> impl Iterator<Item = &str> {
     gap.lines().filter_map(|line| line.find('#').map(|at| &line[at..]))
 }
 
-/// Of the lines above an entry, those that head a section rather than remark on the entry: all down to
-/// the last that is blank or ruled, as `# --- Storage ---` is.
+/// The lines above an entry that are a section's heading, and no comment on the entry. They run down to the
+/// last line that is blank or ruled, such as `# --- Storage ---`.
 fn banner(above: &str) -> &str {
     let is_ruled =
         |line: &str| ["---", "===", "###", "***", "~~~", "──"].iter().any(|rule| line.contains(rule));

@@ -22,7 +22,7 @@ use crate::yaml_limits::{self, Excess, MAX_SIZE};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Layer {
     pub path: String,
-    /// Past any links.
+    /// The path with symbolic links resolved.
     pub real_path: Option<PathBuf>,
     pub text: String,
     pub document: Document,
@@ -66,7 +66,7 @@ impl Layer {
         }
         layer.document = serde_yaml::from_str(text).map_err(|error| explain(name, text, &error))?;
         layer.document.validate().map_err(|(key, index, cause)| layer.error(key, index, cause))?;
-        // Nobody has the text of a built-in one at hand.
+        // A built-in baseline has no file that a report could point to.
         if layer.document.stock.is_none() {
             layer.origins = lines.origins(&layer.document);
         }
@@ -128,7 +128,7 @@ impl Baseline {
     }
 }
 
-/// These types hold nothing that YAML cannot.
+/// This cannot fail, since a baseline holds nothing that YAML cannot write.
 pub(super) fn to_text(value: &Value) -> String {
     serde_yaml::to_string(value).unwrap_or_default()
 }

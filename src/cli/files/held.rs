@@ -1,4 +1,4 @@
-//! A file that is read, changed and written back, with no change of another's lost on the way.
+//! A file that is locked while it is read, changed and written back, so that no other change is lost.
 
 use std::fs::{self, File};
 use std::io;
@@ -12,7 +12,7 @@ use crate::input::describe;
 
 pub(in crate::cli) struct Held {
     path: PathBuf,
-    /// What it held when it was taken, if it was a file.
+    /// Its content when it was locked, if it was a regular file.
     before: Option<Vec<u8>>,
     _lock: Option<File>,
 }

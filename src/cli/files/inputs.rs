@@ -1,4 +1,4 @@
-//! Keeps an output off what was read, and off another output. Files are told apart by identity, not by name.
+//! Keeps an output from overwriting an input or another output. Files are compared by identity, not by name.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -34,7 +34,7 @@ impl Inputs {
         }
     }
 
-    /// Refuses an output that is itself an argument. This much is known before anything is read.
+    /// Refuses an output that is one of the arguments. This can be checked before anything is read.
     pub fn ensure_unnamed(&self, output: &Path) -> Result<(), Error> {
         let named =
             self.arguments.iter().map(|path| if path == STDIN { Path::new("/dev/stdin") } else { path });

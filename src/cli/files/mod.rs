@@ -1,7 +1,5 @@
-//! Writes files so that none is ever lost or half-written.
-//!
-//! `inputs` knows what must not be written over, `held` keeps others off a file while it is edited,
-//! and `write` puts the bytes at their `destination`.
+//! Writes files so that none is ever lost or half-written. `inputs` knows which files must not be overwritten,
+//! `held` locks a file while it is edited, and `write` writes to a `destination`.
 
 mod destination;
 mod held;

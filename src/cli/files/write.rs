@@ -41,7 +41,7 @@ pub(in crate::cli) fn write(
     })
 }
 
-/// A closed pipe is not an error: its reader has what it wanted.
+/// A closed pipe is not an error, as in `bootdiff parse x | head`.
 pub(in crate::cli) fn send(mut stream: impl Write, text: &str) -> io::Result<()> {
     match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

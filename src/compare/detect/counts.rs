@@ -6,7 +6,7 @@ use crate::model::pattern::is_pattern;
 use crate::model::{Change, Finding, InfoReason, Key, Kind, ObjectKind, Severity};
 
 pub(super) fn off(case: &Case<'_>) -> Vec<Finding> {
-    // A count is only evidence of what definitions show for certain.
+    // A count only hints at the number of CRDs, so it is not judged where the CRDs themselves are seen.
     let definitions = ObjectKind::Derived(Kind::Definition);
     let are_known = case.objects.pairs.iter().any(|pair| pair.old.kind == definitions)
         && case.objects.unseen.iter().all(|id| id.kind != definitions);

@@ -6,7 +6,7 @@ use crate::compare::case::Case;
 use crate::kubernetes::{self, Component, resource_group};
 use crate::model::{Change, Finding, InfoReason, Key, Kind, Severity};
 
-/// With no start there is no version, so nothing says which release's stock to expect.
+/// A log with no start has no version, so there is no telling which stock baseline applies.
 fn expects_nothing(case: &Case<'_>) -> bool {
     case.is_stock() && !case.shows_a_start()
 }
@@ -14,7 +14,8 @@ fn expects_nothing(case: &Case<'_>) -> bool {
 pub(super) fn missing(case: &Case<'_>) -> Vec<Finding> {
     let may_yet_come = case.stopped_at().is_none();
     let finding = |gap: &Gap<'_>| {
-        // A first write shows that a component works, but anything may be the first to write a built-in kind.
+        // A custom resource's first write shows that its add-on works. A built-in kind may be written by
+        // anything.
         let is_telling = || case.is_well_learned() && !kubernetes::is_built_in(resource_group(gap.subject));
         let severity =
             if gap.kind != Kind::Resource || is_telling() { Severity::Error } else { Severity::Warning };

@@ -1,4 +1,4 @@
-//! Which findings, none of them the effect of another, are one cause between them.
+//! Groups the findings that have no cause among the others into rows.
 
 use hashbrown::HashMap;
 use itertools::Itertools;
@@ -9,12 +9,12 @@ use crate::kubernetes::{Component, group_of};
 use crate::model::thresholds::SCATTERED_STAGES;
 use crate::model::{Change, DeviationType, Finding, Health, InfoReason, Kind, ObjectChange, Topic};
 
-/// Findings with the same one share a row, if they have the same waiver or none.
+/// Findings with an equal `Group` and the same waiver share a row.
 #[derive(PartialEq, Eq, Hash)]
 enum Group<'a> {
     Alone(usize),
     Process(DeviationType, Option<&'a str>),
-    /// All with one type of change, of one kind or of any.
+    /// All findings of one deviation type, either of one kind or of any kind.
     Every(DeviationType, Option<Kind>),
     /// Those that [`by_install`] sorts further.
     Installs(DeviationType),
@@ -24,7 +24,7 @@ enum Group<'a> {
     Idle(Option<Component>),
     /// One edit that reached several components, by the number of its first finding.
     Edit(usize),
-    /// Objects where the baseline has not looked.
+    /// Objects that the baseline's sources could not have shown.
     Untaught,
     Regenerated,
     Addresses,
@@ -120,7 +120,7 @@ pub(crate) fn is_scattered(case: &Case<'_>, gaps: &[&Finding]) -> bool {
         && happened.count() >= SCATTERED_STAGES
 }
 
-/// A group for each install, with a later one joined to the first that began the same component.
+/// Groups unexpected milestones by install. A later install of the same component joins the first.
 fn by_install<'a>(case: &Case<'_>, extras: &[&'a Finding]) -> Vec<Vec<&'a Finding>> {
     let milestones: HashMap<_, _> =
         case.aligned.timed_extras().map(|extra| (extra.subject.as_str(), extra)).collect();

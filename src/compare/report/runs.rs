@@ -143,7 +143,7 @@ impl RunReport {
         self.stages.iter().filter_map(|stage| Some(stage.from + stage.took?)).max()
     }
 
-    /// Drops each row of which all findings are noise, as only other runs can show.
+    /// Drops each row whose findings are all noise. `fleet` can tell that from the other runs.
     pub(crate) fn dismiss(&mut self, is_noise: impl Fn(&Finding) -> bool) {
         self.deviations.retain(|row| !row.findings.iter().all(&is_noise));
         self.verdict = Verdict::of(self.deviations.iter().map(|row| row.severity).max());

@@ -1,4 +1,4 @@
-//! One deviation as several runs have it, each in its own size.
+//! Words one deviation that several runs have, each with other numbers.
 
 use std::cmp::Reverse;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use crate::model::Change;
 use crate::words;
 
 impl Deviation {
-    /// A key that sorts those with one identity, the worst first.
+    /// Sorts the same deviation in several runs, the worst first.
     pub(crate) fn size(&self) -> impl Ord + use<> {
         let head = &self.heads()[0];
         Reverse(match &head.change {
@@ -23,7 +23,7 @@ impl Deviation {
         })
     }
 
-    /// This one, which is the worst of `all`, with ranges in place of its own numbers.
+    /// This deviation, the worst of `all`, with ranges in place of its own numbers.
     pub(crate) fn across(&self, all: &[&Self]) -> Self {
         let mut shared = self.clone();
         let mildest = all.last().unwrap_or(&self);

@@ -9,7 +9,7 @@ use crate::model::{Cause, Change, Course, Finding, Kind, Milestone, Problem, Pro
 use crate::words;
 
 pub(super) fn of(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec<Item> {
-    // A stop has no item, since it is nothing but what it left out.
+    // `stopped-early` has no item of its own. Its items are the things that never came.
     let is_stop = matches!(row.heads[0].change, Change::StoppedEarly { .. });
     let heads = row.heads.iter().map(|&head| (head, false));
     let effects = row.effects.iter().map(|&effect| (effect, !(is_stop && effect.lacks(Kind::is_timed))));

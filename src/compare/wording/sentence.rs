@@ -11,7 +11,7 @@ use crate::words;
 /// A list in a summary names this many.
 pub(super) const NAMED: usize = 3;
 
-/// What is left out comes from the row's first finding.
+/// A field that is `None` is filled in from the row's first finding.
 #[derive(Default)]
 pub(super) struct Wording<'a> {
     pub summary: String,
@@ -22,7 +22,7 @@ pub(super) struct Wording<'a> {
     pub advice: Option<String>,
     pub pointer: Option<Pointer>,
     pub stage: Option<usize>,
-    /// The finding of which the summary says all.
+    /// The finding that the summary describes in full, so that it needs no item.
     pub told: Option<&'a Finding>,
     /// The summary has what was found.
     pub is_found_told: bool,
@@ -45,12 +45,12 @@ impl<'a> Wording<'a> {
         self.expected(Some(expected)).found(found)
     }
 
-    /// Like [`Self::versus`], where the summary has both already.
+    /// Like [`Self::versus`], for a summary that already has both values.
     pub fn said(self, expected: impl ToString, found: impl ToString) -> Self {
         Self { is_found_told: true, ..self.versus(expected, found) }
     }
 
-    /// The summary names these, so if there is only one it need not be listed.
+    /// Notes that the summary names these findings. A single one then needs no item.
     pub fn names(self, findings: &[&'a Finding]) -> Self {
         Self { told: findings.iter().copied().exactly_one().ok(), ..self }
     }

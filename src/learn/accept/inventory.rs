@@ -10,17 +10,18 @@ use crate::model::generated::generalise;
 use crate::model::{Count, Kind, Milestone};
 
 impl Acceptor<'_> {
-    /// Whether it may be required from now on.
+    /// Whether every run has it, so that the baseline may require it.
     fn is_in_all(&self, kind: Kind, subject: &str) -> bool {
         !self.options.is_optional && self.sample.count(kind, subject) == self.sample.runs.len()
     }
 
-    /// Whether it must still be allowed.
+    /// Whether some run has it, so that the baseline must still allow it.
     fn is_in_any(&self, kind: Kind, subject: &str) -> bool {
         self.options.is_optional || self.sample.count(kind, subject) > 0
     }
 
-    /// It replaces the only version, or one of its own minor in a list. `--optional` allows it beside the others.
+    /// Replaces the baseline's version, or in a list the one of the same minor release. `--optional` adds it
+    /// instead.
     pub(super) fn version(&mut self, new: &str) {
         let series = |version: &str| Release::parse(version).map(Release::series);
         let (is_optional, versions) = (self.options.is_optional, &mut self.baseline.kubernetes.0);
@@ -114,7 +115,7 @@ impl Acceptor<'_> {
         }
     }
 
-    /// Each has its kind and subject, and whether it was only info, which must not become required.
+    /// Each addition has its kind, its subject and whether it was only info. Those that were become optional.
     pub(super) fn add(&mut self, added: &[(Kind, &str, bool)]) {
         let mut required = Vec::new();
         for &(kind, subject, is_info) in added {

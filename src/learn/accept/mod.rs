@@ -25,7 +25,7 @@ use crate::model::{
     ObjectSet, Problem, Run, Scope, Topic, Wait,
 };
 
-/// Accepting one thing can uncover another, as a new stage does its order. This many rounds settle that.
+/// Accepting one deviation can reveal another, as a new stage can be out of order. This many rounds are enough.
 const ROUNDS: usize = 6;
 
 pub(crate) struct Outcome {
@@ -38,11 +38,11 @@ pub(crate) struct Outcome {
 /// What to take in, and how.
 #[derive(Clone, Copy)]
 pub(crate) struct AcceptOptions<'a> {
-    /// With patterns here, just what one of them matches.
+    /// If there are patterns here, only what one of them matches is accepted.
     pub only: &'a [String],
     /// What came or went may do either from now on.
     pub is_optional: bool,
-    /// Other baselines count their times and places from its stages, so an emptied one stays.
+    /// Other baselines extend this one and refer to its stages, so a stage that becomes empty is kept.
     pub is_shared: bool,
     /// Takes in a run that is broken or may be incomplete.
     pub force: bool,
@@ -99,7 +99,7 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
 }
 
 impl Outcome {
-    /// What a change of baseline does to the rows that were asked for.
+    /// Counts the wanted rows that the new baseline removes, and lists those that remain.
     pub fn of(old: &Baseline, new: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -> Self {
         let [before, after] = [old, new].map(|baseline| {
             let rows =
@@ -139,7 +139,7 @@ fn wanted<'a>(row: &'a Deviation, only: &[String]) -> Vec<&'a Finding> {
     };
     let is_open = |finding: &&Finding| {
         let is_routine = finding.outage().is_some_and(|outage| outage.is_routine);
-        // Its count would pass a deletion from then on.
+        // Accepting a reinstall's count would let a deletion pass from then on.
         let is_reinstall = matches!(finding.change, Change::Count { is_reinstall: true, .. });
         finding.waiver.is_none() && !is_routine && !is_reinstall
     };

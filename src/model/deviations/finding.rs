@@ -156,7 +156,7 @@ impl Finding {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Change {
     NeverServed(Arc<Outage>),
-    /// One further start; or with no time, a death that none followed.
+    /// An unplanned start. If the finding has no time, it is a death with no start after it.
     Restart(Arc<Outage>),
     /// A restart that the baseline plans did not come.
     NotRestarted {
@@ -209,7 +209,7 @@ pub(crate) enum Change {
         is_early: bool,
         involved: Vec<Milestone>,
     },
-    /// A stage's time, which began at `from`; or if the finding is in no stage, that of the whole.
+    /// A stage that began at `from` took too long. If the finding has no stage, the whole bring-up did.
     Slow {
         wait: Wait,
         usual: Takes,
@@ -218,7 +218,7 @@ pub(crate) enum Change {
         late: Vec<Milestone>,
         holdup: Option<crate::model::Holdup>,
     },
-    /// What a deadline names came too late; or if the finding has no time, never.
+    /// A deadline's subject came too late. If the finding has no time, it never came.
     Late {
         by: Duration,
     },

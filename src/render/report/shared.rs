@@ -10,7 +10,7 @@ use crate::words;
 
 /// One deviation and the runs that have it.
 pub(super) struct Shared<'a> {
-    /// As the worst of them has it, with ranges where they differ.
+    /// The deviation of the worst run, with ranges where the runs' numbers differ.
     pub deviation: Cow<'a, Deviation>,
     /// The worst first.
     pub runs: Vec<&'a str>,

@@ -38,7 +38,7 @@ impl<'a> FleetGrouping<'a> {
     pub fn new(inventories: &'a Inventories<'a>, clusters: &'a [&'a str], healthy: &[usize]) -> Self {
         let mut grouping = Self { inventories, clusters, groups: Vec::new(), ignored: HashSet::new() };
         let mut alike = grouping.alike(healthy);
-        // Of two clusters that differ, nothing says which has something of its own and which lost something.
+        // With only two clusters, there is no telling whether one has something extra or the other has lost it.
         if healthy.len() > 2 && alike.iter().map(|alike| alike.runs.len()).sum::<usize>() * 2 <= healthy.len()
         {
             let holders = (0..clusters.len()).flat_map(|run| inventories.in_run(run)).copied().counts();
@@ -88,7 +88,8 @@ impl<'a> FleetGrouping<'a> {
         differing.map(|id| self.inventories.component(id)).unique().count()
     }
 
-    /// Whether `group` is `larger` less a plugin, a part of an add-on or a source, which no flavour is.
+    /// Whether `group` is `larger` without a plugin, a part of an add-on or a source. That is a fault, not a
+    /// flavour.
     fn is_faulty_copy(&self, group: &AlikeRuns, larger: &AlikeRuns) -> bool {
         if group.runs.len() >= larger.runs.len()
             || only_in(&group.contents, &larger.contents).next().is_some()
@@ -111,7 +112,7 @@ impl<'a> FleetGrouping<'a> {
         other.runs.len() >= group.runs.len() * if is_named_apart { 2 } else { 1 }
     }
 
-    /// The index of a group that this one could be, if its clusters have all lost the same things.
+    /// The index of a group that has everything this one has and more, so that this one may have lost add-ons.
     pub fn fuller_group(&self, group: &AlikeRuns) -> Option<usize> {
         let total: usize = self.groups.iter().map(|group| group.runs.len()).sum();
         let is_usual_plugin = |id: &ContentId| {

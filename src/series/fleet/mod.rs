@@ -175,7 +175,7 @@ fn names(groups: &[AlikeRuns], clusters: &[&str]) -> Vec<String> {
     words.iter().zip(1..).map(name).collect()
 }
 
-/// A pattern that takes in the group's clusters and no other, or else their names.
+/// A pattern that matches the group's clusters and no other, or else their names.
 fn pins(name: &str, clusters: &[&str], is_member: impl Fn(usize) -> bool) -> Vec<String> {
     let pattern = format!("{name}*");
     if clusters.iter().enumerate().all(|(run, cluster)| matches(&pattern, cluster) == is_member(run)) {

@@ -1,4 +1,4 @@
-//! Learns a group's baseline from its typical runs. An odd one would teach it to excuse what is odd.
+//! Learns a group's baseline from its typical runs. Learning from an odd run would excuse what is odd about it.
 
 use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash};

@@ -66,8 +66,9 @@ fn added(key: Option<&Value>, value: &Value, indent: &str) -> String {
     emit(&alone).lines().map(|line| format!("{indent}{line}\n")).join("")
 }
 
-/// The comments that outlive the child below them, by the index of the next child that stays. One above
-/// a stage or a list may be about more than that, so only a remark on a single entry goes with it.
+/// The comments to keep although the child below them is removed, by the index of the next child that stays. A
+/// comment above a stage or a list may be about more than that child, so only a comment on a single entry is
+/// removed.
 fn orphaned_comments(
     source: &str,
     node: &Outline,

@@ -89,7 +89,7 @@ fn lines(editor: &Editor<'_>, node: &Outline) -> (Vec<FlowLine>, Vec<usize>) {
     (lines, line_of)
 }
 
-/// Moves the banner above a line that goes to the next that stays, or to the last.
+/// Moves a section's heading from a line that is removed to the next line that stays, or to the last line.
 fn hand_down_banners(lines: &mut [FlowLine], used: &HashSet<usize>) {
     let (last, mut waiting) = (lines.len() - 1, String::new());
     for (index, line) in lines.iter_mut().enumerate() {
@@ -121,7 +121,8 @@ struct LineWriter {
 }
 
 impl LineWriter {
-    /// Writes `space` if that line is this one. A line that is begun twice has its comments once.
+    /// Moves on to `line`, or writes `space` if it is the current line. A line's comments are written only
+    /// once.
     fn go_to(&mut self, line: usize, space: &str) {
         if line == self.current {
             self.text += space;
@@ -136,7 +137,7 @@ impl LineWriter {
         self.current = line;
     }
 
-    /// Makes ready for the closing bracket, which a comment must not swallow.
+    /// Ends the last child's line where needed, so that the closing bracket does not land in a comment.
     fn close(&mut self, line: usize, is_alone: bool, padding: &str) {
         if !is_alone && line != self.current {
             if self.lines[self.current].remark.is_empty() {

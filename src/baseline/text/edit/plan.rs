@@ -52,7 +52,7 @@ pub(super) fn plan<'a>(node: &Outline, old: &'a Value, new: &'a Value) -> Option
 }
 
 fn plan_list<'a>(old: &'a [Value], new: &'a [Value]) -> Vec<Step<'a>> {
-    // A stage is known by its name, and a known problem by all but its size.
+    // Stages are matched by name, and known problems by everything but `times`.
     let identity = |item: &Value| match (item.get("name"), item.as_mapping()) {
         (Some(name), _) => name.clone(),
         (None, Some(map)) => {
