@@ -1,4 +1,4 @@
-//! Learns what runs add to a baseline, or lack of it.
+//! Learns a layer: how some runs differ from the baseline that it extends.
 
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
@@ -11,7 +11,8 @@ use crate::model::pattern::is_pattern;
 use crate::model::pattern::matches;
 use crate::model::{Change, Components, Count, Kind, Run, Takes, Topic};
 
-/// What the `file`, which only extends others so far, must say to fit the runs that `learned` was learned from.
+/// The layer that makes `file` fit the runs. `file` has only `extends` so far, and `learned` is a whole
+/// baseline of those runs.
 pub(crate) fn extend(file: &BaselineFile, learned: &Baseline, runs: &[Run]) -> Document {
     let mut whole = Document::clone(&file.baseline);
     drop_absent(&mut whole, learned);
@@ -56,7 +57,8 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// Takes out what is required and that no run has, as far as the runs can show. A stage goes with its add-on.
+/// Removes the required entries that the runs could show and do not have. A stage is removed with its last
+/// add-on.
 fn drop_absent(whole: &mut Document, learned: &Baseline) {
     let is_absent = |entry: Entry<'_>| {
         let is_it =
@@ -83,11 +85,11 @@ fn drop_absent(whole: &mut Document, learned: &Baseline) {
     }
 }
 
-/// The learned baseline as a layer: without what the base has alike, and with the base's names for its stages.
+/// The learned baseline as a layer. It leaves out what the base already has, and uses the base's stage names.
 fn news(base: &Document, learned: &Baseline) -> Document {
     let listing = Listing::of(base);
     let mut news = Document::clone(learned);
-    // `update` sees to these.
+    // `update` learns the known problems later.
     news.known_problems.clear();
     if learned.kubernetes.iter().all(|version| base.expects(version)) {
         news.kubernetes = Names::default();
@@ -126,7 +128,7 @@ fn news(base: &Document, learned: &Baseline) -> Document {
     news
 }
 
-/// Takes out the addresses and ranges that the runs do not all have, and gives it their gates and restarts.
+/// Removes the addresses and ranges that the runs contradict, and takes over their feature gates and restarts.
 fn drop_contradicted(whole: &mut Document, learned: &Baseline, runs: &[Run]) {
     let report = compare(Some(&whole.clone().into()), runs, CompareOptions::default());
     for finding in

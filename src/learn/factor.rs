@@ -8,8 +8,8 @@ use crate::Error;
 use crate::baseline::{Baseline, BaselineFile, Document};
 use crate::model::Run;
 
-/// The abstract core, to be written as `NAME.yaml`, and for each flavour a layer to write beside it.
-/// A flavour is what was learned from its runs, with those runs.
+/// Splits the flavours into an abstract core, to be written as `NAME.yaml`, and a layer for each. Each flavour
+/// is a learned baseline with its runs.
 pub(crate) fn factor(
     name: &str,
     flavours: &[(&Baseline, &[Run])],
@@ -21,7 +21,7 @@ pub(crate) fn factor(
     Ok((core, layers))
 }
 
-/// What all of them require, in the stages and with the settings of the smallest.
+/// What every flavour requires, with the stages and top-level keys of the smallest flavour.
 fn core(name: &str, flavours: &[&Baseline]) -> Option<Baseline> {
     let mut core = Document::clone(flavours.iter().min_by_key(|flavour| flavour.required().count())?);
     core.name = name.to_owned();

@@ -10,8 +10,8 @@ use crate::compare::{CompareOptions, RunReport, StageReport, StageState, judge};
 use crate::model::thresholds::{ENOUGH_RUNS, OWN_TIME_MARGIN, OWN_TIME_SHARE};
 use crate::model::{Change, Components, Key, ObjectDiff, ObjectId, Run, Takes};
 
-/// `whole` with the measurements of the runs, which `learned` was learned from. Those that the `file`
-/// inherits stay wherever they will do, so that it says no more than how it differs.
+/// `whole` with the times and counts of the runs, from which `learned` was learned. An inherited time that is
+/// close enough stays, so that the file lists only real differences.
 pub(crate) fn update(mut whole: Document, file: &BaselineFile, learned: &Baseline, runs: &[Run]) -> Document {
     let inherited = file.inherited();
     let before = whole.clone();

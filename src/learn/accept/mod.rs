@@ -153,10 +153,10 @@ fn take_objects(baseline: &mut Document, common: &ObjectSet, report: &RunReport,
         let field: Option<Field> = match finding.object_change()? {
             ObjectChange::Field(change) => Some(change.field.clone()),
             ObjectChange::Idle => Some(Attribute::Ready.into()),
-            // The baseline has not looked there, so it cannot require what is there.
+            // The baseline's sources could not show this, so the baseline cannot come to require it.
             ObjectChange::Unexpected if finding.info_reason == Some(InfoReason::Untaught) => return None,
             ObjectChange::Missing(_) | ObjectChange::Unexpected => None,
-            // That is for mending, or else for a person to excuse.
+            // An object that is not well is never accepted. A person must fix it or list it as known.
             ObjectChange::Health(_) => return None,
         };
         Some((finding.key.clone(), field))
@@ -231,9 +231,10 @@ impl Acceptor<'_> {
                     (Change::Slow { took, .. }, _) => self.widen_time(subject, *took),
                     (Change::Order { .. }, _) => self.reorder(subject),
                     (Change::Problem(problem), _) => self.problem(problem),
-                    // What a stop left out is among its effects.
+                    // The things that `stopped-early` left out are its effects, and are accepted one by one.
                     (Change::StoppedEarly { .. } | Change::Moved { .. }, _) => {}
-                    // A person wrote the deadline, and a run that shows the rest is refused.
+                    // A deadline is for a person to change. The other findings here make a run unfit, so it was
+                    // refused already.
                     (Change::Late { .. } | Change::Overdue { .. }, _) => {}
                     (Change::NeverServed(_) | Change::Incomplete(_), _) => {}
                 }

@@ -6,7 +6,7 @@ use crate::baseline::Baseline;
 use crate::model::Run;
 use crate::{Error, words};
 
-/// One version replaces another, so of two, the last would win.
+/// A version replaces the baseline's, so with two versions only the last would stay.
 pub(super) fn ensure_one_version(baseline: &Baseline, runs: &[Run]) -> Result<(), Error> {
     let versions = runs
         .iter()

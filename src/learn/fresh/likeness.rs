@@ -42,7 +42,7 @@ pub(super) fn ensure_alike(
     };
 
     let mut groups: Vec<(Tally<'_>, Vec<&Run>)> = Vec::new();
-    // Runs that are the same come first, so that they gather before an odd one can draw some away.
+    // Group the identical runs first, so that an odd run cannot pull some of them into its own group.
     let same = subjects.iter().counts();
     for (&run, subjects) in runs
         .iter()
