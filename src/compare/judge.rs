@@ -93,6 +93,7 @@ fn report(case: Case<'_>, options: CompareOptions) -> RunReport {
         required,
         matched,
         checks_only_health: case.checks_only_health(),
+        sources: case.found.evidence.to_vec(),
         deviations,
         stages: report::stages(&case),
         notes: wording::notes(&case),

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::deviation::Deviation;
 use super::installs::Install;
 use super::stages::{Incident, StageReport};
-use crate::model::{Change, Finding, Severity, seconds};
+use crate::model::{Change, Evidence, Finding, Severity, seconds};
 use crate::{Error, words};
 
 /// What `check` and `diff` found.
@@ -110,6 +110,8 @@ pub struct RunReport {
     /// `required` counts the objects that have a health, and `matched` those that are well.
     #[serde(skip)]
     pub(crate) checks_only_health: bool,
+    #[serde(skip)]
+    pub(crate) sources: Vec<Evidence>,
     /// Both it and the baseline show images.
     #[serde(skip)]
     pub(crate) compares_images: bool,
@@ -123,19 +125,25 @@ pub struct RunReport {
 }
 
 impl RunReport {
-    /// What was checked, in words, as `60 of 61 milestones as expected, checked through +35.9s`.
-    pub fn checked(&self) -> String {
-        let Self { matched, required, .. } = *self;
-        if required == 0 {
-            "nothing could be compared".to_owned()
-        } else if self.checks_only_health {
-            format!("{matched} of {} well; only health was checked", words::count(required, "object"))
-        } else if self.checked_through.is_zero() {
-            format!("{matched} of {} as expected", words::count(required, "object"))
-        } else {
-            let through = words::offset(self.checked_through);
-            format!("{matched} of {required} milestones as expected, checked through {through}")
-        }
+    /// What was checked, from which sources, and what was not.
+    pub(crate) fn checked(&self) -> String {
+        let has = |source| self.sources.contains(&source);
+        let sources = words::and(self.sources.iter().map(|source| match source {
+            Evidence::Log => "the log",
+            Evidence::Audit => "the audit log",
+            Evidence::Objects => "dumps",
+        }));
+        let (things, unchecked) = match (has(Evidence::Log), has(Evidence::Audit), has(Evidence::Objects)) {
+            _ if self.required == 0 => return "nothing could be compared".to_owned(),
+            _ if self.checks_only_health => ("objects", "; only health was checked"),
+            (_, false, false) => ("milestones", "; objects and health were not checked"),
+            (false, false, true) => ("objects", "; the apiserver's start was not checked"),
+            _ => ("milestones and objects", ""),
+        };
+        let through = Some(self.checked_through).filter(|time| !time.is_zero());
+        let through = through.map(|time| format!(" through {}", words::offset(time))).unwrap_or_default();
+        let things = if self.required == 1 { things.trim_end_matches('s') } else { things };
+        format!("{} {things} checked{through} in {sources}{unchecked}", self.required)
     }
 
     /// From the first record to the last milestone of any stage.

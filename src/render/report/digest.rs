@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::presentation::Presentation;
 use crate::compare::{Deviation, Item, Pointer, RunReport, Verdict};
-use crate::model::{DeviationType, ProblemKind, Severity, Topic};
+use crate::model::{DeviationType, Kind, ProblemKind, Severity, Topic};
 use crate::render::label::Label;
 use crate::series::Group;
 use crate::words;
@@ -180,11 +180,16 @@ pub(super) fn item(item: &Item) -> String {
     }
 }
 
-/// `missing crd`, or only `crd` where the row already says how it deviates.
+/// `missing service`, or only `service` where the row already says how it deviates.
 pub(super) fn label(deviation: &Deviation, item: &Item) -> String {
+    // A baseline's keys `crd` and `definition` would mislead in a sentence.
+    let noun = match item.kind.kind() {
+        Some(kind @ (Kind::Crd | Kind::Definition)) => kind.noun(),
+        _ => item.kind(),
+    };
     match item.change {
         DeviationType::Missing if deviation.kind == DeviationType::Incomplete => {
-            format!("unseen {}", item.kind())
+            format!("unseen {noun}")
         }
         change @ (DeviationType::Missing
         | DeviationType::Unexpected
@@ -192,9 +197,9 @@ pub(super) fn label(deviation: &Deviation, item: &Item) -> String {
         | DeviationType::Slow)
             if change != deviation.kind =>
         {
-            format!("{change} {}", item.kind())
+            format!("{change} {noun}")
         }
-        _ => item.kind().to_owned(),
+        _ => noun.to_owned(),
     }
 }
 
