@@ -29,6 +29,7 @@
 //! ```
 
 mod baseline;
+mod checksum;
 mod cli;
 mod collect;
 mod compare;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
+use crate::checksum::crc32;
 use crate::model::WorkloadType;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,7 +38,7 @@ impl Value {
     }
 
     pub fn digest(text: &str) -> Self {
-        Self::Digest(crc32fast::hash(text.as_bytes()))
+        Self::Digest(crc32(text))
     }
 
     pub fn as_text(&self) -> Option<&str> {

@@ -147,9 +147,7 @@ fn with_anchor(text: &str, heading: usize) -> usize {
 
 /// The beginning of the comment that ends a section, by which an untouched one is told from an edited one.
 fn checksum(section: &str) -> String {
-    let mut checksum = flate2::Crc::new();
-    checksum.update(section.trim_end().as_bytes());
-    format!("{SEAL}{:08x}", checksum.sum())
+    format!("{SEAL}{:08x}", crate::checksum::crc32(section.trim_end()))
 }
 
 /// The section from its heading through its seal, if the checksum still fits.
