@@ -5,85 +5,40 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 
-/// Each mark with its component's name.
+/// Each suffix of an API group and each beginning of a name, with its component's name.
 static KNOWN: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
     let entries = include_str!("components.txt").lines().filter(|line| !line.starts_with('#'));
     entries
         .filter_map(|line| line.split_once(": "))
-        .flat_map(|(name, marks)| marks.split(' ').map(move |mark| (mark, name)))
+        .flat_map(|(name, signs)| signs.split(' ').map(move |sign| (sign, name)))
         .collect()
 });
 /// Namespaces that are named for a purpose, and so say nothing of what is in them.
-const SHARED: &[&str] = &[
-    "addons",
-    "apps",
-    "auth",
-    "common",
-    "core",
-    "data",
-    "database",
-    "databases",
-    "default",
-    "infra",
-    "infrastructure",
-    "kube",
-    "openstack",
-    "operators",
-    "platform",
-    "prod",
-    "production",
-    "services",
-    "shared",
-    "staging",
-    "system",
-    "tools",
-];
+const SHARED_NAMESPACES: &str = "addons apps auth common config core data database databases default infra \
+    infrastructure k8s kube openstack operators platform prod production services shared staging system tools";
 /// Words for a part of a product.
-const PARTS: &[&str] = &[
-    "admin",
-    "admission",
-    "agent",
-    "api",
-    "app",
-    "backend",
-    "cache",
-    "controller",
-    "db",
-    "exporter",
-    "frontend",
-    "grpc",
-    "headless",
-    "http",
-    "int",
-    "internal",
-    "manager",
-    "metrics",
-    "operator",
-    "proxy",
-    "ro",
-    "rw",
-    "server",
-    "service",
-    "svc",
-    "ui",
-    "web",
-    "webhook",
-    "worker",
-];
+const PARTS: &str = "admin admission agent api app backend cache controller db exporter frontend grpc headless \
+    http int internal manager metrics operator proxy ro rw server service svc ui web webhook worker";
+/// Words in domains and names that any product may use. `kb.io` is Kubebuilder's default domain for webhooks.
+const GENERIC: &str = "amazonaws api apps config configuration core crd extensions internal k8s kb kube \
+    kubernetes mutating operator sigs svc validating webhook x-k8s";
 /// Products that others bring along to keep their data.
-const STORES: &[&str] =
-    &["mariadb", "memcached", "mongodb", "mysql", "postgres", "postgresql", "rabbitmq", "redis", "valkey"];
-/// A shorter name is inside too many others to show kinship.
-const TELLING: usize = 4;
+const STORES: &str = "mariadb memcached mongodb mysql postgres postgresql rabbitmq redis valkey";
+/// A shorter name is inside too many unrelated ones.
+const SHORTEST_RELATED: usize = 4;
+
+fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|other| other == word)
+}
 
 /// Something that is installed as a whole, by the name that a person would use.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Component(String);
 
 impl Component {
-    /// Under its proper name, if a release, label or namespace called this is a well-known one.
-    pub fn called(name: &str) -> Self {
-        Self::known(name).unwrap_or_else(|| Self(name.to_owned()))
+    /// For a label or a release's name, unless that is a word such as `config`.
+    pub fn from_label(name: &str) -> Option<Self> {
+        Self::known(name).or_else(|| (!is_among(name, GENERIC)).then(|| Self::exactly(name)))
     }
 
     pub fn exactly(name: &str) -> Self {
@@ -91,13 +46,14 @@ impl Component {
     }
 
     pub fn of_group(group: &str) -> Self {
-        let has_suffix = |mark: &str| {
-            let rest = group.strip_suffix(mark).filter(|_| mark.contains('.'));
+        let has_suffix = |suffix: &str| {
+            let rest = group.strip_suffix(suffix).filter(|_| suffix.contains('.'));
             rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
         };
-        let known = KNOWN.iter().find(|(mark, _)| has_suffix(mark));
-        // `billing.acme.com` is billing, and `acme.io` is acme.
-        Self(known.map_or_else(|| group.split('.').next().unwrap_or(group), |(_, name)| name).to_owned())
+        let known = KNOWN.iter().find(|(suffix, _)| has_suffix(suffix)).map(|(_, name)| *name);
+        // `billing.acme.com` is billing, and `acme.io` and `config.acme.io` are acme.
+        let mut labels = group.rsplit_once('.').map_or(group, |(labels, _)| labels).split('.');
+        Self::exactly(known.or_else(|| labels.find(|label| !is_among(label, GENERIC))).unwrap_or(group))
     }
 
     /// Also for a workload, or anything else that is named `namespace/name`.
@@ -109,30 +65,38 @@ impl Component {
     pub fn in_namespace(namespace: &str, name: &str) -> Self {
         // `rabbitmq-keystone` is Keystone's.
         let client =
-            name.split_once('-').filter(|(store, _)| STORES.contains(store)).map(|(_, client)| client);
+            name.split_once('-').filter(|(store, _)| is_among(store, STORES)).map(|(_, client)| client);
         let known = [Some(namespace), client, Some(name)].into_iter().flatten().find_map(Self::known);
-        let namespace = namespace.trim_end_matches("-system");
-        known.unwrap_or_else(|| {
-            Self::called(&if SHARED.contains(&namespace) { stem(name) } else { namespace.to_owned() })
-        })
+        let product = match namespace.trim_end_matches("-system") {
+            shared if is_among(shared, SHARED_NAMESPACES) => stem(name),
+            own => own.to_owned(),
+        };
+        let whole_name =
+            || if is_among(name, GENERIC) { format!("{namespace}/{name}") } else { name.to_owned() };
+        known.or_else(|| Self::from_label(&product)).unwrap_or_else(|| Self(whole_name()))
+    }
+
+    /// The name of the API group that this product shares with its siblings.
+    pub fn family(&self) -> Option<Self> {
+        self.0.starts_with("Argo ").then(|| Self::exactly("Argo"))
     }
 
     /// The product that a service's own name tells of, if its namespace's name might hide one.
     pub fn within_namespace(service: &str) -> Option<Self> {
         let (namespace, name) = service.split_once('/')?;
         let (product, whole) = (Self(stem(name)), Self::of_service(service));
-        let is_part = PARTS.contains(&product.name()) || STORES.contains(&product.name());
+        let is_part = [PARTS, STORES, GENERIC].iter().any(|words| is_among(product.name(), words));
         // An operator's namespace, as in `billing-system`, is its own.
         let is_hidden = whole.name() == namespace && Self::known(namespace).is_none();
         (is_hidden && !is_part && !product.is_akin(&whole)).then_some(product)
     }
 
     fn known(name: &str) -> Option<Self> {
-        let begins_with = |mark: &str| {
-            let rest = name.strip_prefix(mark);
-            rest.is_some_and(|rest| rest.is_empty() || (rest.starts_with('-') && mark != "kubernetes"))
+        let begins_with = |beginning: &str| {
+            let rest = name.strip_prefix(beginning);
+            rest.is_some_and(|rest| rest.is_empty() || (rest.starts_with('-') && beginning != "kubernetes"))
         };
-        KNOWN.iter().find(|(mark, _)| begins_with(mark)).map(|(_, name)| Self((*name).to_owned()))
+        KNOWN.iter().find(|(beginning, _)| begins_with(beginning)).map(|(_, name)| Self((*name).to_owned()))
     }
 
     pub fn name(&self) -> &str {
@@ -141,11 +105,11 @@ impl Component {
 
     /// Whether the names are the same or one is within the other, as `billing` and `billing-operator`.
     pub fn is_akin(&self, other: &Self) -> bool {
-        let within = |part: &str, whole: &str| part.len() >= TELLING && whole.contains(part);
+        let within = |part: &str, whole: &str| part.len() >= SHORTEST_RELATED && whole.contains(part);
         self == other || within(&self.0, &other.0) || within(&other.0, &self.0)
     }
 
-    /// The first three that are not akin, and how many more there are.
+    /// The first three that are unrelated, and how many more there are.
     pub fn first_few(components: impl IntoIterator<Item = Self>) -> (Vec<Self>, usize) {
         const NAMED: usize = 3;
         let (mut named, mut more) = (Vec::<Self>::new(), 0);
@@ -170,10 +134,13 @@ impl fmt::Display for Component {
 fn stem(name: &str) -> String {
     let mut words = name.split('-');
     let first = words.next().unwrap_or(name);
-    let is_telling = |word: &&str| {
-        !STORES.contains(&first) && !PARTS.contains(word) && word.chars().all(|c| c.is_ascii_alphabetic())
+    let is_in_product_name = |word: &&str| {
+        !is_among(first, STORES) && !is_among(word, PARTS) && word.chars().all(|c| c.is_ascii_alphabetic())
     };
-    words.next().filter(is_telling).map_or_else(|| first.to_owned(), |second| format!("{first}-{second}"))
+    words
+        .next()
+        .filter(is_in_product_name)
+        .map_or_else(|| first.to_owned(), |second| format!("{first}-{second}"))
 }
 
 /// A name for several components together.
@@ -194,7 +161,7 @@ mod tests {
         for (service, name) in [
             ("kube-system/hubble-peer", "Cilium"),
             ("kubernetes-dashboard/web", "Kubernetes Dashboard"),
-            ("argocd/argocd-redis", "Argo"),
+            ("argocd/argocd-redis", "Argo CD"),
             ("sso/keycloak-http", "Keycloak"),
             ("openstack/rabbitmq-keystone", "Keystone"),
             ("openstack/rabbitmq-messaging-topology-operator-webhook", "RabbitMQ"),
@@ -214,6 +181,23 @@ mod tests {
         ] {
             assert_eq!(Component::of_service(service).name(), name);
         }
+    }
+
+    #[test]
+    fn a_word_that_any_product_may_use_names_none() {
+        for (group, name) in [
+            ("config.acme.io", "acme"),
+            ("k8s.nginx.org", "nginx"),
+            ("crd.k8s.amazonaws.com", "AWS VPC CNI"),
+            ("amazonaws.com", "AWS"),
+            ("config.openshift.io", "OpenShift"),
+            ("jobset.x-k8s.io", "jobset"),
+            ("kb.io", "kb.io"),
+        ] {
+            assert_eq!(Component::of_group(group).name(), name);
+        }
+        assert_eq!(Component::of_service("kube-system/config-api").name(), "config-api");
+        assert_eq!(Component::of_service("config/ledger").name(), "ledger");
     }
 
     #[test]

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 use itertools::Itertools;
-use wildmatch::WildMatch;
 
+use super::pattern::Wildcard;
 use super::thresholds::{LONG_WAIT, STAGE_GAP};
-use super::{Kind, Milestone, ObjectId, Run};
+use super::{Field, FieldPath, Kind, Milestone, Object, ObjectId, ObjectKind, Run};
 use crate::kubernetes::{Component, last_part};
 
 /// The component of all that belongs to no add-on.
@@ -20,8 +20,8 @@ pub(crate) struct Components {
     named: HashMap<String, Component>,
     /// By the name that would be derived.
     aliases: HashMap<Component, Component>,
-    /// The team's own names, which hold against all others. The longest pattern is first.
-    own: Vec<(WildMatch, Component)>,
+    /// The names that a baseline's `components` gives, which override all others. The longest pattern is first.
+    own: Vec<(Wildcard, Component)>,
 }
 
 impl Components {
@@ -35,6 +35,7 @@ impl Components {
                 installs.map(|install| install.iter().map(|service| service.subject.as_str())),
             );
             components.read_labels(run);
+            components.name_webhooks(run);
         }
         components
     }
@@ -44,8 +45,24 @@ impl Components {
         self.name_objects(run.all_objects().filter_map(|object| {
             let name =
                 object.labels.release.as_deref().map(last_part).or(object.labels.part_of.as_deref())?;
-            Some((&object.id, Component::called(name)))
+            Some((&object.id, Component::from_label(name)?))
         }));
+    }
+
+    /// A webhook with no label belongs to the component whose service it calls. Its own name is often a
+    /// generator's default, as `vaccount.kb.io` in `validating-webhook-configuration`.
+    fn name_webhooks(&mut self, run: &Run) {
+        use ObjectKind::{MutatingWebhookConfiguration, ValidatingWebhookConfiguration};
+        let is_configuration = |it: &&Object| {
+            matches!(it.id.kind, MutatingWebhookConfiguration | ValidatingWebhookConfiguration)
+        };
+        for configuration in run.settings.iter().filter(is_configuration) {
+            for (webhook, service) in called_services(configuration) {
+                let Some(component) = self.derived(Kind::Service, &service) else { continue };
+                self.named.entry(configuration.id.subject()).or_insert(component.clone());
+                self.named.entry(webhook.to_owned()).or_insert(component);
+            }
+        }
     }
 
     /// Says which component some objects belong to. Where the derived objects that suggest one name agree on
@@ -64,21 +81,24 @@ impl Components {
         objects.into_iter().for_each(|(id, component)| self.name(&id.subject(), component));
     }
 
-    /// Says which component a subject belongs to. The last word holds.
+    /// Says which component a subject belongs to. It replaces an earlier name.
     pub fn name(&mut self, subject: &str, component: Component) {
         self.named.insert(subject.to_owned(), component);
     }
 
     /// Gives the team's own name to every subject, or API group, that matches.
     pub fn name_own(&mut self, name: &str, patterns: &[String]) {
-        self.own.extend(patterns.iter().map(|pattern| (WildMatch::new(pattern), Component::exactly(name))));
-        self.own.sort_by_key(|(pattern, _)| Reverse(pattern.pattern_chars().len()));
+        self.own.extend(patterns.iter().map(|pattern| (Wildcard::new(pattern), Component::exactly(name))));
+        self.own.sort_by_key(|(pattern, _)| Reverse(pattern.len()));
     }
 
     /// Names services for themselves where separate installs put different products into one namespace.
     pub fn split_namespaces<'a>(&mut self, installs: impl Iterator<Item = impl Iterator<Item = &'a str>>) {
-        let products = installs.enumerate().flat_map(|(install, services)| {
+        let installs = installs.map(Vec::from_iter).collect_vec();
+        self.name_shared_groups(installs.iter().flatten().map(|service| Component::of_service(service)));
+        let products = installs.into_iter().enumerate().flat_map(|(install, services)| {
             services
+                .into_iter()
                 .filter_map(move |service| Some((install, service, Component::within_namespace(service)?)))
         });
         for products in
@@ -96,9 +116,18 @@ impl Components {
         }
     }
 
+    /// Argo CD and Argo Rollouts share `argoproj.io`. Where only one of them is installed, the group is its own.
+    fn name_shared_groups(&mut self, installed: impl Iterator<Item = Component>) {
+        for (family, products) in installed.filter_map(|it| Some((it.family()?, it))).into_group_map() {
+            if let Ok(product) = products.into_iter().all_equal_value() {
+                self.aliases.insert(family, product);
+            }
+        }
+    }
+
     /// `None` for what is Kubernetes' own.
     pub fn of(&self, kind: Kind, subject: &str) -> Option<Component> {
-        let fits = |pattern: &WildMatch| {
+        let fits = |pattern: &Wildcard| {
             pattern.matches(subject) || kind.group(subject).is_some_and(|group| pattern.matches(group))
         };
         let own = self.own.iter().find(|(pattern, _)| fits(pattern));
@@ -131,6 +160,22 @@ impl Components {
     }
 }
 
+/// Each webhook's name, and the add-on's service that it calls as `namespace/name`.
+fn called_services(configuration: &Object) -> impl Iterator<Item = (&str, String)> {
+    let called = configuration.fields.iter().filter_map(|(field, namespace)| {
+        let Field::Setting(path) = field else { return None };
+        let ("webhooks", webhook, "clientConfig", "service", "namespace") = path.steps().collect_tuple()?
+        else {
+            return None;
+        };
+        let name =
+            FieldPath::from("webhooks").item(webhook).field("clientConfig").field("service").field("name");
+        Some((webhook, format!("{namespace}/{}", configuration.fields.get(&Field::Setting(name))?)))
+    });
+    // An aggregated API is reached through the apiserver's own service.
+    called.filter(|(_, service)| service != "default/kubernetes")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -147,6 +192,17 @@ mod tests {
             names(&[&["acme/payments-api", "acme/payments-db"], &["acme/search"]]),
             "payments payments search"
         );
+    }
+
+    #[test]
+    fn a_shared_group_goes_with_the_only_product_that_uses_it() {
+        let group = |services: &[&str]| {
+            let mut components = Components::default();
+            components.split_namespaces([services.iter().copied()].into_iter());
+            components.name_of(Kind::Crd, "argoproj.io/v1alpha1")
+        };
+        assert_eq!(group(&["argocd/server"]), "Argo CD");
+        assert_eq!(group(&["argocd/server", "argo-rollouts/metrics"]), "Argo");
     }
 
     #[test]

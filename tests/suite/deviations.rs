@@ -81,7 +81,7 @@ fn unexpected_things_are_a_row_for_each_burst() {
     gives(
         log,
         &[
-            "error unexpected: Argo added 1 CRD group and 1 service",
+            "error unexpected: Argo CD added 1 CRD group and 1 service",
             "error unexpected: service debug/shell is not in the baseline",
         ],
     );
