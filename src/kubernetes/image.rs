@@ -6,6 +6,7 @@ const SHORT_DIGEST: usize = "sha256:".len() + 12;
 /// `host:5000/name:tag@sha256:…`, taken apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Image<'a> {
+    reference: &'a str,
     pub repository: &'a str,
     /// The tag and the digest, either of which may be absent.
     pub version: &'a str,
@@ -17,7 +18,11 @@ impl<'a> Image<'a> {
         // A registry's port has a colon too.
         let last = named.rfind('/').map_or(0, |slash| slash + 1);
         let end = named[last..].find(':').map_or(named.len(), |colon| last + colon);
-        Self { repository: &reference[..end], version: reference.get(end + 1..).unwrap_or_default() }
+        Self {
+            reference,
+            repository: &reference[..end],
+            version: reference.get(end + 1..).unwrap_or_default(),
+        }
     }
 
     /// One spelling for all the ways to write an image: without Docker Hub's prefixes, and with a tag or the
@@ -67,8 +72,9 @@ pub(crate) enum ImageChange<'a> {
     Retagged(Image<'a>, Image<'a>),
     /// It comes from another repository.
     Moved(Image<'a>, Image<'a>),
-    Added(Image<'a>),
-    Removed(Image<'a>),
+    /// These two have the repository, or the whole reference if both sides run images of that repository.
+    Added(&'a str),
+    Removed(&'a str),
 }
 
 impl<'a> ImageChange<'a> {
@@ -81,7 +87,8 @@ impl<'a> ImageChange<'a> {
         let (old, new) = (old.map(Image::parse), new.map(Image::parse));
         let mut gone: Vec<_> =
             old.clone().filter(|&image| !new.clone().any(|other| is_same(image, other))).collect();
-        let mut came: Vec<_> = new.filter(|&image| !old.clone().any(|other| is_same(other, image))).collect();
+        let mut came: Vec<_> =
+            new.clone().filter(|&image| !old.clone().any(|other| is_same(other, image))).collect();
         let mut changes = Vec::new();
         let mut pair = |fits: &dyn Fn(Image<'a>, Image<'a>) -> bool,
                         change: fn(Image<'a>, Image<'a>) -> Self| {
@@ -94,7 +101,16 @@ impl<'a> ImageChange<'a> {
         pair(&|old, new| old.repository == new.repository, Self::Retagged);
         pair(&|old, new| old.name() == new.name(), Self::Moved);
         pair(&|_, _| true, Self::Moved);
-        changes.extend(gone.into_iter().map(Self::Removed).chain(came.into_iter().map(Self::Added)));
+        let name = |image: Image<'a>| {
+            let is_like = |other: Image<'a>| other.repository == image.repository;
+            if old.clone().any(is_like) && new.clone().any(is_like) {
+                image.reference
+            } else {
+                image.repository
+            }
+        };
+        changes.extend(gone.into_iter().map(name).map(Self::Removed));
+        changes.extend(came.into_iter().map(name).map(Self::Added));
         changes
     }
 }
@@ -127,8 +143,15 @@ mod tests {
         let expected = [
             ImageChange::Retagged(image("a.io/web:1"), image("a.io/web:2")),
             ImageChange::Moved(image("a.io/db:1"), image("b.io/db:1")),
-            ImageChange::Added(image("b.io/cache:1")),
+            ImageChange::Added("b.io/cache"),
         ];
         assert_eq!(changes, expected);
+    }
+
+    #[test]
+    fn a_repository_that_stays_is_not_called_gone() {
+        let changes =
+            ImageChange::between("a@sha256:1 a@sha256:2".split(' '), "a@sha256:1".split(' '), |a, b| a == b);
+        assert_eq!(changes, [ImageChange::Removed("a@sha256:2")]);
     }
 }

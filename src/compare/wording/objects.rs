@@ -184,12 +184,8 @@ fn images<'a>(title: &str, altered: &[Altered<'a>]) -> Wording<'a> {
         Some(ImageChange::Moved(old, new)) => {
             Wording::new(format!("{title} now pulls {} in place of {}", new.repository, old.repository))
         }
-        Some(ImageChange::Added(image)) => {
-            Wording::new(format!("{title} now also runs {}", image.repository))
-        }
-        Some(ImageChange::Removed(image)) => {
-            Wording::new(format!("{title} no longer runs {}", image.repository))
-        }
+        Some(ImageChange::Added(image)) => Wording::new(format!("{title} now also runs {image}")),
+        Some(ImageChange::Removed(image)) => Wording::new(format!("{title} no longer runs {image}")),
         _ => {
             let steps = changes.iter().filter_map(|change| match change {
                 ImageChange::Retagged(old, new) => Some(old.telling_versions(*new)),

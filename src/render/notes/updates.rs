@@ -62,8 +62,8 @@ fn sources(name: &str, images: &[ImageChange<'_>]) -> Option<Bullet> {
         ImageChange::Moved(old, new) => {
             Some(format!("now pulls {} in place of {}", code(new.repository), code(old.repository)))
         }
-        ImageChange::Added(image) => Some(format!("now also runs {}", code(image.repository))),
-        ImageChange::Removed(image) => Some(format!("no longer runs {}", code(image.repository))),
+        ImageChange::Added(image) => Some(format!("now also runs {}", code(image))),
+        ImageChange::Removed(image) => Some(format!("no longer runs {}", code(image))),
         ImageChange::Retagged(..) => None,
     };
     let mut phrases = images.iter().filter_map(phrase).unique();
