@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::Baseline;
 use crate::kubernetes::Release;
+use crate::model::Kind;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/baselines/kubernetes");
 
@@ -39,6 +40,12 @@ pub(crate) fn nearest_release(release: Release) -> Release {
 
 pub(crate) fn is_known(release: Release) -> bool {
     nearest_release(release).series() == release.series()
+}
+
+/// Whether some releases have this plugin or API by default, and others do not.
+pub(crate) fn depends_on_release(kind: Kind, subject: &str) -> bool {
+    let baselines = STOCKS.iter().map(|stock| nearest(Some(stock.release)));
+    !baselines.filter(|it| it.can_show(kind)).map(|it| it.has(kind, subject)).all_equal()
 }
 
 /// The newest stock baseline that a real start confirms.

@@ -24,7 +24,12 @@ pub(super) fn version(case: &Case<'_>) -> Vec<Finding> {
     vec![Finding::new(Key::of(Kind::Version, found), change, severity).shown_by(milestone)]
 }
 
-/// Whether the run's release is unknown, and it is judged by the nearest stock baseline.
+/// Whether the run has no baseline and shows no version. Only what all releases share can then be expected.
+fn lacks_baseline_and_version(case: &Case<'_>) -> bool {
+    case.is_stock() && case.found.release().is_none()
+}
+
+/// Whether the run's release has no stock baseline, so that it is judged by the nearest one.
 fn is_beyond_stock(case: &Case<'_>) -> bool {
     case.is_stock() && case.found.release().is_some_and(|release| !stock::is_known(release))
 }
@@ -42,6 +47,7 @@ pub(super) fn is_by_default(case: &Case<'_>, kind: Kind, subject: &str, is_added
     matches!(kind, Kind::Api | Kind::Admission)
         && (case.crossings().any(explains)
             || (kind == Kind::Api && emulated(case).is_some())
+            || (lacks_baseline_and_version(case) && stock::depends_on_release(kind, subject))
             || (!is_added && is_unconfirmed(case, kind, subject)))
 }
 
@@ -87,7 +93,7 @@ fn comes_with(from: Release, to: Release, kind: Kind, subject: &str) -> bool {
 
 /// These are info where a change of version is what counts, or where the defaults are not confirmed.
 pub(super) fn defaults(case: &Case<'_>) -> Vec<Finding> {
-    if case.releases().is_none() && !case.is_stock() {
+    if (case.releases().is_none() && !case.is_stock()) || lacks_baseline_and_version(case) {
         return Vec::new();
     }
     let is_implied = emulated(case).is_none();
@@ -147,7 +153,7 @@ pub(super) fn members(case: &Case<'_>) -> Vec<Finding> {
 
 pub(super) fn plugin_order(case: &Case<'_>) -> Vec<Finding> {
     // Only another binary has another order.
-    let is_explained = case.crossings().next().is_some() || (case.is_stock() && case.found.version.is_none());
+    let is_explained = case.crossings().next().is_some() || lacks_baseline_and_version(case);
     let moves = case
         .found
         .of(Kind::Admission)

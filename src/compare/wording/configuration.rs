@@ -27,7 +27,7 @@ pub(super) fn version<'a>(case: &Case<'_>, row: &Row<'a>, old: &str, new: &str) 
     wording
 }
 
-/// Plugins and APIs that differ from stock for want of a flag.
+/// Plugins and APIs that differ from stock, though no flag need be the cause.
 pub(super) fn other_defaults<'a>(case: &Case<'_>) -> Wording<'a> {
     let version = case.found.version.unwrap_or_default();
     let stock = case.baseline.release().map(|release| release.to_string()).unwrap_or_default();
