@@ -4,10 +4,11 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 
-use super::groups::{group_of, last_part};
+use super::groups::{group_of, is_built_in, last_part};
 
-/// From the deprecation guide: the group-versions whose kinds did not all go to their own group's next.
-const SCATTERED: [(&str, &str); 2] = [
+/// The group-versions whose kinds are not all in their group's stable version. A group gets a new beta for each
+/// new kind, so a beta that is switched off may have been the only version of one.
+const MIGRATIONS: [(&str, &str); 8] = [
     (
         "policy/v1beta1",
         "Move PodDisruptionBudgets to `policy/v1`. PodSecurityPolicy has no successor: use Pod Security Admission.",
@@ -16,11 +17,41 @@ const SCATTERED: [(&str, &str); 2] = [
         "extensions/v1beta1",
         "Move Ingresses and NetworkPolicies to `networking.k8s.io/v1`, and workloads to `apps/v1`.",
     ),
+    (
+        "admissionregistration.k8s.io/v1beta1",
+        "Move to `admissionregistration.k8s.io/v1`, which has ValidatingAdmissionPolicy only from 1.30 and \
+         MutatingAdmissionPolicy only from 1.36.",
+    ),
+    (
+        "authentication.k8s.io/v1beta1",
+        "Move to `authentication.k8s.io/v1`, which has SelfSubjectReview only from 1.28.",
+    ),
+    (
+        "certificates.k8s.io/v1beta1",
+        "Move CertificateSigningRequests to `certificates.k8s.io/v1`. Check that it has ClusterTrustBundle and \
+         PodCertificateRequest if you use them.",
+    ),
+    (
+        "coordination.k8s.io/v1beta1",
+        "Move Leases to `coordination.k8s.io/v1`. Check that it has LeaseCandidate if you use that.",
+    ),
+    (
+        "networking.k8s.io/v1beta1",
+        "Move to `networking.k8s.io/v1`, which has ServiceCIDR and IPAddress only from 1.33.",
+    ),
+    (
+        "storage.k8s.io/v1beta1",
+        "Move to `storage.k8s.io/v1`, which has VolumeAttributesClass only from 1.34.",
+    ),
 ];
+const AFTER_ALPHA: &str = "Its kinds may have no other version in this release. Check with `kubectl api-resources` where each is served.";
 
 /// What to do instead, in Markdown, where no one successor will do.
 pub(crate) fn migration(gone: &str) -> Option<&'static str> {
-    SCATTERED.iter().find(|(version, _)| *version == gone).map(|(_, advice)| *advice)
+    let listed = MIGRATIONS.iter().find(|(version, _)| *version == gone).map(|(_, advice)| *advice);
+    listed.or_else(|| {
+        (is_built_in(group_of(gone)) && gone.contains('/') && gone.contains("alpha")).then_some(AFTER_ALPHA)
+    })
 }
 
 /// Stability, major and minor of `v2beta1`, by which Kubernetes prefers one version to another.
@@ -69,6 +100,10 @@ mod tests {
         assert_eq!(successor("autoscaling/v2beta1", served), Some("autoscaling/v2"));
         assert_eq!(successor("flow.io/v1beta1", served), Some("flow.io/v1beta3"));
         assert_eq!(successor("policy/v1beta1", served), None);
+        let stable = ["admissionregistration.k8s.io/v1"];
+        for gone in ["admissionregistration.k8s.io/v1beta1", "admissionregistration.k8s.io/v1alpha1"] {
+            assert_eq!((successor(gone, stable), migration(gone).is_some()), (None, true));
+        }
         assert_eq!(successor("other.io/v1", served), None);
     }
 
