@@ -6,6 +6,9 @@ use quick_junit::{NonSuccessKind, Report, TestCaseStatus, TestSuite};
 
 use super::plain;
 
+/// libxml2, with which many CI services read reports, refuses a text over 10 MB.
+const LONGEST_TEXT: usize = 1 << 20;
+
 pub(super) struct Suite {
     pub name: String,
     pub baseline: Option<String>,
@@ -55,7 +58,11 @@ fn junit_suite(Suite { name, baseline, time, cases }: Suite) -> TestSuite {
     suite
 }
 
-fn junit_case(TestCase { name, time, status, text }: TestCase, class: &str) -> quick_junit::TestCase {
+fn junit_case(TestCase { name, time, status, mut text }: TestCase, class: &str) -> quick_junit::TestCase {
+    if text.len() > LONGEST_TEXT {
+        text.truncate(text.floor_char_boundary(LONGEST_TEXT));
+        text += "\nThis is shortened; the JSON report has all of it.";
+    }
     let mut case = quick_junit::TestCase::new(&name, TestCaseStatus::success());
     case.set_classname(class).time = time;
     match status {
@@ -76,4 +83,18 @@ fn junit_case(TestCase { name, time, status, text }: TestCase, class: &str) -> q
     }
     case.system_out = (!text.is_empty()).then(|| text.into());
     case
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_that_no_parser_would_take_is_shortened() {
+        let text = "€".repeat(LONGEST_TEXT);
+        let case = TestCase { name: "stage".into(), time: None, status: CaseStatus::Passed, text };
+        let xml =
+            document(vec![Suite { name: "run".into(), baseline: None, time: None, cases: vec![case] }], &[]);
+        assert!(xml.len() < LONGEST_TEXT + 1_000 && xml.contains("This is shortened"));
+    }
 }
