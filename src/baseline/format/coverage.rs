@@ -60,6 +60,15 @@ impl Document {
         let (mut uncovered, mut limits) = (Uncovered::default(), Vec::new());
         let mut is_covered = |class: &ObjectClass| match coverage.namespaces(class) {
             Some(Namespaces::AllBut(lacking)) if lacking.is_empty() => true,
+            // The collector left out some namespaces, and visited those in which it found anything.
+            Some(Namespaces::AllBut(lacking)) => {
+                let found = self.all_objects().filter_map(|(id, _)| id.namespace.as_deref());
+                let visited: BTreeSet<_> =
+                    found.filter(|it| !lacking.contains(*it)).map(str::to_owned).collect();
+                let is_any = !visited.is_empty();
+                limits.extend(is_any.then_some(visited));
+                is_any
+            }
             // Releases show only where there are some, which says nothing of where the rest was seen.
             Some(Namespaces::Only(shown))
                 if !shown.is_empty() && *class != ObjectClass::Derived(Kind::Release) =>

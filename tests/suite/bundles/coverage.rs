@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::evidence::platform::{list, object};
+use crate::evidence::platform::{list, object, recorded};
 use crate::logs::Log;
 use crate::sandbox::Sandbox;
 
@@ -147,4 +147,46 @@ fn an_encrypted_bundle_is_refused_as_that() {
         sandbox.put("support.zip", beginning.repeat(9));
         sandbox.run("check support.zip").refuses("it is encrypted");
     }
+}
+
+/// Rancher's bundles list all namespaces, and visit a few.
+#[test]
+fn a_bundle_of_some_namespaces_teaches_a_baseline_of_those() {
+    let sandbox = Sandbox::new();
+    for (folder, added) in [("old", None), ("new", Some("kube-system/miner"))] {
+        let namespaces = NAMESPACES.iter().chain(&["shop"]).map(|name| named("Namespace", name));
+        let services = ["kube-system/kube-dns"].into_iter().chain(added).map(|id| named("Service", id));
+        sandbox
+            .put(&format!("{folder}/cluster/namespaces.yaml"), list(namespaces))
+            .put(&format!("{folder}/kube-system/services.yaml"), list(services));
+    }
+    sandbox.run("learn old -o golden.yaml").exits(0);
+    sandbox.run("check -b golden.yaml new").exits(1).prints("kube-system/miner");
+}
+
+#[test]
+fn a_webhook_belongs_to_the_component_whose_service_it_calls() {
+    let sandbox = Sandbox::new();
+    let service = json!({"namespace": "ledger-system", "name": "webhook-service"});
+    let webhooks = json!({"webhooks": [{"name": "vaccount.kb.io", "clientConfig": {"service": service}}]});
+    let configuration =
+        object("ValidatingWebhookConfiguration", "validating-webhook-configuration", webhooks);
+    sandbox.put("run/objects.json", list([configuration, named("Service", "ledger-system/webhook-service")]));
+    sandbox.run("learn run -o golden.yaml").exits(0);
+    let baseline: Value = serde_yaml::from_str(&sandbox.get("golden.yaml")).unwrap();
+    assert_eq!(Vec::from_iter(baseline["objects"].as_object().unwrap().keys()), ["ledger"]);
+}
+
+#[test]
+fn a_log_without_a_version_is_held_only_to_what_all_releases_share() {
+    let sandbox = Sandbox::new();
+    let log = recorded("healthy-1/kube-apiserver.log.gz");
+    let without = |words: &[&str]| {
+        let lines = log.split_inclusive('\n');
+        lines.filter(|line| words.iter().all(|word| !line.contains(word))).collect::<String>()
+    };
+    sandbox.put("older.log", without(&["] Version: ", "GroupVersion resource.k8s.io "]));
+    assert!(!sandbox.run("check older.log").exits(0).out.contains("stock 1."));
+    sandbox.put("broken.log", without(&["] Version: ", "GroupVersion batch "]));
+    sandbox.run("check broken.log").exits(1).prints("batch/v1");
 }
