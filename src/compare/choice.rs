@@ -166,7 +166,7 @@ impl RunReport {
 
 /// The index of the baseline that pins the run, and its pattern.
 fn pin<'a>(baselines: &[&'a Baseline], run: &Run) -> Result<Option<(usize, &'a str)>, Error> {
-    let steps = || run.name.split(['/', '!']).flat_map(|step| [step, step.split('.').next().unwrap_or(step)]);
+    let steps = || run.name_steps.iter().flat_map(|step| [step, step.split('.').next().unwrap_or(step)]);
     let fits = |pattern: &&String| matches(pattern, &run.name) || steps().any(|step| matches(pattern, step));
     let pins = baselines
         .iter()

@@ -59,6 +59,9 @@ pub struct Run {
     /// The kinds of source that were looked for.
     #[serde(skip)]
     pub(crate) wanted: EvidenceSet,
+    /// The folders, archives and files that its name is made of.
+    #[serde(skip)]
+    pub(crate) name_steps: Vec<String>,
     /// The arguments that give this run.
     #[serde(skip)]
     pub(crate) paths: Vec<String>,

@@ -23,8 +23,8 @@ pub(super) struct Contents<'a> {
 /// A folder that gave no run.
 pub(super) struct FolderWithoutRun {
     location: Location,
-    /// Otherwise it is probably something else, such as a folder of reports.
-    pub is_a_clusters: bool,
+    /// It looks like a cluster's folder. Otherwise it is probably something else, such as a folder of reports.
+    pub is_a_cluster_folder: bool,
 }
 
 impl FolderWithoutRun {
@@ -97,13 +97,13 @@ pub(super) fn find(argument: &str, contents: &Contents<'_>) -> Vec<FolderWithout
             let is_blank = |reason: &&Reason| {
                 matches!(reason, Reason::Lookalike(Lookalike::Empty | Lookalike::ClientError))
             };
-            let is_a_clusters = match &common_stem {
+            let is_a_cluster_folder = match &common_stem {
                 _ if reasons.contains(&&Reason::Lookalike(Lookalike::Baseline)) => false,
                 _ if reasons.iter().all(is_blank) => true,
                 Some(stem) => name(&location).starts_with(stem),
                 None => is_few,
             };
-            FolderWithoutRun { location, is_a_clusters }
+            FolderWithoutRun { location, is_a_cluster_folder }
         }));
     }
     found.sort_by(|a, b| a.location.cmp(&b.location));

@@ -49,7 +49,7 @@ impl<T> Found<T> {
         }
     }
 
-    /// Where an export names it.
+    /// The cluster's name, where a cloud's export gives one.
     pub fn cluster(&self) -> &str {
         self.history().map_or("", |history| &history.cluster)
     }

@@ -10,14 +10,14 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::found::{Found, State};
-use super::harvest::{Gathered, Harvest};
 use super::identity::Identity;
 use super::intake::{Intake, Text};
 use super::logs::history::History;
 use super::logs::selection;
 use super::options::ReadOptions;
 use super::skipped::{Reason, Skipped};
-use super::{harvest, intake};
+use super::sources::{Gathered, Sources};
+use super::{assembly, intake};
 use crate::evidence::attach::facts::Facts;
 use crate::input::{Location, STDIN};
 use crate::model::{Evidence, EvidenceSet, Run};
@@ -71,21 +71,21 @@ pub(crate) fn gather<T: Send>(
     let (files, skipped) = list(paths, options);
     let is_fleet = files.len() > MOST_HELD && !options.merge.is_explicit();
     let keep = |history: History| match is_fleet && can_be_read_again(&history) {
-        true => State::Used(harvest::run(history.name(), vec![history], &[], options).map(&use_run)),
+        true => State::Used(assembly::run(history.name(), vec![history], &[], options).map(&use_run)),
         false => State::Held(Box::new(history)),
     };
-    let harvests = together(files, |file| &file.path).into_par_iter().map(|files| {
+    let sources = grouped_by_log(files, |file| &file.path).into_par_iter().map(|files| {
         let texts = read_files(&files, options, progress);
-        sort(texts, files.iter().map(|file| file.argument), options, keep)
+        classify(texts, files.iter().map(|file| file.argument), options, keep)
     });
     let read_again = |found: &Found<T>| {
         let file =
             |at: &Location| File { argument: found.argument, path: at.path().to_owned(), is_argument: true };
         let texts = read_files(&found.files.iter().map(file).collect_vec(), options, progress);
-        let histories = selection::select(Intake::of(texts, options.evidence).logs).histories;
+        let histories = selection::select(Intake::new(texts, options.evidence).logs).histories;
         histories.into_iter().find(|history| history.files == found.files && history.label().is_empty())
     };
-    Harvest::of_all(harvests.collect(), skipped).finish(&names, options, &use_run, read_again)
+    Sources::concat(sources.collect(), skipped).finish(&names, options, &use_run, read_again)
 }
 
 /// A labelled stream may yet be continued in another file, so it is held too.
@@ -118,8 +118,9 @@ pub(crate) fn gather_texts(arguments: Vec<(String, Vec<Text>)>, options: ReadOpt
     for (argument, texts) in texts.into_iter().enumerate() {
         let root = Path::new(&names[argument]);
         for text in texts {
-            let mut ways = text.location.path().ancestors().take_while(|path| path.starts_with(root));
-            if ways.any(|path| options.excludes(&Location::new(path))) || options.excludes(&text.location) {
+            let mut folders = text.location.path().ancestors().take_while(|path| path.starts_with(root));
+            if folders.any(|path| options.excludes(&Location::new(path))) || options.excludes(&text.location)
+            {
                 skipped.push(Skipped { location: text.location, reason: Reason::Excluded, argument });
             } else {
                 let is_named = text.location.path() == root;
@@ -127,11 +128,11 @@ pub(crate) fn gather_texts(arguments: Vec<(String, Vec<Text>)>, options: ReadOpt
             }
         }
     }
-    let harvests = together(all, |given| given.text.location.path()).into_iter().map(|texts| {
+    let sources = grouped_by_log(all, |given| given.text.location.path()).into_iter().map(|texts| {
         let arguments = texts.iter().map(|given| given.argument).collect_vec();
-        sort(texts, arguments, options, |history| State::Held(Box::new(history)))
+        classify(texts, arguments, options, |history| State::Held(Box::new(history)))
     });
-    Harvest::of_all(harvests.collect(), skipped).finish(&names, options, &|run| run, |_| None)
+    Sources::concat(sources.collect(), skipped).finish(&names, options, &|run| run, |_| None)
 }
 
 /// The files to read, and those that are left out or cannot be listed.
@@ -170,8 +171,8 @@ fn list(paths: &[impl AsRef<Path>], options: ReadOptions) -> (Vec<File>, Vec<Ski
     (files, skipped.into_inner())
 }
 
-/// Groups what may be one log by its path.
-fn together<I>(items: Vec<I>, path: impl Fn(&I) -> &Path) -> Vec<Vec<I>> {
+/// Groups the files whose paths say that they may be one log, such as a log and its rotations.
+fn grouped_by_log<I>(items: Vec<I>, path: impl Fn(&I) -> &Path) -> Vec<Vec<I>> {
     let mut by_key = BTreeMap::<String, Vec<I>>::new();
     for item in items {
         by_key.entry(Identity::of(&Location::new(path(&item))).key).or_default().push(item);
@@ -179,21 +180,21 @@ fn together<I>(items: Vec<I>, path: impl Fn(&I) -> &Path) -> Vec<Vec<I>> {
     by_key.into_values().collect()
 }
 
-/// Sorts texts that may be one log. `arguments` are those that gave them.
-fn sort<T>(
+/// Finds what some texts hold that may be one log. `arguments` are those that gave them.
+fn classify<T>(
     texts: Vec<intake::Read>,
     arguments: impl IntoIterator<Item = usize>,
     options: ReadOptions,
     keep: impl Fn(History) -> State<T>,
-) -> Harvest<T> {
-    let Intake { logs, attachments, mut skipped } = Intake::of(texts, options.evidence);
+) -> Sources<T> {
+    let Intake { logs, attachments, mut skipped } = Intake::new(texts, options.evidence);
     let selection = selection::select(logs);
     let attached: HashSet<&Location> = attachments.iter().map(|(_, it)| &it.location).collect();
     skipped.extend(selection.skipped.into_iter().filter(|file| !attached.contains(&file.location)));
     let is_unreadable = |file: &Skipped| matches!(file.reason, Reason::Unreadable { .. });
     let has_outcome =
         !selection.histories.is_empty() || !attachments.is_empty() || skipped.iter().any(is_unreadable);
-    Harvest {
+    Sources {
         found: selection.histories.into_iter().map(|history| Found::new(history, &keep)).collect(),
         attachments,
         skipped,

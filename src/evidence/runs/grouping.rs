@@ -39,7 +39,7 @@ pub(super) struct Grouping<'a, T> {
 
 impl<'a, T> Grouping<'a, T> {
     /// Each attachment comes with its argument.
-    pub fn of(
+    pub fn new(
         found: Vec<Found<T>>,
         attachments: &'a [(usize, Attachment)],
         names: &'a [String],
@@ -199,7 +199,7 @@ impl<'a, T> Grouping<'a, T> {
         let is_apart = |a: &Batch, b: &Batch| {
             argument(a) == argument(b)
                 || self.merge == Merge::Each
-                || a.is_retake_of(b)
+                || a.repeats_a_file_of(b)
                 || a.contradicts(b)
                 || (!has_one_log && a.is_of_another_cluster(b))
         };
@@ -209,16 +209,16 @@ impl<'a, T> Grouping<'a, T> {
                     && !group.members.is_empty()
                     && batch.may_be_of(&group.cluster)
                     && !group.batches.iter().any(|&own| {
-                        self.batches[own].contradicts(&batch) || self.batches[own].is_retake_of(&batch)
+                        self.batches[own].contradicts(&batch) || self.batches[own].repeats_a_file_of(&batch)
                     })
             };
-            let takers = self.groups.iter().positions(fits).collect_vec();
-            if takers.is_empty() {
+            let fitting = self.groups.iter().positions(fits).collect_vec();
+            if fitting.is_empty() {
                 self.stand_alone(batch);
                 continue;
             }
             let index = self.keep(batch);
-            takers.into_iter().for_each(|group| _ = self.groups[group].batches.insert(index));
+            fitting.into_iter().for_each(|group| _ = self.groups[group].batches.insert(index));
         }
     }
 

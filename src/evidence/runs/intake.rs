@@ -1,4 +1,4 @@
-//! Parts texts into logs, and audit logs and dumps, and drops what was not asked for.
+//! Separates the logs in some texts from their audit logs and dumps, and skips what `--evidence` leaves out.
 
 use super::identity;
 use super::identity::Identity;
@@ -32,7 +32,7 @@ pub(super) struct Intake {
 }
 
 impl Intake {
-    pub fn of(texts: Vec<Read>, wanted: EvidenceSet) -> Self {
+    pub fn new(texts: Vec<Read>, wanted: EvidenceSet) -> Self {
         let mut intake = Self::default();
         texts.into_iter().for_each(|text| intake.add(text, wanted));
         intake

@@ -28,7 +28,7 @@ pub(super) struct Membership {
     span: Option<(Stamp, Stamp)>,
     /// It created `default/kubernetes`, which only one member of a cluster does.
     is_founder: bool,
-    /// Where an export names it, in lower case.
+    /// The cluster's name in lower case, where a cloud's export gives one.
     cluster: String,
 }
 

@@ -1,17 +1,17 @@
-//! Which streams are an apiserver's, and which sources are one run.
+//! Finds which texts are an apiserver's log, and which sources belong to one run.
 //!
 //! `gather` reads the arguments. `logs` finds each apiserver's history in the texts, and `beside` finds
 //! the logs to which audit logs and dumps belong. `grouping` joins a cluster's members, as `--merge` says
-//! or as `membership` finds them, and `naming` names such a cluster. `harvest` makes the runs, alone or as a
-//! `cluster`. `skipped` and `folders` say which files and folders were left out.
+//! or as `membership` finds them, and `naming` names such a cluster. `sources` hands each group to `assembly`,
+//! which makes the run; `cluster` merges its members' logs. `skipped` and `folders` report what was left out.
 
+mod assembly;
 mod beside;
 mod cluster;
 mod folders;
 mod found;
 pub(super) mod gather;
 mod grouping;
-pub(super) mod harvest;
 pub(super) mod identity;
 pub(super) mod intake;
 mod logs;
@@ -19,3 +19,4 @@ mod membership;
 mod naming;
 pub(super) mod options;
 pub(super) mod skipped;
+pub(super) mod sources;

@@ -44,7 +44,7 @@ pub(crate) enum Reason {
 
 impl Skipped {
     /// Why a text is left out, should none of its streams be taken.
-    pub(super) fn of(text: &Text<Summary>, identity: &Identity, argument: usize, is_argument: bool) -> Self {
+    pub(super) fn new(text: &Text<Summary>, identity: &Identity, argument: usize, is_argument: bool) -> Self {
         let any =
             |wanted: fn(Event) -> bool| text.streams.iter().find_map(|(_, summary)| summary.any(wanted));
         let is_proven = text.streams.iter().any(|(_, summary)| summary.is_proven);

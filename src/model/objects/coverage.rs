@@ -1,5 +1,5 @@
-//! Which objects a run's sources would show if they existed. Absence needs a witness: an object outside
-//! the coverage is unknown, and not missing.
+//! Which objects a run's sources would show if they existed. An object outside the coverage is
+//! unknown, and not missing.
 
 use std::collections::{BTreeMap, BTreeSet};
 

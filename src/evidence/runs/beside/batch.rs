@@ -9,28 +9,28 @@ use crate::input::{Location, Stamp};
 use crate::model::Evidence;
 
 /// A dump has whole seconds, and an audit log has when the request ended.
-const ONE_BIRTH_SECONDS: i64 = 5;
-/// One cluster makes a few things anew under the same name.
+const SAME_CREATION_SECONDS: i64 = 5;
+/// Fewer objects than this with other times prove nothing, since a cluster creates some again under one name.
 const FEW: usize = 3;
 /// A batch is compared with this many others on either side, by their paths.
 const NEAREST: usize = 128;
 
 /// When each object was made, by a hash of its name.
-type Births = HashMap<u64, Option<Timestamp>, foldhash::fast::FixedState>;
+type CreationTimes = HashMap<u64, Option<Timestamp>, foldhash::fast::FixedState>;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Batch {
     /// Indices of attachments.
     pub members: Vec<usize>,
-    /// The first one's.
+    /// That of its first attachment.
     pub location: Location,
-    /// Where an export names it.
+    /// The cluster's name, where a cloud's export gives one.
     pub cluster: String,
     /// Another cluster has files in the folder that holds all of these.
     pub shares_folder: bool,
     file_names: BTreeSet<String>,
-    audited: Births,
-    dumped: Births,
+    audited: CreationTimes,
+    dumped: CreationTimes,
 }
 
 /// Of the objects that two sources both have, how many were made at the same time, and how many not.
@@ -42,12 +42,12 @@ struct Agreement {
 }
 
 impl Agreement {
-    /// `is_undated_different` settles the objects for which neither has a time.
-    fn of(a: &Births, b: &Births, tolerance: i64, is_undated_different: bool) -> Self {
+    /// `is_undated_different` says whether an object counts as different if neither has a time for it.
+    fn between(a: &CreationTimes, b: &CreationTimes, tolerance: i64, is_undated_different: bool) -> Self {
         let (smaller, larger) = if a.len() <= b.len() { (a, b) } else { (b, a) };
         let mut agreement = Self { sizes: [smaller.len(), larger.len()], ..Self::default() };
-        for (object, born) in smaller {
-            match (born, larger.get(object)) {
+        for (object, created) in smaller {
+            match (created, larger.get(object)) {
                 (Some(a), Some(Some(b))) if (a.as_second() - b.as_second()).abs() <= tolerance => {
                     agreement.same += 1
                 }
@@ -72,13 +72,13 @@ impl Batch {
         location: &Location,
         cluster: &str,
         evidence: Evidence,
-        births: Vec<(u64, Option<Timestamp>)>,
+        creations: Vec<(u64, Option<Timestamp>)>,
     ) -> Self {
-        let births = births.into_iter().collect();
+        let creations = creations.into_iter().collect();
         let (audited, dumped) = if evidence == Evidence::Audit {
-            (births, Births::default())
+            (creations, CreationTimes::default())
         } else {
-            (Births::default(), births)
+            (CreationTimes::default(), creations)
         };
         Self {
             members: vec![index],
@@ -98,7 +98,7 @@ impl Batch {
             self.cluster = other.cluster;
         }
         for (own, others) in [(&mut self.audited, other.audited), (&mut self.dumped, other.dumped)] {
-            others.into_iter().for_each(|(object, born)| _ = own.entry(object).or_insert(born));
+            others.into_iter().for_each(|(object, created)| _ = own.entry(object).or_insert(created));
         }
     }
 
@@ -111,24 +111,23 @@ impl Batch {
         self.cluster.is_empty() || cluster.is_empty() || self.cluster.eq_ignore_ascii_case(cluster)
     }
 
-    fn like_with_like(&self, other: &Self) -> [Agreement; 2] {
+    fn same_sources(&self, other: &Self) -> [Agreement; 2] {
         // Helm's list has no times, and a cluster has only one file of a name.
-        let has_twins = !self.file_names.is_disjoint(&other.file_names);
+        let share_a_file_name = !self.file_names.is_disjoint(&other.file_names);
         [
-            Agreement::of(&self.audited, &other.audited, 0, false),
-            Agreement::of(&self.dumped, &other.dumped, 0, has_twins),
+            Agreement::between(&self.audited, &other.audited, 0, false),
+            Agreement::between(&self.dumped, &other.dumped, 0, share_a_file_name),
         ]
     }
 
     fn audit_with_dump(&self, other: &Self) -> [Agreement; 2] {
         [(&self.audited, &other.dumped), (&self.dumped, &other.audited)]
-            .map(|(a, b)| Agreement::of(a, b, ONE_BIRTH_SECONDS, false))
+            .map(|(a, b)| Agreement::between(a, b, SAME_CREATION_SECONDS, false))
     }
 
     /// Whether one run cannot have both, since they would show two of the same thing.
     pub fn contradicts(&self, other: &Self) -> bool {
-        !self.may_be_of(&other.cluster)
-            || self.like_with_like(other).iter().any(Agreement::shows_two_clusters)
+        !self.may_be_of(&other.cluster) || self.same_sources(other).iter().any(Agreement::shows_two_clusters)
     }
 
     /// Like [`Self::contradicts`], and an audit log and a dump must agree too unless they lie side by side.
@@ -138,27 +137,28 @@ impl Batch {
             || (self.audit_with_dump(other).iter().any(Agreement::shows_two_clusters) && !is_beside())
     }
 
-    /// Whether both have a file of one name with the same objects, as two takes of one cluster do.
-    pub fn is_retake_of(&self, other: &Self) -> bool {
+    /// Whether both have a file of one name with the same objects, as two dumps of one cluster do.
+    pub fn repeats_a_file_of(&self, other: &Self) -> bool {
         !self.file_names.is_disjoint(&other.file_names)
-            && self.like_with_like(other).iter().any(|agreement| agreement.same > 0)
+            && self.same_sources(other).iter().any(|agreement| agreement.same > 0)
     }
 
     /// Whether both are the same files, whose dumps have mostly the same objects.
-    pub fn is_whole_retake_of(&self, other: &Self) -> bool {
-        let Agreement { same, sizes: [_, larger], .. } = Agreement::of(&self.dumped, &other.dumped, 0, false);
+    pub fn repeats_all_of(&self, other: &Self) -> bool {
+        let Agreement { same, sizes: [_, larger], .. } =
+            Agreement::between(&self.dumped, &other.dumped, 0, false);
         self.file_names == other.file_names && same > FEW && 2 * same > larger
     }
 
-    fn shared_births(&self, other: &Self) -> usize {
-        self.like_with_like(other)
+    fn shared_creations(&self, other: &Self) -> usize {
+        self.same_sources(other)
             .iter()
             .chain(&self.audit_with_dump(other))
             .map(|agreement| agreement.same)
             .sum()
     }
 
-    fn tells_its_cluster(&self) -> bool {
+    fn identifies_its_cluster(&self) -> bool {
         self.audited.values().chain(self.dumped.values()).flatten().nth(FEW - 1).is_some()
     }
 }
@@ -171,7 +171,7 @@ pub(crate) fn words(location: &Location) -> BTreeSet<String> {
 /// Joins batches until those that are left are each apart from the others.
 pub(crate) fn consolidate(mut batches: Vec<Batch>, is_apart: impl Fn(&Batch, &Batch) -> bool) -> Vec<Batch> {
     // Those that fit any cluster come last, when each cluster has its batch.
-    batches.sort_by_key(|batch| !batch.tells_its_cluster());
+    batches.sort_by_key(|batch| !batch.identifies_its_cluster());
     let sizes: HashMap<usize, usize> =
         batches.iter().map(|batch| (batch.members[0], batch.members.len())).collect();
     let mut joined: Vec<Batch> = Vec::new();
@@ -181,7 +181,7 @@ pub(crate) fn consolidate(mut batches: Vec<Batch>, is_apart: impl Fn(&Batch, &Ba
         let fitting: Vec<usize> = nearest.filter(|&at| !is_apart(&joined[at], &batch)).collect();
         let closeness = |&at: &usize| {
             let shared_words = words(&joined[at].location).intersection(&words(&batch.location)).count();
-            (joined[at].shared_births(&batch), shared_words, Reverse(at))
+            (joined[at].shared_creations(&batch), shared_words, Reverse(at))
         };
         match fitting[..] {
             [] => joined.insert(place, batch),

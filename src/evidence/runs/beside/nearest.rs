@@ -60,79 +60,79 @@ pub(crate) fn place(logs: &[Log<'_>], batches: Vec<Batch>) -> Placement {
     for batch in batches {
         root.at(&batch.location.clone()).batches.push(batch);
     }
-    placement.loose = placement.settle(root, logs).batches;
+    placement.loose = placement.place_below(root, logs).batches;
     placement
 }
 
 impl Placement {
-    /// Returns the node with all the logs below it, and the batches that have met none.
-    fn settle(&mut self, mut node: Node, logs: &[Log<'_>]) -> Node {
+    /// Returns the node with all the logs below it, and the batches that have no log near them yet.
+    fn place_below(&mut self, mut node: Node, logs: &[Log<'_>]) -> Node {
         for child in std::mem::take(&mut node.children).into_values() {
-            let child = self.settle(child, logs);
+            let child = self.place_below(child, logs);
             node.logs.extend(child.logs);
             node.batches.extend(child.batches);
         }
         // With no log, each of a cluster's nightly dumps is a run. Joined, an older one would hide a deletion.
         let is_apart =
-            |a: &Batch, b: &Batch| a.is_of_another_cluster(b) || (logs.is_empty() && a.is_whole_retake_of(b));
+            |a: &Batch, b: &Batch| a.is_of_another_cluster(b) || (logs.is_empty() && a.repeats_all_of(b));
         node.batches = batch::consolidate(node.batches, is_apart);
         if !node.logs.is_empty() && !node.batches.is_empty() {
-            self.hand_out(std::mem::take(&mut node.batches), &node.logs, logs);
+            self.assign(std::mem::take(&mut node.batches), &node.logs, logs);
         }
         node
     }
 
-    fn hand_out(&mut self, batches: Vec<Batch>, near: &[usize], logs: &[Log<'_>]) {
-        let rivals = batches.iter().map(Rival::new).collect_vec();
-        let mut takers = vec![Vec::new(); batches.len()];
-        let refuses = |log: usize, batch: &Batch| {
+    fn assign(&mut self, batches: Vec<Batch>, near: &[usize], logs: &[Log<'_>]) {
+        let candidates = batches.iter().map(Candidate::new).collect_vec();
+        let mut assigned_logs = vec![Vec::new(); batches.len()];
+        let conflicts = |log: usize, batch: &Batch| {
             self.of_logs[log].iter().any(|&own| self.batches[own].is_of_another_cluster(batch))
         };
         // A folder is one cluster's until something in it shows that there are several.
         let mut founders =
             near.iter().filter(|&&log| logs[log].is_founder).map(|&log| logs[log].span.map(|it| it.0));
         let is_one_cluster = founders.all_equal()
-            && matches!(&batches[..], [only] if !near.iter().any(|&log| refuses(log, only)));
+            && matches!(&batches[..], [only] if !near.iter().any(|&log| conflicts(log, only)));
         for &log in near.iter().unique() {
             let chosen = match is_one_cluster {
                 true => batches[0].may_be_of(logs[log].cluster).then_some(0),
-                false => choose(&logs[log], &rivals).filter(|&at| !refuses(log, &batches[at])),
+                false => choose(&logs[log], &candidates).filter(|&at| !conflicts(log, &batches[at])),
             };
-            chosen.into_iter().for_each(|at| takers[at].push(log));
+            chosen.into_iter().for_each(|at| assigned_logs[at].push(log));
         }
-        for (batch, takers) in batches.into_iter().zip(takers) {
-            takers.iter().for_each(|&log| _ = self.of_logs[log].insert(self.batches.len()));
-            if takers.is_empty() { self.apart.push(batch) } else { self.batches.push(batch) }
+        for (batch, assigned_logs) in batches.into_iter().zip(assigned_logs) {
+            assigned_logs.iter().for_each(|&log| _ = self.of_logs[log].insert(self.batches.len()));
+            if assigned_logs.is_empty() { self.apart.push(batch) } else { self.batches.push(batch) }
         }
     }
 }
 
 /// One of the batches in a folder, with what is compared for each log.
-struct Rival<'a> {
+struct Candidate<'a> {
     batch: &'a Batch,
     words: BTreeSet<String>,
     founded: Option<Stamp>,
 }
 
-impl<'a> Rival<'a> {
+impl<'a> Candidate<'a> {
     fn new(batch: &'a Batch) -> Self {
         Self { batch, words: batch::words(&batch.location), founded: batch.founded() }
     }
 }
 
-/// Of several clusters' batches, a log takes the one that is named like it, or else was founded in its time.
-fn choose(log: &Log<'_>, rivals: &[Rival<'_>]) -> Option<usize> {
-    let possible = rivals.iter().positions(|rival| rival.batch.may_be_of(log.cluster));
+/// Of several clusters' batches, a log takes the one that is named like it, or else was created while it ran.
+fn choose(log: &Log<'_>, candidates: &[Candidate<'_>]) -> Option<usize> {
+    let possible = candidates.iter().positions(|candidate| candidate.batch.may_be_of(log.cluster));
     let words = batch::words(&log.files[0]);
-    let named = possible.max_set_by_key(|&at| rivals[at].words.intersection(&words).count());
+    let named = possible.max_set_by_key(|&at| candidates[at].words.intersection(&words).count());
     if let [only] = named[..]
-        && (rivals.len() > 1 || !log.cluster.is_empty() && !rivals[only].batch.cluster.is_empty())
+        && (candidates.len() > 1 || !log.cluster.is_empty() && !candidates[only].batch.cluster.is_empty())
     {
         return Some(only);
     }
     let (first, last) = log.span?;
     let wait = |at: usize| {
-        let founded = rivals[at].founded?;
+        let founded = candidates[at].founded?;
         (founded.since(first) >= -SECOND && last.since(founded) >= 0).then(|| (founded.since(first), at))
     };
     named.into_iter().filter_map(wait).min().map(|(_, at)| at)

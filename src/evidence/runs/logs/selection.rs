@@ -73,7 +73,7 @@ pub(crate) fn select(texts: Vec<Given>) -> Selection {
     let mut unreadable = BTreeSet::new();
     for given in texts {
         let identity = Identity::of(&given.text.location);
-        let why = Skipped::of(&given.text, &identity, given.argument, given.is_argument);
+        let why = Skipped::new(&given.text, &identity, given.argument, given.is_argument);
         let may_be_log = why.may_be_log();
         skipped.insert(given.text.location.clone(), why);
         if given.text.failure.is_some() {

@@ -1,7 +1,6 @@
-//! Turns all that reading gave into runs, and accounts for the rest.
+//! Turns all the sources that were read into runs, and reports the files that are in none.
 
 use std::collections::{BTreeMap, HashSet};
-use std::time::Duration;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -13,43 +12,42 @@ use super::grouping::{Group, Grouping};
 use super::logs::history::History;
 use super::options::{Merge, ReadOptions};
 use super::skipped::{Reason, Skipped};
-use super::{cluster, folders, identity, skipped};
+use super::{assembly, folders, identity, skipped};
 use crate::Error;
-use crate::evidence::attach::attach;
 use crate::evidence::attach::attachment::Attachment;
-use crate::evidence::hash::hash;
-use crate::model::{Kind, Milestone, Place, Run};
+use crate::model::Run;
 
 pub(crate) struct Gathered<T> {
     pub runs: Vec<T>,
     pub errors: Vec<Error>,
     pub skipped: Vec<Skipped>,
-    /// What the user would not expect of the grouping, and is always told.
+    /// Remarks on how the files were grouped. They are printed even without `--verbose`.
     pub notices: Vec<String>,
 }
 
-pub(super) struct Harvest<T> {
+/// The logs, audit logs and dumps that some files hold.
+pub(super) struct Sources<T> {
     pub found: Vec<Found<T>>,
     /// Each with its argument.
     pub attachments: Vec<(usize, Attachment)>,
     pub skipped: Vec<Skipped>,
-    /// The arguments that have a part in what was found.
+    /// The arguments that gave a source, or a file that could not be read.
     pub answered: Vec<usize>,
 }
 
-impl<T: Send> Harvest<T> {
-    pub fn of_all(harvests: Vec<Self>, skipped: Vec<Skipped>) -> Self {
+impl<T: Send> Sources<T> {
+    pub fn concat(parts: Vec<Self>, skipped: Vec<Skipped>) -> Self {
         let mut all = Self { found: Vec::new(), attachments: Vec::new(), skipped, answered: Vec::new() };
-        for harvest in harvests {
-            all.found.extend(harvest.found);
-            all.attachments.extend(harvest.attachments);
-            all.skipped.extend(harvest.skipped);
-            all.answered.extend(harvest.answered);
+        for part in parts {
+            all.found.extend(part.found);
+            all.attachments.extend(part.attachments);
+            all.skipped.extend(part.skipped);
+            all.answered.extend(part.answered);
         }
         all
     }
 
-    /// `names` are the arguments. `read_again` gives back a history that was used too soon.
+    /// `names` are the arguments. `read_again` reads a log that became a run before its dump or audit log was found.
     pub fn finish(
         mut self,
         names: &[String],
@@ -57,14 +55,15 @@ impl<T: Send> Harvest<T> {
         use_run: &(impl Fn(Run) -> T + Sync),
         read_again: impl Fn(&Found<T>) -> Option<History> + Sync,
     ) -> Gathered<T> {
-        self.excuse_descriptions();
+        self.ignore_empty_descriptions();
         let mut errors = self.errors(names);
         let Self { found, attachments, mut skipped, .. } = self;
 
-        let Grouping { mut groups, batches, copies, notices: of_grouping, .. } =
-            Grouping::of(found, &attachments, names, options.merge);
+        let Grouping { mut groups, batches, copies, notices: about_grouping, .. } =
+            Grouping::new(found, &attachments, names, options.merge);
         let named = skipped.iter().filter(|file| names[file.argument] == file.location.to_string());
-        let mut notices = named.chain(&copies).filter_map(Skipped::notice).chain(of_grouping).collect_vec();
+        let mut notices =
+            named.chain(&copies).filter_map(Skipped::notice).chain(about_grouping).collect_vec();
         skipped.extend(copies);
         // A record of the version that fits none of an argument's clusters is no cluster itself.
         let has_only_a_version = |group: &Group<T>| {
@@ -74,17 +73,17 @@ impl<T: Send> Harvest<T> {
         };
         let with_runs: HashSet<_> =
             groups.iter().filter(|group| !has_only_a_version(group)).map(|group| group.argument).collect();
-        let is_stray = |group: &mut Group<T>| {
+        let is_unplaced = |group: &mut Group<T>| {
             let is_one_file =
                 group.batches.iter().all(|&batch| batches[batch].location.to_string() == group.name);
             has_only_a_version(group) && is_one_file && with_runs.contains(&group.argument)
         };
-        let strays = groups.extract_if(.., is_stray);
-        notices.extend(strays.map(|it| format!("{} is not used: it has only a server's version", it.name)));
+        let unplaced = groups.extract_if(.., is_unplaced);
+        notices.extend(unplaced.map(|it| format!("{} is not used: it has only a server's version", it.name)));
         if options.merge == Merge::Auto {
             for (argument, contents) in contents(&groups, &batches, &attachments, &skipped) {
                 for folder in folders::find(&names[argument], &contents) {
-                    match folder.is_a_clusters {
+                    match folder.is_a_cluster_folder {
                         true => errors.push((argument, folder.error())),
                         false => notices.push(folder.notice()),
                     }
@@ -110,7 +109,7 @@ impl<T: Send> Harvest<T> {
                     },
                 }
             }
-            (argument, run(name, histories, &beside, options).map(use_run))
+            (argument, assembly::run(name, histories, &beside, options).map(use_run))
         };
         let mut runs = Vec::new();
         for (argument, outcome) in groups.into_par_iter().map(complete).collect::<Vec<_>>() {
@@ -135,7 +134,7 @@ impl<T: Send> Harvest<T> {
     }
 
     /// OpenStack-Helm saves each pod's description under the pod's name, and leaves it empty on an error.
-    fn excuse_descriptions(&mut self) {
+    fn ignore_empty_descriptions(&mut self) {
         if !self.skipped.iter().any(|file| matches!(file.reason, Reason::NotCollected { .. })) {
             return;
         }
@@ -208,35 +207,4 @@ fn contents<'a, T>(
     }
     skipped.iter().for_each(|file| all.entry(file.argument).or_default().skipped.push(file));
     all
-}
-
-/// Makes a run of some apiservers' logs, or of none, with the audit logs and dumps beside them.
-pub(super) fn run(
-    name: String,
-    logs: Vec<History>,
-    beside: &[Attachment],
-    options: ReadOptions,
-) -> Result<Run, Error> {
-    if logs.is_empty() && !beside.iter().any(Attachment::has_content) {
-        return Err(match beside.iter().find_map(Attachment::damage) {
-            Some(damage) => Error::log(&damage.file, damage.cause),
-            None => Error::log(&name, "it has the server's version, but no log, audit log or objects"),
-        });
-    }
-    let of_logs = if logs.is_empty() { None } else { Some(cluster::run(logs, options.window)?) };
-    let mut run = attach(of_logs, beside, options.window);
-    add_recorded_version(&mut run, beside);
-    let paths = beside.iter().map(|it| it.location.path().to_string_lossy().into_owned());
-    run.paths = run.paths.into_iter().chain(paths).unique().collect();
-    Ok(Run { name, wanted: options.evidence, ..run })
-}
-
-/// Takes the version from a dump, unless the log or the audit log shows with which one the cluster came up.
-fn add_recorded_version(run: &mut Run, beside: &[Attachment]) {
-    let mut recorded = beside.iter().filter_map(|file| Some((file, file.dump()?.server_version.as_ref()?)));
-    let (None, Some((file, (version, line)))) = (&run.version, recorded.next()) else { return };
-    let place = Place { line: *line, file: Some(file.location.to_string().into()), ..Place::default() };
-    run.milestones.insert(0, Milestone { place, ..Milestone::new(Kind::Version, version, Duration::ZERO) });
-    run.version = Some(version.clone());
-    run.fingerprint = run.fingerprint.wrapping_add(hash(version));
 }
