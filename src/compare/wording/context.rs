@@ -13,7 +13,8 @@ use crate::words;
 pub(crate) fn against(case: &Case<'_>) -> String {
     let baseline = case.baseline;
     if case.is_stock() {
-        let release = baseline.release().filter(|_| case.found.version.is_some());
+        let release =
+            baseline.release().filter(|_| case.found.version.is_some() && !case.checks_only_health());
         return release
             .map_or("stock Kubernetes".to_owned(), |release| format!("stock Kubernetes {release}"));
     }
@@ -53,7 +54,7 @@ pub(crate) fn notes(case: &Case<'_>) -> Vec<String> {
             notes.push(format!("Kubernetes {release} does not log {what}, so they were not compared"));
         }
     }
-    if let Some(release) = found.release() {
+    if let Some(release) = found.release().filter(|_| found.has_any(&[Evidence::Log, Evidence::Audit])) {
         let nearest = stock::nearest_release(release);
         let is_new = release.series() > nearest.series();
         if nearest.series() != release.series() && case.is_stock() {
