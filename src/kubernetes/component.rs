@@ -15,7 +15,8 @@ static KNOWN: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
 });
 /// Namespaces that are named for a purpose, and so say nothing of what is in them.
 const SHARED_NAMESPACES: &str = "addons apps auth common config core data database databases default infra \
-    infrastructure k8s kube openstack operators platform prod production services shared staging system tools";
+    infrastructure k8s kube kube-public openstack operators platform prod production services shared staging \
+    system tools";
 /// Words for a part of a product.
 const PARTS: &str = "admin admission agent api app backend cache controller db exporter frontend grpc headless \
     http int internal manager metrics operator proxy ro rw server service svc ui web webhook worker";
@@ -45,15 +46,20 @@ impl Component {
         Self(name.to_owned())
     }
 
-    pub fn of_group(group: &str) -> Self {
+    /// The well-known product or vendor that has this API group or domain.
+    pub fn known_domain(group: &str) -> Option<Self> {
         let has_suffix = |suffix: &str| {
             let rest = group.strip_suffix(suffix).filter(|_| suffix.contains('.'));
             rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
         };
-        let known = KNOWN.iter().find(|(suffix, _)| has_suffix(suffix)).map(|(_, name)| *name);
+        KNOWN.iter().find(|(suffix, _)| has_suffix(suffix)).map(|(_, name)| Self::exactly(name))
+    }
+
+    pub fn of_group(group: &str) -> Self {
         // `billing.acme.com` is billing, and `acme.io` and `config.acme.io` are acme.
         let mut labels = group.rsplit_once('.').map_or(group, |(labels, _)| labels).split('.');
-        Self::exactly(known.or_else(|| labels.find(|label| !is_among(label, GENERIC))).unwrap_or(group))
+        let own_label = labels.find(|label| !is_among(label, GENERIC));
+        Self::known_domain(group).unwrap_or_else(|| Self::exactly(own_label.unwrap_or(group)))
     }
 
     /// Also for a workload, or anything else that is named `namespace/name`.

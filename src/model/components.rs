@@ -49,8 +49,8 @@ impl Components {
         }));
     }
 
-    /// A webhook with no label belongs to the component whose service it calls. Its own name is often a
-    /// generator's default, as `vaccount.kb.io` in `validating-webhook-configuration`.
+    /// A webhook with no label and no well-known domain belongs to the component whose service it calls. Its
+    /// own name is often a generator's default, as `vaccount.kb.io` in `validating-webhook-configuration`.
     fn name_webhooks(&mut self, run: &Run) {
         use ObjectKind::{MutatingWebhookConfiguration, ValidatingWebhookConfiguration};
         let is_configuration = |it: &&Object| {
@@ -58,7 +58,11 @@ impl Components {
         };
         for configuration in run.settings.iter().filter(is_configuration) {
             for (webhook, service) in called_services(configuration) {
-                let Some(component) = self.derived(Kind::Service, &service) else { continue };
+                let component = match Component::known_domain(webhook) {
+                    Some(_) => self.derived(Kind::Webhook, webhook),
+                    None => self.derived(Kind::Service, &service),
+                };
+                let Some(component) = component else { continue };
                 self.named.entry(configuration.id.subject()).or_insert(component.clone());
                 self.named.entry(webhook.to_owned()).or_insert(component);
             }
