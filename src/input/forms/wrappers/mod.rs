@@ -6,3 +6,4 @@ pub(crate) mod docker;
 pub(crate) mod journal;
 pub(crate) mod prefix;
 pub(crate) mod section;
+pub(crate) mod timestamps;

@@ -22,7 +22,7 @@ use crate::input::forms::fields::role::Role;
 use crate::input::forms::records::klog::{Header, Opening};
 use crate::input::forms::records::{bare, klog, logrus};
 use crate::input::forms::wrappers::clean::{clean, find_zeros};
-use crate::input::forms::wrappers::{cri, journal, prefix, section};
+use crate::input::forms::wrappers::{cri, journal, prefix, section, timestamps};
 use crate::input::part::{AuditForm, Part};
 use crate::input::record::{Fold, Folded, Level, Record};
 use crate::input::stamp::{self, Stamp};
@@ -187,6 +187,9 @@ impl<'a, F: Fold> Scanner<'a, F> {
             } else {
                 self.piece(split, cri.text, cri.is_partial, &cx)
             };
+        }
+        if let Some(joined) = timestamps::without_inner(line) {
+            return self.line(&joined, &Context { wrappers: cx.wrappers + 1, ..*cx });
         }
         if self.layout.has_native_events && audit::is_event_tail(line) {
             return self.events(AuditForm::Native, &[], line, cx);
