@@ -90,8 +90,9 @@ impl Naming {
         // Docker's name is `k8s_<container>_<pod>_…`.
         let name = name.strip_prefix("k8s_").and_then(|rest| rest.split('_').next()).unwrap_or(name);
         match name {
-            "apiserver" if is_lookalike(pod) => Self::Lookalike,
-            "kube-apiserver" | "kube_apiserver" | "apiserver" => Self::Apiserver,
+            // Any application may call its container so, and then the pod's name decides.
+            "apiserver" => Self::of_pod_or_file(pod),
+            "kube-apiserver" | "kube_apiserver" => Self::Apiserver,
             _ if name.ends_with(".daemon-apiserver") => Self::Apiserver,
             _ if is_lookalike(name) => Self::Lookalike,
             _ => Self::Other,
@@ -168,6 +169,8 @@ mod tests {
             ("kube-apiserver-cp-1", "kube-apiserver-cert-syncer", Naming::Lookalike),
             ("calico-apiserver-5d7c", "apiserver", Naming::Lookalike),
             ("kube-apiserver-cp-1", "kube-apiserver-sidecar", Naming::Other),
+            ("shop-api-5d7c", "apiserver", Naming::Other),
+            ("apiserver-5d7c", "apiserver", Naming::Apiserver),
             ("kube-apiserver-cp-1", "setup", Naming::Other),
         ] {
             assert_eq!(Origin::new(pod, container).naming(), expected, "{container}");

@@ -133,9 +133,17 @@ impl Identity {
             key += ".txt";
         }
         let is_nameless = ["", "logs", "log", "stdout", "stderr"].contains(&name);
+        // Support bundles have `logs/<namespace>/<pod>/<container>.log`.
+        let is_container = name == "apiserver"
+            && folders
+                .iter()
+                .rev()
+                .skip(2)
+                .take(2)
+                .any(|folder| matches!(*folder, "logs" | "podlogs" | "pod-logs"));
         Self {
             key,
-            naming: Naming::of_pod_or_file(if is_nameless { owner } else { file }),
+            naming: Naming::of_pod_or_file(if is_nameless || is_container { owner } else { file }),
             is_one_pods: is_previous,
             is_previous,
             is_termination_log: name == "termination" || name.ends_with("-termination"),
@@ -224,6 +232,9 @@ mod tests {
             ("kube-apiserver-operator-1/logs.txt", Naming::Lookalike),
             ("openshift-kube-apiserver_kube-apiserver-a_setup.log", Naming::Other),
             ("openshift-kube-apiserver_kube-apiserver-a_kube-apiserver_previous.log", Naming::Apiserver),
+            ("logs/shop/api-5d7c/apiserver.log", Naming::Other),
+            ("podlogs/shop/api-5d7c/logs/apiserver.txt", Naming::Other),
+            ("logs/kube-system/kube-apiserver-a/apiserver.log", Naming::Apiserver),
             ("pods/kube-apiserver-a/setup/setup/logs/current.log", Naming::Other),
         ] {
             assert_eq!(of(path).naming, expected, "{path}");

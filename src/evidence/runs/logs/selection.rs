@@ -36,6 +36,8 @@ struct Contender {
     is_container: bool,
     /// The stream is all of a file that was asked for.
     is_argument: bool,
+    /// The name says `kube-apiserver`, and not only `apiserver` as any application's may.
+    has_full_name: bool,
 }
 
 impl Contender {
@@ -50,6 +52,9 @@ impl Contender {
         }
         match self.naming {
             _ if any(&|summary| summary.has(|event| event == Event::Foreign)) => false,
+            Naming::Apiserver if !self.has_full_name && !self.is_argument => {
+                any(&|summary| shows_requests(summary) || summary.has(|it| it.is_opening() || it.is_death()))
+            }
             Naming::Apiserver => any(&|summary| summary.records > 0 || summary.has(Event::is_problem)),
             Naming::Lookalike => false,
             // What any apiserver logs, extension ones too, will do only for a file that was asked for.
@@ -130,7 +135,11 @@ fn add_streams(given: Given, identity: &Identity, candidates: &mut BTreeMap<(Str
             naming => (naming, origin.names_container()),
         };
         let writer = if identity.pod.is_some() { Origin::default() } else { origin.clone() };
+        let has_full_name = [&identity.key, &origin.instance, &origin.component].iter().any(|name| {
+            ["kube-apiserver", "kube_apiserver", "daemon-apiserver"].iter().any(|it| name.contains(it))
+        });
         let candidate = candidates.entry((identity.key.clone(), origin)).or_default();
+        candidate.has_full_name = has_full_name;
         (candidate.naming, candidate.is_container, candidate.is_argument) =
             (naming, is_container, is_argument);
         candidate.pieces.push(History {
