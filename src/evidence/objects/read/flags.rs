@@ -55,15 +55,22 @@ const SETS: [&str; 5] = [
 /// Reads `--name=value`, `--name value` and `--name` from a command line.
 pub(super) fn of_command<'a>(words: impl Iterator<Item = &'a str>) -> Flags {
     let mut words = words.peekable();
-    let mut values = BTreeMap::<&str, Vec<&str>>::new();
+    let mut values = BTreeMap::<String, Vec<&str>>::new();
     while let Some(word) = words.next() {
         let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
-        if is_name(name) {
+        // Kubernetes accepts `_` for `-` in a flag's name.
+        let name = name.replace('_', "-");
+        if is_name(&name) {
             let value = value.or_else(|| words.next_if(|next| !next.starts_with('-')));
-            values.entry(name).or_default().push(value.unwrap_or("true"));
+            let (value, given) = (value.unwrap_or("true"), values.entry(name).or_default());
+            // A list that is given twice is joined. Of two other values, the later one holds.
+            if is_scalar(value) {
+                given.clear();
+            }
+            given.push(value);
         }
     }
-    values.into_iter().map(|(name, values)| (name.to_owned(), compared(name, &values.join(",")))).collect()
+    values.into_iter().map(|(name, values)| (name.clone(), compared(&name, &values.join(",")))).collect()
 }
 
 pub(crate) fn is_name(word: &str) -> bool {
@@ -72,10 +79,18 @@ pub(crate) fn is_name(word: &str) -> bool {
     })
 }
 
+fn is_scalar(value: &str) -> bool {
+    matches!(value, "true" | "false")
+        || value.parse::<f64>().is_ok()
+        || value.parse::<jiff::SignedDuration>().is_ok()
+}
+
 /// The value as it is compared, if it is.
 pub(crate) fn compared(name: &str, value: &str) -> Option<String> {
     if SETS.contains(&name) {
-        return Some(value.split(',').map(str::trim).sorted().dedup().join(","));
+        // Of `A=true,A=false` the later one holds.
+        let members = value.rsplit(',').map(str::trim).unique_by(|&member| member.split('=').next());
+        return Some(members.sorted().join(","));
     }
     let is_setting = matches!(value, "true" | "false") || value.parse::<jiff::SignedDuration>().is_ok();
     let is_own = name.split('-').any(|word| OWN.contains(&word)) && !SHARED.contains(&name);
@@ -90,8 +105,8 @@ mod tests {
 
     #[test]
     fn settings_are_kept_and_addresses_and_credentials_are_not() {
-        let command = "kube-apiserver --event-ttl 2h --profiling --advertise-address=192.0.2.1 --oidc-client-secret=x \
-                       --enable-bootstrap-token-auth=true --feature-gates=B=true --feature-gates=A=false --x=https://u:p@h";
+        let command = "kube-apiserver --event-ttl=1h --event_ttl 2h --profiling --advertise-address=192.0.2.1 --oidc-client-secret=x \
+                       --enable-bootstrap-token-auth=true --feature-gates=B=true,A=true --feature-gates=A=false --x=https://u:p@h";
         let flags = of_command(command.split_whitespace());
         let shown = flags.iter().map(|(name, value)| format!("{name}={}", value.as_deref().unwrap_or("?")));
         assert_eq!(
