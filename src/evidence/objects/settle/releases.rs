@@ -11,7 +11,7 @@ use crate::model::{Attribute, Health, Kind, Labels, Object, ObjectId, ObjectKind
 
 #[derive(Default)]
 struct HelmRelease<'a> {
-    revisions: BTreeMap<u32, &'a Stored>,
+    revisions: BTreeMap<u32, Stored>,
     members: Vec<(&'a ObjectKind, &'a Stored, &'a Snapshot)>,
 }
 
@@ -23,7 +23,7 @@ pub(super) fn all(store: &Store) -> Vec<Object> {
                 .entry(ObjectId::derived(Kind::Release, id.namespace(), name))
                 .or_default()
                 .revisions
-                .insert(number, stored);
+                .insert(number, stored.clone());
         } else if let Some(snapshot) = &stored.snapshot
             && let Some(release) = &snapshot.labels.release
         {
@@ -34,12 +34,37 @@ pub(super) fn all(store: &Store) -> Vec<Object> {
                 .push((&id.kind, stored, snapshot));
         }
     }
+    join_storage_namespaces(&mut releases);
     releases.into_iter().filter_map(|(id, release)| release.object(id)).collect()
+}
+
+/// Flux keeps a release's revisions in the HelmRelease's namespace, which need not be the release's own.
+/// Revisions with no objects beside them go to the only release of that name that has no stored revisions.
+fn join_storage_namespaces(releases: &mut BTreeMap<ObjectId, HelmRelease<'_>>) {
+    // Only `helm list` gives a revision its chart, and only the audit log its time.
+    let is_listed = |revision: &Stored| revision.snapshot.as_ref().is_some_and(|it| it.chart.is_some());
+    for ids in releases.keys().cloned().into_group_map_by(|id| id.name.clone()).into_values() {
+        let storages = ids.iter().filter(|id| {
+            releases[*id].members.is_empty() && !releases[*id].revisions.values().any(is_listed)
+        });
+        let targets = ids.iter().filter(|id| {
+            releases[*id].revisions.values().all(|revision| is_listed(revision) && revision.at.is_none())
+        });
+        let Some((storage, target)) = storages.exactly_one().ok().zip(targets.exactly_one().ok()) else {
+            continue;
+        };
+        let revisions = releases.remove(storage).unwrap_or_default().revisions;
+        let target = releases.entry(target.clone()).or_default();
+        for (number, stored) in revisions {
+            let listed = target.revisions.remove(&number).and_then(|listed| listed.snapshot);
+            target.revisions.insert(number, Stored { snapshot: listed.or(stored.snapshot), ..stored });
+        }
+    }
 }
 
 impl HelmRelease<'_> {
     fn object(&self, id: ObjectId) -> Option<Object> {
-        let last = self.revisions.values().next_back().copied();
+        let last = self.revisions.values().next_back();
         let status = match last.map(Stored::state) {
             Some(State::Revision { status }) => status.as_str(),
             _ => "",
