@@ -13,6 +13,16 @@ pub(crate) enum Diagnosis {
     Throttled,
     Expired,
     NotYetValid,
+    /// A token was issued by a clock that is ahead of this apiserver's.
+    TokenFromTheFuture,
+    /// The audit log has a client's requests answered with 401.
+    Unauthenticated,
+    /// Objects are stored in a version that is not served any more.
+    DroppedVersion,
+    /// Objects were encrypted with a key that this apiserver does not have.
+    Undecryptable,
+    /// Only information was logged, but it says for minutes that something is slow or awaited.
+    Stall,
     /// The other side's certificate is not signed by the configured authority.
     Untrusted,
     /// The other side's certificate is for another name.

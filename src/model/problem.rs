@@ -186,6 +186,8 @@ pub struct Problem {
 impl Problem {
     /// The subject of the apiserver's own fatal errors.
     pub(crate) const APISERVER: &str = "kube-apiserver";
+    /// The subject of the errors about a client's token or certificate.
+    pub(crate) const CREDENTIALS: &str = "client credentials";
 
     /// One that has not been seen yet.
     pub(crate) fn new(kind: ProblemKind, subject: &str, cause: &str) -> Self {

@@ -250,3 +250,67 @@ fn a_row_has_its_proof_and_an_id_that_times_do_not_change() {
         .run("check -v -b golden.yaml flat.log")
         .prints("logged Jun 1 10:00:33.000: Failed calling webhook");
 }
+
+fn only_row(log: &Log) -> bootdiff::Deviation {
+    let mut report = check(&golden(), log);
+    assert_eq!(report.deviations.len(), 1, "{:?}", rows(&report));
+    report.deviations.remove(0)
+}
+
+#[test]
+fn tokens_versions_and_keys_get_their_own_advice() {
+    let token =
+        |reason| format!(r#""Unable to authenticate the request" err="[invalid bearer token, {reason}]""#);
+    for (file, error, advice) in [
+        ("authentication.go", token("service account token is not valid yet"), "clock"),
+        (
+            "authentication.go",
+            token("go-jose/jwt: validation failed, token issued in the future (iat)"),
+            "clock",
+        ),
+        (
+            "cacher.go",
+            list("tills.acme.io", "request to convert CR from an invalid group/version: acme.io/v0"),
+            "CRD",
+        ),
+        ("status.go", "failed to decrypt data: invalid padding on input".to_owned(), "every apiserver"),
+    ] {
+        let row = only_row(&failing(&[(file, &error)]));
+        assert!(row.advice.as_ref().is_some_and(|text| text.contains(advice)), "{row:?}");
+    }
+}
+
+#[test]
+fn a_wait_that_is_logged_as_information_is_a_problem_after_minutes() {
+    let bookmark = r#""Warning: event bookmark expired" err="awaiting required bookmark event for initial events stream""#;
+    let trace = r#"Trace[1]: "List" url:/api/v1/pods (01-Jun-2025 10:00:00.000) (total time: 9000ms):"#;
+    for message in [bookmark, trace] {
+        let until = |end| Log::healthy().repeat((60..end).step_by(10), |log, at| log.info(at, message));
+        assert_eq!(until(120).run().problems, []);
+        let row = only_row(&until(300));
+        assert!(row.severity == Severity::Warning && row.summary.contains("stalled"), "{row:?}");
+    }
+}
+
+#[test]
+fn a_client_that_hangs_up_is_no_slow_etcd() {
+    let timeout = ("writers.go", "apiserver was unable to write a JSON response: http: Handler timeout");
+    let status = |error| format!("apiserver received an error that is not an metav1.Status: {error}");
+    assert_eq!(failing(&[("status.go", &status("context canceled")), timeout]).run().problems, []);
+    let slow = failing(&[("status.go", &status("context deadline exceeded")), timeout]);
+    assert!(only_row(&slow).summary.starts_with("requests timed out"));
+}
+
+#[test]
+fn the_caches_that_fail_with_etcd_are_one_problem() {
+    let errors = ["pods", "nodes", "secrets"].map(|resource| list(resource, "etcdserver: request timed out"));
+    let run = failing(&errors.each_ref().map(|error| ("cacher.go", error.as_str()))).run();
+    assert_eq!(run.problems.iter().map(|problem| &*problem.subject).collect::<Vec<_>>(), ["etcd"]);
+}
+
+#[test]
+fn a_kill_after_an_error_names_that_error() {
+    let rows = rows(&check(&golden(), &Log::healthy().error(60.0, "the disk is on fire").start(200.0)));
+    let expected = "with no fatal error logged, as after a kill; its last error was: the disk is on fire";
+    assert!(rows[0].ends_with(expected), "{rows:?}");
+}

@@ -7,7 +7,7 @@ use crate::model::{Cause, Diagnosis, Problem, ProblemKind, Run, Sighting, Start}
 
 /// What the start suffered from, if that explains its end, and then its fatal error. Only what was logged
 /// between `from` and `until` counts.
-pub(super) fn of(run: &Run, start: &Start, from: Duration, until: Duration) -> Vec<Problem> {
+pub(super) fn find(run: &Run, start: &Start, from: Duration, until: Duration) -> Vec<Problem> {
     let end = start.fatal.as_ref().map(|fatal| fatal.at).or(start.stopped).unwrap_or(until);
     let lately = end.saturating_sub(LAST_MOMENTS).max(from);
     let best = |since: Duration, fits: fn(&Problem) -> bool| {
@@ -41,4 +41,17 @@ pub(super) fn of(run: &Run, start: &Start, from: Duration, until: Duration) -> V
         Some(_) => None,
     };
     suffered.into_iter().chain(&start.fatal).cloned().collect()
+}
+
+/// The last problem of a start that ended with no fatal error. A kill logs nothing, and the kubelet may wait
+/// minutes before the next start, so an earlier problem counts too if no milestone follows it.
+pub(super) fn last_error(run: &Run, start: &Start, until: Duration) -> Option<Problem> {
+    let during = start.at..until;
+    let last_logged = |problem: &Problem| {
+        problem.sightings.iter().flat_map(|it| [it.at, it.last]).filter(|at| during.contains(at)).max()
+    };
+    let logged = run.problems.iter().filter(|problem| problem.kind != ProblemKind::Denied);
+    let (at, problem) = logged.filter_map(|it| Some((last_logged(it)?, it))).max_by_key(|(at, _)| *at)?;
+    let went_on = run.milestones.iter().any(|milestone| milestone.at > at && milestone.at < until);
+    (!went_on || at + LAST_MOMENTS >= until.min(run.end)).then(|| problem.clone())
 }

@@ -25,7 +25,8 @@ pub(super) fn never_served(case: &Case<'_>) -> Vec<Finding> {
             course: Course::StayedDown,
             manner: Manner::Failed,
             // Starts that all failed most likely failed alike.
-            reasons: reasons::of(run, start, member.starts[0].at, Duration::MAX),
+            reasons: reasons::find(run, start, member.starts[0].at, Duration::MAX),
+            last_error: reasons::last_error(run, start, Duration::MAX),
             from: start.at,
             to: Duration::MAX,
             is_routine: false,
@@ -97,10 +98,11 @@ fn of_member(
     let deaths = starts.iter().filter(|start| start.fatal.is_some()).count();
     let next_at = |index: usize| starts.get(index + 1).map_or(Duration::MAX, |next| next.at);
     let end_of = |start: &Start| start.fatal.as_ref().map(|fatal| fatal.at).or(start.stopped);
-    let reasons = reasons::of(run, &starts[telling], starts[telling].at, next_at(telling));
+    let reasons = reasons::find(run, &starts[telling], starts[telling].at, next_at(telling));
     // The start after a kill may only not have served yet.
     let follows_a_kill =
         telling == first + 1 && starts[first].served.is_some() && end_of(&starts[first]).is_none();
+    let ended = if follows_a_kill && !is_up { first } else { telling };
     let outage = Arc::new(Outage {
         member: name_of(run, member),
         starts: (1 + planned.len() + again.len()).max(if run.members.len() == 1 { run.starts } else { 0 }),
@@ -117,6 +119,7 @@ fn of_member(
             None => Manner::Killed,
         },
         reasons,
+        last_error: reasons::last_error(run, &starts[ended], next_at(ended)),
         from: end_of(&starts[first]).unwrap_or(next_at(first).min(run.end)),
         to: last.served.filter(|_| is_up).unwrap_or(Duration::MAX),
         is_routine: case.scope == Scope::Restart && failed.is_none(),

@@ -5,10 +5,14 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::{FindingId, problems};
-use crate::model::{Cause, Change, Finding, Sighting};
+use crate::model::{Cause, Change, Finding, ProblemKind, Severity, Sighting};
 
 /// The outages and the problems that refuse writes, the most telling first.
-pub(super) struct Interruptions(Vec<(FindingId, Vec<Sighting>)>);
+pub(super) struct Interruptions {
+    ranked: Vec<(FindingId, Vec<Sighting>)>,
+    /// If the bring-up stopped early, the denial that was refused last, and when.
+    last_denial: Option<(Duration, FindingId)>,
+}
 
 impl Interruptions {
     pub fn of(findings: &[Finding]) -> Self {
@@ -22,11 +26,23 @@ impl Interruptions {
             }
             _ => None,
         });
-        Self(ranked.sorted_by_key(|(rank, ..)| *rank).map(|(_, id, times)| (id, times)).collect())
+        let has_stopped =
+            findings.iter().any(|finding| matches!(finding.change, Change::StoppedEarly { .. }));
+        let denials = findings.iter().enumerate().filter_map(|(id, finding)| {
+            let denial = finding.problem().filter(|problem| problem.kind == ProblemKind::Denied)?;
+            (has_stopped && finding.severity > Severity::Info).then_some((denial.last, id))
+        });
+        Self {
+            ranked: ranked.sorted_by_key(|(rank, ..)| *rank).map(|(_, id, times)| (id, times)).collect(),
+            last_denial: denials.max(),
+        }
     }
 
-    /// The first that fell within this time.
+    /// The first that fell within this time. A denial concerns one client, so it counts only if nothing
+    /// at all was installed after `from`, which is when `to` is `Duration::MAX`.
     pub fn within(&self, from: Duration, to: Duration) -> Option<FindingId> {
-        self.0.iter().find(|(_, times)| Sighting::count_within(times, from, to) > 0).map(|(id, _)| *id)
+        let first = self.ranked.iter().find(|(_, times)| Sighting::count_within(times, from, to) > 0);
+        let denial = self.last_denial.filter(|(last, _)| to == Duration::MAX && *last >= from);
+        first.map(|(id, _)| *id).or(denial.map(|(_, id)| id))
     }
 }

@@ -29,8 +29,13 @@ pub(super) fn common_cause(problem: &Problem) -> CommonCause<'_> {
         (_, ProblemKind::Webhook, _) => {
             CommonCause::Webhooks(if target.is_empty() { subject } else { target }, *failing, *class)
         }
+        // The log gives the reason for a 401, and the audit log the client.
+        (_, _, Some(Diagnosis::Unauthenticated)) => {
+            CommonCause::Subject(ProblemKind::Auth, Problem::CREDENTIALS)
+        }
         (_, ProblemKind::Denied, _) => CommonCause::Subject(*kind, target),
         (_, ProblemKind::Apiservice, _) => CommonCause::Subject(*kind, vendor(subject)),
+        (_, ProblemKind::Other, Some(Diagnosis::Stall)) => CommonCause::Subject(*kind, subject),
         (_, ProblemKind::Other, Some(diagnosis)) => CommonCause::Diagnosis(diagnosis),
         (_, ProblemKind::Other, None) if !problem.persists() => CommonCause::Brief,
         (_, ProblemKind::Storage | ProblemKind::Other | ProblemKind::Fatal, _) => {
@@ -50,13 +55,13 @@ fn vendor(group_version: &str) -> &str {
 /// Sorts the problems with one cause so that the first says the most.
 pub(super) fn most_telling(finding: &Finding) -> Option<impl Ord + use<>> {
     let problem = finding.problem()?;
-    let is_echo =
-        problem.callee.is_some() && (problem.kind == ProblemKind::Auth || problem.target.is_empty());
+    let is_indirect = problem.diagnosis == Some(Diagnosis::Unauthenticated)
+        || (problem.callee.is_some() && (problem.kind == ProblemKind::Auth || problem.target.is_empty()));
     let is_diagnosed = problem.diagnosis.is_some() && problem.persists();
     Some((
-        Reverse(is_diagnosed && !is_echo),
+        Reverse(is_diagnosed && !is_indirect),
         Reverse(finding.severity),
-        is_echo,
+        is_indirect,
         problem.diagnosis.is_none(),
         problem.class,
     ))

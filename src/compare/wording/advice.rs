@@ -8,9 +8,6 @@ pub(super) fn for_problem(problem: &Problem) -> Option<&'static str> {
         (_, ProblemKind::Fatal) => for_death(problem),
         (_, ProblemKind::Etcd) => for_etcd(problem),
         (_, ProblemKind::Webhook | ProblemKind::Apiservice) => for_extension(problem),
-        (_, ProblemKind::Storage) if problem.class == Cause::Decryption => {
-            Some("put the provider and key that wrote this data back into --encryption-provider-config")
-        }
         (_, ProblemKind::Auth) => Some(for_client(problem)),
         _ => for_anything(problem.diagnosis?),
     }
@@ -24,6 +21,12 @@ fn for_anything(diagnosis: Diagnosis) -> Option<&'static str> {
         }
         Diagnosis::DiskFull => "free space on the node's disk",
         Diagnosis::NotYetValid => "check the clocks of this node and of the one that issued the certificate",
+        Diagnosis::DroppedVersion => {
+            "put that version back into the CRD, or go back to the release that has it; rewrite the objects in the storage version before you drop it"
+        }
+        Diagnosis::Undecryptable => {
+            "put the provider and key that wrote this data back into --encryption-provider-config; every apiserver needs the same keys"
+        }
         Diagnosis::KeyMismatch => "the certificate and the key are not a pair; replace both together",
         Diagnosis::MissingFile => "check the path, and that its folder is mounted where the apiserver runs",
         Diagnosis::UnreadableFile => "check the file's owner and mode, and its SELinux label",
@@ -31,7 +34,9 @@ fn for_anything(diagnosis: Diagnosis) -> Option<&'static str> {
         Diagnosis::Throttled => {
             "the apiserver was overloaded, or its caches were still filling from a slow etcd"
         }
-        Diagnosis::RangeFull => "delete services that are not needed, or from 1.33 add a ServiceCIDR",
+        Diagnosis::RangeFull => {
+            "delete services that are not needed, or from 1.33 add a ServiceCIDR; for node ports, widen --service-node-port-range"
+        }
         Diagnosis::OutsideRange => {
             "put the range back as it was when the service was made, or recreate the service"
         }
@@ -57,7 +62,9 @@ fn for_death(fatal: &Problem) -> Option<&'static str> {
     Some(match diagnosis {
         Diagnosis::UnknownFlag => "correct the flag's name or remove it; this release does not have it",
         Diagnosis::BadFlagValue => "correct that flag's value",
-        Diagnosis::UnknownPlugin => "remove the plugin from --enable-admission-plugins, or correct its name",
+        Diagnosis::UnknownPlugin => {
+            "remove the plugin from --enable-admission-plugins or --disable-admission-plugins, or correct its name"
+        }
         Diagnosis::UnknownGate => {
             "remove the gate from --feature-gates; this release does not let it be set so"
         }
@@ -144,6 +151,9 @@ fn for_client(problem: &Problem) -> &'static str {
             "renew the client's certificate; `kubeadm certs check-expiration` lists the control plane's"
         }
         Some(Diagnosis::NotYetValid) => "check the clocks of this node and of the client's",
+        Some(Diagnosis::TokenFromTheFuture) => {
+            "the token's issuer, such as another apiserver, had a clock ahead of this node's; check NTP on both"
+        }
         Some(Diagnosis::Untrusted) => "find the client whose certificate --client-ca-file does not cover",
         _ => {
             "find the client with the stale token; if all service accounts fail, check --service-account-key-file"

@@ -1,10 +1,11 @@
-//! What the audit log says of the requests behind a problem.
+//! What the audit log says of the requests behind a problem or a missing object.
 
 use itertools::Itertools;
 
-use super::sentence::NAMED;
+use super::sentence::{NAMED, Wording};
 use crate::compare::case::Case;
-use crate::model::{Denial, Finding, Problem, Refuser};
+use crate::compare::explain::Row;
+use crate::model::{Change, Denial, Finding, ObjectChange, Problem, Refuser};
 use crate::words;
 
 /// The refusals that some problems stand for.
@@ -18,9 +19,6 @@ impl<'a> Denials<'a> {
 
     /// Whether one of them was for one of these.
     pub fn prove(&self, gaps: &[&Finding]) -> bool {
-        let refuses = |gap: &Finding, denial: &Denial| {
-            gap.kind().is_some_and(|kind| denial.refuses(kind, gap.subject()))
-        };
         gaps.iter().cartesian_product(&self.0).any(|(gap, denial)| refuses(gap, denial))
     }
 
@@ -29,6 +27,7 @@ impl<'a> Denials<'a> {
         let requests = words::some(self.0.iter().map(|denial| request(denial)).unique(), NAMED);
         Some(match by {
             Refuser::Rbac => format!("RBAC does not let {who} {requests}"),
+            Refuser::Authentication => format!("{who} could not authenticate to {requests}"),
             _ => format!("{by} refused to {requests}"),
         })
     }
@@ -36,10 +35,7 @@ impl<'a> Denials<'a> {
     /// Who asked, and what they were told.
     pub fn evidence(&self) -> impl Iterator<Item = String> {
         // RBAC's answer only repeats the request.
-        self.0.iter().filter(|denial| denial.by != Refuser::Rbac).take(NAMED).map(|denial| {
-            let times = words::count(denial.count, "time");
-            format!("{} asked {times} to {}: {}", denial.who, request(denial), denial.message)
-        })
+        self.0.iter().filter(|denial| denial.by != Refuser::Rbac).take(NAMED).map(|denial| quote(denial))
     }
 
     pub fn advice(&self) -> Option<&'static str> {
@@ -52,13 +48,57 @@ impl<'a> Denials<'a> {
             Refuser::Policy(_) => {
                 "change the object to suit the policy, or exempt it in the policy's binding"
             }
+            Refuser::Escalation => {
+                "give the writer the rights that it grants, or the `escalate` or `bind` verb"
+            }
+            Refuser::Authentication => {
+                "renew that client's token or certificate; the apiserver's log has the reason"
+            }
+            Refuser::Apiserver => "correct what that write's error names, and run the installer again",
             _ => return None,
         })
     }
 }
 
+/// Adds to a row about missing objects the last refused write of one of them. A bring-up that stopped early
+/// gets any write that was refused after its last step.
+pub(super) fn add_failed_write(case: &Case<'_>, row: &Row<'_>, wording: &mut Wording<'_>) {
+    let is_missing = |finding: &&Finding| {
+        matches!(finding.change, Change::Missing | Change::Object(ObjectChange::Missing(None)))
+    };
+    let head = row.heads[0];
+    let stopped_at = match head.change {
+        Change::StoppedEarly { .. } => head.stage.map(|stage| case.aligned.due(stage).0),
+        _ if is_missing(&head) => None,
+        _ => return,
+    };
+    let writes = case.run.iter().flat_map(|run| &run.denials).filter(|denial| denial.is_write());
+    let own =
+        writes.clone().filter(|denial| row.findings().filter(is_missing).any(|gap| refuses(gap, denial)));
+    let after_stop = writes.filter(|denial| stopped_at.is_some_and(|stop| denial.last >= stop));
+    let Some(denial) = own.max_by_key(|it| it.last).or_else(|| after_stop.max_by_key(|it| it.last)) else {
+        return;
+    };
+    let denials = Denials(vec![denial]);
+    wording.summary.extend(denials.summary().map(|refusal| format!("; {refusal}")));
+    wording.evidence.push(quote(denial));
+    wording.advice = denials.advice().map(str::to_owned).or(wording.advice.take());
+}
+
+fn refuses(gap: &Finding, denial: &Denial) -> bool {
+    gap.kind().is_some_and(|kind| denial.refuses(kind, gap.subject()))
+}
+
+fn quote(denial: &Denial) -> String {
+    let times = words::count(denial.count, "time");
+    format!("{} asked {times} to {}: {}", denial.who, request(denial), denial.message)
+}
+
 fn request(Denial { verb, resource, namespace, names, .. }: &Denial) -> String {
-    let names = if names.is_empty() { String::new() } else { format!(" for {}", words::some(names, NAMED)) };
     let place = namespace.as_ref().map(|namespace| format!(" in {namespace}")).unwrap_or_default();
-    format!("{verb} {resource}{names}{place}")
+    match (words::some(names, NAMED), resource.as_str()) {
+        _ if names.is_empty() => format!("{verb} {resource}{place}"),
+        (workloads, "pods") if verb == "create" => format!("{verb} pods for {workloads}{place}"),
+        (names, _) => format!("{verb} {resource} {names}{place}"),
+    }
 }

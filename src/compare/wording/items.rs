@@ -14,6 +14,7 @@ pub(super) fn of(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec<I
     let heads = row.heads.iter().map(|&head| (head, false));
     let effects = row.effects.iter().map(|&effect| (effect, !(is_stop && effect.lacks(Kind::is_timed))));
     let folds_gaps = !many_gaps(row).is_empty();
+    let folds_errors = problems::has_many_effects(row);
     let mut items = Vec::new();
     for (finding, effect) in heads.chain(effects) {
         let Some((expected, actual)) = values(case, finding) else { continue };
@@ -30,6 +31,7 @@ pub(super) fn of(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec<I
             is_told: matches!(finding.change, Change::Incomplete(_))
                 || wording.told.is_some_and(|told| std::ptr::eq(told, finding)),
             is_folded: (folds_gaps && finding.change == Change::Missing)
+                || (folds_errors && effect && finding.problem().is_some())
                 || is_echo(row, finding)
                 || finding.outage().is_some_and(|outage| outage.course != Course::CameBack),
         });

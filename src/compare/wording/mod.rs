@@ -28,6 +28,7 @@ use crate::model::{Change, DeviationType, Kind, Severity, Topic};
 pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
     let (head, severity) = (row.heads[0], row.severity());
     let mut wording = describe(case, row);
+    denials::add_failed_write(case, row, &mut wording);
     wording.evidence.extend(row.effects.iter().flat_map(|effect| time::overdue(effect)));
     wording.evidence.extend(settings::behind_denial(case, row));
     wording.evidence.splice(..0, inventory::absent(case, head, &items::many_gaps(row)));

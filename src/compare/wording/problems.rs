@@ -7,7 +7,9 @@ use super::denials::Denials;
 use super::sentence::{NAMED, Wording, the_end, title_of};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
-use crate::model::{Callee, Cause, Diagnosis, Failing, Finding, Kind, Problem, ProblemKind, Standing};
+use crate::model::{
+    Callee, Cause, Change, Diagnosis, Failing, Finding, Kind, Problem, ProblemKind, Standing,
+};
 use crate::words;
 
 /// An error in a summary keeps about this many characters of each end.
@@ -80,6 +82,9 @@ fn describe_all(first: &Problem, all: &[&Problem]) -> String {
                 if s.is_empty() { "was" } else { "were" }
             )
         }
+        (_, ProblemKind::Storage, Some(Diagnosis::DroppedVersion)) => {
+            format!("{names} are stored in a version that was dropped ({cause})")
+        }
         (_, ProblemKind::Storage, _) => {
             let how = if first.class == Cause::Decryption { "decrypted" } else { "read" };
             format!("stored {names} could not be {how} ({cause})")
@@ -92,6 +97,9 @@ fn describe_all(first: &Problem, all: &[&Problem]) -> String {
         (_, _, Some(Diagnosis::FailingCheck)) => {
             let checks = words::some(alike().map(|check| &check.target), NAMED);
             format!("the health check{s} {checks} kept failing")
+        }
+        (_, _, Some(Diagnosis::Stall)) => {
+            format!("the apiserver stalled for minutes: {}", shortened(&first.message))
         }
         _ => shortened(&first.message),
     }
@@ -129,8 +137,12 @@ pub(super) fn problem<'a>(case: &Case<'_>, row: &Row<'a>, first: &Problem) -> Wo
         // Nothing is written while etcd or the start itself is broken. Otherwise only the times fit.
         let is_sure =
             standing == Standing::Stuck || (standing == Standing::Lasting && first.kind == ProblemKind::Etcd);
-        let verb =
-            if is_sure || is_denial || denials.prove(&blocked) { "blocked" } else { "may have blocked" };
+        let has_stopped = row.effects.iter().any(|it| matches!(it.change, Change::StoppedEarly { .. }));
+        let verb = if is_sure || (is_denial && !has_stopped) || denials.prove(&blocked) {
+            "blocked"
+        } else {
+            "may have blocked"
+        };
         let whom = match blocked[..] {
             [only] if only.kind() == Some(Kind::Workload) => only.subject().to_owned(),
             _ => title_of(case, &blocked),
@@ -138,6 +150,7 @@ pub(super) fn problem<'a>(case: &Case<'_>, row: &Row<'a>, first: &Problem) -> Wo
         Wording::new(format!("{what}, which {verb} {whom}")).names(&row.heads)
     };
     wording.evidence.extend(denials.evidence());
+    wording.evidence.extend(further_errors(row));
     wording.evidence.extend(at_the_end(case, first, standing));
 
     let times = words::count(problems.iter().map(|problem| problem.count).sum::<u64>(), "time");
@@ -153,7 +166,18 @@ pub(super) fn problem<'a>(case: &Case<'_>, row: &Row<'a>, first: &Problem) -> Wo
         .expected(known.map(|known| format!("{} times", known.times)))
         .found(found)
         .stage(blocked.first().and_then(|gap| gap.stage))
-        .advice(denials.advice().or(advice::for_problem(first)))
+        .advice(denials.advice().filter(|_| first.kind != ProblemKind::Auth).or(advice::for_problem(first)))
+}
+
+/// Whether the row's cause led to so many other errors that they are counted, and not listed.
+pub(super) fn has_many_effects(row: &Row<'_>) -> bool {
+    row.heads[0].problem().is_some() && row.effects.iter().filter_map(|it| it.problem()).nth(NAMED).is_some()
+}
+
+fn further_errors(row: &Row<'_>) -> Option<String> {
+    let subjects = row.effects.iter().filter_map(|effect| Some(&effect.problem()?.subject)).collect_vec();
+    has_many_effects(row)
+        .then(|| format!("it led to {} other errors: {}", subjects.len(), words::some(&subjects, NAMED)))
 }
 
 fn at_the_end(case: &Case<'_>, first: &Problem, standing: Standing) -> Option<String> {

@@ -19,16 +19,19 @@ fn with_reason<'a>(row: &Row<'a>, outage: &Outage, what: &str, silence: &str) ->
         matches!(fatal.diagnosis, Some(Diagnosis::NoEtcd | Diagnosis::TimedOut | Diagnosis::WebhookFailed))
     };
     let why = match (fatal.first(), suffered.first()) {
-        (None, None) => silence.to_owned(),
+        (None, None) => match outage.last_error.as_ref().filter(|_| outage.manner != Manner::Graceful) {
+            Some(error) => format!("{silence}; its last error was: {}", problems::describe(error)),
+            None => silence.to_owned(),
+        },
         (None, Some(problem)) if outage.manner == Manner::Failed => {
             format!(": {}", problems::describe(problem))
         }
         (None, Some(problem)) => format!("{silence}; just before, {}", problems::describe(problem)),
         (Some(fatal), Some(problem)) if says_no_more(fatal) => format!(": {}", problems::describe(problem)),
         (Some(fatal), Some(problem)) => {
-            format!(": {}; before that, {}", last_words(fatal), problems::describe(problem))
+            format!(": {}; before that, {}", describe_fatal(fatal), problems::describe(problem))
         }
-        (Some(fatal), None) => format!(": {}", last_words(fatal)),
+        (Some(fatal), None) => format!(": {}", describe_fatal(fatal)),
     };
     let is_all_said = |finding: &&Finding| {
         finding
@@ -44,7 +47,11 @@ fn with_reason<'a>(row: &Row<'a>, outage: &Outage, what: &str, silence: &str) ->
     }
 }
 
-fn last_words(fatal: &Problem) -> String {
+fn no_error(outage: &Outage) -> &'static str {
+    if outage.last_error.is_some() || !outage.reasons.is_empty() { "no fatal error" } else { "no error" }
+}
+
+fn describe_fatal(fatal: &Problem) -> String {
     let error = problems::shortened(&fatal.cause);
     match fatal.diagnosis {
         _ if fatal.is_a_neighbours() => {
@@ -57,7 +64,8 @@ fn last_words(fatal: &Problem) -> String {
 
 pub(super) fn never_served<'a>(case: &Case<'_>, row: &Row<'a>, outage: &Outage) -> Wording<'a> {
     let tries = if outage.starts > 1 { format!(" in {} starts", outage.starts) } else { String::new() };
-    let silence = format!(": {} with no error, so it was killed or is still starting", the_end(case));
+    let silence =
+        format!(": {} with {}, so it was killed or is still starting", the_end(case), no_error(outage));
     with_reason(row, outage, &format!("never served{tries}"), &silence)
 }
 
@@ -75,15 +83,14 @@ pub(super) fn restart<'a>(row: &Row<'a>, outage: &Outage) -> Wording<'a> {
         (Course::CameBack, ..=1) => format!("restarted once{beyond}"),
         (Course::CameBack, times) => format!("restarted {times} times{beyond}"),
     };
+    let killed = format!(" with {} logged, as after a kill", no_error(outage));
     let silence = match (outage.manner, outage.course) {
-        (Manner::Graceful, _) => " after a graceful stop",
-        (Manner::Killed, Course::StayedDown) => {
-            " with no error logged, as after a kill, and has not served since"
-        }
-        (_, Course::StayedDown) => " by the end of the log, so it hung or is still starting",
-        _ => " with no error logged, as after a kill",
+        (Manner::Graceful, _) => " after a graceful stop".to_owned(),
+        (Manner::Killed, Course::StayedDown) => format!("{killed}, and has not served since"),
+        (_, Course::StayedDown) => " by the end of the log, so it hung or is still starting".to_owned(),
+        _ => killed,
     };
-    let mut wording = with_reason(row, outage, &what, silence);
+    let mut wording = with_reason(row, outage, &what, &silence);
     if outage.reasons.is_empty() {
         wording = wording.advice(match (outage.manner, outage.course) {
             (Manner::Graceful, _) => Some("if the installer means to restart it, say so with `restarts` in the baseline"),

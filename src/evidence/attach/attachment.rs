@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::evidence::audit::replay;
-use crate::evidence::audit::trail::Trail;
+use crate::evidence::audit::summary::AuditSummary;
 use crate::evidence::hash::hash;
 use crate::evidence::objects::dump::Dump;
 use crate::evidence::objects::read::snapshot::State;
@@ -22,7 +22,7 @@ pub(crate) struct Attachment {
 
 #[derive(Debug, Clone)]
 enum Content {
-    Audit(Arc<Trail>),
+    Audit(Arc<AuditSummary>),
     Dump(Arc<Dump>),
     Unreadable(Evidence, String),
     /// The command that should have written it failed, so nothing in it is lost.
@@ -39,16 +39,16 @@ pub(crate) struct CreatedService {
 }
 
 impl Attachment {
-    pub(super) fn of_trail(location: &Location, origin: &Origin, trail: Trail) -> Option<Self> {
-        let has_any = trail.first.is_some() || trail.flaw().is_some();
-        has_any.then(|| Self::new(location, origin, Content::Audit(trail.into())))
+    pub(super) fn from_audit(location: &Location, origin: &Origin, audit: AuditSummary) -> Option<Self> {
+        let has_any = audit.first.is_some() || audit.flaw().is_some();
+        has_any.then(|| Self::new(location, origin, Content::Audit(audit.into())))
     }
 
-    pub(super) fn of_dump(location: &Location, origin: &Origin, dump: Dump) -> Option<Self> {
+    pub(super) fn from_dump(location: &Location, origin: &Origin, dump: Dump) -> Option<Self> {
         (!dump.is_empty()).then(|| Self::new(location, origin, Content::Dump(dump.into())))
     }
 
-    /// What is over the limit is let go at once, since judging it would take several times its memory.
+    /// Content that is over the limit is dropped at once, since judging it would take several times its memory.
     fn new(location: &Location, origin: &Origin, content: Content) -> Self {
         let mut whole = Self { location: location.clone(), origin: origin.clone(), content };
         if let Some((Flaw::TooMany, line)) = whole.flaw() {
@@ -81,13 +81,15 @@ impl Attachment {
 
     /// An audit log's first and last time.
     pub fn span(&self) -> Option<(Timestamp, Timestamp)> {
-        self.trail().and_then(|trail| Some((trail.first?.time, trail.last?)))
+        self.audit().and_then(|audit| Some((audit.first?.time, audit.last?)))
     }
 
     /// A hash of each object's name, and when it was made. Two clusters made the same ones at other times.
     pub fn births(&self) -> Vec<(u64, Option<Timestamp>)> {
         match &self.content {
-            Content::Audit(trail) => trail.births().map(|(id, time)| (hash(id), Some(time))).collect(),
+            Content::Audit(audit) => {
+                audit.creation_times().map(|(id, time)| (hash(id), Some(time))).collect()
+            }
             Content::Dump(dump) => {
                 dump.objects.iter().map(|(id, it)| (hash(id), it.snapshot.created)).collect()
             }
@@ -102,7 +104,7 @@ impl Attachment {
             .into_iter()
             .flat_map(|dump| &dump.objects)
             .filter_map(|(id, it)| Some((id, it.snapshot.created?, Some(&it.snapshot.state), false)));
-        let audited = self.trail().into_iter().flat_map(replay::creations);
+        let audited = self.audit().into_iter().flat_map(replay::creations);
         let services = dumped.chain(audited).filter(|(id, ..)| id.kind == ObjectKind::Service);
         let service = |(id, created, state, was_recreated): (&ObjectId, _, Option<&State>, bool)| {
             let addresses = match state {
@@ -117,7 +119,7 @@ impl Attachment {
     }
 
     /// When its cluster was created, if it has `kube-system`, which nobody can delete.
-    pub(super) fn founded(&self) -> Option<Timestamp> {
+    pub(super) fn cluster_created(&self) -> Option<Timestamp> {
         let namespace = hash(ObjectId::new(ObjectKind::Namespace, "", "kube-system"));
         self.births().into_iter().find(|(id, _)| *id == namespace)?.1
     }
@@ -127,8 +129,8 @@ impl Attachment {
         self.span().map(|(_, last)| last).or_else(|| self.births().into_iter().filter_map(|(_, at)| at).max())
     }
 
-    pub(super) fn trail(&self) -> Option<&Trail> {
-        if let Content::Audit(trail) = &self.content { Some(trail) } else { None }
+    pub(super) fn audit(&self) -> Option<&AuditSummary> {
+        if let Content::Audit(audit) = &self.content { Some(audit) } else { None }
     }
 
     pub fn dump(&self) -> Option<&Dump> {
@@ -143,7 +145,7 @@ impl Attachment {
 
     fn flaw(&self) -> Option<(Flaw, Option<u64>)> {
         match &self.content {
-            Content::Audit(trail) => trail.flaw(),
+            Content::Audit(audit) => audit.flaw(),
             Content::Dump(dump) => dump.flaw.map(|(flaw, line)| (flaw, Some(line))),
             Content::Unreadable(..) | Content::NotCollected(..) => None,
         }
@@ -158,7 +160,7 @@ impl Attachment {
         Some(Damage { evidence: self.evidence(), file: self.location.to_string(), cause })
     }
 
-    /// Equal for copies.
+    /// A hash that is equal for copies of one file.
     pub(super) fn fingerprint(&self) -> u64 {
         match &self.content {
             Content::Audit(_) => hash(self.span()),

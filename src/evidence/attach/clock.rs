@@ -2,18 +2,18 @@
 
 use jiff::Timestamp;
 
-use crate::evidence::audit::trail::Trail;
+use crate::evidence::audit::summary::AuditSummary;
 use crate::model::{Kind, ObjectKind, Run, WallClock};
 
-/// Gives the run its year and zone too.
-pub(super) fn zero(run: &mut Run, trail: &Trail) -> Timestamp {
-    let (Some(first), Some(last)) = (trail.first, trail.last) else { return Timestamp::UNIX_EPOCH };
+/// Also sets the year and the time zone of `run.began`.
+pub(super) fn zero(run: &mut Run, audit: &AuditSummary) -> Timestamp {
+    let (Some(first), Some(last)) = (audit.first, audit.last) else { return Timestamp::UNIX_EPOCH };
     let began = match run.began {
         None => WallClock::utc(first.time),
         Some(began) if began.instant().is_some() => began,
         Some(began) => {
-            // Best is a service that both saw made. Otherwise they began or ended together.
-            let made = trail.births().filter(|(id, _)| id.kind == ObjectKind::Service);
+            // Align on the creation of a service that both logs show, or else on their starts or ends.
+            let made = audit.creation_times().filter(|(id, _)| id.kind == ObjectKind::Service);
             let made: hashbrown::HashMap<_, _> = made.map(|(id, time)| (id.path(), time)).collect();
             let shared =
                 run.of(Kind::Service).find_map(|service| Some((service.at, *made.get(&service.subject)?)));

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use jiff::SignedDuration;
 
 use super::attachment::Attachment;
-use crate::evidence::audit::replay::{Gone, Replay};
-use crate::evidence::audit::spot::{Frame, Spot};
+use crate::evidence::audit::position::{Position, Timeframe};
+use crate::evidence::audit::replay::{Deleted, Replay};
 use crate::evidence::objects::answers::Answers;
 use crate::evidence::objects::dump::{Dump, Dumped};
 use crate::evidence::objects::read::helm;
@@ -20,13 +21,16 @@ use crate::model::{
     Coverage, Damage, Deletion, Evidence, Kind, Namespaces, ObjectClass, ObjectId, ObjectKind, Run,
 };
 
-pub(super) struct Ending {
+/// A dump lists one kind after another, which takes up to about this long.
+const DUMPING: SignedDuration = SignedDuration::from_secs(30);
+
+pub(super) struct FinalState {
     pub store: Store,
-    pub gone: BTreeMap<ObjectId, Gone>,
+    pub gone: BTreeMap<ObjectId, Deleted>,
     pub coverage: Coverage,
 }
 
-impl Ending {
+impl FinalState {
     pub fn new(replay: &Replay<'_>, attachments: &[&Attachment], damage: &[Damage]) -> Self {
         let (store, gone) = replay.outcome();
         let mut ending = Self { store, gone, coverage: Coverage::default() };
@@ -46,6 +50,7 @@ impl Ending {
             dumps.iter().flat_map(|(_, dump)| &dump.record).for_each(|it| it.add_to(&mut ending.coverage));
         }
         for (file, dump) in dumps {
+            ending.undo_dry_runs(dump);
             dump.objects.iter().for_each(|(id, dumped)| ending.add(id, dumped, file, replay.frame));
         }
         ending.drop_terminating();
@@ -99,7 +104,7 @@ impl Ending {
 
     /// What a later list lacks was deleted after the audit log's end. A list that lacks most of what it
     /// could hold was narrowed by a selector, and says nothing of the rest.
-    fn drop_unlisted(&mut self, kind: &ObjectKind, dumps: &[(u32, &Dump)], frame: &Frame) {
+    fn drop_unlisted(&mut self, kind: &ObjectKind, dumps: &[(u32, &Dump)], frame: &Timeframe) {
         // `helm list` has only a release's last revision, and no release that is pending.
         if *kind == ObjectKind::HelmRevision || self.store.with_kind(kind.clone()).next().is_none() {
             return;
@@ -123,15 +128,31 @@ impl Ending {
         }
     }
 
-    fn add(&mut self, id: &ObjectId, Dumped { snapshot, line }: &Dumped, file: u32, frame: &Frame) {
-        let is_deleted_since = self.gone.get(id).is_some_and(|gone| snapshot.created <= Some(gone.spot.time));
+    /// A delete was only a dry run if a dump that was taken well after it still has the object.
+    fn undo_dry_runs(&mut self, dump: &Dump) {
+        let Some(taken) = dump.objects.values().filter_map(|it| it.snapshot.created).max() else { return };
+        for (id, Dumped { snapshot, .. }) in &dump.objects {
+            let was_dry_run = |deleted: &Deleted| {
+                deleted.is_by_name
+                    && snapshot.created <= Some(deleted.position.time)
+                    && taken.duration_since(deleted.position.time) > DUMPING
+            };
+            if !snapshot.is_terminating && self.gone.get(id).is_some_and(was_dry_run) {
+                self.store.0.extend(self.gone.remove_entry(id).map(|(id, deleted)| (id, deleted.stored)));
+            }
+        }
+    }
+
+    fn add(&mut self, id: &ObjectId, Dumped { snapshot, line }: &Dumped, file: u32, frame: &Timeframe) {
+        let is_deleted_since =
+            self.gone.get(id).is_some_and(|gone| snapshot.created <= Some(gone.position.time));
         if is_deleted_since || snapshot.created > Some(frame.until) {
             return;
         }
         let stored = self.store.0.entry(id.clone()).or_default();
         if stored.snapshot.as_ref().is_none_or(|known| replaces(snapshot, known)) {
             stored.snapshot = Some(snapshot.clone());
-            stored.place = frame.place(Spot { file, line: *line, ..Spot::default() });
+            stored.place = frame.place(Position { file, line: *line, ..Position::default() });
         }
     }
 
@@ -154,16 +175,17 @@ impl Ending {
     }
 
     /// The last deletion of each thing that the run does not have, and of each node.
-    pub fn deletions(&self, run: &Run, frame: &Frame) -> Vec<Deletion> {
-        let all = self.gone.iter().sorted_by_key(|(_, gone)| Reverse(gone.spot)).flat_map(|(id, gone)| {
-            let (at, place) = (frame.at(gone.spot.time), frame.place(gone.spot));
-            ids_in_run(id, &gone.stored).into_iter().map(move |id| Deletion {
-                id,
-                at,
-                by: gone.by.clone(),
-                place: place.clone(),
-            })
-        });
+    pub fn deletions(&self, run: &Run, frame: &Timeframe) -> Vec<Deletion> {
+        let all =
+            self.gone.iter().sorted_by_key(|(_, gone)| Reverse(gone.position)).flat_map(|(id, gone)| {
+                let (at, place) = (frame.at(gone.position.time), frame.place(gone.position));
+                ids_in_run(id, &gone.stored).into_iter().map(move |id| Deletion {
+                    id,
+                    at,
+                    by: gone.by.clone(),
+                    place: place.clone(),
+                })
+            });
         let absent =
             all.filter(|it| it.id.kind == ObjectKind::Derived(Kind::Node) || run.object(&it.id).is_none());
         absent.unique_by(|it| it.id.clone()).sorted_by_key(|it| it.at).collect()

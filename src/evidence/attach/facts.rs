@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::attachment::Attachment;
-use crate::evidence::audit::trail::Trail;
+use crate::evidence::audit::summary::AuditSummary;
 use crate::evidence::log::summary::Summary;
 use crate::evidence::objects::dump::Dump;
 use crate::input::{AuditForm, Fold, Folded, Part, Record, Stamp, Text};
@@ -11,7 +11,7 @@ use crate::input::{AuditForm, Fold, Folded, Part, Record, Stamp, Text};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Facts {
     log: Summary,
-    audit: Option<Box<Trail>>,
+    audit: Option<Box<AuditSummary>>,
     dump: Option<Box<Dump>>,
 }
 
@@ -78,13 +78,13 @@ impl Facts {
     }
 }
 
-/// Parts a text into its logs, and its audit logs and dumps.
+/// Separates a text into its logs, and its audit logs and dumps.
 pub(crate) fn separate(text: Text<Facts>) -> (Text<Summary>, Vec<Attachment>) {
     let (mut streams, mut attachments) = (Vec::new(), Vec::new());
     for (origin, Facts { log, audit, dump }) in text.streams {
         let is_only_log = audit.is_none() && dump.is_none();
-        attachments.extend(audit.and_then(|audit| Attachment::of_trail(&text.location, &origin, *audit)));
-        attachments.extend(dump.and_then(|dump| Attachment::of_dump(&text.location, &origin, *dump)));
+        attachments.extend(audit.and_then(|audit| Attachment::from_audit(&text.location, &origin, *audit)));
+        attachments.extend(dump.and_then(|dump| Attachment::from_dump(&text.location, &origin, *dump)));
         if is_only_log || log.records > 0 || log.has(|_| true) {
             streams.push((origin, log));
         }

@@ -18,7 +18,7 @@ const FIRST_SERVICE: &str = "default/kubernetes";
 /// Two sources date one creation up to this far apart, since admission webhooks run in between.
 const SAME_CREATION: SignedDuration = SignedDuration::from_secs(15);
 /// A cluster's first objects are all created within this time, even if its first start fails.
-const FOUNDING: SignedDuration = SignedDuration::from_mins(10);
+const CLUSTER_CREATION: SignedDuration = SignedDuration::from_mins(10);
 
 /// Takes the content out of each file that is another cluster's, and leaves the reason as its damage.
 pub(super) fn reject(log: Option<&Run>, attachments: &[Attachment]) -> Vec<Attachment> {
@@ -27,7 +27,7 @@ pub(super) fn reject(log: Option<&Run>, attachments: &[Attachment]) -> Vec<Attac
     // Audit logs come first, because the dumps are compared with them too.
     for file in attachments.iter().sorted_by_key(|file| (file.evidence(), &file.location)) {
         let services = file.services();
-        let is_audit = file.trail().is_some();
+        let is_audit = file.audit().is_some();
         let mut applicable = references.iter().filter(|it| !is_audit || it.source == Reference::LOG);
         let contradiction = applicable.find_map(|reference| reference.contradiction(file, &services));
         // A damaged file is an error already, and is named for what is wrong with it.
@@ -59,7 +59,7 @@ struct Reference {
     source: &'static str,
     services: BTreeMap<String, CreatedService>,
     /// When the cluster was created, if the source shows that.
-    founded: Option<WallClock>,
+    created: Option<WallClock>,
 }
 
 impl Reference {
@@ -82,8 +82,8 @@ impl Reference {
     }
 
     fn new(source: &'static str, services: BTreeMap<String, CreatedService>) -> Self {
-        let founded = services.get(FIRST_SERVICE).filter(|it| !it.was_recreated).map(|it| it.at);
-        Self { source, services, founded }
+        let created = services.get(FIRST_SERVICE).filter(|it| !it.was_recreated).map(|it| it.at);
+        Self { source, services, created }
     }
 
     /// Why the file cannot be this cluster's. A log with no time zone must disagree with it in every zone.
@@ -95,14 +95,14 @@ impl Reference {
         let has_zone = self.services.values().next()?.at.instant().is_some();
         let other_zones = (-12 * 4..=14 * 4).map(|quarters| SignedDuration::from_mins(15 * quarters));
         let zones = iter::once(SignedDuration::ZERO).chain(other_zones.filter(|_| !has_zone));
-        let (founded, newest) = (file.founded(), file.last_activity());
+        let (created, newest) = (file.cluster_created(), file.last_activity());
         let reasons = zones.map(|zone| {
             let (agreeing, conflicts) = self.compare_services(services, zone);
             if conflicts.len() > agreeing.max(1) || (agreeing == 0 && conflicts.contains(&FIRST_SERVICE)) {
                 let name = conflicts.iter().find(|&&name| name == FIRST_SERVICE).unwrap_or(&conflicts[0]);
                 return Some(self.describe(name, &services[*name]));
             }
-            self.founded_apart(founded, newest, zone).filter(|_| agreeing == 0)
+            self.creation_conflict(created, newest, zone).filter(|_| agreeing == 0)
         });
         reasons.collect::<Option<Vec<_>>>()?.into_iter().next()
     }
@@ -133,21 +133,21 @@ impl Reference {
         (agreeing, conflicts)
     }
 
-    /// For a file without services: its cluster was founded at another time, or it is older than this one.
-    fn founded_apart(
+    /// For a file without services: its cluster was created at another time, or it is older than this one.
+    fn creation_conflict(
         &self,
-        founded: Option<Timestamp>,
+        created: Option<Timestamp>,
         newest: Option<Timestamp>,
         zone: SignedDuration,
     ) -> Option<String> {
-        let (source, ours) = (self.source, self.founded?);
+        let (source, ours) = (self.source, self.created?);
         let later_by = |theirs: &WallClock| theirs.since(ours) + zone;
-        if let Some(theirs) = founded.map(WallClock::utc).filter(|it| later_by(it).abs() > FOUNDING) {
+        if let Some(theirs) = created.map(WallClock::utc).filter(|it| later_by(it).abs() > CLUSTER_CREATION) {
             return Some(format!(
                 "its cluster was created on {theirs} UTC, and the one in {source} on {ours}"
             ));
         }
-        let theirs = newest.map(WallClock::utc).filter(|it| later_by(it) < -FOUNDING)?;
+        let theirs = newest.map(WallClock::utc).filter(|it| later_by(it) < -CLUSTER_CREATION)?;
         Some(format!("it has nothing after {theirs} UTC, and the cluster in {source} was created on {ours}"))
     }
 

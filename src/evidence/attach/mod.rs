@@ -1,5 +1,5 @@
-//! Adds to a run what lies beside its log. `facts` folds all that a text holds and parts it into a log
-//! and attachments, `ending` joins what the audit log and the dumps say, and `clock` aligns their times.
+//! Adds audit logs and dumps to a run. `facts` reads a text and separates it into a log and
+//! attachments, `ending` joins what the audit log and the dumps say, and `clock` aligns their times.
 //! `foreign` rejects the files of another cluster.
 
 pub(crate) mod attachment;
@@ -15,11 +15,11 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use self::attachment::Attachment;
-use self::ending::Ending;
+use self::ending::FinalState;
 use super::audit::milestones;
+use super::audit::position::Timeframe;
 use super::audit::replay::Replay;
-use super::audit::spot::Frame;
-use super::audit::trail::Trail;
+use super::audit::summary::AuditSummary;
 use super::hash::hash;
 use super::objects::settle;
 use crate::model::{Datastore, Evidence, Health, Kind, Run};
@@ -41,18 +41,18 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     let files =
         attachments.iter().map(|it| names_files.then(|| it.location.to_string().into())).collect_vec();
 
-    let trail = merged_trails(&attachments);
-    let zero = clock::zero(&mut run, &trail);
-    let until = trail
+    let audit = merged_audit_logs(&attachments);
+    let zero = clock::zero(&mut run, &audit);
+    let until = audit
         .first
         .and(window)
         .and_then(|window| zero.checked_add(window).ok())
         .unwrap_or(jiff::Timestamp::MAX);
-    let frame = Frame { zero, until, files };
-    let ends_early = trail.last.is_some_and(|last| goes_on_after(&run, frame.at(last)));
-    let replay = Replay { trail: &trail, frame: &frame, ends_early };
+    let frame = Timeframe { zero, until, files };
+    let ends_early = audit.last.is_some_and(|last| goes_on_after(&run, frame.at(last)));
+    let replay = Replay { audit: &audit, frame: &frame, ends_early };
     if !has_log {
-        stand_in_for_log(&mut run, &replay);
+        fill_in_from_audit(&mut run, &replay);
     }
 
     // Where another file of its kind was collected, the run lacks only what that one does not show.
@@ -61,7 +61,7 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     };
     let damaged = attachments.iter().filter(|it| !(it.is_not_collected() && has_sibling(it)));
     run.damage = damaged.filter_map(|it| it.damage()).collect();
-    let ending = Ending::new(&replay, &attachments, &run.damage);
+    let ending = FinalState::new(&replay, &attachments, &run.damage);
     if !has_log {
         // An audit log without bodies does not show that a service is headless, but a dump does.
         let headless = ending.headless_services();
@@ -79,7 +79,7 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     run.deletions = ending.deletions(&run, &frame);
     denied::add_problems(&mut run);
     let dumped = (0..).zip(&attachments).filter_map(|(file, it)| Some((file, &it.dump()?.moments)));
-    super::moments::add_startups(&mut run, &trail.moments, dumped, &frame, &ending.store);
+    super::moments::add_startups(&mut run, &audit.moments, dumped, &frame, &ending.store);
 
     run.notes.extend(attachments.iter().filter_map(|it| Some(it.damage()?.to_string())));
     run.notes.extend(attachments.iter().filter_map(|it| it.dump()?.record.as_ref()?.note()));
@@ -88,7 +88,7 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
             "the audit log ends before the bring-up does, so it cannot show what is missing".to_owned(),
         );
     }
-    run.source_ends.extend(trail.last.map(|last| (Evidence::Audit, frame.at(last.min(until)))));
+    run.source_ends.extend(audit.last.map(|last| (Evidence::Audit, frame.at(last.min(until)))));
     if let Some(window) = window.filter(|_| attachments.iter().any(|it| it.last_activity() > Some(until))) {
         run.cut_by_window = Some(window);
         run.notes.push(format!(
@@ -111,23 +111,23 @@ fn goes_on_after(run: &Run, end: Duration) -> bool {
     run.milestones.iter().any(|milestone| milestone.kind.is_timed() && milestone.at > end + AUDIT_LAG)
 }
 
-/// Each spot's file is its attachment's index.
-fn merged_trails(attachments: &[&Attachment]) -> Trail {
-    let mut merged = Trail::default();
+/// Each position's file is its attachment's index.
+fn merged_audit_logs(attachments: &[&Attachment]) -> AuditSummary {
+    let mut merged = AuditSummary::default();
     for (file, attachment) in (0..).zip(attachments) {
-        if let Some(mut trail) = attachment.trail().cloned() {
-            trail.shift(file, 0);
-            merged.merge(trail);
+        if let Some(mut audit) = attachment.audit().cloned() {
+            audit.shift(file, 0);
+            merged.merge(audit);
         }
     }
     merged
 }
 
-fn stand_in_for_log(run: &mut Run, replay: &Replay<'_>) {
+fn fill_in_from_audit(run: &mut Run, replay: &Replay<'_>) {
     run.milestones = milestones::all(replay);
     let version = run.of(Kind::Version).next().map(|version| version.subject.clone());
     run.version = version;
     run.from_start = replay.is_from_start();
     run.datastore = if run.from_start { Datastore::Fresh } else { Datastore::Unknown };
-    run.end = replay.trail.last.map(|last| replay.frame.at(last.min(replay.frame.until))).unwrap_or_default();
+    run.end = replay.audit.last.map(|last| replay.frame.at(last.min(replay.frame.until))).unwrap_or_default();
 }

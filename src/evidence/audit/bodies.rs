@@ -15,7 +15,7 @@ const SPEC: &str = ",\"spec\":";
 const STATUS: &str = ",\"status\":";
 const MOST_REMEMBERED: usize = 512;
 
-static MARKS: LazyLock<[Finder<'static>; 2]> =
+static MARKERS: LazyLock<[Finder<'static>; 2]> =
     LazyLock::new(|| ["},\"spec\":{", "},\"status\":{"].map(Finder::new));
 
 thread_local! {
@@ -35,7 +35,7 @@ pub(super) fn parse(kind: &ObjectKind, json: Option<&str>) -> Option<Body> {
 /// The apiserver writes the metadata, the spec and the status in that order. If the marks are not those of
 /// the object's own keys, one of the parts does not parse.
 fn around_spec(json: &str) -> Option<Body> {
-    let [spec, status] = &*MARKS;
+    let [spec, status] = &*MARKERS;
     let start = spec.find(json.as_bytes())? + 1;
     let end = start + status.find_iter(&json.as_bytes()[start..]).last()? + 1;
     let head: Body = serde_json::from_str(&[&json[..start], "}"].concat()).ok()?;

@@ -2,35 +2,42 @@
 
 use itertools::Itertools;
 
-use super::life::Life;
+use super::history::ObjectHistory;
+use super::position::Position;
 use super::replay::Replay;
-use super::spot::Spot;
 use crate::evidence::objects::read::snapshot::State;
 use crate::kubernetes;
 use crate::model::{Kind, Milestone, ObjectId, ObjectKind};
 
 /// In the order in which they first happened.
 pub(crate) fn all(replay: &Replay<'_>) -> Vec<Milestone> {
-    let Replay { trail, frame, .. } = replay;
-    let Some(first) = trail.first else { return Vec::new() };
-    let milestone = |kind, subject: String, spot: Spot, value| Milestone {
+    let Replay { audit, frame, .. } = replay;
+    let Some(first) = audit.first else { return Vec::new() };
+    let milestone = |kind, subject: String, position: Position, value| Milestone {
         kind,
         subject,
-        at: frame.at(spot.time),
+        at: frame.at(position.time),
         count: 1,
-        place: frame.place(spot),
+        place: frame.place(position),
         value,
     };
     let mut milestones = vec![milestone(Kind::Serving, "kube-apiserver".to_owned(), first, None)];
-    if let Some((spot, version)) = &trail.version {
-        milestones.push(milestone(Kind::Version, version.clone(), Spot { time: first.time, ..*spot }, None));
+    if let Some((position, version)) = &audit.version {
+        milestones.push(milestone(
+            Kind::Version,
+            version.clone(),
+            Position { time: first.time, ..*position },
+            None,
+        ));
     }
     let is_from_start = replay.is_from_start();
-    for (id, life) in &trail.lives {
-        let Some(spot) = replay.began(life, is_from_start).filter(|spot| spot.time <= frame.until) else {
+    for (id, history) in &audit.objects {
+        let Some(position) =
+            replay.began(history, is_from_start).filter(|position| position.time <= frame.until)
+        else {
             continue;
         };
-        match (&id.kind, life.seen.as_ref().map(|seen| &seen.snapshot.state)) {
+        match (&id.kind, history.seen.as_ref().map(|seen| &seen.snapshot.state)) {
             (ObjectKind::Service, Some(State::Service { cluster_ips })) if cluster_ips.is_empty() => {}
             (ObjectKind::Service, state) => {
                 let ips =
@@ -39,23 +46,24 @@ pub(crate) fn all(replay: &Replay<'_>) -> Vec<Milestone> {
                 milestones.push(milestone(
                     Kind::Service,
                     id.path(),
-                    spot,
+                    position,
                     (!given.is_empty()).then_some(given),
                 ));
             }
             (ObjectKind::ApiService, _) => {
-                milestones
-                    .extend(registered(id, life).map(|(kind, subject)| milestone(kind, subject, spot, None)));
+                milestones.extend(
+                    registered(id, history).map(|(kind, subject)| milestone(kind, subject, position, None)),
+                );
             }
             (_, Some(State::Definition(definition))) => {
                 let group = kubernetes::resource_group(&id.name);
                 let served = definition.versions.iter().map(|version| format!("{group}/{version}"));
-                milestones.extend(served.map(|subject| milestone(Kind::Crd, subject, spot, None)));
+                milestones.extend(served.map(|subject| milestone(Kind::Crd, subject, position, None)));
             }
             _ => {}
         }
     }
-    // It does not register the group in which it registers the others.
+    // The apiserver serves apiregistration.k8s.io without an APIService for it.
     let first_api =
         milestones.iter().filter(|it| it.kind == Kind::Api).min_by_key(|it| (it.at, it.place.line));
     milestones.extend(
@@ -70,11 +78,11 @@ pub(crate) fn all(replay: &Replay<'_>) -> Vec<Milestone> {
 
 /// The apiserver registers each group-version that it serves as an APIService called `VERSION.GROUP`,
 /// which even a log without bodies names.
-fn registered(id: &ObjectId, life: &Life) -> Option<(Kind, String)> {
+fn registered(id: &ObjectId, history: &ObjectHistory) -> Option<(Kind, String)> {
     let (version, group) = id.name.split_once('.')?;
-    let is_aggregated = match life.seen.as_ref().map(|seen| &seen.snapshot.state) {
+    let is_aggregated = match history.seen.as_ref().map(|seen| &seen.snapshot.state) {
         Some(State::ApiService { is_aggregated }) => *is_aggregated,
-        _ => !life.is_apiservers_own,
+        _ => !history.is_apiservers_own,
     };
     let kind = match group {
         _ if is_aggregated => Kind::Aggregated,

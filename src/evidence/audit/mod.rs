@@ -1,14 +1,15 @@
-//! The audit log. `forms` reads each form of event as a `Request`; `trail` folds those into each
-//! object's `life` and the `refusals`; `replay` and `milestones` settle what came of them.
+//! The audit log. `forms` reads each form of event as a `Request`. A `summary` collects each object's
+//! `history` and the `refusals`, from which `replay` and `milestones` work out the cluster's last state.
 
 mod bodies;
 mod forms;
-mod life;
+mod history;
 pub(super) mod milestones;
 mod moments;
+pub(super) mod position;
 mod refusals;
 mod refuser;
 pub(super) mod replay;
 mod request;
-pub(super) mod spot;
-pub(super) mod trail;
+mod selector;
+pub(super) mod summary;

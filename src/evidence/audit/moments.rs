@@ -1,7 +1,7 @@
 //! Adds a request to the moments of the object that it wrote.
 
+use super::position::Position;
 use super::request::{Request, shown};
-use super::spot::Spot;
 use crate::evidence::moments::Moments;
 use crate::evidence::objects::read::kinds::stored_id;
 use crate::evidence::secrets::hide_secrets;
@@ -10,7 +10,7 @@ use crate::model::{Happening, ObjectKind, Write};
 /// These are rewritten all the time, and tell nothing of a startup.
 const LEFT_OUT: [&str; 5] = ["leases", "endpoints", "endpointslices", "replicasets", "controllerrevisions"];
 
-pub(super) fn add_request(moments: &mut Moments, request: &Request<'_>, spot: Spot) {
+pub(super) fn add_request(moments: &mut Moments, request: &Request<'_>, position: Position) {
     let target = &request.target;
     let write = match (request.verb, target.subresource) {
         ("create" | "update" | "patch", "") if request.code == 201 => Write::Create,
@@ -34,8 +34,12 @@ pub(super) fn add_request(moments: &mut Moments, request: &Request<'_>, spot: Sp
         _ => id.name.is_empty(),
     };
     let body = request.returned.or(request.sent).filter(|_| has_moments);
-    let id = body.and_then(|body| moments.read(&id, body, spot)).unwrap_or(id);
+    let id = body.and_then(|body| moments.read(&id, body, position)).unwrap_or(id);
     if id.kind != ObjectKind::Event && !id.name.is_empty() {
-        moments.add(&id, Happening::Written { write, user: hide_secrets(&shown(request.user)).into() }, spot);
+        moments.add(
+            &id,
+            Happening::Written { write, user: hide_secrets(&shown(request.user)).into() },
+            position,
+        );
     }
 }

@@ -1,12 +1,12 @@
-//! What an audit log leaves standing at its end, what it deleted, and what it can show.
+//! Which objects exist at the end of an audit log, which were deleted, and which kinds it covers.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::life::{Life, Patched, Removal};
-use super::spot::{Frame, Spot};
-use super::trail::Trail;
+use super::history::{ObjectHistory, Patched, Removal};
+use super::position::{Position, Timeframe};
+use super::summary::AuditSummary;
 use crate::evidence::objects::read::helm;
 use crate::evidence::objects::read::snapshot::{Node, Pod, Snapshot, State, WORKER};
 use crate::evidence::objects::settle::store::{Store, Stored};
@@ -14,17 +14,21 @@ use crate::model::{Denial, Namespaces, ObjectId, ObjectKind};
 
 /// A rollback reads the revision that it copies just before it writes the copy.
 const ROLLBACK: SignedDuration = SignedDuration::from_secs(5);
+/// Pruning deletes a revision within this time of reading it.
+const PRUNING: SignedDuration = SignedDuration::from_secs(2);
 
 /// An object that was deleted.
-pub(crate) struct Gone {
+pub(crate) struct Deleted {
     pub stored: Stored,
-    pub spot: Spot,
+    pub position: Position,
     pub by: String,
+    /// The request named this object, and may have been a dry run.
+    pub is_by_name: bool,
 }
 
 pub(crate) struct Replay<'a> {
-    pub trail: &'a Trail,
-    pub frame: &'a Frame,
+    pub audit: &'a AuditSummary,
+    pub frame: &'a Timeframe,
     /// The apiserver's log shows that the bring-up went on after the last event.
     pub ends_early: bool,
 }
@@ -36,25 +40,29 @@ impl Replay<'_> {
             ObjectId::new(ObjectKind::Namespace, "", "kube-system"),
             ObjectId::new(ObjectKind::Service, "default", "kubernetes"),
         ];
-        first.iter().any(|id| self.trail.lives.get(id).is_some_and(|life| life.is_apiservers_own))
+        first.iter().any(|id| self.audit.objects.get(id).is_some_and(|history| history.is_apiservers_own))
     }
 
-    pub fn outcome(&self) -> (Store, BTreeMap<ObjectId, Gone>) {
+    pub fn outcome(&self) -> (Store, BTreeMap<ObjectId, Deleted>) {
         let (mut store, mut gone) = (Store::default(), BTreeMap::new());
         let (rollbacks, is_from_start, kinds) = (self.rollbacks(), self.is_from_start(), self.kinds());
-        for (id, life) in &self.trail.lives {
-            let began = self.began(life, is_from_start);
-            if began.is_some_and(|spot| spot.time > self.frame.until) {
+        for (id, history) in &self.audit.objects {
+            let began = self.began(history, is_from_start);
+            if began.is_some_and(|position| position.time > self.frame.until) {
                 continue;
             }
-            let stored = Stored { is_rollback: rollbacks.contains(id), ..self.stored(id, life, began) };
-            let removal = self.removal(id, life);
+            let stored = Stored { is_rollback: rollbacks.contains(id), ..self.stored(id, history, began) };
+            let removal = self.removal(id, history);
+            let is_by_name = removal == history.removal.as_ref();
             let Some(id) = &with_its_kind(id, &kinds) else { continue };
             match removal {
-                Some(Removal { spot, by }) => {
-                    _ = gone.insert(id.clone(), Gone { stored, spot: *spot, by: by.clone() })
+                Some(Removal { position, by }) => {
+                    _ = gone.insert(
+                        id.clone(),
+                        Deleted { stored, position: *position, by: by.clone(), is_by_name },
+                    )
                 }
-                None if life.first_write.is_some() => _ = store.0.insert(id.clone(), stored),
+                None if history.first_write.is_some() => _ = store.0.insert(id.clone(), stored),
                 None => {}
             }
         }
@@ -63,44 +71,54 @@ impl Replay<'_> {
 
     /// The kind of each resource of which some body was logged.
     fn kinds(&self) -> BTreeMap<&ObjectKind, &ObjectKind> {
-        self.trail.lives.iter().filter_map(|(id, life)| Some((&id.kind, &life.seen.as_ref()?.kind))).collect()
+        self.audit
+            .objects
+            .iter()
+            .filter_map(|(id, history)| Some((&id.kind, &history.seen.as_ref()?.kind)))
+            .collect()
     }
 
     /// The user who last wrote an object's settings.
     pub fn writer(&self, id: &ObjectId) -> Option<&str> {
-        let life = self.trail.lives.get(&ObjectId { kind: id.kind.likely_resource(), ..id.clone() })?;
-        life.writer.as_ref().map(|(_, user)| user.as_str())
+        let history = self.audit.objects.get(&ObjectId { kind: id.kind.likely_resource(), ..id.clone() })?;
+        history.writer.as_ref().map(|(_, user)| user.as_str())
     }
 
     /// GKE does not say whether a patch made the object, but a first write must have.
-    pub(super) fn began(&self, life: &Life, is_from_start: bool) -> Option<Spot> {
-        life.first_made.or(life.first_write.filter(|_| is_from_start))
+    pub(super) fn began(&self, history: &ObjectHistory, is_from_start: bool) -> Option<Position> {
+        history.first_made.or(history.first_write.filter(|_| is_from_start))
     }
 
-    /// The first deletion that took it after it was last made: its own, its collection's or its namespace's.
-    fn removal<'a>(&'a self, id: &ObjectId, life: &'a Life) -> Option<&'a Removal> {
-        let namespace = self.trail.lives.get(&ObjectId::new(ObjectKind::Namespace, "", id.namespace()));
-        let removals = [
-            life.removal.as_ref(),
-            self.trail.emptied.get(&(id.kind.clone(), id.namespace().to_owned())),
-            namespace.and_then(|namespace| namespace.removal.as_ref()),
-        ];
-        let took_it = |removal: &&Removal| {
-            Some(removal.spot.time) >= life.last_made && removal.spot.time <= self.frame.until
+    /// The first deletion since it was last made: of itself, its collection, its namespace or its CRD.
+    fn removal<'a>(&'a self, id: &ObjectId, history: &'a ObjectHistory) -> Option<&'a Removal> {
+        let collection = self.audit.collection_deletes.get(&(id.kind.clone(), id.namespace().to_owned()));
+        let selected =
+            collection.into_iter().flatten().filter(|(it, _)| it.selects(&id.name, || history.labels()));
+        let own =
+            selected.map(|(_, removal)| removal).chain(&history.removal).filter(|it| !history.survived(it));
+        // Deleting a CRD deletes its objects in storage, with no request for them.
+        let crd = if let ObjectKind::Other(resource) = &id.kind { &**resource } else { "" };
+        let parents = [(ObjectKind::Namespace, id.namespace()), (ObjectKind::CustomResourceDefinition, crd)];
+        let inherited = parents.into_iter().filter_map(|(kind, name)| {
+            let parent = self.audit.objects.get(&ObjectId::new(kind, "", name))?;
+            parent.removal.as_ref().filter(|removal| !parent.survived(removal))
+        });
+        let applies = |removal: &&Removal| {
+            Some(removal.position.time) >= history.last_made && removal.position.time <= self.frame.until
         };
-        removals.into_iter().flatten().filter(took_it).min()
+        own.chain(inherited).filter(applies).min()
     }
 
-    fn stored(&self, id: &ObjectId, life: &Life, began: Option<Spot>) -> Stored {
-        let snapshot = self.last_state(&id.kind, life);
-        let patch = life.patched.as_ref().and_then(|it| it.is_ready.map(|(spot, _)| spot));
-        let spot = life.seen.as_ref().map(|seen| seen.spot).max(patch).or(life.first_write);
+    fn stored(&self, id: &ObjectId, history: &ObjectHistory, began: Option<Position>) -> Stored {
+        let snapshot = self.last_state(&id.kind, history);
+        let patch = history.patched.as_ref().and_then(|it| it.is_ready.map(|(position, _)| position));
+        let position = history.seen.as_ref().map(|seen| seen.position).max(patch).or(history.first_write);
         Stored {
-            abandoned_chart: snapshot.as_ref().and_then(|snapshot| abandoned_chart(snapshot, life)),
+            abandoned_chart: snapshot.as_ref().and_then(|snapshot| abandoned_chart(snapshot, history)),
             snapshot,
-            place: spot.map(|spot| self.frame.place(spot)).unwrap_or_default(),
-            at: began.map(|spot| self.frame.at(spot.time)),
-            ready_at: life
+            place: position.map(|position| self.frame.place(position)).unwrap_or_default(),
+            at: began.map(|position| self.frame.at(position.time)),
+            ready_at: history
                 .first_ready
                 .filter(|&time| began.is_some() && time <= self.frame.until)
                 .map(|time| self.frame.at(time)),
@@ -109,27 +127,32 @@ impl Replay<'_> {
     }
 
     /// Its last body, with the later patches laid over it, and without what may have changed unseen.
-    fn last_state(&self, kind: &ObjectKind, life: &Life) -> Option<Snapshot> {
-        let seen = life.seen.as_ref().map(|seen| seen.spot.time);
-        let mut snapshot =
-            life.seen.as_ref().map(|seen| seen.snapshot.clone()).or_else(|| bodiless(kind, life))?;
-        let has_status = self.trail.with_status.contains(kind) && !self.ends_early;
-        let is_news = |time: Timestamp| Some(time) >= seen.max(life.last_made);
-        let Patched { is_ready, obstacle, ended } = life.patched.as_deref().cloned().unwrap_or_default();
-        let is_ready = is_ready.filter(|(spot, _)| is_news(spot.time)).map(|(_, is_ready)| is_ready);
-        snapshot.json.take_if(|_| life.unseen_write.max(life.last_scaled) > seen);
+    fn last_state(&self, kind: &ObjectKind, history: &ObjectHistory) -> Option<Snapshot> {
+        let seen = history.seen.as_ref().map(|seen| seen.position.time);
+        let mut snapshot = history
+            .seen
+            .as_ref()
+            .map(|seen| seen.snapshot.clone())
+            .or_else(|| state_without_body(kind, history))?;
+        let has_status = self.audit.with_status.contains(kind) && !self.ends_early;
+        let is_newer = |time: Timestamp| Some(time) >= seen.max(history.last_made);
+        let Patched { is_ready, obstacle, ended } = history.patched.as_deref().cloned().unwrap_or_default();
+        let is_ready = is_ready.filter(|(position, _)| is_newer(position.time)).map(|(_, is_ready)| is_ready);
+        snapshot.json.take_if(|_| history.unseen_write.max(history.last_scaled) > seen);
         match &mut snapshot.state {
             State::Node(node) => node.is_ready = is_ready.or(node.is_ready).filter(|_| has_status),
             State::Pod(pod) => {
                 pod.is_ready = is_ready.or(pod.is_ready).filter(|_| has_status);
-                pod.has_ended |= ended.is_some_and(is_news);
-                if let Some((_, obstacle)) = obstacle.filter(|(spot, _)| is_news(spot.time)) {
+                pod.has_ended |= ended.is_some_and(is_newer);
+                if let Some((_, obstacle)) = obstacle.filter(|(position, _)| is_newer(position.time)) {
                     pod.obstacle = obstacle;
                 }
             }
             State::Service { .. } | State::ApiService { .. } => {}
-            state if life.unseen_write > seen => *state = State::Exists,
-            State::Workload(workload) if !has_status || life.unseen_status > seen => workload.replicas = None,
+            state if history.unseen_write > seen => *state = State::Exists,
+            State::Workload(workload) if !has_status || history.unseen_status > seen => {
+                workload.replicas = None
+            }
             _ => {}
         }
         Some(snapshot)
@@ -138,19 +161,25 @@ impl Replay<'_> {
     /// The revisions that were made just after Helm read one from before the last.
     fn rollbacks(&self) -> BTreeSet<ObjectId> {
         let revisions = || {
-            let all = self.trail.lives.iter().filter(|(id, _)| id.kind == ObjectKind::HelmRevision);
-            all.filter_map(|(id, life)| Some((id, helm::revision(&id.name)?, life)))
+            let all = self.audit.objects.iter().filter(|(id, _)| id.kind == ObjectKind::HelmRevision);
+            all.filter_map(|(id, history)| Some((id, helm::revision(&id.name)?, history)))
         };
         let mut reads = BTreeMap::<_, Vec<_>>::new();
-        for (id, (release, number), life) in revisions() {
+        for (id, (release, number), history) in revisions() {
+            // Helm also reads an old revision just before it prunes it.
+            let is_pruned = |read: &Timestamp| {
+                let wait =
+                    history.removal.as_ref().map(|removal| removal.position.time.duration_since(*read));
+                wait.is_some_and(|wait| (SignedDuration::ZERO..PRUNING).contains(&wait))
+            };
             reads
                 .entry((&id.namespace, release))
                 .or_default()
-                .extend(life.last_read.map(|time| (number, time)));
+                .extend(history.last_read.filter(|read| !is_pruned(read)).map(|time| (number, time)));
         }
-        let rollbacks = revisions().filter(|(id, (release, number), life)| {
+        let rollbacks = revisions().filter(|(id, (release, number), history)| {
             let is_copied = |&(older, read): &(u32, Timestamp)| {
-                let wait = life.first_made.map(|made| made.time.duration_since(read));
+                let wait = history.first_made.map(|made| made.time.duration_since(read));
                 older < number.saturating_sub(1)
                     && wait.is_some_and(|wait| (SignedDuration::ZERO..ROLLBACK).contains(&wait))
             };
@@ -162,13 +191,13 @@ impl Replay<'_> {
     /// Where the log would show an object of each kind. One that begins late shows all that is in the
     /// namespaces that it saw made.
     pub fn shown(&self) -> Vec<(ObjectKind, Namespaces)> {
-        let made = self.trail.births().filter(|(id, _)| id.kind == ObjectKind::Namespace);
+        let made = self.audit.creation_times().filter(|(id, _)| id.kind == ObjectKind::Namespace);
         let namespaces = match self.is_from_start() {
             true => Namespaces::ALL,
             false => Namespaces::Only(made.map(|(id, _)| id.name.to_string()).collect()),
         };
         let kinds = self.kinds();
-        let named = self.trail.logged.difference(&self.trail.with_nameless).filter(|_| !self.ends_early);
+        let named = self.audit.logged.difference(&self.audit.with_nameless).filter(|_| !self.ends_early);
         let known = named.filter_map(|resource| match resource {
             ObjectKind::Other(_) => kinds.get(resource).copied(),
             _ => Some(resource).filter(|kind| namespaces == Namespaces::ALL || !kind.is_cluster_wide()),
@@ -177,10 +206,10 @@ impl Replay<'_> {
     }
 
     /// What was refused in or to a namespace that is gone, such as a test's, is no longer wanted.
-    pub fn denials(&self, gone: &BTreeMap<ObjectId, Gone>) -> Vec<Denial> {
+    pub fn denials(&self, gone: &BTreeMap<ObjectId, Deleted>) -> Vec<Denial> {
         let is_gone =
             |namespace: &str| gone.contains_key(&ObjectId::new(ObjectKind::Namespace, "", namespace));
-        let mut denials = self.trail.refusals.denials(self.frame);
+        let mut denials = self.audit.refusals.denials(self.frame);
         denials.retain(|denial| {
             let home = denial.who.split_once('/').map(|(namespace, _)| namespace);
             !home.into_iter().chain(denial.namespace.as_deref()).any(is_gone)
@@ -190,10 +219,13 @@ impl Replay<'_> {
 }
 
 /// Each object that the log saw created: when that first happened, its last state, and whether it happened again.
-pub(crate) fn creations(trail: &Trail) -> impl Iterator<Item = (&ObjectId, Timestamp, Option<&State>, bool)> {
-    trail.lives.iter().filter_map(|(id, life)| {
-        let (first, state) = (life.first_made?.time, life.seen.as_ref().map(|seen| &seen.snapshot.state));
-        Some((id, first, state, life.last_made > Some(first)))
+pub(crate) fn creations(
+    audit: &AuditSummary,
+) -> impl Iterator<Item = (&ObjectId, Timestamp, Option<&State>, bool)> {
+    audit.objects.iter().filter_map(|(id, history)| {
+        let (first, state) =
+            (history.first_made?.time, history.seen.as_ref().map(|seen| &seen.snapshot.state));
+        Some((id, first, state, history.last_made > Some(first)))
     })
 }
 
@@ -204,8 +236,8 @@ fn with_its_kind(id: &ObjectId, kinds: &BTreeMap<&ObjectKind, &ObjectKind>) -> O
 }
 
 /// What is known of a static pod or a node without any body of it.
-fn bodiless(kind: &ObjectKind, life: &Life) -> Option<Snapshot> {
-    let state = match (kind, &life.host) {
+fn state_without_body(kind: &ObjectKind, history: &ObjectHistory) -> Option<Snapshot> {
+    let state = match (kind, &history.host) {
         (ObjectKind::Node, _) => {
             State::Node(Node { role: WORKER.to_owned(), is_ready: None, kubelet: String::new() })
         }
@@ -215,8 +247,8 @@ fn bodiless(kind: &ObjectKind, life: &Life) -> Option<Snapshot> {
     Some(Snapshot { state, ..Snapshot::default() })
 }
 
-fn abandoned_chart(snapshot: &Snapshot, life: &Life) -> Option<String> {
-    let present = life.charts.get(&snapshot.chart.as_ref()?.version)?;
-    let (newest, since) = life.charts.iter().max_by_key(|(_, since)| **since)?;
+fn abandoned_chart(snapshot: &Snapshot, history: &ObjectHistory) -> Option<String> {
+    let present = history.charts.get(&snapshot.chart.as_ref()?.version)?;
+    let (newest, since) = history.charts.iter().max_by_key(|(_, since)| **since)?;
     (since > present).then(|| newest.clone())
 }

@@ -15,7 +15,12 @@ pub(super) struct Request<'a> {
     pub agent: &'a str,
     pub verb: &'a str,
     pub target: Target<'a>,
-    pub options: Options,
+    /// GKE logs no URI.
+    pub uri: Option<&'a str>,
+    /// GKE marks a dry run with a label.
+    pub has_dry_run_label: bool,
+    /// The event says that the authorizer allowed it. This is only read for a failure.
+    pub is_authorized: bool,
     /// The HTTP status, or 0 if there is none yet.
     pub code: u16,
     pub message: &'a str,
@@ -26,26 +31,14 @@ pub(super) struct Request<'a> {
     pub returned: Option<&'a str>,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Options {
-    pub is_dry_run: bool,
-    /// It is known to be about all of a collection.
-    pub selects_all: bool,
+/// The value after `key=` in a URI, whose ampersands may still be escaped as Go writes them in JSON.
+pub(super) fn parameter<'a>(uri: &'a str, key: &str) -> Option<&'a str> {
+    let pairs =
+        uri.split_once('?')?.1.split(['&', '\\']).map(|pair| pair.strip_prefix("u0026").unwrap_or(pair));
+    pairs.filter_map(|pair| pair.strip_prefix(key)).find(|value| !value.is_empty())
 }
 
-impl Options {
-    /// Its ampersands may still be escaped, as Go writes them in JSON.
-    pub fn of_uri(uri: &str) -> Self {
-        let query = uri.split_once('?').map_or("", |(_, query)| query);
-        let pairs = query.split(['&', '\\']).map(|pair| pair.strip_prefix("u0026").unwrap_or(pair));
-        let has = |key: &str| {
-            pairs.clone().any(|pair| pair.strip_prefix(key).is_some_and(|value| !value.is_empty()))
-        };
-        Self { is_dry_run: has("dryRun="), selects_all: !has("labelSelector=") && !has("fieldSelector=") }
-    }
-}
-
-/// What is empty is the core group, the cluster's scope, or not given.
+/// An empty `group` is the core group, and an empty `namespace` is the cluster's scope.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Target<'a> {
     pub group: &'a str,
@@ -57,7 +50,7 @@ pub(super) struct Target<'a> {
 
 impl<'a> Target<'a> {
     /// Reads `[namespaces/NS/]PLURAL[/NAME[/SUBRESOURCE]]`.
-    pub fn of_path(group: &'a str, path: &'a str) -> Self {
+    pub fn from_path(group: &'a str, path: &'a str) -> Self {
         let steps: Vec<_> = path.split('/').collect();
         let (namespace, steps) = match steps[..] {
             ["namespaces", _, "finalize" | "status"] => ("", &steps[..]),
@@ -85,10 +78,29 @@ impl<'a> Request<'a> {
         (200..300).contains(&self.code)
     }
 
-    /// A delete can say so in its options.
+    /// A delete or an eviction can say so in its body.
     pub fn is_dry_run(&self) -> bool {
-        let options = self.sent.filter(|_| self.verb.starts_with("delete"));
-        self.options.is_dry_run || options.is_some_and(|options| options.contains("\"dryRun\""))
+        let options =
+            self.sent.filter(|_| self.verb.starts_with("delete") || self.target.subresource == "eviction");
+        self.has_dry_run_label
+            || self.uri.is_some_and(|uri| parameter(uri, "dryRun=").is_some())
+            || options.is_some_and(|options| options.contains("\"dryRun\""))
+    }
+
+    /// A request about a Namespace has its name as the namespace too, except for the create.
+    pub fn object_namespace(&self) -> &'a str {
+        if self.target.resource == "namespaces" { "" } else { self.target.namespace }
+    }
+
+    /// The prefix from which a create asked for a name to be generated, if a body is logged.
+    pub fn generate_name(&self) -> &'a str {
+        let body = self.sent.or(self.returned).filter(|_| self.verb == "create");
+        body.and_then(|body| body.split_once("\"generateName\":\"")?.1.split('"').next()).unwrap_or_default()
+    }
+
+    /// The client's name in its user agent, as `kubelet`.
+    pub fn program(&self) -> &'a str {
+        self.agent.split('/').next().filter(|name| !name.is_empty()).unwrap_or("a client")
     }
 
     /// The node whose kubelet asked.

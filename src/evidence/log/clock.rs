@@ -66,7 +66,7 @@ impl Coverage {
         (self.ends, self.month, self.midnight) = (Some((first, last)), later.month, later.midnight);
     }
 
-    /// The earliest and the latest stamp, on the year's circle.
+    /// The earliest and the latest stamp. The earliest may be in December and the latest in January.
     pub fn span(&self) -> Option<(Stamp, Stamp)> {
         let (first, last) = self.ends?;
         let oldest = if self.direction < 0 { last } else { first };

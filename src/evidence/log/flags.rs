@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use crate::evidence::objects::read::flags;
-use crate::input::{Record, Stamp};
+use crate::input::{Record, Stamp, lossy_text};
 use crate::model::{Attribute, Kind, Object, ObjectId, Place, Value};
 
 const OPENING: &[u8] = b"FLAG: --";
-/// Several times as many as there are.
+/// Several times as many flags as the apiserver has.
 const MAX_FLAGS: usize = 1_000;
-/// Other components list their flags in the same way.
+/// Other components list their flags in the same way. These two flags tell whose list it is.
 const ONLY_APISERVERS: &str = "--etcd-servers";
 const ONLY_NEIGHBOURS: &str = "--kube-api-qps";
 
@@ -33,7 +33,7 @@ impl LoggedFlags {
     }
 
     fn add_line(&mut self, &Record { message, stamp, line, .. }: &Record<'_>) {
-        let message = String::from_utf8_lossy(message);
+        let message = lossy_text(message);
         let Some((name, value)) = message.split_once(' ').and_then(|(_, flag)| flag.split_once('=')) else {
             return;
         };

@@ -126,7 +126,7 @@ impl Sightings {
 mod tests {
     use super::*;
 
-    fn of(stamps: impl Iterator<Item = i64>) -> Sightings {
+    fn sightings_at(stamps: impl Iterator<Item = i64>) -> Sightings {
         let mut sightings = Sightings::default();
         for stamp in stamps {
             sightings.add(Sighting::one(Stamp(stamp * stamp), stamp as u64));
@@ -136,10 +136,10 @@ mod tests {
 
     #[test]
     fn order_and_splits_do_not_matter() {
-        let forwards = of(0..5000);
-        let mut merged = of((0..5000).filter(|n| n % 7 == 0));
-        merged.merge(of((0..5000).filter(|n| n % 7 != 0)));
-        assert_eq!(forwards, of((0..5000).rev()));
+        let forwards = sightings_at(0..5000);
+        let mut merged = sightings_at((0..5000).filter(|n| n % 7 == 0));
+        merged.merge(sightings_at((0..5000).filter(|n| n % 7 != 0)));
+        assert_eq!(forwards, sightings_at((0..5000).rev()));
         assert_eq!(forwards, merged);
         assert_eq!(forwards.iter().map(|sighting| sighting.count).sum::<u64>(), 5000);
         assert!(forwards.iter().count() <= EXACT + SPANS);

@@ -40,9 +40,9 @@ impl Key {
 
 /// Looks a key up without allocating it.
 #[derive(Hash)]
-struct Probe<'a>(Event, &'a [u8]);
+struct BorrowedKey<'a>(Event, &'a [u8]);
 
-impl Equivalent<Key> for Probe<'_> {
+impl Equivalent<Key> for BorrowedKey<'_> {
     fn equivalent(&self, key: &Key) -> bool {
         self.0 == key.event && *self.1 == *key.text
     }
@@ -56,7 +56,7 @@ pub(crate) struct Summary {
     /// A record's stamp, with the time that its wrapper gave it.
     pub(crate) dated: Option<(Stamp, Timestamp)>,
     pub(crate) flags: LoggedFlags,
-    /// Those with a header.
+    /// How many records have a header.
     pub(crate) records: u64,
     /// It holds something that only kube-apiserver logs.
     pub(crate) is_proven: bool,
@@ -142,7 +142,7 @@ fn example(event: Event, record: &Record<'_>, extract: &Extract) -> Example {
 }
 
 impl Summary {
-    /// Makes its files count from `by`.
+    /// Adds `by` to every file index.
     pub(crate) fn shift_files(&mut self, by: u32) {
         self.events.values_mut().for_each(|sightings| sightings.shift(by, 0));
     }
@@ -172,7 +172,7 @@ impl Summary {
     /// Returns the event's index.
     #[inline(never)]
     fn note(&mut self, event: Event, record: &Record<'_>) -> usize {
-        let index = self.events.get_index_of(&Probe(event, &self.extract.key)).unwrap_or_else(|| {
+        let index = self.events.get_index_of(&BorrowedKey(event, &self.extract.key)).unwrap_or_else(|| {
             if self.events.is_empty() {
                 self.events.reserve(100);
             }
@@ -207,7 +207,7 @@ impl Summary {
         let surplus: Vec<_> =
             self.events.extract_if(.., |key, _| key.event.is_problem() && *key >= first_folded).collect();
         (self.problems, self.moves) = (MAX_PROBLEMS, self.moves + 1);
-        let folded = self.entry(Key { event: Event::Surplus, text: Box::default() });
+        let folded = self.entry(Key { event: Event::OverLimit, text: Box::default() });
         surplus.into_iter().for_each(|(_, sightings)| folded.merge(sightings));
     }
 
@@ -216,7 +216,7 @@ impl Summary {
     }
 
     pub(crate) fn has_service(&self, name: &str) -> bool {
-        self.events.contains_key(&Probe(Event::Service, name.as_bytes()))
+        self.events.contains_key(&BorrowedKey(Event::Service, name.as_bytes()))
     }
 
     /// The subject and detail of some such event, always the same one.

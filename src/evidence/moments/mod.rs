@@ -11,7 +11,7 @@ mod startups;
 use hashbrown::HashMap;
 
 pub(super) use self::settle::add_startups;
-use super::audit::spot::Spot;
+use super::audit::position::Position;
 use super::objects::MAX_OBJECTS;
 use crate::model::{Happening, ObjectId, ObjectKind};
 
@@ -31,11 +31,11 @@ pub(crate) struct Moments {
 struct ObjectMoments {
     owner: Option<ObjectId>,
     /// Each with its first and last time.
-    moments: Vec<(Happening, Spot, Spot)>,
+    moments: Vec<(Happening, Position, Position)>,
 }
 
 impl Moments {
-    pub fn add(&mut self, id: &ObjectId, what: Happening, spot: Spot) {
+    pub fn add(&mut self, id: &ObjectId, what: Happening, spot: Position) {
         self.object(id).into_iter().for_each(|object| object.add(what.clone(), spot, spot));
     }
 
@@ -66,7 +66,7 @@ impl Moments {
 }
 
 impl ObjectMoments {
-    fn add(&mut self, what: Happening, first: Spot, last: Spot) {
+    fn add(&mut self, what: Happening, first: Position, last: Position) {
         if let Some((_, known_first, known_last)) = self.moments.iter_mut().find(|(known, ..)| *known == what)
         {
             (*known_first, *known_last) = (first.min(*known_first), last.max(*known_last));

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::Moments;
-use crate::evidence::audit::spot::Spot;
+use crate::evidence::audit::position::Position;
 use crate::evidence::objects::read::kinds::stored_id;
 use crate::evidence::secrets::hide_secrets;
 use crate::model::{Happening, ObjectId, ObjectKind};
@@ -63,12 +63,12 @@ impl Moments {
     pub fn read_dumped(&mut self, id: &ObjectId, json: &str, line: u64) {
         let resource = id.kind.likely_resource();
         self.kinds.insert(resource.clone(), id.kind.clone());
-        self.read(&ObjectId { kind: resource, ..id.clone() }, json, Spot { line, ..Spot::default() });
+        self.read(&ObjectId { kind: resource, ..id.clone() }, json, Position { line, ..Position::default() });
     }
 
     /// Reads an object or a patch, and gives its id, of which the name may have been generated.
     /// A custom resource whose status has other types shows nothing.
-    pub fn read(&mut self, id: &ObjectId, json: &str, spot: Spot) -> Option<ObjectId> {
+    pub fn read(&mut self, id: &ObjectId, json: &str, spot: Position) -> Option<ObjectId> {
         if id.kind == ObjectKind::Event {
             self.read_event(serde_json::from_str(json).ok()?, spot);
             return None;
@@ -106,7 +106,7 @@ impl Moments {
         Some(id)
     }
 
-    fn read_event(&mut self, event: Event, spot: Spot) -> Option<()> {
+    fn read_event(&mut self, event: Event, spot: Position) -> Option<()> {
         let first = timed(spot, &event.first_timestamp).or(timed(spot, &event.event_time));
         let last = timed(spot, &event.series.and_then(|it| it.last_observed_time).or(event.last_timestamp));
         let (first, last) = (first.or(last)?, last.max(first)?);
@@ -138,9 +138,9 @@ impl Moments {
 }
 
 /// Go writes a time that was never set as the year 1, and a container runtime as 1970.
-fn timed(spot: Spot, time: &Option<String>) -> Option<Spot> {
+fn timed(spot: Position, time: &Option<String>) -> Option<Position> {
     let time = time.as_deref()?.parse::<Timestamp>().ok()?;
-    (time.as_second() > 0).then_some(Spot { time, ..spot })
+    (time.as_second() > 0).then_some(Position { time, ..spot })
 }
 
 fn quoted(text: &str) -> Box<str> {

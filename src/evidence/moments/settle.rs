@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::Moments;
 use super::startups::Sources;
-use crate::evidence::audit::spot::{Frame, Spot};
+use crate::evidence::audit::position::{Position, Timeframe};
 use crate::evidence::objects::settings::has_settings;
 use crate::evidence::objects::settle::{role, store::Store};
 use crate::model::thresholds::{BRING_UP_PAUSE, OLD_CLUSTER, REACTION};
@@ -20,7 +20,7 @@ pub(crate) fn add_startups<'a>(
     run: &mut Run,
     audited: &Moments,
     dumps: impl Iterator<Item = (u32, &'a Moments)>,
-    frame: &Frame,
+    frame: &Timeframe,
     store: &Store,
 ) {
     let mut moments = audited.clone();
@@ -35,7 +35,7 @@ pub(crate) fn add_startups<'a>(
         return;
     };
     let (histories, older) =
-        histories(moments, &Frame { zero, until: frame.until, files: frame.files.clone() });
+        histories(moments, &Timeframe { zero, until: frame.until, files: frame.files.clone() });
     let end = histories.values().flat_map(|it| &it.moments).map(|it| it.last).max().unwrap_or_default();
     let too_old = (!is_audited && end > OLD_CLUSTER).then_some(end);
 
@@ -80,7 +80,7 @@ fn zero_of_dumps(run: &Run, moments: &Moments) -> Option<Timestamp> {
 /// Also gives the sorted ids of the objects that are older than the run.
 fn histories(
     Moments { objects, kinds }: Moments,
-    frame: &Frame,
+    frame: &Timeframe,
 ) -> (BTreeMap<ObjectId, History>, Vec<ObjectId>) {
     let (mut histories, mut older) = (BTreeMap::new(), Vec::new());
     let lead = SignedDuration::try_from(REACTION).unwrap_or_default();
@@ -104,7 +104,7 @@ fn histories(
 }
 
 /// Gives each place in the audit log what its request did, for `-v` to quote. A body is never quoted.
-fn quote_audit_records(run: &mut Run, moments: &Moments, frame: &Frame) {
+fn quote_audit_records(run: &mut Run, moments: &Moments, frame: &Timeframe) {
     let mut records = HashMap::new();
     for (id, object) in &moments.objects {
         let written = object.moments.iter().filter(|(what, ..)| matches!(what, Happening::Written { .. }));
@@ -122,7 +122,7 @@ fn quote_audit_records(run: &mut Run, moments: &Moments, frame: &Frame) {
         .map(|it| &mut it.place)
         .chain(run.milestones.iter_mut().map(|it| &mut it.place));
     for place in objects.chain(others).filter(|place| place.excerpt.is_none()) {
-        if let Some((Spot { time, .. }, id, what)) = records.get(&(place.file.clone(), place.line)) {
+        if let Some((Position { time, .. }, id, what)) = records.get(&(place.file.clone(), place.line)) {
             let kind = moments.kinds.get(&id.kind).unwrap_or(&id.kind);
             place.excerpt = Some(format!("{time:.3} {kind} {} {what}", id.path()).into());
         }

@@ -284,6 +284,8 @@ impl<'a> Learner<'a> {
             run.problems.iter().filter(move |problem| includes_lasting || !lasts_to_the_end(run, problem))
         };
         let all = self.runs.iter().flat_map(of_run).sorted_by_key(key);
+        // The problems of one outage share a note: all those with storage, and any others with one cause.
+        let mut excused = BTreeMap::<_, (Vec<String>, &str, Vec<&String>)>::new();
         for (_, same) in &all.chunk_by(key) {
             let same = same.collect_vec();
             let Some(mut known) = KnownProblem::of(same[0]) else { continue };
@@ -300,15 +302,20 @@ impl<'a> Learner<'a> {
                     .iter()
                     .filter(|run| run.problems.iter().any(|problem| known.describes(problem)))
                     .map(|run| &run.name);
-                self.notes.push(format!(
-                    "excused from now on: {} ({}), seen in {}",
-                    known.selector(),
-                    same[0].cause,
-                    words::some(having.sorted(), 3)
-                ));
+                let Problem { kind, cause, masked_cause, .. } = same[0];
+                let is_storage = matches!(kind, ProblemKind::Etcd | ProblemKind::Storage);
+                let outage = (!is_storage).then_some((*kind, masked_cause));
+                let (selectors, _, runs) = excused.entry(outage).or_insert((Vec::new(), cause, Vec::new()));
+                selectors.push(known.selector().to_string());
+                runs.extend(having);
             }
             self.baseline.known_problems.push(known);
         }
+        self.notes.extend(excused.into_values().map(|(selectors, cause, runs)| {
+            let (what, runs) =
+                (words::some(selectors.iter().dedup(), 3), words::some(runs.iter().sorted().dedup(), 3));
+            format!("excused from now on: {what} ({cause}), seen in {runs}")
+        }));
     }
 
     fn finish(mut self) -> Learned {

@@ -16,6 +16,8 @@ pub(crate) struct Outage {
     pub manner: Manner,
     /// The problems that show why it failed: what it suffered from and then its fatal error.
     pub reasons: Vec<Problem>,
+    /// If no problem shows why, the last error that it logged shortly before its end.
+    pub last_error: Option<Problem>,
     pub from: Duration,
     /// `Duration::MAX` if it did not come back.
     pub to: Duration,

@@ -6,14 +6,17 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::kubernetes::last_part;
-use crate::model::{Kind, Place, seconds};
+use crate::model::{Kind, ObjectId, Place, seconds};
+
+/// A workload name that is at least this long may have been cut short in the names of its pods.
+const CUT_NAME: usize = 47;
 
 /// The refusals of one request that no success followed.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Denial {
     /// The user. A service account is `namespace/name`, and any kubelet is `system:node`.
+    /// A client that was not authenticated has the name of its program.
     pub who: String,
     /// As `list` or `create`.
     pub verb: String,
@@ -21,7 +24,7 @@ pub struct Denial {
     pub resource: String,
     /// None for a request at the cluster's scope.
     pub namespace: Option<String>,
-    /// The objects that admission refused, where known. A pod has its workload's name.
+    /// The objects that were refused, where known. A pod has its workload's name.
     pub names: Vec<String>,
     /// What refused it.
     pub by: Refuser,
@@ -43,22 +46,39 @@ pub struct Denial {
 }
 
 impl Denial {
-    /// Whether it kept this from being made, or a workload from having its pods.
+    /// Whether the request would have created or changed an object.
+    pub(crate) fn is_write(&self) -> bool {
+        matches!(&*self.verb, "create" | "update" | "patch")
+    }
+
+    /// Whether it kept this object or its namespace from being made, or a workload from having its pods.
     pub(crate) fn refuses(&self, kind: Kind, subject: &str) -> bool {
-        let resources: &[&str] = match kind {
-            Kind::Service => &["services"],
-            Kind::Definition | Kind::Crd => &["customresourcedefinitions"],
-            Kind::Workload => &["pods", "deployments", "daemonsets", "statefulsets", "cronjobs", "jobs"],
-            _ => return false,
+        let id = ObjectId::parse(kind, subject);
+        let resource = self.resource.split('.').next().unwrap_or_default();
+        if !self.is_write() || self.resource.contains('/') {
+            return false;
+        }
+        if resource == "namespaces" && self.names.iter().any(|name| name == id.namespace()) {
+            return true;
+        }
+        let is_its_resource = match kind {
+            Kind::Service => resource == "services",
+            Kind::Definition | Kind::Crd => resource == "customresourcedefinitions",
+            Kind::Workload => {
+                ["pods", "deployments", "daemonsets", "statefulsets", "cronjobs", "jobs"].contains(&resource)
+            }
+            Kind::Object => is_plural(resource, &id.kind.to_string()),
+            _ => false,
         };
         let is_named = |name: &String| match kind {
             Kind::Crd => Kind::Definition.group(name) == kind.group(subject),
-            _ => name == last_part(subject),
+            _ if resource == "pods" && name.len() >= CUT_NAME => id.name.starts_with(name.as_str()),
+            _ => **name == *id.name,
         };
         // The authorizer refuses before the body, which has the name, is read.
         let is_any = self.names.is_empty() && self.verb == "create";
-        self.resource.split('.').next().is_some_and(|resource| resources.contains(&resource))
-            && self.namespace.as_deref() == subject.split_once('/').map(|(namespace, _)| namespace)
+        is_its_resource
+            && self.namespace.as_deref() == id.namespace.as_deref()
             && (is_any || self.names.iter().any(is_named))
     }
 
@@ -73,6 +93,12 @@ impl Denial {
             (_, None) => format!("{who} {verb} {resource}"),
         }
     }
+}
+
+/// Whether a resource is the plural of a kind, which may have its group after it.
+fn is_plural(resource: &str, kind: &str) -> bool {
+    let kind = kind.split('.').next().unwrap_or(kind).to_lowercase();
+    matches!(resource.strip_prefix(kind.trim_end_matches('y')), Some("s" | "es" | "ys" | "ies"))
 }
 
 /// What refused a request.
@@ -96,6 +122,12 @@ pub enum Refuser {
     Admission,
     /// etcd did not take the write.
     Etcd,
+    /// The client's credentials were not accepted.
+    Authentication,
+    /// A role or binding would have granted rights that its writer does not hold.
+    Escalation,
+    /// The write failed in another way, as for an invalid object or a namespace that does not exist.
+    Apiserver,
 }
 
 impl fmt::Display for Refuser {
@@ -108,6 +140,9 @@ impl fmt::Display for Refuser {
             Self::Webhook(name) | Self::FailedWebhook(name) => write!(f, "webhook {name}"),
             Self::Admission => f.write_str("admission"),
             Self::Etcd => f.write_str("etcd"),
+            Self::Authentication => f.write_str("authentication"),
+            Self::Escalation => f.write_str("RBAC's escalation check"),
+            Self::Apiserver => f.write_str("the apiserver"),
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use bootdiff::{Evidence, Kind, ProblemKind, Refuser};
 use itertools::Itertools;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::platform::{Audit, find, health, object, objects, recorded, recorded_run, subjects};
+use super::platform::{Audit, find, health, list, object, objects, recorded, recorded_run, subjects};
 use crate::logs::one_run;
 use crate::sandbox::Sandbox;
 
@@ -232,4 +232,164 @@ fn a_log_that_ends_before_the_bring_up_says_so_and_claims_no_readiness() {
     let run = bootdiff::read(&[sandbox.path("run")], Default::default()).unwrap().remove(0);
     assert!(run.notes[0].starts_with("the audit log ends before"), "{:?}", run.notes);
     assert_eq!(health(&run, Kind::Workload, "kube-system/coredns"), "unknown");
+}
+
+#[test]
+fn an_allowed_streaming_list_ends_a_refused_list() {
+    let refused = Audit::new().repeat(5, &format!("x list secrets b/ {FORBIDDEN}"));
+    assert!(
+        denied(&refused.add("x watch secrets b/ 200").with("stage", json!("ResponseStarted"))).is_empty()
+    );
+}
+
+#[test]
+fn a_right_to_one_name_does_not_end_the_denial_of_another() {
+    let refuse = format!("x get secrets b/ca {FORBIDDEN}");
+    let by_name = (0..4).fold(Audit::new(), |audit, _| audit.add(&refuse).add("x get secrets b/other 200"));
+    assert_eq!(denied(&by_name), ["x get secrets in b"]);
+    assert!(denied(&by_name.add("x get secrets b/ca 200")).is_empty());
+    // Here the whole resource was granted late.
+    assert!(denied(&Audit::new().repeat(5, &refuse).add("x get secrets b/other 200")).is_empty());
+}
+
+#[test]
+fn a_403_is_not_always_a_missing_right() {
+    let escalation = "x create clusterroles wide 403 clusterroles \"wide\" is forbidden: user \"x\" (groups=[]) \
+        is attempting to grant RBAC permissions not currently held:";
+    assert_eq!(Audit::new().add(escalation).run().denials[0].by, Refuser::Escalation);
+    let without_message = Audit::new().add("x create pods a/web 403");
+    let authorized = without_message.with("annotations", json!({"authorization.k8s.io/decision": "allow"}));
+    assert_eq!(authorized.run().denials[0].by, Refuser::Admission);
+}
+
+#[test]
+fn a_client_that_keeps_getting_401_is_denied_until_it_gets_in() {
+    let from_agent = |audit: Audit, request: &str| {
+        audit.add(request).with("userAgent", json!("agent/v1")).with("stage", json!("ResponseStarted"))
+    };
+    let refused = (0..5).fold(Audit::new(), |audit, _| from_agent(audit, " list pods / 401"));
+    assert_eq!(denied(&refused), ["agent list pods"]);
+    assert!(denied(&from_agent(refused, "x watch nodes / 200")).is_empty());
+}
+
+#[test]
+fn an_object_that_is_written_or_dumped_after_its_delete_was_not_deleted() {
+    let service = |id: &str, time: &str| {
+        object("Service", id, json!({"metadata": {"creationTimestamp": format!("2025-06-01T{time}Z")}}))
+    };
+    let deleted = Audit::new()
+        .add("admin create services a/web 201")
+        .add("admin delete services a/web 200")
+        .repeat(2, "admin list services a/ 200");
+    let written = deleted
+        .clone()
+        .add("admin patch services a/web 200")
+        .with("responseObject", service("a/web", "10:00:01"));
+    assert!(subjects(&written.run(), Kind::Service).contains(&"a/web".to_owned()));
+    for (newest, exists) in [("10:00:01", false), ("10:05:00", true)] {
+        let sandbox = Sandbox::new();
+        sandbox.put("run/audit.log", deleted.text());
+        sandbox.put("run/objects.json", list([service("a/web", "10:00:01"), service("a/new", newest)]));
+        let run = bootdiff::read(&[sandbox.path("run")], Default::default()).unwrap().remove(0);
+        assert_eq!(subjects(&run, Kind::Service).contains(&"a/web".to_owned()), exists);
+    }
+}
+
+#[test]
+fn a_deletecollection_takes_what_its_selector_matches() {
+    let create = |audit: Audit, name: &str| {
+        let service = object("Service", &format!("a/{name}"), json!({"metadata": {"labels": {"app": name}}}));
+        audit.add(&format!("admin create services a/{name} 201")).with("responseObject", service)
+    };
+    let run = ["web", "db"]
+        .into_iter()
+        .fold(Audit::new(), create)
+        .add("admin deletecollection services a/ 200")
+        .with("requestURI", json!("/api/v1/namespaces/a/services?labelSelector=app%3Dweb"))
+        .run();
+    assert_eq!(subjects(&run, Kind::Service), ["a/db", "default/kubernetes"]);
+}
+
+#[test]
+fn a_create_that_timed_out_was_stored_if_its_retry_finds_the_object() {
+    let run = Audit::new()
+        .add("admin create services a/web 504")
+        .add("admin create services a/web 409 services \"web\" already exists")
+        .run();
+    assert_eq!(subjects(&run, Kind::Service), ["a/web", "default/kubernetes"]);
+    assert_eq!(run.denials, []);
+}
+
+#[test]
+fn pruning_a_releases_history_is_no_rollback() {
+    let run = Audit::new()
+        .add("admin create secrets a/sh.helm.release.v1.web.v1 201")
+        .add("admin create secrets a/sh.helm.release.v1.web.v2 201")
+        .add("admin get secrets a/sh.helm.release.v1.web.v1 200")
+        .add("admin delete secrets a/sh.helm.release.v1.web.v1 200")
+        .add("admin create secrets a/sh.helm.release.v1.web.v3 201")
+        .run();
+    assert_eq!(health(&run, Kind::Release, "a/web"), "unknown");
+}
+
+#[test]
+fn a_release_that_is_stored_in_another_namespace_is_one_release() {
+    let annotations = json!({"meta.helm.sh/release-name": "web", "meta.helm.sh/release-namespace": "a"});
+    let audit = Audit::new()
+        .add("flux create secrets flux-system/sh.helm.release.v1.web.v1 201")
+        .add("flux create services a/web 201")
+        .with(
+            "responseObject",
+            object("Service", "a/web", json!({"metadata": {"annotations": annotations}})),
+        );
+    assert_eq!(subjects(&audit.run(), Kind::Release), ["a/web"]);
+    let two = audit.add("admin create secrets a/sh.helm.release.v1.web.v1 201");
+    assert_eq!(subjects(&two.run(), Kind::Release), ["a/web", "flux-system/web"]);
+}
+
+/// The rows of one audit log against what another taught.
+fn rows_against(golden: &Audit, audit: &Audit) -> Vec<Value> {
+    let sandbox = Sandbox::new();
+    sandbox.put("golden.log", golden.text()).put("run.log", audit.text());
+    sandbox.run("learn golden.log -o b.yaml").exits(0);
+    let report = sandbox.run("check -b b.yaml run.log --format json").json();
+    report["runs"][0]["deviations"].as_array().unwrap().clone()
+}
+
+#[test]
+fn a_missing_object_quotes_its_failed_write_without_the_invalid_value() {
+    let golden =
+        Audit::new().add("helm create services a/db 201").add("helm create deployments.apps a/web 201");
+    for (answer, quoted) in [
+        (
+            "422 spec.template: Invalid value: {\"value\":\"hunter2\"}: field is immutable",
+            "spec.template: field is",
+        ),
+        ("404 namespaces \"a\" not found", "not found"),
+    ] {
+        let failed = Audit::new()
+            .add("helm create services a/db 201")
+            .add(&format!("helm create deployments.apps a/web {answer}"));
+        let row = rows_against(&golden, &failed).into_iter().exactly_one().unwrap();
+        assert_eq!(row["type"], "missing");
+        assert!(
+            row["evidence"].to_string().contains(quoted) && !row.to_string().contains("hunter2"),
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn a_denial_that_lasts_to_the_end_heads_an_early_stop() {
+    let install = |audit: Audit, name: &str| {
+        audit.repeat(3, "helm list services / 200").add(&format!("helm create services {name}/{name} 201"))
+    };
+    let golden = ["alpha", "beta", "gamma"].into_iter().fold(Audit::new(), install);
+    let stopped = install(Audit::new(), "alpha").repeat(20, &format!("helm list secrets beta/ {FORBIDDEN}"));
+    let rows = rows_against(&golden, &stopped);
+    let summary = rows.iter().exactly_one().unwrap()["summary"].as_str().unwrap();
+    assert!(
+        summary.starts_with("RBAC does not let helm list secrets in beta, which may have blocked"),
+        "{summary}"
+    );
 }

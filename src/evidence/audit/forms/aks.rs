@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::{Take, Unreadable, first, native};
 
-const COLUMNS: [(&str, &str); 12] = [
+const COLUMNS: [(&str, &str); 13] = [
     ("Stage", "stage"),
     ("RequestUri", "requestURI"),
     ("Verb", "verb"),
@@ -16,6 +16,7 @@ const COLUMNS: [(&str, &str); 12] = [
     ("ResponseStatus", "responseStatus"),
     ("RequestObject", "requestObject"),
     ("ResponseObject", "responseObject"),
+    ("Annotations", "annotations"),
     ("TimeGenerated", "timestamp"),
     ("StageReceivedTime", "stageTimestamp"),
 ];

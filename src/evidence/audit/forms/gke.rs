@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{Str, Take, Unreadable, first};
-use crate::evidence::audit::request::{Options, Request, Target};
+use crate::evidence::audit::request::{Request, Target};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
@@ -21,6 +21,8 @@ struct LogEntry<'a> {
 struct ResourceLabels {
     #[serde(rename = "command.gke.io/dryRun")]
     dry_run: Option<IgnoredAny>,
+    #[serde(rename = "authorization.k8s.io/decision")]
+    decision: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,8 +67,8 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
     }
     let verb = payload.method_name.rsplit('.').next().unwrap_or_default();
     let target = match payload.resource_name.splitn(3, '/').collect::<Vec<_>>()[..] {
-        ["core", _version, path] => Target::of_path("", path),
-        [group, _version, path] => Target::of_path(group, path),
+        ["core", _version, path] => Target::from_path("", path),
+        [group, _version, path] => Target::from_path(group, path),
         _ => Target::default(),
     };
     // The entry's own message may be only a word.
@@ -81,7 +83,9 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
         agent: &payload.request_metadata.caller_supplied_user_agent,
         verb,
         target,
-        options: Options { is_dry_run: labels.dry_run.is_some(), selects_all: false },
+        uri: None,
+        has_dry_run_label: labels.dry_run.is_some(),
+        is_authorized: labels.decision == "allow",
         code: http_status(payload.status.code, verb),
         message: &failure.as_ref().unwrap_or(&payload.status).message,
         refused: "",

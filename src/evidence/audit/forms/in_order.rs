@@ -8,11 +8,11 @@ use jiff::Timestamp;
 use memchr::memmem::{Finder, FinderRev};
 use memchr::{memchr, memchr2};
 
-use crate::evidence::audit::request::{Options, Request, Target};
+use crate::evidence::audit::request::{Request, Target};
 use crate::input::AUDIT_EVENT;
 
 /// A string cannot hold any of these, since its quotes are escaped.
-struct Marks {
+struct Markers {
     agent: Finder<'static>,
     impersonated: Finder<'static>,
     answer: Finder<'static>,
@@ -29,7 +29,7 @@ const RECEIVED: &str = ",\"requestReceivedTimestamp\":\"";
 /// The length of a time, which is in UTC and has six decimals.
 const TIME: usize = 27;
 
-static MARKS: LazyLock<Marks> = LazyLock::new(|| Marks {
+static MARKERS: LazyLock<Markers> = LazyLock::new(|| Markers {
     agent: Finder::new(AGENT),
     impersonated: Finder::new(",\"impersonatedUser\":"),
     answer: Finder::new(ANSWER),
@@ -107,8 +107,8 @@ impl<'a> Rest<'a> {
         if self.0.starts_with(RECEIVED) {
             return Some([None; 2]);
         }
-        let both = self.take(MARKS.received.rfind(self.0)?).filter(|both| is_of_one_event(both))?;
-        let mut answers = MARKS.answer.find_iter(both.as_bytes());
+        let both = self.take(MARKERS.received.rfind(self.0)?).filter(|both| is_of_one_event(both))?;
+        let mut answers = MARKERS.answer.find_iter(both.as_bytes());
         let (sent, returned) = match (answers.next(), answers.next()) {
             (None, _) => (both, None),
             (Some(at), None) if logs_answers => (&both[..at], Some(&both[at + ANSWER.len()..])),
@@ -120,7 +120,7 @@ impl<'a> Rest<'a> {
 
 #[inline]
 fn is_of_one_event(text: &str) -> bool {
-    text.len() < MARKS.another.needle().len() || MARKS.another.find(text.as_bytes()).is_none()
+    text.len() < MARKERS.another.needle().len() || MARKERS.another.find(text.as_bytes()).is_none()
 }
 
 /// Many events share a second, which is parsed once.
@@ -148,7 +148,7 @@ pub(super) fn read(text: &str) -> Option<Request<'_>> {
     let uri = rest.take(memchr(b'"', rest.0.as_bytes())?)?;
     let verb = rest.string("\",\"verb\":\"")?;
     let user = rest.string(",\"user\":{\"username\":\"")?;
-    let identity = rest.take(MARKS.agent.find(rest.0.as_bytes())?)?;
+    let identity = rest.take(MARKERS.agent.find(rest.0.as_bytes())?)?;
     let agent = rest.string(AGENT)?;
     let (target, code) = (rest.target()?, rest.code()?);
     let [sent, returned] = rest.bodies(level == "RequestResponse")?;
@@ -160,14 +160,12 @@ pub(super) fn read(text: &str) -> Option<Request<'_>> {
     let is_plain = rest.0.trim_ascii_end().ends_with('}')
         && is_of_one_event(rest.0)
         && is_of_one_event(identity)
-        && MARKS.impersonated.find(identity.as_bytes()).is_none();
+        && MARKERS.impersonated.find(identity.as_bytes()).is_none();
     let is_complete = stage == "ResponseComplete";
     let mut request =
         Request { is_complete, user, agent, verb, target, code, sent, returned, ..Request::default() };
     request.time = Some(time);
-    if request.is_write() {
-        request.options = Options::of_uri(uri);
-    }
+    request.uri = Some(uri);
     is_plain.then_some(request)
 }
 
@@ -189,7 +187,7 @@ mod tests {
     fn an_event_gives_who_asked_for_what_and_when() {
         let request = read(EVENT).unwrap();
         assert_eq!((request.user, request.agent, request.verb), ("ann", "k/v1", "patch"));
-        assert_eq!(request.target, Target::of_path("batch", "namespaces/n/jobs/j"));
+        assert_eq!(request.target, Target::from_path("batch", "namespaces/n/jobs/j"));
         assert_eq!(request.time, "2025-06-01T10:00:01.25Z".parse().ok());
         assert_eq!((request.sent, request.returned), (Some(r#"{"a":1}"#), Some(r#"{"b":2}"#)));
         assert!(request.is_dry_run());

@@ -1,7 +1,7 @@
 //! The text of `--audit-log-format=legacy`. It has no bodies, and does not name what a POST makes.
 
 use super::{Take, Unreadable};
-use crate::evidence::audit::request::{Options, Request, Target};
+use crate::evidence::audit::request::{Request, Target};
 
 pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
     let (time, pairs) = text.split_once(" AUDIT:").ok_or(Unreadable)?;
@@ -16,7 +16,7 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
         agent: value("user-agent").unwrap_or_default(),
         verb: value("method").unwrap_or_default(),
         target: target(path).unwrap_or_default(),
-        options: Options::of_uri(uri),
+        uri: Some(uri),
         code: response.parse().unwrap_or(0),
         ..Request::default()
     });
@@ -28,5 +28,5 @@ fn target(path: &str) -> Option<Target<'_>> {
         Some(versioned) => ("", versioned),
         None => path.strip_prefix("/apis/")?.split_once('/')?,
     };
-    Some(Target::of_path(group, versioned.split_once('/')?.1))
+    Some(Target::from_path(group, versioned.split_once('/')?.1))
 }

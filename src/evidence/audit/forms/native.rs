@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Str, Take, Unreadable, in_order};
-use crate::evidence::audit::request::{Options, Request, Target};
+use crate::evidence::audit::request::{Request, Target};
 use crate::input::AUDIT_EVENT;
 
 /// The fields before these say who did what, and how it went.
@@ -25,8 +25,16 @@ struct AuditEvent<'a> {
     request_object: Option<&'a RawValue>,
     response_object: Option<&'a RawValue>,
     stage_timestamp: Str<'a>,
+    annotations: Option<Annotations<'a>>,
     /// The only time before 1.9.
     timestamp: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Annotations<'a> {
+    #[serde(rename = "authorization.k8s.io/decision")]
+    decision: Str<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -70,13 +78,13 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
         let mut events = serde_json::Deserializer::from_str(rest).into_iter::<AuditEvent<'_>>();
         let end = match events.next() {
             Some(Ok(event)) => {
-                event.give(take);
+                event.pass_to(take);
                 events.byte_offset()
             }
             _ => {
                 let end =
                     rest.get(1..).and_then(|after| after.find(AUDIT_EVENT)).map_or(rest.len(), |at| at + 1);
-                salvage(&rest[..end], take)?;
+                read_truncated(&rest[..end], take)?;
                 end
             }
         };
@@ -86,14 +94,14 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
 }
 
 /// Collectors cut long lines, which is within their bodies.
-fn salvage(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
+fn read_truncated(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
     let end = BODIES.iter().find_map(|key| text.find(key)).ok_or(Unreadable)?;
     let head = [&text[..end], "}"].concat();
-    serde_json::from_str::<AuditEvent<'_>>(&head).map(|event| event.give(take)).map_err(|_| Unreadable)
+    serde_json::from_str::<AuditEvent<'_>>(&head).map(|event| event.pass_to(take)).map_err(|_| Unreadable)
 }
 
 impl AuditEvent<'_> {
-    fn give(&self, take: Take<'_>) {
+    fn pass_to(&self, take: Take<'_>) {
         let old_time = || self.timestamp?.get().trim_matches('"').parse().ok();
         let target = self.object_ref.as_ref().map(|it| Target {
             group: &it.api_group,
@@ -110,7 +118,9 @@ impl AuditEvent<'_> {
             agent: &self.user_agent,
             verb: &self.verb,
             target: target.unwrap_or_default(),
-            options: Options::of_uri(&self.uri),
+            uri: Some(&self.uri),
+            has_dry_run_label: false,
+            is_authorized: self.annotations.as_ref().is_some_and(|it| &*it.decision == "allow"),
             code: status.map_or(0, |status| status.code),
             message: status.map_or("", |status| &status.message),
             refused: status.and_then(|status| status.details.as_ref()).map_or("", |details| &details.name),

@@ -1,4 +1,4 @@
-//! The last words of a process. In k3s and microk8s that process holds other components too.
+//! The fatal errors of a process. In k3s and microk8s that process holds other components too.
 
 use super::event::{Call, Event, Extract};
 use super::message::{Message, before, has};
@@ -10,7 +10,7 @@ const LONGEST: usize = 600;
 /// Errors after which a component exits, though they are not logged as fatal.
 const LAST_ERRORS: [&str; 2] = ["eaderelection lost", "Failed to start ContainerManager"];
 
-fn said_by(component: &[u8], error: &[u8], out: &mut Extract) {
+fn fatal_error(component: &[u8], error: &[u8], out: &mut Extract) {
     let error = before(before(error, "\n"), " goroutine ");
     let error = &error[..error.len().min(LONGEST)];
     out.subject(component).detail().extend_from_slice(error);
@@ -34,7 +34,7 @@ pub(super) fn fatal(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
         None if is_hosts && !has(&error, "apiserver") => Some(b"k3s".to_vec()),
         None => None,
     };
-    said_by(neighbour.as_deref().unwrap_or(Problem::APISERVER.as_bytes()), &error, out);
+    fatal_error(neighbour.as_deref().unwrap_or(Problem::APISERVER.as_bytes()), &error, out);
     Some(if neighbour.is_some() {
         Event::NeighbourFatal
     } else {
@@ -44,7 +44,7 @@ pub(super) fn fatal(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
 
 /// A headerless `Error:`.
 pub(super) fn bare_error(error: &[u8], out: &mut Extract) -> Option<Event> {
-    said_by(Problem::APISERVER.as_bytes(), error, out);
+    fatal_error(Problem::APISERVER.as_bytes(), error, out);
     Some(Event::BareError)
 }
 
@@ -55,14 +55,18 @@ pub(super) fn shutdown(message: &Message<'_>, out: &mut Extract) -> Option<Event
 }
 
 /// A record of another component, if it is that component's last.
-pub(super) fn of_neighbour(component: &str, message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+pub(super) fn other_component_died(
+    component: &str,
+    message: &Message<'_>,
+    out: &mut Extract,
+) -> Option<Event> {
     let is_last = match message.record.level {
         Level::Fatal => true,
         Level::Error => LAST_ERRORS.iter().any(|words| has(message.text, words)),
         Level::Info | Level::Warning | Level::Bare => false,
     };
     is_last.then(|| {
-        said_by(component.as_bytes(), &hide_secrets_in_bytes(&message.in_full()), out);
+        fatal_error(component.as_bytes(), &hide_secrets_in_bytes(&message.in_full()), out);
         Event::NeighbourFatal
     })
 }

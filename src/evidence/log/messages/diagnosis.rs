@@ -1,4 +1,4 @@
-//! Knows an error by its words, and never by the names in it.
+//! Recognises an error by its phrases. Names are taken out first, so a service called `timeout` is no timeout.
 
 use itertools::Itertools;
 
@@ -8,22 +8,21 @@ use crate::model::Diagnosis::{self, *};
 /// The first row that has one of its phrases in the error decides.
 type Phrases<T> = &'static [(T, &'static [&'static str])];
 
+const DECRYPTION: &[&str] = &[
+    "no matching prefix",
+    "invalid padding",
+    "message authentication failed",
+    "no matching key",
+    "encrypted data",
+];
+
 const CLASSES: Phrases<Cause> = &[
     (Cause::Certificate, &["certificate", "TLS handshake", "handshake failure", "HTTP response to HTTPS"]),
     (
         Cause::Address,
         &["too many colons", "missing port", "no such host", "unknown port", "server misbehaving"],
     ),
-    (
-        Cause::Decryption,
-        &[
-            "no matching prefix",
-            "invalid padding",
-            "message authentication failed",
-            "no matching key",
-            "encrypted data",
-        ],
-    ),
+    (Cause::Decryption, DECRYPTION),
     (Cause::Timeout, &["deadline exceeded", "timeout", "Timeout", "timed out"]),
     (
         Cause::NotReady,
@@ -52,6 +51,9 @@ const ERRORS: Phrases<Diagnosis> = &[
     (TooLarge, &["request is too large", "message larger than max"]),
     (Throttled, &["too many requests", "Too many requests"]),
     (NotYetValid, &[" is before "]),
+    (TokenFromTheFuture, &["not valid yet", "issued in the future", "before the nbf"]),
+    (DroppedVersion, &["convert CR from an invalid group/version", "is registered for version"]),
+    (Undecryptable, DECRYPTION),
     (Expired, &["certificate has expired", "expired certificate"]),
     (Untrusted, &["signed by unknown authority"]),
     (
@@ -72,7 +74,7 @@ const ERRORS: Phrases<Diagnosis> = &[
     ),
 ];
 
-/// What only a death says, and what tells more than any error within it.
+/// Phrases of fatal errors, which take precedence over `ERRORS`.
 const DEATHS: Phrases<Diagnosis> = &[
     (UnknownGate, &["unrecognized feature gate", "feature is locked"]),
     (UnknownFlag, &["unknown flag", "unknown shorthand flag"]),
@@ -86,7 +88,7 @@ const DEATHS: Phrases<Diagnosis> = &[
     (OutOfMemory, &["out of memory", "cannot allocate memory"]),
 ];
 
-/// What a death says if it says nothing more exact.
+/// Phrases of fatal errors that count only if nothing else matches.
 const VAGUE_DEATHS: Phrases<Diagnosis> = &[
     (BadEncryptionConfig, &["encryption provider config", "encryptionConfiguration"]),
     (NoEtcd, &["storage factory", "storage backend", "etcd"]),
@@ -113,17 +115,15 @@ fn look_up<T: Copy>(table: Phrases<T>, words: &str) -> Option<T> {
     row.map(|(found, _)| *found)
 }
 
-impl Cause {
-    pub(crate) fn of(innermost: &str) -> Self {
-        look_up(CLASSES, &without_names(innermost)).unwrap_or_default()
-    }
+pub(crate) fn class(innermost: &str) -> Cause {
+    look_up(CLASSES, &without_names(innermost)).unwrap_or_default()
 }
 
-pub(crate) fn of_error(error: &str) -> Option<Diagnosis> {
+pub(crate) fn for_error(error: &str) -> Option<Diagnosis> {
     look_up(ERRORS, &without_names(error))
 }
 
-pub(crate) fn of_death(error: &str) -> Option<Diagnosis> {
+pub(crate) fn for_death(error: &str) -> Option<Diagnosis> {
     let words = without_names(error);
     [DEATHS, ERRORS, VAGUE_DEATHS].into_iter().find_map(|table| look_up(table, &words))
 }
@@ -140,7 +140,7 @@ mod tests {
 
     #[test]
     fn the_innermost_error_gives_the_class() {
-        for (innermost, class) in [
+        for (innermost, expected) in [
             ("connection refused", Cause::NotReady),
             ("certificate has expired", Cause::Certificate),
             ("request canceled (Client.Timeout exceeded while awaiting headers)", Cause::Timeout),
@@ -148,7 +148,7 @@ mod tests {
             ("no such host", Cause::Address),
             ("the moon is full", Cause::Other),
         ] {
-            assert_eq!(Cause::of(innermost), class, "{innermost}");
+            assert_eq!(class(innermost), expected, "{innermost}");
         }
     }
 
@@ -159,9 +159,9 @@ mod tests {
             r#"no endpoints available for service "timeout""#,
             r#"certificates.acme.example.com "web" not found"#,
         ] {
-            assert_eq!(Cause::of(innermost), Cause::NotReady, "{innermost}");
+            assert_eq!(class(innermost), Cause::NotReady, "{innermost}");
         }
-        assert_eq!(of_death("open /etc/etcd/ca.crt: is a directory"), None);
+        assert_eq!(for_death("open /etc/etcd/ca.crt: is a directory"), None);
     }
 
     #[test]
@@ -184,7 +184,7 @@ mod tests {
             ("fatal error: runtime: out of memory", OutOfMemory),
             ("panic: runtime error: index out of range", Panic),
         ] {
-            assert_eq!(of_death(error), Some(expected), "{error}");
+            assert_eq!(for_death(error), Some(expected), "{error}");
         }
     }
 }

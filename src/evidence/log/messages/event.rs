@@ -45,7 +45,7 @@ pub(crate) enum Event {
     Oversized,
     /// A headerless `Error:`, which any program might have printed.
     BareError,
-    /// The last words of another component. The subject names it.
+    /// The fatal error of another component. The subject names it.
     NeighbourFatal,
     /// The subject lists the health checks that failed.
     FailedChecks,
@@ -53,10 +53,14 @@ pub(crate) enum Event {
     Problem(ProblemKind, Call),
     /// One of the several records of a request that timed out.
     HandlerTimeout,
+    /// A client closed its connection before it had the response.
+    ClientHungUp,
+    /// Information that something is being waited for, which is a problem only if it goes on for minutes.
+    Waiting,
     /// A webhook's refusal.
     Rejection,
     /// Problems beyond the limit of distinct ones.
-    Surplus,
+    OverLimit,
 }
 
 /// What a problem's record says about the call that failed.
@@ -81,7 +85,7 @@ impl Event {
 
     /// Whether its record is an error or a command line, which is quoted at length and may hold a secret.
     pub fn quotes_error(self) -> bool {
-        self.is_problem() || matches!(self, Self::Launching | Self::Surplus)
+        self.is_problem() || matches!(self, Self::Launching | Self::OverLimit)
     }
 
     pub fn is_death(self) -> bool {
@@ -90,6 +94,7 @@ impl Event {
 
     pub fn is_problem(self) -> bool {
         self.is_death()
+            || self == Self::Waiting
             || matches!(self, Self::Problem(..) | Self::FailedChecks | Self::HandlerTimeout | Self::Rejection)
     }
 
@@ -100,11 +105,13 @@ impl Event {
             _ if self.is_opening() || self.is_death() => false,
             Self::FeatureGate
             | Self::FailedChecks
+            | Self::ClientHungUp
+            | Self::Waiting
             | Self::Foreign
             | Self::Broken
             | Self::Reworded
             | Self::Oversized
-            | Self::Surplus => false,
+            | Self::OverLimit => false,
             _ => true,
         }
     }

@@ -1,4 +1,4 @@
-//! A record's message, and the small means by which rules take it apart.
+//! A record's message, and the helpers with which rules parse it.
 
 use std::borrow::Cow;
 

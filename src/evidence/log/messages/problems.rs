@@ -10,7 +10,7 @@ use super::message::{Message, Rule, Rules, after, before, error_value, has, word
 use super::{callee, deaths, memo};
 use crate::evidence::secrets::hide_secrets_in_bytes;
 use crate::input::{Level, Record, unquote};
-use crate::model::{Callee, Failing, ProblemKind};
+use crate::model::{Callee, Failing, Problem, ProblemKind};
 
 static PROBLEMS: Rules = Rules::new(&[
     Rule("Failed calling webhook, failing open ", |message, out| webhook(message, Failing::Open, out)),
@@ -48,8 +48,8 @@ static PROBLEMS: Rules = Rules::new(&[
     Rule("PostStartHook \"", deaths::fatal),
     Rule("Shutdown request received: ", deaths::shutdown),
     Rule("signal received: ", |message, _| message.is_from_host().then_some(Event::Stopping)),
-    Rule("leaderelection lost", |message, out| deaths::of_neighbour("a controller", message, out)),
-    Rule("Leaderelection lost", |message, out| deaths::of_neighbour("kube-scheduler", message, out)),
+    Rule("leaderelection lost", |message, out| deaths::other_component_died("a controller", message, out)),
+    Rule("Leaderelection lost", |message, out| deaths::other_component_died("kube-scheduler", message, out)),
     Rule("apiserver was unable to write a ", handler),
     Rule("apiserver received an error that is not an metav1.Status", handler),
     Rule("FinishRequest: post-timeout activity", handler_timeout),
@@ -57,7 +57,11 @@ static PROBLEMS: Rules = Rules::new(&[
     Rule("Post-timeout activity", handler_timeout),
     Rule("timeout or abort while handling", handler_timeout),
     Rule("Timeout or abort while handling", handler_timeout),
-    // The twin of a "failing open" record.
+    Rule("Waiting for ", waiting),
+    Rule("Waiting to ", waiting),
+    Rule("Warning: event bookmark expired", waiting),
+    Rule("Slow SQL", waiting),
+    // This repeats the error of a "failing open" record.
     Rule("failed calling webhook ", harmless),
     // A quick restart finds its own lease gone.
     Rule("Error removing old endpoints from kubernetes service", harmless),
@@ -67,7 +71,7 @@ static PROBLEMS: Rules = Rules::new(&[
     Rule("Error on socket receive", harmless),
     Rule("Error proxying data from ", harmless),
     Rule("Error getting keys", harmless),
-    // The twin of a failed download of an aggregated API's spec.
+    // This accompanies a failed download of an aggregated API's spec.
     Rule("no RequestInfo found in the context", harmless),
     // These are about one client's request, which goes on.
     Rule("[SHOULD NOT HAPPEN] failed to update managedFields", harmless),
@@ -136,7 +140,7 @@ fn problem(kind: ProblemKind, call: Call, error: &[u8], out: &mut Extract) -> Op
     Some(Event::Problem(kind, call))
 }
 
-/// The same, for an error that may have been passed up from a call to something else.
+/// Like `problem`, for an error that may wrap that of a call, such as one to a KMS plugin.
 fn passed_up(kind: ProblemKind, error: &[u8], out: &mut Extract) -> Option<Event> {
     let callee = callee::named_in(error);
     if callee.is_some() || kind == ProblemKind::Other {
@@ -193,6 +197,10 @@ fn etcd_test(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
 
 fn storage(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
     let error = after(message.rest, "): unexpected ListAndWatch error: ")?;
+    // When etcd fails, the cache of every resource fails with it.
+    if has(error, "etcdserver: ") {
+        return passed_up(ProblemKind::Etcd, error, out.subject(b"etcd"));
+    }
     passed_up(ProblemKind::Storage, error, out.subject(before(word(message.rest).0, ")")))
 }
 
@@ -224,8 +232,15 @@ fn authentication(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
         has(error, "Post ").then_some(Callee::TokenWebhook)
     };
     callee::address(error, &mut out.value);
+    // The JWT library puts the reason after a comma of its own.
+    let error = after(error, "validation failed, ").unwrap_or(error);
     let error = if callee.is_some() { error } else { before(error, ", ") };
-    problem(ProblemKind::Auth, Call { callee, ..Call::NONE }, error, out.subject(b"client credentials"))
+    problem(
+        ProblemKind::Auth,
+        Call { callee, ..Call::NONE },
+        error,
+        out.subject(Problem::CREDENTIALS.as_bytes()),
+    )
 }
 
 /// Probes open connections and drop them, so only a refused certificate counts.
@@ -242,6 +257,9 @@ fn handler(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
     let timed_out = has(message.rest, "Handler timeout") || has(message.rest, "deadline");
     if timed_out && callee::named_in(message.rest).is_none() {
         return handler_timeout(message, out);
+    }
+    if has(message.rest, "context canceled") || has(message.rest, "client disconnected") {
+        return Some(Event::ClientHungUp);
     }
     // Before 1.28 the error is only dumped, as `errorString{s:"…"}`.
     if is_harmless(message.rest.strip_suffix(b"}").unwrap_or(message.rest)) {
@@ -265,11 +283,32 @@ fn reloaded_file(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
     event
 }
 
-fn handler_timeout(_: &Message<'_>, _: &mut Extract) -> Option<Event> {
+/// Only a record that names a deadline has a subject. The others also follow a client that hangs up.
+fn handler_timeout(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+    if has(message.rest, "deadline") {
+        out.subject(b"deadline");
+    }
     Some(Event::HandlerTimeout)
 }
 
-/// A message that says what was called. Its subject is made as any unknown error's, which baselines list it by.
+fn waiting(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+    match message.record.level {
+        Level::Error => unknown(message, out),
+        Level::Fatal => deaths::fatal(message, out),
+        // Each controller logs this once, as it starts.
+        _ if message.rest.starts_with(b"caches to sync") => None,
+        _ => {
+            mask(before(before(&message.head(), " ("), ": "), Hide::Names, &mut out.key);
+            // kine's record goes on with the statement and its values.
+            let error = message.in_full();
+            let error = if error.starts_with(b"Slow SQL") { &error[..8] } else { &error[..] };
+            out.show(error, innermost(error));
+            Some(Event::Waiting)
+        }
+    }
+}
+
+/// A message that says what was called. Baselines list it by the subject that an unknown error would have.
 fn call(callee: Callee, message: &Message<'_>, out: &mut Extract) -> Option<Event> {
     unknown(message, out).map(|event| match event {
         Event::Problem(ProblemKind::Other, _) => Event::Problem(ProblemKind::Other, Call::to(callee)),

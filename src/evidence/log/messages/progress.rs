@@ -75,7 +75,7 @@ fn foreign(component: &str, out: &mut Extract) -> Option<Event> {
 }
 
 fn neighbour(component: &str, message: &Message<'_>, out: &mut Extract) -> Option<Event> {
-    deaths::of_neighbour(component, message, out).or_else(|| foreign(component, out))
+    deaths::other_component_died(component, message, out).or_else(|| foreign(component, out))
 }
 
 /// RKE2 says the same, but runs the apiserver in a pod, which has its own log.

@@ -33,8 +33,7 @@ pub(crate) struct Logged {
     files: Arc<[Arc<str>]>,
 }
 
-/// Those of one kind.
-pub(super) fn of(events: &[Logged], event: Event) -> impl Iterator<Item = &Logged> {
+pub(super) fn with_event(events: &[Logged], event: Event) -> impl Iterator<Item = &Logged> {
     events.iter().filter(move |logged| logged.event == event)
 }
 
@@ -94,7 +93,7 @@ impl Logged {
         };
         let problem = match self.event {
             Event::Problem(ProblemKind::Fatal, _) | Event::NeighbourFatal | Event::BareError => {
-                Problem { diagnosis: diagnosis::of_death(&self.example.error), ..said(ProblemKind::Fatal) }
+                Problem { diagnosis: diagnosis::for_death(&self.example.error), ..said(ProblemKind::Fatal) }
             }
             Event::Problem(kind, call) => self.classed(said(kind), call),
             Event::Rejection => Problem {
@@ -116,12 +115,12 @@ impl Logged {
         let callee =
             diagnosis::is_from_konnectivity(&self.example.error).then_some(Callee::Konnectivity).or(callee);
         let is_unknown = problem.kind == ProblemKind::Other && callee.is_none();
-        let class = if is_unknown { Cause::Other } else { Cause::of(&self.detail) };
+        let class = if is_unknown { Cause::Other } else { diagnosis::class(&self.detail) };
         Problem {
             failing,
             callee,
             class,
-            diagnosis: diagnosis::of_error(&self.example.error),
+            diagnosis: diagnosis::for_error(&self.example.error),
             is_only_dials: problem.kind == ProblemKind::Etcd
                 && callee.is_none()
                 && !problem.target.is_empty(),

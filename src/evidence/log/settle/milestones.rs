@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::logged::{Logged, of};
+use super::logged::{Logged, with_event};
 use super::starts::Starts;
 use crate::evidence::log::messages::event::Event;
 use crate::kubernetes;
@@ -18,21 +18,24 @@ pub(super) fn settle(events: &[Logged], starts: &Starts) -> Vec<Milestone> {
     let is_built_in = |logged: &&Logged| {
         kubernetes::is_built_in(group_of(&logged.subject)) || starts.is_booting(logged.first())
     };
-    let (built_in, added): (Vec<_>, Vec<_>) = of(events, Event::Announced).partition(is_built_in);
+    let (built_in, added): (Vec<_>, Vec<_>) = with_event(events, Event::Announced).partition(is_built_in);
     let named = |logged: &Logged, kind| logged.milestone(kind, &logged.subject, None);
 
     let mut milestones = Vec::with_capacity(events.len());
     milestones.extend(
-        configured(starts, of(events, Event::Version)).first().map(|version| named(version, Kind::Version)),
+        configured(starts, with_event(events, Event::Version))
+            .first()
+            .map(|version| named(version, Kind::Version)),
     );
     for chain in
-        configured(starts, of(events, Event::Admission)).into_iter().unique_by(|chain| &chain.subject)
+        configured(starts, with_event(events, Event::Admission)).into_iter().unique_by(|chain| &chain.subject)
     {
         milestones.push(chain.milestone(Kind::Admission, &chain.subject, list(&chain.detail)));
     }
     milestones.extend(configured(starts, built_in).into_iter().map(|api| named(api, Kind::Api)));
     milestones.extend(
-        of(events, Event::Serving).map(|serving| serving.milestone(Kind::Serving, "kube-apiserver", None)),
+        with_event(events, Event::Serving)
+            .map(|serving| serving.milestone(Kind::Serving, "kube-apiserver", None)),
     );
     let aggregated = aggregated(events);
     for group in added.into_iter().filter(|group| !is_metrics_servers_own(group, events)) {
@@ -41,16 +44,16 @@ pub(super) fn settle(events: &[Logged], starts: &Starts) -> Vec<Milestone> {
         let kind = if is_aggregated { Kind::Aggregated } else { Kind::Crd };
         milestones.push(Milestone { count: announcements(group, starts), ..named(group, kind) });
     }
-    for service in of(events, Event::Service) {
+    for service in with_event(events, Event::Service) {
         let value = list(&service.example.value);
         milestones.push(Milestone { count: service.count(), value, ..named(service, Kind::Service) });
     }
-    let ranges = of(events, Event::ServiceCidr)
+    let ranges = with_event(events, Event::ServiceCidr)
         .flat_map(|logged| logged.subject.split_whitespace().map(move |range| (range, logged)));
     for (range, logged) in ranges.unique_by(|(range, _)| *range) {
         milestones.push(logged.milestone(Kind::ServiceCidr, range, None));
     }
-    milestones.extend(of(events, Event::Resource).map(|resource| named(resource, Kind::Resource)));
+    milestones.extend(with_event(events, Event::Resource).map(|resource| named(resource, Kind::Resource)));
     milestones.sort_by_key(|milestone| milestone.at);
     milestones
 }
@@ -79,7 +82,7 @@ fn aggregated(events: &[Logged]) -> hashbrown::HashSet<&str> {
 /// metrics-server announces its group in the same words, just before it serves.
 fn is_metrics_servers_own(announced: &Logged, events: &[Logged]) -> bool {
     let serves = || {
-        of(events, Event::Foreign)
+        with_event(events, Event::Foreign)
             .filter(|logged| logged.subject == "metrics-server")
             .flat_map(Logged::moments)
     };
@@ -99,13 +102,13 @@ fn announcements(group: &Logged, starts: &Starts) -> u64 {
 }
 
 pub(super) fn datastore(events: &[Logged], milestones: &[Milestone]) -> Datastore {
-    let has = |event| of(events, event).next().is_some();
+    let has = |event| with_event(events, event).next().is_some();
     if has(Event::Bootstrapped)
-        || of(events, Event::Service).any(|service| service.subject == "default/kubernetes")
+        || with_event(events, Event::Service).any(|service| service.subject == "default/kubernetes")
     {
         return Datastore::Fresh;
     }
-    let served = of(events, Event::Serving).next().map(Logged::first);
+    let served = with_event(events, Event::Serving).next().map(Logged::first);
     let is_replayed = milestones.iter().any(|milestone| {
         milestone.kind.is_group() && served.is_some_and(|served| milestone.at < served + REPLAY)
     });

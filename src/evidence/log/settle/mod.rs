@@ -5,5 +5,6 @@ pub(crate) mod inferred;
 mod logged;
 mod milestones;
 pub(crate) mod problems;
+mod stalls;
 mod starts;
 pub(crate) mod timeline;

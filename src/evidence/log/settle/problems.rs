@@ -6,13 +6,17 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::logged::{self, Logged};
+use super::stalls;
 use super::starts::{Phase, Starts};
 use crate::evidence::log::messages::event::{Call, Event};
 use crate::model::thresholds::PERSISTENT_SPAN;
 use crate::model::{Cause, Diagnosis, Problem, ProblemKind, Sighting};
 
-/// Handler timeouts this near to trouble with etcd are its echo.
-const ECHO: Duration = Duration::from_secs(10);
+/// Handler timeouts this close to an etcd error are counted as part of it.
+const NEAR_ETCD_ERROR: Duration = Duration::from_secs(10);
+/// A client that hangs up causes at most this many "Handler timeout" records, within this time.
+const HANG_UP_RECORDS: u64 = 6;
+const HANG_UP: Duration = Duration::from_millis(250);
 const PROBE_PERIOD: Duration = Duration::from_secs(10);
 /// After such a pause, a health check has passed.
 const PROBE_PAUSE: Duration = Duration::from_secs(30);
@@ -51,7 +55,7 @@ const OWN_SOURCES: [&str; 27] = [
     "wrap.go",
     "writers.go",
 ];
-/// Its errors from files whose names other components have too.
+/// Phrases of the apiserver's errors from Go files whose names other components have too.
 const OWN_WORDS: [&str; 4] = [
     "kubernetes service",
     "Unable to perform initial",
@@ -74,11 +78,15 @@ pub(super) fn settle(
     let is_problem = |logged: &&Logged| match logged.event {
         Event::Problem(ProblemKind::Fatal, _) => false,
         Event::Problem(ProblemKind::Other, Call::NONE) => !is_shared || is_apiservers(logged),
-        Event::Problem(..) | Event::HandlerTimeout | Event::Rejection | Event::Surplus => true,
+        Event::Problem(..) | Event::HandlerTimeout | Event::Rejection | Event::OverLimit => true,
         _ => false,
     };
     let (mut problems, mut waits) = (failing_checks(events, starts, end), Vec::new());
+    problems.extend(stalls::find(events, starts, is_shared));
+    let follows_a_hang_up = hang_up_test(events);
     for logged in events.iter().filter(is_problem) {
+        let may_be_hang_up = logged.event == Event::HandlerTimeout && logged.subject.is_empty();
+        let kept = logged.sightings.iter().copied().filter(|it| !(may_be_hang_up && follows_a_hang_up(it)));
         // The kubelet starts etcd and the apiserver together, so a healthy start can find it absent.
         let waits_for_etcd = logged.event == Event::Problem(ProblemKind::Etcd, Call::NONE);
         let phase = |sighting: &Sighting| match starts.phase(sighting.last) {
@@ -87,8 +95,7 @@ pub(super) fn settle(
             phase => phase,
         };
         for (wanted, list) in [(Phase::Running, &mut problems), (Phase::Waiting, &mut waits)] {
-            let sightings =
-                logged.sightings.iter().copied().filter(|sighting| phase(sighting) == wanted).collect_vec();
+            let sightings = kept.clone().filter(|sighting| phase(sighting) == wanted).collect_vec();
             if !sightings.is_empty() {
                 list.push(logged.problem(sightings));
             }
@@ -98,10 +105,32 @@ pub(super) fn settle(
     (fold(problems), fold(waits))
 }
 
+/// Tells whether a handler timeout only comes from a client that hung up, with no sign of a slow etcd near it.
+fn hang_up_test(events: &[Logged]) -> impl Fn(&Sighting) -> bool {
+    let sightings = |wanted: fn(&Logged) -> bool| {
+        events
+            .iter()
+            .filter(|logged| wanted(logged))
+            .flat_map(|logged| logged.sightings.clone())
+            .collect_vec()
+    };
+    let hang_ups = sightings(|logged| logged.event == Event::ClientHungUp);
+    let slowness = sightings(|logged| match logged.event {
+        Event::HandlerTimeout => !logged.subject.is_empty(),
+        event => matches!(event, Event::Problem(ProblemKind::Etcd, _)),
+    });
+    move |timeout| {
+        let near = |others: &[Sighting], margin| {
+            Sighting::count_within(others, timeout.at.saturating_sub(margin), timeout.last + margin)
+        };
+        timeout.count <= HANG_UP_RECORDS * near(&hang_ups, HANG_UP) && near(&slowness, NEAR_ETCD_ERROR) == 0
+    }
+}
+
 /// A problem for each health check that failed for longer than a start takes, or that still fails at the `end`.
 fn failing_checks(events: &[Logged], starts: &Starts, end: Duration) -> Vec<Problem> {
     let mut by_check = BTreeMap::<&str, Vec<&Logged>>::new();
-    for logged in logged::of(events, Event::FailedChecks) {
+    for logged in logged::with_event(events, Event::FailedChecks) {
         for check in logged.subject.split(',').filter(|check| !IGNORED_CHECKS.contains(check)) {
             by_check.entry(check).or_default().push(logged);
         }
@@ -133,24 +162,28 @@ fn failing_checks(events: &[Logged], starts: &Starts, end: Duration) -> Vec<Prob
     problems.collect()
 }
 
-/// Joins problems with the same subject and class of cause. Handler timeouts join the etcd trouble that they echo.
+/// Joins problems with the same subject and class of cause. Handler timeouts join an etcd problem of the same time.
 pub(crate) fn fold(mut problems: Vec<Problem>) -> Vec<Problem> {
     problems.sort_by_key(|problem| (problem.class == Cause::RequestTimeout, problem.at));
     let mut folded: Vec<Problem> = Vec::new();
     let mut index = BTreeMap::new();
     for problem in problems {
-        let is_echo = problem.class == Cause::RequestTimeout;
-        let echoed = || {
-            let overlaps =
-                |other: &Problem| other.at <= problem.last + ECHO && problem.at <= other.last + ECHO;
+        let is_timeout = problem.class == Cause::RequestTimeout;
+        let etcd_problem = || {
+            let overlaps = |other: &Problem| {
+                other.at <= problem.last + NEAR_ETCD_ERROR && problem.at <= other.last + NEAR_ETCD_ERROR
+            };
             folded.iter().position(|other| other.kind == ProblemKind::Etcd && overlaps(other))
         };
-        let last_words = (problem.kind == ProblemKind::Fatal).then(|| problem.cause.clone());
+        let fatal_error = (problem.kind == ProblemKind::Fatal).then(|| problem.cause.clone());
         let Problem { kind, failing, class, callee, diagnosis, .. } = problem;
-        let key = (kind, problem.subject.clone(), failing, class, callee, diagnosis, last_words);
-        let at = is_echo.then(echoed).flatten().unwrap_or_else(|| *index.entry(key).or_insert(folded.len()));
+        let key = (kind, problem.subject.clone(), failing, class, callee, diagnosis, fatal_error);
+        let at = is_timeout
+            .then(etcd_problem)
+            .flatten()
+            .unwrap_or_else(|| *index.entry(key).or_insert(folded.len()));
         match folded.get_mut(at) {
-            Some(kept) => absorb(kept, problem, is_echo),
+            Some(kept) => absorb(kept, problem, is_timeout),
             None => folded.push(problem),
         }
     }
@@ -158,13 +191,13 @@ pub(crate) fn fold(mut problems: Vec<Problem>) -> Vec<Problem> {
     folded
 }
 
-fn absorb(kept: &mut Problem, other: Problem, is_echo: bool) {
-    if other.last >= kept.last && !is_echo {
+fn absorb(kept: &mut Problem, other: Problem, is_timeout: bool) {
+    if other.last >= kept.last && !is_timeout {
         kept.cause = other.cause;
         kept.masked_cause = other.masked_cause;
         kept.message = other.message;
     }
-    kept.is_only_dials &= other.is_only_dials || is_echo;
+    kept.is_only_dials &= other.is_only_dials || is_timeout;
     if kept.target.is_empty() {
         kept.target = other.target;
     }

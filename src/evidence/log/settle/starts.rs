@@ -10,9 +10,9 @@ use crate::model::{Diagnosis, Problem, Sighting, Start};
 
 /// The apiserver's two lines that mark one start are at most this far apart.
 const ONE_START: Duration = Duration::from_secs(30);
-/// A crash can say several things, for this long.
+/// Fatal errors within this time of each other belong to one crash.
 const ONE_DEATH: Duration = Duration::from_secs(1);
-/// Errors are a graceful stop's own for this long.
+/// Errors within this time after a graceful stop began are caused by the stop.
 const SHUTDOWN: Duration = Duration::from_secs(120);
 /// Records can step backwards by this much.
 const JITTER: Duration = Duration::from_millis(100);
@@ -70,7 +70,7 @@ impl Marker<'_> {
 }
 
 /// Takes the markers in order of time.
-struct Divider {
+struct StartSplitter {
     starts: Vec<Start>,
     writers: Writers,
     /// Whether the log has any opening line, and whether it has `Event::Starting`.
@@ -82,7 +82,7 @@ struct Divider {
     said_error: bool,
 }
 
-impl Divider {
+impl StartSplitter {
     fn take(&mut self, marker: Marker<'_>) {
         match marker.logged.event {
             // Old schedulers and proxies log a version too.
@@ -167,7 +167,7 @@ impl Divider {
 }
 
 impl Starts {
-    pub fn of(events: &[Logged], writers: Writers) -> Self {
+    pub fn new(events: &[Logged], writers: Writers) -> Self {
         let is_marker = |event: Event| {
             event.is_opening() || event.is_death() || matches!(event, Event::Serving | Event::Stopping)
         };
@@ -184,12 +184,12 @@ impl Starts {
             .collect_vec();
         let first_opening =
             markers.iter().find(|marker| marker.logged.event.is_opening()).map(|marker| marker.at);
-        let has_starting = logged::of(events, Event::Starting).next().is_some();
+        let has_starting = logged::with_event(events, Event::Starting).next().is_some();
 
         let first_activity =
             events.iter().filter(|logged| logged.event.shows_activity()).map(Logged::first).min();
         let cut_off = first_activity.filter(|&at| first_opening.is_none_or(|opening| at + JITTER < opening));
-        let mut divider = Divider {
+        let mut splitter = StartSplitter {
             starts: cut_off.map(|at| Start { at, ..Start::default() }).into_iter().collect(),
             writers,
             has_opening: first_opening.is_some(),
@@ -197,11 +197,12 @@ impl Starts {
             opened: None,
             said_error: false,
         };
-        markers.into_iter().for_each(|marker| divider.take(marker));
+        markers.into_iter().for_each(|marker| splitter.take(marker));
 
-        let listed = divider.starts.iter().filter(|start| start.place.is_some()).count();
-        let openings = logged::of(events, if has_starting { Event::Starting } else { Event::Version });
-        Self { count: listed.max(openings.map(Logged::count).sum::<u64>() as usize), all: divider.starts }
+        let listed = splitter.starts.iter().filter(|start| start.place.is_some()).count();
+        let openings =
+            logged::with_event(events, if has_starting { Event::Starting } else { Event::Version });
+        Self { count: listed.max(openings.map(Logged::count).sum::<u64>() as usize), all: splitter.starts }
     }
 
     /// When a process last crashed or was killed. A kill logs nothing, so its time is that of the next start.

@@ -70,7 +70,7 @@ impl Timeline {
             (key(a), &a.subject, &a.detail).cmp(&(key(b), &b.subject, &b.detail))
         });
 
-        let trace = logged::of(&events, Event::SlowRequest).next();
+        let trace = logged::with_event(&events, Event::SlowRequest).next();
         let day = trace
             .and_then(|trace| Some((trace.first(), Date::strptime("%d-%b-%Y", &trace.example.value).ok()?)));
         Self {
@@ -107,8 +107,9 @@ impl Timeline {
             .iter()
             .find(|logged| matches!(logged.event, Event::Starting | Event::Version))?
             .first();
-        let tries =
-            |event| self.of(event).flat_map(Logged::moments).filter(|(tried, _)| *tried <= at).count();
+        let tries = |event| {
+            self.with_event(event).flat_map(Logged::moments).filter(|(tried, _)| *tried <= at).count()
+        };
         (tries(Event::HostStarting) <= 1 && tries(Event::Launching) <= 1).then_some(at)
     }
 
@@ -137,7 +138,7 @@ impl Timeline {
 
     /// Drops what happened after the window. Returns all the starts if the apiserver died in that time.
     fn cut(&mut self, window: Duration) -> Option<Starts> {
-        let all_starts = Starts::of(&self.events, self.writers);
+        let all_starts = Starts::new(&self.events, self.writers);
         for logged in &mut self.events {
             logged.sightings.retain(|sighting| sighting.at <= window);
             logged.sightings.iter_mut().for_each(|sighting| sighting.last = sighting.last.min(window));
@@ -149,24 +150,25 @@ impl Timeline {
 
     /// Whether the apiserver crashed or was killed at any time.
     pub fn has_death(&self) -> bool {
-        Starts::of(&self.events, self.writers).last_death().is_some()
+        Starts::new(&self.events, self.writers).last_death().is_some()
     }
 
-    fn of(&self, event: Event) -> impl Iterator<Item = &Logged> {
-        logged::of(&self.events, event)
+    fn with_event(&self, event: Event) -> impl Iterator<Item = &Logged> {
+        logged::with_event(&self.events, event)
     }
 
     pub fn settle(mut self, zero: Duration, window: Option<Duration>) -> Result<Run, Error> {
         self.count_from(zero);
         let with_late_death = window.and_then(|window| self.cut(window));
         let notes = self.notes()?;
-        let starts = Starts::of(&self.events, self.writers);
+        let starts = Starts::new(&self.events, self.writers);
         let milestones = milestones::settle(&self.events, &starts);
         let starts = with_late_death.unwrap_or(starts);
         let (problems, etcd_waits) =
             problems::settle(&self.events, &starts, self.writers.is_shared, self.span.1);
         let rosters = self.rosters();
-        let slow = self.of(Event::SlowRequest).flat_map(|logged| logged.sightings.clone()).collect_vec();
+        let slow =
+            self.with_event(Event::SlowRequest).flat_map(|logged| logged.sightings.clone()).collect_vec();
         Ok(Run {
             evidence: vec![Evidence::Log],
             version: milestones
@@ -188,7 +190,7 @@ impl Timeline {
             peers: rosters.iter().map(|roster| roster.addresses.len()).max().unwrap_or(1),
             rosters,
             members: vec![Member { name: self.name.clone(), starts: starts.all }],
-            feature_gates: self.of(Event::FeatureGate).map(|gate| gate.subject.clone()).collect(),
+            feature_gates: self.with_event(Event::FeatureGate).map(|gate| gate.subject.clone()).collect(),
             clock_steps: self.steps,
             name: self.name,
             milestones,
@@ -200,7 +202,7 @@ impl Timeline {
     }
 
     fn rosters(&self) -> Vec<Roster> {
-        let rosters = self.of(Event::Peers).flat_map(|peers| {
+        let rosters = self.with_event(Event::Peers).flat_map(|peers| {
             let addresses = peers.subject.split_whitespace().map(str::to_owned).collect_vec();
             peers.moments().map(move |(at, sighting)| Roster {
                 at,
@@ -241,7 +243,7 @@ impl Timeline {
                 Event::Oversized => {
                     notes.push(format!("records over 1 MiB were cut: {count}, the first at line {line}"))
                 }
-                Event::Surplus => notes
+                Event::OverLimit => notes
                     .push(format!("errors beyond {MAX_PROBLEMS} distinct kinds are folded into one problem")),
                 _ => {}
             }

@@ -9,11 +9,14 @@ use crate::input::record::Level;
 use crate::input::stamp::Stamp;
 
 /// Many programs log in this form. Only fatal lines and these are taken for records.
-const WANTED: [&str; 6] = [
+const WANTED: [&str; 9] = [
     "Starting k3s v",
     "Running kube-apiserver ",
     "Failed to test data store connection",
     "Failed to test etcd connection",
+    "Waiting for API server",
+    "Waiting for etcd server",
+    "Slow SQL",
     "signal received: ",
     "Shutdown request received: ",
 ];

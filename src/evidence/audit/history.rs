@@ -1,84 +1,88 @@
-//! What the requests about one object tell. Lives merge in any order, and a repeat changes nothing.
+//! What the requests about one object tell. Histories merge in any order, and a repeated event changes nothing.
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::bodies;
+use super::position::{Position, earlier};
 use super::request::{APISERVER_USER, Request, shown};
-use super::spot::{Spot, earlier};
-use crate::evidence::objects::read::body::{Body, Status};
+use crate::evidence::objects::read::body::{AnyBody, Body, Status};
 use crate::evidence::objects::read::snapshot::Snapshot;
 use crate::evidence::objects::read::status;
 use crate::model::{ObjectKind, Reason};
 
+/// Concurrent requests can be logged in the other order, by up to this much.
+const CONCURRENT: SignedDuration = SignedDuration::from_secs(1);
+
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Removal {
-    pub spot: Spot,
+    pub position: Position,
     pub by: String,
 }
 
 impl Removal {
-    pub fn of(request: &Request<'_>, spot: Spot) -> Self {
-        Self { spot, by: shown(request.user) }
+    pub fn new(request: &Request<'_>, position: Position) -> Self {
+        Self { position, by: shown(request.user) }
     }
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Seen {
-    pub spot: Spot,
-    /// What the body says that it is.
+pub(super) struct LoggedBody {
+    pub position: Position,
+    /// The kind that the body states, which a request does not.
     pub kind: ObjectKind,
     pub snapshot: Snapshot,
     is_answer: bool,
 }
 
-impl Seen {
+impl LoggedBody {
     /// Concurrent writes can be logged in the other order, which the answers' versions show.
     fn follows(&self, other: &Self) -> bool {
         match (self.snapshot.version, other.snapshot.version) {
             (Some(own), Some(others)) if self.is_answer && other.is_answer && own != others => own > others,
-            _ => self.spot > other.spot,
+            _ => self.position > other.position,
         }
     }
 }
 
-/// What a kubelet's latest patches said. Each holds only what changed.
+/// The latest values from a kubelet's status patches, each of which holds only what changed.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Patched {
-    pub is_ready: Option<(Spot, bool)>,
-    pub obstacle: Option<(Spot, Option<Reason>)>,
+    pub is_ready: Option<(Position, bool)>,
+    pub obstacle: Option<(Position, Option<Reason>)>,
     pub ended: Option<Timestamp>,
 }
 
 impl Patched {
-    fn of(status: &Status, spot: Spot) -> Self {
+    fn new(status: &Status, position: Position) -> Self {
         let has_containers =
             !status.container_statuses.is_empty() || !status.init_container_statuses.is_empty();
         Self {
-            is_ready: status::is_ready(status).map(|is_ready| (spot, is_ready)),
-            obstacle: has_containers.then(|| (spot, status::obstacle(status))),
-            ended: status::has_ended(status).then_some(spot.time),
+            is_ready: status::is_ready(status).map(|is_ready| (position, is_ready)),
+            obstacle: has_containers.then(|| (position, status::obstacle(status))),
+            ended: status::has_ended(status).then_some(position.time),
         }
     }
 
     fn merge(&mut self, other: Self) {
         self.is_ready = self.is_ready.max(other.is_ready);
         self.ended = self.ended.max(other.ended);
-        self.obstacle = self.obstacle.take().into_iter().chain(other.obstacle).max_by_key(|(spot, _)| *spot);
+        self.obstacle =
+            self.obstacle.take().into_iter().chain(other.obstacle).max_by_key(|(position, _)| *position);
     }
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Life {
-    pub first_write: Option<Spot>,
-    pub first_made: Option<Spot>,
+pub(super) struct ObjectHistory {
+    pub first_write: Option<Position>,
+    pub first_made: Option<Position>,
     pub last_made: Option<Timestamp>,
     pub is_apiservers_own: bool,
     /// The node of a static pod.
     pub host: Option<String>,
     pub removal: Option<Removal>,
-    pub seen: Option<Box<Seen>>,
+    pub seen: Option<Box<LoggedBody>>,
     pub patched: Option<Box<Patched>>,
     /// The last write whose outcome was not logged.
     pub unseen_write: Option<Timestamp>,
@@ -94,17 +98,21 @@ pub(super) struct Life {
     pub last_read: Option<Timestamp>,
 }
 
-impl Life {
-    /// The life of one successful create, update or patch, and the name in its body.
-    pub fn of_write(kind: &ObjectKind, request: &Request<'_>, spot: Spot) -> (Self, Option<String>) {
+impl ObjectHistory {
+    /// The history of one successful create, update or patch, and the name in its body.
+    pub fn from_write(
+        kind: &ObjectKind,
+        request: &Request<'_>,
+        position: Position,
+    ) -> (Self, Option<String>) {
         let is_made = request.code == 201;
-        let mut life = Self {
-            first_write: Some(spot),
-            first_made: is_made.then_some(spot),
-            last_made: is_made.then_some(spot.time),
+        let mut history = Self {
+            first_write: Some(position),
+            first_made: is_made.then_some(position),
+            last_made: is_made.then_some(position.time),
             is_apiservers_own: is_made && request.user == APISERVER_USER,
             host: request.node().filter(|_| is_made && *kind == ObjectKind::Pod).map(str::to_owned),
-            writer: request.target.subresource.is_empty().then(|| (spot.time, shown(request.user))),
+            writer: request.target.subresource.is_empty().then(|| (position.time, shown(request.user))),
             ..Self::default()
         };
         let kind_of = |body: &Body| ObjectKind::new(&body.api_version, &body.kind);
@@ -116,8 +124,8 @@ impl Life {
         let answer = bodies::parse(kind, request.returned).filter(is_whole);
         let is_answer = answer.is_some();
         let Some(body) = answer.or_else(|| bodies::parse(kind, request.sent)) else {
-            life.miss(request, spot);
-            return (life, None);
+            history.note_unlogged_write(request, position);
+            return (history, None);
         };
         // A patch is a fragment, unless it applies all that there is to the object.
         let is_applied = request.target.subresource.is_empty()
@@ -126,32 +134,48 @@ impl Life {
             let kind = if matches!(kind, ObjectKind::Other(_)) { kind_of(&body) } else { kind.clone() };
             // What was sent lacks the defaults and whatever admission added, so only an answer shows settings.
             let snapshot = Snapshot::new(&kind, &body, request.returned.filter(|_| is_answer));
-            life.see(snapshot.map(|snapshot| Seen { spot, kind, snapshot, is_answer }));
+            history.note_body(snapshot.map(|snapshot| LoggedBody { position, kind, snapshot, is_answer }));
         } else if request.target.subresource == "status" && matches!(kind, ObjectKind::Pod | ObjectKind::Node)
         {
-            life.first_ready = (status::is_ready(&body.status) == Some(true)).then_some(spot.time);
-            life.patched = Some(Box::new(Patched::of(&body.status, spot)));
+            history.first_ready = (status::is_ready(&body.status) == Some(true)).then_some(position.time);
+            history.patched = Some(Box::new(Patched::new(&body.status, position)));
         } else {
-            life.miss(request, spot);
+            history.note_unlogged_write(request, position);
         }
-        (life, Some(body.metadata.name))
+        (history, Some(body.metadata.name))
     }
 
-    fn miss(&mut self, request: &Request<'_>, spot: Spot) {
+    /// Whether a later response shows the object alive. `kubectl delete --dry-run=server` marks the dry run
+    /// only in its body, which most policies do not log.
+    pub fn survived(&self, removal: &Removal) -> bool {
+        self.seen.as_ref().is_some_and(|body| {
+            let is_later = body.position.time.duration_since(removal.position.time) > CONCURRENT;
+            let was_recreated = self.last_made > Some(removal.position.time);
+            is_later && !was_recreated && body.is_answer && !body.snapshot.is_terminating
+        })
+    }
+
+    /// Its labels in the last response that was logged.
+    pub fn labels(&self) -> Option<BTreeMap<String, Option<String>>> {
+        let json = self.seen.as_ref()?.snapshot.json.as_deref()?;
+        Some(serde_json::from_str::<AnyBody>(json).ok()?.metadata.labels)
+    }
+
+    fn note_unlogged_write(&mut self, request: &Request<'_>, position: Position) {
         let unseen = if request.target.subresource.is_empty() {
             &mut self.unseen_write
         } else {
             &mut self.unseen_status
         };
-        *unseen = Some(spot.time);
+        *unseen = Some(position.time);
     }
 
-    fn see(&mut self, seen: Option<Seen>) {
-        let Some(Seen { spot, snapshot, .. }) = &seen else { return };
+    fn note_body(&mut self, seen: Option<LoggedBody>) {
+        let Some(LoggedBody { position, snapshot, .. }) = &seen else { return };
         self.last_made = self.last_made.or(snapshot.created);
-        self.first_ready = snapshot.is_ready().then_some(spot.time);
+        self.first_ready = snapshot.is_ready().then_some(position.time);
         if let (Some(chart), Some(_)) = (&snapshot.chart, &snapshot.labels.release) {
-            self.charts.insert(chart.version.clone(), spot.time);
+            self.charts.insert(chart.version.clone(), position.time);
         }
         self.seen = seen.map(Box::new);
     }
@@ -184,14 +208,17 @@ impl Life {
     pub fn shift(&mut self, files: u32, lines: u64) {
         let patched =
             self.patched.as_deref_mut().into_iter().flat_map(|Patched { is_ready, obstacle, .. }| {
-                [is_ready.as_mut().map(|(spot, _)| spot), obstacle.as_mut().map(|(spot, _)| spot)]
+                [
+                    is_ready.as_mut().map(|(position, _)| position),
+                    obstacle.as_mut().map(|(position, _)| position),
+                ]
             });
-        let spots = [
+        let positions = [
             self.first_write.as_mut(),
             self.first_made.as_mut(),
-            self.removal.as_mut().map(|removal| &mut removal.spot),
-            self.seen.as_mut().map(|seen| &mut seen.spot),
+            self.removal.as_mut().map(|removal| &mut removal.position),
+            self.seen.as_mut().map(|seen| &mut seen.position),
         ];
-        spots.into_iter().chain(patched).flatten().for_each(|spot| spot.shift(files, lines));
+        positions.into_iter().chain(patched).flatten().for_each(|position| position.shift(files, lines));
     }
 }

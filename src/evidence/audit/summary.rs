@@ -1,17 +1,18 @@
-//! Folds an audit log's events. Trails merge in any order, so blocks, rotated files and HA members' logs
-//! are all one case.
+//! All that is kept of an audit log's events. Summaries merge in any order, so the same code joins blocks,
+//! rotated files and HA members' logs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use hashbrown::HashMap;
 use jiff::Timestamp;
 
 use super::forms;
-use super::life::{Life, Removal};
+use super::history::{ObjectHistory, Removal};
+use super::position::{Position, earlier};
 use super::refusals::Refusals;
-use super::request::{APISERVER_USER, Request, shown};
-use super::spot::{Spot, earlier};
+use super::request::{APISERVER_USER, Request, Target, shown};
+use super::selector::Selector;
 use crate::evidence::moments::Moments;
 use crate::evidence::objects::MAX_OBJECTS;
 use crate::evidence::objects::read::kinds::stored_id;
@@ -20,21 +21,23 @@ use crate::model::{ObjectId, ObjectKind};
 
 /// An event's fields before its bodies are shorter than this.
 const EVENT_HEAD: usize = 8 << 10;
+/// Some controllers delete with another selector each time, and further ones are ignored.
+const MAX_SELECTORS: usize = 100;
 const MAX_UNDATED: usize = 1_000;
 /// Most requests are about these, which have neither settings nor a health.
-const CHATTER: [&str; 6] =
+const IGNORED_RESOURCES: [&str; 6] =
     ["leases", "events", "endpoints", "endpointslices", "replicasets", "controllerrevisions"];
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Trail {
+pub(crate) struct AuditSummary {
     /// The earliest and the latest event.
-    pub first: Option<Spot>,
+    pub first: Option<Position>,
     pub last: Option<Timestamp>,
-    /// The apiserver's, from the user agent of its own last request.
-    pub(super) version: Option<(Spot, String)>,
-    pub(super) lives: HashMap<ObjectId, Life>,
-    /// When all objects of a resource in a namespace were last deleted.
-    pub(super) emptied: HashMap<(ObjectKind, String), Removal>,
+    /// The apiserver's version, from the user agent of its own last request.
+    pub(super) version: Option<(Position, String)>,
+    pub(super) objects: HashMap<ObjectId, ObjectHistory>,
+    /// The last `deletecollection` with each selector, by resource and namespace.
+    pub(super) collection_deletes: HashMap<(ObjectKind, String), BTreeMap<Selector, Removal>>,
     pub(super) refusals: Refusals,
     pub moments: Moments,
     /// The resources that the policy logs, those whose status it logs too, and those of which something
@@ -52,7 +55,7 @@ pub(crate) struct Trail {
     has_too_many: bool,
 }
 
-impl Trail {
+impl AuditSummary {
     pub fn add(&mut self, form: AuditForm, text: &[u8], line: u64) {
         if form == AuditForm::Zeroed {
             self.zeroed.push((line, text.is_empty()));
@@ -60,7 +63,7 @@ impl Trail {
         }
         let mut is_undated = false;
         let outcome = forms::read(form, text, &mut |request| match request.time.or(self.last) {
-            Some(time) => self.request(request, Spot { time, file: 0, line }),
+            Some(time) => self.request(request, Position { time, file: 0, line }),
             None => is_undated = true,
         });
         if outcome.is_ok() {
@@ -83,7 +86,7 @@ impl Trail {
         }
     }
 
-    /// What is wrong with one file's trail, and on which line. `tail` cuts the first event short, and
+    /// What is wrong with one file, and on which line. `tail` cuts the first event short, and
     /// copying a log that is being written the last.
     pub fn flaw(&self) -> Option<(Flaw, Option<u64>)> {
         if self.has_too_many || self.refusals.is_full {
@@ -101,72 +104,96 @@ impl Trail {
             .map(|line| (Flaw::Invalid, Some(*line)))
     }
 
-    fn request(&mut self, request: &Request<'_>, spot: Spot) {
-        self.first = earlier(self.first, Some(spot));
-        self.last = self.last.max(Some(spot.time));
+    fn request(&mut self, request: &Request<'_>, position: Position) {
+        self.first = earlier(self.first, Some(position));
+        self.last = self.last.max(Some(position.time));
         if request.code == 0
             || request.target.resource.is_empty()
             || (request.is_write() && request.is_dry_run())
         {
             return;
         }
-        self.refusals.add(request, spot);
-        super::moments::add_request(&mut self.moments, request, spot);
-        if request.user == APISERVER_USER && self.version.as_ref().is_none_or(|(known, _)| *known < spot) {
-            self.note_version(request.agent, spot);
+        super::moments::add_request(&mut self.moments, request, position);
+        self.refusals.add(request, position);
+        if request.user == APISERVER_USER && self.version.as_ref().is_none_or(|(known, _)| *known < position)
+        {
+            self.note_version(request.agent, position);
         }
-        if CHATTER.contains(&request.target.resource) || request.target.resource.ends_with("reviews") {
+        if IGNORED_RESOURCES.contains(&request.target.resource)
+            || request.target.resource.ends_with("reviews")
+        {
             return;
         }
         let kind = ObjectKind::for_resource(request.target.group, request.target.resource);
-        if !self.logged.contains(&kind) {
+        // A policy may log `pods/exec` or `services/proxy` and not the objects themselves.
+        if request.target.subresource.is_empty() && !self.logged.contains(&kind) {
             self.logged.extend(kind.can_hold_helm_revisions().then_some(ObjectKind::HelmRevision));
             self.logged.insert(kind.clone());
         }
         if request.is_complete && request.succeeded() {
-            self.success(&kind, request, spot);
+            self.success(&kind, request, position);
+        } else if request.code == 409
+            && request.message.ends_with("already exists")
+            && kind != ObjectKind::Pod
+        {
+            // A create that timed out may have been stored, and then only its retry shows that.
+            let Target { namespace, name, subresource, .. } = request.target;
+            if !name.is_empty() && subresource.is_empty() {
+                let history = ObjectHistory { first_write: Some(position), ..ObjectHistory::default() };
+                self.keep(stored_id(&kind, namespace, name), history);
+            }
         }
     }
 
-    fn note_version(&mut self, agent: &str, spot: Spot) {
-        // A distribution names the program otherwise, and a build without a version says 0.
+    fn note_version(&mut self, agent: &str, position: Position) {
+        // Distributions rename the program, and a build without a version reports v0.0.0.
         let version = agent.split([' ', '/']).nth(1).filter(|version| version.starts_with("v1."));
         match (&mut self.version, version) {
-            (Some((known, kept)), Some(version)) if kept == version => *known = spot,
-            (kept, Some(version)) => *kept = Some((spot, version.to_owned())),
+            (Some((known, kept)), Some(version)) if kept == version => *known = position,
+            (kept, Some(version)) => *kept = Some((position, version.to_owned())),
             (_, None) => {}
         }
     }
 
-    fn success(&mut self, kind: &ObjectKind, request: &Request<'_>, spot: Spot) {
+    fn success(&mut self, kind: &ObjectKind, request: &Request<'_>, position: Position) {
         let target = &request.target;
         let id = || stored_id(kind, target.namespace, target.name);
         match (request.verb, target.subresource) {
-            ("deletecollection", _) if request.options.selects_all => {
+            ("deletecollection", _) if let Some(uri) = request.uri => {
                 let revisions = kind.can_hold_helm_revisions().then_some(ObjectKind::HelmRevision);
                 for kind in revisions.into_iter().chain([kind.clone()]) {
-                    self.empty((kind, target.namespace.to_owned()), Removal::of(request, spot));
+                    let deletes = [(Selector::from_uri(uri), Removal::new(request, position))];
+                    self.delete_collection((kind, target.namespace.to_owned()), deletes.into());
                 }
             }
             ("get", _) if kind.can_hold_helm_revisions() && id().kind == ObjectKind::HelmRevision => {
-                self.keep(id(), Life { last_read: Some(spot.time), ..Life::default() });
+                self.keep(id(), ObjectHistory { last_read: Some(position.time), ..ObjectHistory::default() });
             }
             ("delete", "") | ("create", "eviction") => {
-                self.keep(id(), Life { removal: Some(Removal::of(request, spot)), ..Life::default() });
+                self.keep(
+                    id(),
+                    ObjectHistory {
+                        removal: Some(Removal::new(request, position)),
+                        ..ObjectHistory::default()
+                    },
+                );
             }
-            ("create" | "update" | "patch", "" | "status") => self.write(id(), request, spot),
-            // It changes the object, and the answer is not the object.
+            ("create" | "update" | "patch", "" | "status") => self.write(id(), request, position),
+            // Scaling changes the object, but the response is a Scale and does not show it.
             ("update" | "patch", "scale") => {
-                let writer = Some((spot.time, shown(request.user)));
-                self.keep(id(), Life { last_scaled: Some(spot.time), writer, ..Life::default() });
+                let writer = Some((position.time, shown(request.user)));
+                self.keep(
+                    id(),
+                    ObjectHistory { last_scaled: Some(position.time), writer, ..ObjectHistory::default() },
+                );
             }
             _ => {}
         }
     }
 
-    fn write(&mut self, id: ObjectId, request: &Request<'_>, spot: Spot) {
-        let (life, name_in_body) = Life::of_write(&id.kind, request, spot);
-        let has_body = life.seen.is_some() || life.patched.is_some();
+    fn write(&mut self, id: ObjectId, request: &Request<'_>, position: Position) {
+        let (history, name_in_body) = ObjectHistory::from_write(&id.kind, request, position);
+        let has_body = history.seen.is_some() || history.patched.is_some();
         if has_body && request.target.subresource == "status" {
             self.with_status.insert(id.kind.clone());
         }
@@ -179,28 +206,36 @@ impl Trail {
             if request.node().is_some() || !matches!(id.kind, ObjectKind::Pod | ObjectKind::Job) {
                 self.with_nameless.insert(id.kind);
             }
-        } else if id.kind != ObjectKind::Pod || has_body || life.host.is_some() {
-            self.keep(id, life);
+        } else if id.kind != ObjectKind::Pod || has_body || history.host.is_some() {
+            self.keep(id, history);
         }
     }
 
-    fn keep(&mut self, id: ObjectId, life: Life) {
-        let is_full = self.lives.len() >= MAX_OBJECTS;
-        let is_only_settings = id.kind.derives().is_none() && self.lives.len() >= MAX_OBJECTS / 2;
-        match self.lives.get_mut(&id) {
-            Some(kept) => kept.merge(life),
+    fn keep(&mut self, id: ObjectId, history: ObjectHistory) {
+        let is_full = self.objects.len() >= MAX_OBJECTS;
+        let is_only_settings = id.kind.derives().is_none() && self.objects.len() >= MAX_OBJECTS / 2;
+        match self.objects.get_mut(&id) {
+            Some(kept) => kept.merge(history),
             // Some operators make and delete objects without end. Their kind is then not covered.
             None if is_only_settings => _ = self.with_nameless.insert(id.kind),
             None if is_full => self.has_too_many = true,
-            None => _ = self.lives.insert(id, life),
+            None => _ = self.objects.insert(id, history),
         }
     }
 
-    fn empty(&mut self, collection: (ObjectKind, String), removal: Removal) {
-        if self.emptied.len() >= MAX_OBJECTS {
+    fn delete_collection(&mut self, collection: (ObjectKind, String), deletes: BTreeMap<Selector, Removal>) {
+        if self.collection_deletes.len() >= MAX_OBJECTS {
             self.has_too_many = true;
-        } else if self.emptied.get(&collection).is_none_or(|kept| *kept < removal) {
-            self.emptied.insert(collection, removal);
+            return;
+        }
+        let kept = self.collection_deletes.entry(collection).or_default();
+        for (selector, removal) in deletes {
+            if kept.get(&selector).is_none_or(|known| *known < removal) {
+                kept.insert(selector, removal);
+            }
+        }
+        while kept.len() > MAX_SELECTORS {
+            kept.pop_last();
         }
     }
 
@@ -208,8 +243,11 @@ impl Trail {
         self.first = earlier(self.first, other.first);
         self.last = self.last.max(other.last);
         self.version = self.version.take().max(other.version);
-        other.lives.into_iter().for_each(|(id, life)| self.keep(id, life));
-        other.emptied.into_iter().for_each(|(collection, removal)| self.empty(collection, removal));
+        other.objects.into_iter().for_each(|(id, history)| self.keep(id, history));
+        other
+            .collection_deletes
+            .into_iter()
+            .for_each(|(collection, deletes)| self.delete_collection(collection, deletes));
         self.refusals.merge(other.refusals);
         self.moments.merge(other.moments);
         self.logged.extend(other.logged);
@@ -225,13 +263,20 @@ impl Trail {
         self.date();
     }
 
-    /// Makes its files and lines count from these.
+    /// Adds these offsets to every file index and line number.
     pub fn shift(&mut self, files: u32, lines: u64) {
-        let removals = self.emptied.values_mut().map(|removal| &mut removal.spot);
-        let spots =
-            self.first.iter_mut().chain(self.version.iter_mut().map(|(spot, _)| spot)).chain(removals);
-        spots.for_each(|spot| spot.shift(files, lines));
-        self.lives.values_mut().for_each(|life| life.shift(files, lines));
+        let removals = self
+            .collection_deletes
+            .values_mut()
+            .flat_map(BTreeMap::values_mut)
+            .map(|removal| &mut removal.position);
+        let positions = self
+            .first
+            .iter_mut()
+            .chain(self.version.iter_mut().map(|(position, _)| position))
+            .chain(removals);
+        positions.for_each(|position| position.shift(files, lines));
+        self.objects.values_mut().for_each(|history| history.shift(files, lines));
         self.refusals.shift(files, lines);
         self.moments.shift(files, lines);
         let undated = self.undated.iter_mut().map(|(_, line)| line);
@@ -243,7 +288,7 @@ impl Trail {
     }
 
     /// When each object was first made.
-    pub fn births(&self) -> impl Iterator<Item = (&ObjectId, Timestamp)> {
-        self.lives.iter().filter_map(|(id, life)| Some((id, life.first_made?.time)))
+    pub fn creation_times(&self) -> impl Iterator<Item = (&ObjectId, Timestamp)> {
+        self.objects.iter().filter_map(|(id, history)| Some((id, history.first_made?.time)))
     }
 }
