@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::{Explainer, StartupStep, Step};
 use crate::model::pattern::matches;
+use crate::model::thresholds::CLOCK_ERROR;
 use crate::model::{Happening, History, Moment, ObjectId, ObjectKind, Place, Run, Write, seconds};
 use crate::{Error, words};
 
@@ -81,18 +82,26 @@ impl Explainer<'_> {
     }
 }
 
-/// Writes of the status are left out, since the conditions say what they changed.
+/// Writes of the status are left out, since the conditions say what they changed. So is what the
+/// scheduler's events repeat.
 fn moments<'a>(history: &'a History, pod: Option<&'a str>) -> impl Iterator<Item = StoryMoment> {
-    let has_creator =
-        history.first(|what| matches!(what, Happening::Written { write: Write::Create, .. })).is_some();
+    let created = history.first(|what| matches!(what, Happening::Written { write: Write::Create, .. }));
     let is_told = move |moment: &&Moment| match moment.what {
-        Happening::Created => !has_creator,
+        Happening::Created => created.is_none(),
+        Happening::Condition { ref name, .. } if &**name == "PodScheduled" => {
+            history.event("Scheduled").is_none()
+        }
         Happening::Written { write, .. } => write != Write::Status,
         _ => true,
     };
-    history.moments.iter().filter(is_told).map(move |Moment { what, at, last, place }| StoryMoment {
-        at: *at,
-        last: *last,
+    // Other times are cut to whole seconds, and would seem to come before the request that created it.
+    let not_before =
+        created.map(|it| it.at).filter(|at| *at <= history.moments[0].at + CLOCK_ERROR).unwrap_or_default();
+    let in_order =
+        history.moments.iter().sorted_by_key(move |it| (it.at.max(not_before), Some(*it) != created));
+    in_order.filter(is_told).map(move |Moment { what, at, last, place }| StoryMoment {
+        at: not_before.max(*at),
+        last: not_before.max(*last),
         pod: pod.map(str::to_owned),
         what: what.to_string(),
         place: place.clone(),

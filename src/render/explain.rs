@@ -12,7 +12,7 @@ use crate::model::{KUBERNETES, ObjectKind};
 use crate::words;
 
 const MOST_OTHERS: usize = 6;
-/// A phase is listed under its object from this length, or with a warning.
+/// A phase beside the longest is listed from this length, and so is a warning.
 const WORTH_LISTING: Duration = Duration::from_secs(5);
 
 pub(crate) fn explanation(run: &Explanation, style: Style) -> String {
@@ -58,9 +58,7 @@ fn startup(step: &StartupStep, lead: &str, style: Style) -> GridRow {
     let state = if step.id.kind == ObjectKind::Job { "complete" } else { "ready" };
     let doubt = if step.at_the_latest { ", at the latest" } else { "" };
     let is_listed = |phase: &&PhaseStep| {
-        style.verbose
-            || (!step.at_the_latest
-                && (phase.is_main || phase.took >= WORTH_LISTING || phase.warning.is_some()))
+        style.verbose || (!step.at_the_latest && (phase.is_main || phase.took >= WORTH_LISTING))
     };
     let cells = [
         words::offset(step.ready),
@@ -68,13 +66,17 @@ fn startup(step: &StartupStep, lead: &str, style: Style) -> GridRow {
         words::time(step.took),
         step.usual.map(|usual| usual.to_string()).unwrap_or_default(),
     ];
-    GridRow { details: step.phases.iter().filter(is_listed).map(phase).collect(), ..GridRow::new(cells) }
+    GridRow {
+        details: step.phases.iter().filter(is_listed).map(|it| phase(it, style)).collect(),
+        ..GridRow::new(cells)
+    }
 }
 
-fn phase(phase: &PhaseStep) -> String {
+fn phase(phase: &PhaseStep, style: Style) -> String {
     let usual =
         phase.usual.map(|usual| format!(" (usually up to {})", words::time(usual))).unwrap_or_default();
-    let warning = phase.warning.as_ref().map(|warning| format!("; {warning}")).unwrap_or_default();
+    let warning = phase.warning.as_ref().filter(|_| style.verbose || phase.took >= WORTH_LISTING);
+    let warning = warning.map(|warning| format!("; {warning}")).unwrap_or_default();
     format!("{} {}{usual}{warning}", words::time(phase.took), phase.summary)
 }
 

@@ -29,7 +29,12 @@ impl Diff {
         };
         let mut timing = timing::table(&golden, [&timed(old, &before), &timed(new, &reports)], scope);
         for row in timing.iter_mut().filter(|row| row.verdict == Speed::Slower && !row.is_whole()) {
-            row.holdup = common_holdup(new.runs().iter().zip(&reports), row.index, row.old, &golden.startups);
+            row.holdup = common_holdup(
+                new.runs().iter().zip(&reports),
+                (row.index, &row.wait),
+                row.old,
+                &golden.startups,
+            );
         }
 
         match old {

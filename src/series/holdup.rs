@@ -1,21 +1,24 @@
-//! What most runs show to have made a stage longer.
+//! What most runs show to have made a wait longer.
 
 use std::time::Duration;
 
 use itertools::Itertools;
 
 use crate::compare::RunReport;
-use crate::model::{Holdup, Run, UsualStartups};
+use crate::model::{Holdup, Run, UsualStartups, Wait};
 
-/// The holdup in words, if at least half of these runs have the same object in the same phase. `old` is the stage's
+/// The holdup in words, if at least half of these runs have the same object in the same phase. `old` is the wait's
 /// earlier time, and `usual` the earlier startups.
 pub(super) fn common_holdup<'a>(
     runs: impl Iterator<Item = (&'a Run, &'a RunReport)>,
-    stage: usize,
+    (stage, wait): (usize, &Wait),
     old: Duration,
     usual: &UsualStartups,
 ) -> Option<String> {
     let holdups = runs.filter(|(run, _)| !run.startups.all.is_empty()).filter_map(|(run, report)| {
+        if let Wait::Ready(name) = wait {
+            return Some(run.startups.root_of(run.startups.slowest_named(name)?, usual));
+        }
         let stage = report.stages.get(stage)?;
         Some(run.startups.holdup((stage.from, stage.from + stage.took?), old, usual))
     });

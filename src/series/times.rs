@@ -48,6 +48,12 @@ impl TimedStage {
         all
     }
 
+    /// A workload's time to ready, which stands in for a stage where the runs are dumps alone.
+    pub fn startup(name: &str) -> Self {
+        let name = name.to_owned();
+        Self { index: 0, title: name.clone(), milestones: vec![name.clone()], wait: Wait::Ready(name) }
+    }
+
     pub fn whole() -> Self {
         Self { index: 0, title: WHOLE.to_owned(), milestones: Vec::new(), wait: Wait::Whole }
     }

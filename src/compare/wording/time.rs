@@ -1,5 +1,6 @@
 //! Rows about order, slowness and deadlines.
 
+use std::path::Path;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -70,10 +71,11 @@ fn holdup(finding: &Finding) -> Option<&Holdup> {
 
 fn explain_command(case: &Case<'_>, holdup: &Holdup) -> Option<String> {
     let paths = &case.run?.paths;
-    let run = if (1..=NAMED).contains(&paths.len()) {
-        paths.iter().map(|path| words::shell_path(path)).join(" ")
-    } else {
-        "RUN".to_owned()
+    let folder = paths.iter().map(|path| Path::new(path).parent()?.to_str()).all_equal_value().ok().flatten();
+    let run = match (&paths[..], folder) {
+        ([path], _) if path != "-" => words::shell_path(path),
+        ([_, _, ..], Some(folder)) if !folder.is_empty() => words::shell_path(folder),
+        _ => "RUN".to_owned(),
     };
     Some(match holdup.slow_startup() {
         Some(slow) => {

@@ -35,6 +35,10 @@ struct ObjectMoments {
 }
 
 impl Moments {
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty()
+    }
+
     pub fn add(&mut self, id: &ObjectId, what: Happening, spot: Position) {
         self.object(id).into_iter().for_each(|object| object.add(what.clone(), spot, spot));
     }

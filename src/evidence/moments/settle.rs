@@ -30,7 +30,7 @@ pub(crate) fn add_startups<'a>(
         moments.merge(dumped);
     }
     quote_audit_records(run, &moments, frame);
-    let is_audited = !audited.objects.is_empty();
+    let is_audited = !audited.is_empty();
     let Some(zero) = is_audited.then_some(frame.zero).or_else(|| zero_of_dumps(run, &moments)) else {
         return;
     };

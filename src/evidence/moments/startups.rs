@@ -79,11 +79,14 @@ impl<'a> Sources<'a> {
         let rolled_out =
             history.and_then(|it| it.first(|what| *what == Happening::RolledOut)).map(|it| it.at);
         let audited = self.audited_ready(id).filter(|_| id.kind != ObjectKind::DaemonSet);
-        if let Some(earlier) = audited.or(rolled_out).filter(|at| *at + REACTION < ready.at) {
+        let crashed_early = is_exact && spans.iter().any(|span| span.phase == Phase::Crashing);
+        if let Some(earlier) = audited.or(rolled_out).filter(|at| *at + REACTION < ready.at && !crashed_early)
+        {
             let spans = vec![PhaseSpan::new(Phase::NotReady, created, earlier)];
-            return Some(startup(id, created, &Moment { at: earlier, ..ready.clone() }, spans));
+            return Some(startup(id, created, &Moment { at: earlier, ..ready }, spans));
         }
-        Some(Startup { is_exact, ..startup(id, created, ready, spans) })
+        is_exact |= rolled_out.is_some_and(|at| at.abs_diff(ready.at) <= REACTION);
+        Some(Startup { is_exact, ..startup(id, created, &ready, spans) })
     }
 
     fn audited_ready(&self, id: &ObjectId) -> Option<Duration> {
@@ -133,10 +136,21 @@ fn began(history: &History) -> Option<Duration> {
     history.created().or(history.moments.first()).map(|moment| moment.at)
 }
 
+/// A pod without a probe is ready as soon as it starts. If it crashes at once, its last readiness is the one that counts.
+fn lasting_readiness(pod: &History) -> Option<Moment> {
+    let ready = pod.became("Ready")?;
+    let has_crashed = pod.moments.iter().any(|moment| {
+        matches!(moment.what, Happening::ContainerEnded { exit_code: 1.., .. })
+            && (ready.at..ready.at + LONG_RUN).contains(&moment.at)
+    });
+    let at = if has_crashed && ready.last < ready.at + EVENTS_LAST { ready.last } else { ready.at };
+    Some(Moment { at, ..ready.clone() })
+}
+
 /// The pods that became ready, in that order, without those that were created when all others were ready already.
-fn first_pods<'a>(pods: &[Pod<'a>]) -> Vec<(Pod<'a>, &'a Moment)> {
+fn first_pods<'a>(pods: &[Pod<'a>]) -> Vec<(Pod<'a>, Moment)> {
     let mut all_ready = None;
-    let ready = pods.iter().filter_map(|pod| Some((*pod, pod.1.became("Ready")?)));
+    let ready = pods.iter().filter_map(|pod| Some((*pod, lasting_readiness(pod.1)?)));
     let first = ready.take_while(|(pod, ready)| {
         let is_first = all_ready.is_none_or(|at| began(pod.1) <= Some(at + REACTION));
         all_ready = all_ready.max(Some(ready.at));

@@ -50,6 +50,7 @@ impl Dump {
     /// Whether it held nothing but manifests.
     pub fn is_empty(&self) -> bool {
         self.objects.is_empty()
+            && self.moments.is_empty()
             && self.answers.is_empty()
             && self.server_version.is_none()
             && self.flaw.is_none()

@@ -3,6 +3,8 @@
 
 use std::time::Duration;
 
+use hashbrown::HashSet;
+
 use super::Startups;
 use super::startup::{Phase, PhaseSpan, Startup};
 use crate::model::ObjectKind;
@@ -40,19 +42,17 @@ impl Startups {
     /// The chain that ends with this startup.
     pub fn chain_to<'a>(&'a self, last: &'a Startup) -> Vec<Link<'a>> {
         let (mut chain, mut current) = (vec![Link::Startup(last)], last);
-        // Each link is earlier in `all` than the one before it, so the chain ends.
-        let mut earlier = &self.all[..self.all.iter().position(|it| it.id == last.id).unwrap_or(0)];
+        let mut seen = HashSet::<_>::from([&last.id]);
         loop {
-            let awaited = current.spans.iter().rev().find_map(|span| awaited_in(earlier, current, span));
-            let Some(index) = awaited.or_else(|| ready_before(earlier, current.began())) else {
-                return chain;
-            };
-            let idle = self.longest_idle(earlier[index].ready, current.began());
-            chain.extend(
-                idle.filter(|(from, to)| *to - *from > REACTION).map(|(from, to)| Link::Idle { from, to }),
-            );
-            (current, earlier) = (&earlier[index], &earlier[..index]);
-            chain.push(Link::Startup(current));
+            let awaited = current.spans.iter().rev().filter_map(|span| awaited_in(&self.all, current, span));
+            let before = ready_before(&self.all, current.began());
+            let Some(next) = awaited.chain(before).find(|next| seen.insert(&next.id)) else { return chain };
+            let idle = (next.ready + REACTION < current.began())
+                .then(|| self.longest_idle(next.ready, current.began()));
+            let idle = idle.flatten().filter(|(from, to)| *to - *from > REACTION);
+            chain.extend(idle.map(|(from, to)| Link::Idle { from, to }));
+            chain.push(Link::Startup(next));
+            current = next;
         }
     }
 
@@ -74,40 +74,46 @@ impl Startups {
     }
 }
 
-/// The index of the last that was ready by this time. One in the background counts only if no other fits as well.
-fn ready_before(startups: &[Startup], time: Duration) -> Option<usize> {
+/// The last that was ready by this time. One in the background counts only if no other fits as well.
+fn ready_before(startups: &[Startup], time: Duration) -> Option<&Startup> {
     let ready = &startups[..startups.partition_point(|it| it.ready <= time + CLOCK_ERROR)];
     let last = |in_background: bool| {
-        ready.iter().rposition(|it| it.is_exact && it.began() < time && it.is_background == in_background)
+        ready.iter().rfind(|it| it.is_exact && it.began() < time && it.is_background == in_background)
     };
-    let is_recent = |index: &usize| ready[*index].ready + REACTION >= time;
-    last(false).filter(is_recent).or(last(true).filter(is_recent)).or(last(false))
+    let is_recent = |startup: &&Startup| startup.ready + REACTION >= time;
+    last(false).filter(is_recent).or_else(|| last(true).filter(is_recent)).or_else(|| last(false))
 }
 
-/// The index of the startup that this phase seems to have waited for: one that came up during most of the phase,
-/// and was ready as it ended.
-pub(super) fn awaited_in(startups: &[Startup], waiting: &Startup, span: &PhaseSpan) -> Option<usize> {
+/// The startup that this phase seems to have waited for: one that came up during most of the phase, and was ready
+/// as it ended.
+pub(super) fn awaited_in<'a>(
+    startups: &'a [Startup],
+    waiting: &Startup,
+    span: &PhaseSpan,
+) -> Option<&'a Startup> {
+    let is_node = |startup: &Startup| startup.id.kind == ObjectKind::Node;
     let can_wait_for = |other: &Startup| match span.phase {
-        Phase::Scheduling => other.id.kind == ObjectKind::Node,
+        Phase::Scheduling => is_node(other),
         // A node is not ready until its network plugin runs.
-        Phase::NotReady if waiting.id.kind == ObjectKind::Node => {
+        Phase::NotReady if is_node(waiting) => {
             other.id.kind == ObjectKind::DaemonSet && other.time_in(Phase::Scheduling) * 2 < other.took()
         }
-        Phase::NotReady => other.id.kind != ObjectKind::Node,
+        Phase::NotReady => !is_node(other) && !other.is_background,
         Phase::InitContainers | Phase::Crashing | Phase::Running | Phase::CreatingContainers => {
             other.id.namespace == waiting.id.namespace && other.ready <= span.to
         }
         Phase::CreatingPods => other.is_workload(),
         Phase::Pulling | Phase::Probe => false,
     };
+    if span.took() < REACTION && span.phase != Phase::Scheduling && !is_node(waiting) {
+        return None;
+    }
     // The plugin's pod passes its probe a little after the node has noticed it.
-    let latest = span.to + if waiting.id.kind == ObjectKind::Node { REACTION } else { CLOCK_ERROR };
+    let latest = span.to + if is_node(waiting) { REACTION } else { CLOCK_ERROR };
     let earliest = (span.from + span.took() / 2).max(span.to.saturating_sub(REACTION));
-    let first = startups.partition_point(|it| it.ready < earliest);
-    let near = &startups[first..startups.partition_point(|it| it.ready <= latest).max(first)];
-    let is_long = span.took() >= REACTION || span.phase == Phase::Scheduling;
-    let lasted = |other: &Startup| other.id.kind == ObjectKind::Node || other.took() * 2 >= span.took();
-    let fits =
-        |other: &Startup| other.is_exact && other.id != waiting.id && can_wait_for(other) && lasted(other);
-    near.iter().rposition(|other| is_long && fits(other)).map(|index| first + index)
+    let near = startups[..startups.partition_point(|it| it.ready <= latest)].iter().rev();
+    let lasted =
+        |other: &Startup| other.began() < span.to && (is_node(other) || other.took() * 2 >= span.took());
+    let mut near = near.take_while(|other| other.ready >= earliest);
+    near.find(|other| other.is_exact && other.id != waiting.id && lasted(other) && can_wait_for(other))
 }

@@ -70,7 +70,7 @@ impl Startups {
         let (mut root, mut followers) = (slow, Vec::<Startup>::new());
         loop {
             let span = root.slowest_span(usual)?;
-            let awaited = awaited_in(&self.all, root, span).map(|index| &self.all[index]);
+            let awaited = awaited_in(&self.all, root, span);
             let is_cause = |it: &&Startup| {
                 it.excess(usual) * 2 >= root.excess(usual) && followers.iter().all(|seen| seen.id != it.id)
             };
@@ -102,14 +102,16 @@ impl Holdup {
     }
 }
 
-/// As `Deployment shop/web spent 1m15s pulling web:1.4 (usually 2.0s in all)`.
+/// As `Deployment shop/web spent 1m15s pulling web:1.4 (usually ready in 2.0s)`.
 impl fmt::Display for Holdup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let time = words::time(self.took());
         let Self::Startup(slow) = self else { return write!(f, "the installer was idle for {time}") };
         write!(f, "{} spent {time} {}", slow.startup.id, slow.span)?;
         match slow.usual.as_ref().map(|usual| (usual.takes, usual.time_in(slow.span.phase))) {
-            Some((takes, Duration::ZERO)) => write!(f, " (usually {takes} in all)"),
+            Some((takes, Duration::ZERO)) => {
+                write!(f, " (usually {} in {takes})", slow.startup.final_state())
+            }
             Some((_, in_phase)) => write!(f, " (usually up to {})", words::time(in_phase)),
             None => Ok(()),
         }

@@ -36,6 +36,11 @@ impl Startups {
         self.all.iter().filter(|startup| startup.is_exact)
     }
 
+    /// The nodes of a role have one name.
+    pub fn slowest_named(&self, name: &str) -> Option<&Startup> {
+        self.exact().filter(|startup| startup.name == name).max_by_key(|startup| startup.took())
+    }
+
     /// When a derived object was ready, or if it need not become ready, created. Also whether that time is exact,
     /// and not only an upper bound.
     pub fn ready_at(&self, run: &Run, object: &Object, must_become_ready: bool) -> Option<(Duration, bool)> {

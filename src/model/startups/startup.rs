@@ -84,6 +84,11 @@ impl Startup {
         matches!(self.id.kind, ObjectKind::Deployment | ObjectKind::DaemonSet | ObjectKind::StatefulSet)
     }
 
+    /// What it is at its end.
+    pub fn final_state(&self) -> &'static str {
+        if self.id.kind == ObjectKind::Job { "complete" } else { "ready" }
+    }
+
     /// A Job or a pod belongs where a workload of its name would.
     pub fn component(&self, components: &Components) -> String {
         match self.id.kind {
@@ -123,19 +128,19 @@ impl PhaseSpan {
     }
 }
 
-/// The words that follow a time, as in `9s until its readiness probe passed`.
+/// The words that follow a time, as in `9s waiting for its readiness probe`.
 impl fmt::Display for Phase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::CreatingPods => "until its pods could be created",
+            Self::CreatingPods => "waiting for its pods to be admitted",
             Self::Scheduling => "waiting to be scheduled",
             Self::CreatingContainers => "creating its containers",
             Self::Pulling => "pulling images",
             Self::InitContainers => "in init containers",
             Self::Crashing => "crashing and restarting",
-            Self::Probe => "until its readiness probe passed",
+            Self::Probe => "waiting for its readiness probe",
             Self::Running => "running",
-            Self::NotReady => "until it was ready",
+            Self::NotReady => "waiting to become ready",
         })
     }
 }
@@ -143,7 +148,9 @@ impl fmt::Display for Phase {
 impl fmt::Display for PhaseSpan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.phase, &self.subject) {
-            (Phase::Pulling, Some(image)) => write!(f, "pulling {image}"),
+            (Phase::Pulling, Some(image)) => {
+                write!(f, "pulling {}", image.split_once('@').map_or(image.as_str(), |(name, _digest)| name))
+            }
             (Phase::InitContainers, Some(container)) => write!(f, "in init container {container}"),
             (Phase::Crashing, Some(container)) => write!(f, "restarting container {container} after crashes"),
             (phase, _) => phase.fmt(f),

@@ -104,8 +104,9 @@ impl Trend {
 
 fn notes(history: &History<'_>) -> Vec<String> {
     let broken = history.nights.iter().filter(|night| night.is_broken()).count();
+    let whole = history.nights.iter().filter(|night| !night.is_broken());
     let timed =
-        history.nights.iter().filter(|night| !night.is_broken() && night.run.served_at().is_some()).count();
+        whole.filter(|night| night.run.served_at().is_some() || !night.run.startups.all.is_empty()).count();
     let mut notes = Vec::new();
     if history.nights.iter().any(|night| night.run.began.is_none()) {
         notes.push("not every run has a clock, so they are in the order in which they were given".to_owned());

@@ -10,7 +10,7 @@ use super::history::{Ending, History};
 use super::shape::{Move, moves};
 use super::{Picture, TrendFinding};
 use crate::compare::StageState;
-use crate::model::{Severity, UsualStartup};
+use crate::model::{Severity, UsualStartup, Wait};
 use crate::series::holdup::common_holdup;
 use crate::series::statistics::spread;
 use crate::series::times::{Point, TimedStage, pooled_noise, take_out_pace};
@@ -24,6 +24,9 @@ const MOST_BESIDE: usize = 5;
 pub(super) fn findings(history: &History<'_>, changes: &[TrendFinding]) -> Vec<TrendFinding> {
     let Some(baseline) = &history.baseline else { return Vec::new() };
     let mut timed = TimedStage::all(baseline, history.scope);
+    if timed.iter().all(|stage| points(history, stage).is_empty()) {
+        timed = baseline.startups.keys().map(|name| TimedStage::startup(name)).collect();
+    }
     let mut stages = timed.iter().map(|stage| points(history, stage)).collect_vec();
     let paces = take_out_pace(&mut stages, history.nights.len());
     let own_noise = |points: &[Point]| spread(points.iter().tuple_windows().map(|(a, b)| b.level - a.level));
@@ -48,6 +51,9 @@ pub(super) fn findings(history: &History<'_>, changes: &[TrendFinding]) -> Vec<T
 fn points(history: &History<'_>, stage: &TimedStage) -> Vec<Point> {
     let nights = history.nights.iter().enumerate().filter(|(_, night)| !night.is_broken());
     let point = nights.filter_map(|(run, night)| {
+        if let Wait::Ready(name) = &stage.wait {
+            return Some(Point::new(run, night.run.startups.slowest_named(name)?.took()));
+        }
         let own = night.report.stages.get(stage.index)?;
         let broke_off = night.ending == Ending::StoppedEarly && own.state != StageState::Complete;
         Some(Point::new(run, own.took.filter(|_| !broke_off)?))
@@ -78,7 +84,7 @@ fn finding(
         let usual = UsualStartup::learn(nights(earlier).into_iter().map(|night| &night.run.startups));
         common_holdup(
             nights(later).into_iter().map(|night| (night.run, &night.report)),
-            stage.index,
+            (stage.index, &stage.wait),
             old,
             &usual,
         )
