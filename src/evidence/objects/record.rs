@@ -64,17 +64,23 @@ impl CollectionRecord {
     pub const API_VERSION: &str = "bootdiff/v1";
 
     pub(in crate::evidence) fn add_to(&self, coverage: &mut Coverage) {
+        let has_failed = |kind: &ObjectKind| {
+            self.not_collected.iter().any(|it| match &it.request {
+                Request::List { kind: failed, .. } => *failed == kind.to_string(),
+                other => *other == Request::Discovery && !self.listed.contains(&kind.to_string()),
+            })
+        };
         let mut kinds: Vec<ObjectKind> = self.listed.iter().map(|kind| kind.as_str().into()).collect();
+        // A built-in kind that the cluster does not serve has no objects.
+        let (failed, known): (Vec<_>, Vec<_>) =
+            NAMED_KINDS.into_iter().map(|(kind, _)| kind).partition(has_failed);
+        kinds.extend(known);
         if kinds.contains(&ObjectKind::Secret) {
             kinds.push(ObjectKind::HelmRevision);
         }
         let derived = kinds.iter().filter_map(ObjectKind::derives);
         // Webhooks come from two kinds, and both must have been listed.
-        let lacks = |class: &ObjectClass| {
-            NAMED_KINDS
-                .iter()
-                .any(|(kind, _)| kind.derives().as_ref() == Some(class) && !kinds.contains(kind))
-        };
+        let lacks = |class: &ObjectClass| failed.iter().any(|kind| kind.derives().as_ref() == Some(class));
         let settings = kinds.iter().filter(|kind| has_settings(kind)).cloned().map(ObjectClass::Settings);
         let has_every_kind = !self.not_collected.iter().any(|it| it.request.may_have_settings());
         let all = has_every_kind.then_some(ObjectClass::AllSettings);

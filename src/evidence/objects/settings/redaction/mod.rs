@@ -200,7 +200,9 @@ impl Redaction<'_> {
         for index in 0..arguments.len() {
             let argument = arguments[index].clone();
             let (flag, value) = argument.split_at(super::arguments::value_start(&argument));
-            let candidates = [format!("{flag}{MARK}{REMOVED}"), format!("-p{REMOVED}")];
+            // A password may itself look like a flag, or be joined to `-p`.
+            let mut candidates = vec![format!("{MARK}{REMOVED}"), format!("-p{REMOVED}")];
+            candidates.extend((!value.is_empty()).then(|| format!("{flag}{MARK}{REMOVED}")));
             let is_removed = has_credential
                 && candidates.into_iter().any(|candidate| {
                     arguments[index] = candidate;

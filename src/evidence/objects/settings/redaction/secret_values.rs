@@ -16,7 +16,9 @@ use crate::evidence::objects::settings::{Pattern, is_among, noise, pattern, text
 const SHORTEST: usize = 6;
 /// As `postgres`, `minio1`, `kube-system` and `8080`, which are also the names and ports of things.
 static LIKE_A_NAME: Pattern = pattern!(r"^([a-z._-]*[0-9]*|[A-Z][a-z]+|[0-9.]+)$");
-static GENERATED: Pattern = pattern!(r"^[A-Za-z0-9+/=]{16,}$");
+/// A generated key, or one word with a capital and a digit. A host, a URL or a path is neither.
+static LIKE_A_PASSWORD: Pattern =
+    pattern!(r"^[A-Za-z0-9+/=]{16,}$|^[^./: ]*([A-Z][^./: ]*[0-9]|[0-9][^./: ]*[A-Z])[^./: ]*$");
 
 /// How likely it is that a text with this value in it has a credential. Secrets hold hosts and names too.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +59,9 @@ impl SecretValues {
                 add(
                     line,
                     match is_one_line && !LIKE_A_NAME.is_match(line) && value != "a certificate" {
-                        true if names_credential(key) || GENERATED.is_match(line) => Likelihood::Certain,
+                        true if names_credential(key) || LIKE_A_PASSWORD.is_match(line) => {
+                            Likelihood::Certain
+                        }
                         true => Likelihood::Likely,
                         false => Likelihood::Possible,
                     },
