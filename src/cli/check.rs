@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use itertools::Itertools;
 
+use super::collect::ClusterChoice;
 use super::options::{FailOn, Judging, Logs, PathOrUnset, Reports};
 use super::{Exit, Session, live};
 use crate::baseline::{self, Baseline, BaselineFile};
@@ -22,6 +23,11 @@ use crate::{Error, words};
 const MOST_SHOWN: usize = 5;
 
 #[derive(Debug, Args)]
+#[command(
+    mut_arg("paths", |paths| paths.required(false).required_unless_present("cluster")),
+    mut_arg("kubeconfig", |it| it.requires("cluster").conflicts_with("paths").help_heading("Following")),
+    mut_arg("context", |it| it.requires("cluster").conflicts_with("paths").help_heading("Following"))
+)]
 pub(super) struct Check {
     /// The baseline, or a folder of them; repeatable [default: the stock baseline of the log's release]
     #[arg(short, long, value_name = "FILE", env = "BOOTDIFF_BASELINE", value_parser = PathOrUnset)]
@@ -41,9 +47,14 @@ pub(super) struct Check {
     /// Leave out what the files hold already, and wait for the apiserver's next start
     #[arg(long, requires = "follow", help_heading = "Following")]
     pub new_start: bool,
-    /// Give up waiting after this long [default: never]
-    #[arg(long, requires = "follow", value_parser = parse_duration, value_name = "DURATION", help_heading = "Following")]
-    pub timeout: Option<Duration>,
+    /// Collect the cluster through kubectl again and again, in place of reading files
+    #[arg(long, requires = "follow", conflicts_with_all = ["paths", "new_start"], help_heading = "Following")]
+    pub cluster: bool,
+    #[command(flatten)]
+    pub cluster_choice: ClusterChoice,
+    /// Give up waiting after this long
+    #[arg(long, requires = "follow", value_parser = parse_duration, default_value = "30m", value_name = "DURATION", help_heading = "Following")]
+    pub timeout: Duration,
     /// Go on watching this long after the last required milestone
     #[arg(long, requires = "follow", value_parser = parse_duration, default_value = "5s", value_name = "DURATION", help_heading = "Following")]
     pub settle: Duration,
@@ -66,6 +77,7 @@ pub(super) fn run(session: &Session, arguments: &Check) -> Result<Exit, Error> {
     } else if arguments.follow {
         let watch = Watch {
             paths: &logs.paths,
+            cluster: arguments.cluster.then(|| arguments.cluster_choice.target()),
             baseline,
             read,
             compare,
@@ -100,7 +112,7 @@ pub(super) fn run(session: &Session, arguments: &Check) -> Result<Exit, Error> {
     })
 }
 
-/// The logs are read once for each window that the baselines have.
+/// Judges each run by the baseline nearest to it. The logs are read once for each different window.
 fn against_several(
     session: &Session,
     arguments: &Check,
@@ -139,7 +151,7 @@ fn against_several(
     Ok((Report::among(baselines, best.into_iter().flatten().collect(), compare), errors))
 }
 
-/// The command that would take in the deviations of fit runs, if it would work and they may be intended.
+/// The `accept` command to suggest for fit runs, if it would work and their deviations may be intended.
 fn accept_command(arguments: &Check, file: &BaselineFile, report: &Report) -> Option<String> {
     let (logs, rows) = (&arguments.logs, || report.deviations().filter(|row| row.severity > Severity::Info));
     // `accept` would take these too, but they are seldom meant: a problem that is an error, and a workload with no pods.
@@ -155,10 +167,10 @@ fn accept_command(arguments: &Check, file: &BaselineFile, report: &Report) -> Op
                 && !matches!(item.change, DeviationType::Unready | DeviationType::Unseen)
         })
     });
-    let is_gone = logs.paths.iter().any(|path| path.as_os_str() == STDIN);
+    let is_from_stdin = logs.paths.iter().any(|path| path.as_os_str() == STDIN);
     if is_refused
         || !is_acceptable
-        || is_gone
+        || is_from_stdin
         || logs.paths.len() > MOST_SHOWN
         || report.runs.len() > MOST_SHOWN
         || !report.errors.is_empty()

@@ -25,32 +25,39 @@ pub(super) fn follow(session: &Session, watch: &Watch<'_>) -> (Report, Vec<Error
             session.complain(&format!("an interrupt will not print a report: {error}"));
         }
     }
-    let (report, gathered) = shown(session, watch, &is_interrupted);
+    let (report, gathered) = follow_with_progress(session, watch, &is_interrupted);
     session.account_for(&gathered);
     (report, gathered.errors)
 }
 
-fn shown(session: &Session, watch: &Watch<'_>, is_interrupted: &AtomicBool) -> (Report, Gathered<Run>) {
+fn follow_with_progress(
+    session: &Session,
+    watch: &Watch<'_>,
+    is_interrupted: &AtomicBool,
+) -> (Report, Gathered<Run>) {
     if !io::stderr().is_terminal() {
         let mut told = HashSet::new();
         let mut told_rows = HashSet::new();
-        let mut is_first = true;
+        let mut last_waiting = String::new();
         return follow::follow(watch, is_interrupted, |progress| {
             let report = progress.report;
-            if std::mem::take(&mut is_first) && report.runs.is_empty() {
-                session.tell(&waiting(progress, watch));
+            if let Some(line) = waiting(progress, watch).filter(|line| *line != last_waiting) {
+                session.tell(&line);
+                last_waiting = line;
             }
             for (run, stage) in
                 report.runs.iter().flat_map(|run| run.stages.iter().map(move |stage| (run, stage)))
             {
-                if let Some(end) = end(stage).filter(|_| told.insert((run.name.clone(), stage.name.clone())))
+                if let Some(end) =
+                    completed_at(stage).filter(|_| told.insert((run.name.clone(), stage.name.clone())))
                 {
                     let whose =
                         if report.runs.len() > 1 { format!(" in {}", run.name) } else { String::new() };
                     session.tell(&format!("stage {} done at {}{whose}", stage.name, words::offset(end)));
                 }
             }
-            if report.runs.iter().flat_map(|run| &run.stages).all(|stage| !is_awaited(stage)) {
+            let has_all_stages = !report.runs.iter().flat_map(|run| &run.stages).any(is_awaited);
+            if has_all_stages || watch.cluster.is_some() {
                 for row in progress.outstanding.iter().filter(|row| told_rows.insert(row.id.clone())) {
                     session.tell(&format!("Waiting while {}", row.summary));
                 }
@@ -74,16 +81,19 @@ fn is_awaited(stage: &StageReport) -> bool {
     matches!(stage.state, StageState::Missing | StageState::Partial)
 }
 
-fn end(stage: &StageReport) -> Option<Duration> {
+/// When a stage was completed.
+fn completed_at(stage: &StageReport) -> Option<Duration> {
     stage.took.filter(|_| stage.state == StageState::Complete).map(|took| stage.from + took)
 }
 
 fn screen(progress: &Progress<'_>, watch: &Watch<'_>) -> String {
-    // Of several runs, the one that holds the gate up.
-    let (lines, done) = match progress.report.runs.iter().min_by_key(|run| run.matched) {
-        Some(run) => (checklist(run, &progress.outstanding), listed(run).map_while(end).count()),
-        None => (vec![waiting(progress, watch)], 0),
-    };
+    // Of several runs, only the one that is furthest behind is shown.
+    let slowest = progress.report.runs.iter().min_by_key(|run| run.matched);
+    let mut lines = slowest.map_or_else(Vec::new, |run| checklist(run, &progress.outstanding, watch));
+    lines.extend(waiting(progress, watch));
+    let done = slowest
+        .filter(|_| watch.cluster.is_none())
+        .map_or(0, |run| listed(run).map_while(completed_at).count());
     let (width, height) = terminal_size::terminal_size_of(io::stderr())
         .map_or((80, 24), |(width, height)| (width.0.into(), height.0.into()));
     // On a short screen, the stages that are done scroll away first.
@@ -95,10 +105,14 @@ fn screen(progress: &Progress<'_>, watch: &Watch<'_>) -> String {
     fitted.join("\n")
 }
 
-fn waiting(progress: &Progress<'_>, watch: &Watch<'_>) -> String {
+/// What to say while there is no input.
+fn waiting(progress: &Progress<'_>, watch: &Watch<'_>) -> Option<String> {
+    if let Some(error) = progress.cluster_error {
+        return Some(format!("Waiting for {error}"));
+    }
     let awaited = if progress.awaits_start { "next start" } else { "log" };
     let places = words::some(watch.paths.iter().map(|path| path.display()), 3);
-    format!("Waiting for kube-apiserver's {awaited} in {places}")
+    progress.report.runs.is_empty().then(|| format!("Waiting for kube-apiserver's {awaited} in {places}"))
 }
 
 /// The stages that have a line in the checklist.
@@ -106,13 +120,14 @@ fn listed(run: &RunReport) -> impl Iterator<Item = &StageReport> {
     run.stages.iter().filter(|stage| !matches!(stage.state, StageState::Unexpected | StageState::Unjudged))
 }
 
-fn checklist(run: &RunReport, awaited: &[&Deviation]) -> Vec<String> {
-    let stages: Vec<_> = listed(run).collect();
+fn checklist(run: &RunReport, awaited: &[&Deviation], watch: &Watch<'_>) -> Vec<String> {
+    // A collection shows a state, and not the stages that led to it.
+    let stages: Vec<_> = listed(run).filter(|_| watch.cluster.is_none()).collect();
     let current = stages.iter().position(|stage| stage.state != StageState::Complete);
     let mut lines: Vec<_> = stages
         .iter()
         .enumerate()
-        .map(|(index, stage)| match end(stage) {
+        .map(|(index, stage)| match completed_at(stage) {
             Some(end) => format!(" ✓ {} ({})", stage.name, words::offset(end)),
             None if Some(index) != current => format!(" · {}", stage.name),
             None if index == 0 => format!(" ▸ {}: waiting for it to serve", stage.name),
@@ -121,11 +136,11 @@ fn checklist(run: &RunReport, awaited: &[&Deviation]) -> Vec<String> {
         .collect();
 
     let now = Duration::from_secs(run.checked_through.as_secs());
-    let usual = |stage: &&&StageReport| stage.state != StageState::Complete;
+    let is_unfinished = |stage: &&&StageReport| stage.state != StageState::Complete;
     let outlook = match current {
         Some(current) => {
             let rest: Duration =
-                stages.iter().filter(usual).filter_map(|stage| stage.takes).map(Takes::middle).sum();
+                stages.iter().filter(is_unfinished).filter_map(|stage| stage.takes).map(Takes::middle).sum();
             match (stages[current].from + rest).checked_sub(now) {
                 Some(left) => {
                     format!("usually about {} left", whole_seconds(left + Duration::from_secs(1)))
@@ -138,11 +153,11 @@ fn checklist(run: &RunReport, awaited: &[&Deviation]) -> Vec<String> {
             rows => format!("waiting while {}", words::some(rows.iter().map(|row| &row.summary), 1)),
         },
     };
-    lines.push(format!("+{}: {outlook}", whole_seconds(now)));
+    lines.push(if watch.cluster.is_some() { outlook } else { format!("+{}: {outlook}", whole_seconds(now)) });
     lines
 }
 
-/// A clock that ticks needs no tenths.
+/// A time without tenths of a second, which would flicker.
 fn whole_seconds(time: Duration) -> String {
     match time.as_secs() {
         seconds @ ..60 => format!("{seconds}s"),

@@ -1,4 +1,4 @@
-//! The time in the log's own terms, which goes on while the log is silent, but only while it is watched.
+//! The present time on the log's clock: the time of its last record, plus the time since that was read.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -28,8 +28,8 @@ impl LogClock {
     }
 }
 
-/// Says that a log's own clock is days away from when the watch `began`. Its file is new, so it may be
-/// replayed on purpose, or be on a node whose clock is wrong.
+/// A note for a log whose last record is more than a day from when the watch `began`. It is no error: the
+/// file is new, so it may be replayed on purpose, or be on a node whose clock is wrong.
 pub(super) fn other_day(runs: &[Run], began: SystemTime) -> Option<String> {
     let now = WallClock::utc(Timestamp::try_from(began).ok()?);
     let ends = runs.iter().filter_map(|run| run.clock_at(run.end));

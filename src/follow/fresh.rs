@@ -43,7 +43,7 @@ impl Past {
         *self = Self::new(self.phase);
     }
 
-    /// Passes over what an old file holds, and gives the offset at which to read on.
+    /// Skips what the file held when the watch began, and returns the offset to read from.
     pub fn pass(&mut self, file: &File, length: u64) -> io::Result<u64> {
         if self.phase == Phase::Unread {
             self.skip(file, length, u64::MAX)?;
@@ -72,7 +72,7 @@ impl Past {
         Ok(())
     }
 
-    /// What counts of the text that follows the past.
+    /// The text with the file's own line numbers, or `None` if its records are still the old process's.
     pub fn sift(&self, mut text: Text) -> Option<Text> {
         text.streams.iter_mut().for_each(|(_, summary)| summary.shift_lines(self.lines));
         Some(text).filter(|text| !(self.is_awaiting() && has_records(text)))

@@ -33,13 +33,14 @@ impl<'a> Gate<'a> {
         Self { watch, began: Instant::now(), complete_since: None, failed_since: None }
     }
 
-    /// What is missing is waited for. A short count, another version of something and a source that has
-    /// never appeared are waited for only if they would fail the run.
+    /// Whether the gate waits for this row to go away. It does for anything missing. It does for a low count,
+    /// a changed value and a source that has not appeared only if they would fail the run.
     fn is_outstanding(&self, deviation: &Deviation, now: Duration) -> bool {
         use DeviationType::{Changed, Count, Unseen};
-        let is_due = !matches!(deviation.kind, Count | Changed | Unseen);
-        let least = if is_due { Severity::Warning } else { self.watch.stops_on };
-        may_mend(deviation, now) && deviation.severity >= least
+        let is_minor = matches!(deviation.kind, Count | Changed | Unseen);
+        let least = if is_minor { self.watch.stops_on } else { Severity::Warning };
+        let is_awaited_failure = self.watch.cluster.is_some() && deviation.severity >= self.watch.stops_on;
+        is_awaited_failure || (may_go_away(deviation, now) && deviation.severity >= least)
     }
 
     pub fn outstanding<'r>(&self, report: &'r Report) -> impl Iterator<Item = &'r Deviation> {
@@ -52,8 +53,9 @@ impl<'a> Gate<'a> {
 
     /// `is_all_read` says that every argument has given a run.
     pub fn decide(&mut self, report: &Report, is_all_read: bool, has_grown: bool) -> Option<Ending> {
-        let has_failed =
-            rows(report).any(|(row, now)| row.severity >= self.watch.stops_on && !may_mend(row, now));
+        // A log keeps what has happened, but anything in a cluster's present state can still change.
+        let has_failed = self.watch.cluster.is_none()
+            && rows(report).any(|(row, now)| row.severity >= self.watch.stops_on && !may_go_away(row, now));
         let since = |holds: bool, since: Option<Instant>| holds.then(|| since.unwrap_or_else(Instant::now));
         self.failed_since = since(has_failed, self.failed_since);
         self.complete_since =
@@ -63,13 +65,11 @@ impl<'a> Gate<'a> {
         } else if self.complete_since.is_some_and(|since| since.elapsed() >= self.watch.settle) {
             Some(Ending::Settled)
         } else {
-            self.watch
-                .timeout
-                .is_some_and(|timeout| self.began.elapsed() >= timeout)
-                .then_some(Ending::TimedOut)
+            (self.began.elapsed() >= self.watch.timeout).then_some(Ending::TimedOut)
         }
     }
 
+    /// The report's note on why the wait ended.
     pub fn explain(&self, ending: Ending, report: &Report) -> Option<String> {
         let outstanding = if self.is_complete(report) {
             ""
@@ -77,28 +77,26 @@ impl<'a> Gate<'a> {
             ", and what is listed as missing or unready was still outstanding"
         };
         Some(match ending {
+            Ending::Settled if self.watch.cluster.is_some() => return None,
             Ending::Settled => "the log goes on, so something unexpected can still follow".to_owned(),
             Ending::InputEnded if outstanding.is_empty() => return None,
             Ending::InputEnded => "the input ended early, before the bring-up was complete".to_owned(),
             Ending::Failed => format!("stopped waiting at a deviation that waiting cannot mend{outstanding}"),
-            Ending::TimedOut => format!(
-                "timed out after {}{outstanding}",
-                words::time(self.watch.timeout.unwrap_or_default())
-            ),
+            Ending::TimedOut => format!("timed out after {}{outstanding}", words::time(self.watch.timeout)),
             Ending::WindowClosed => format!("the window closed{outstanding}"),
             Ending::Interrupted => format!("interrupted{outstanding}"),
         })
     }
 }
 
-/// Each with the time that its run has reached.
+/// Each row of the report, with the time that its run has reached.
 fn rows(report: &Report) -> impl Iterator<Item = (&Deviation, Duration)> {
     report.runs.iter().flat_map(|run| run.deviations.iter().map(|row| (row, run.checked_through)))
 }
 
 /// Whether waiting could make the row go away.
-fn may_mend(row: &Deviation, now: Duration) -> bool {
-    // A controller may start before its rights are granted, but what is still denied after that will not come.
+fn may_go_away(row: &Deviation, now: Duration) -> bool {
+    // A controller may start before its rights are granted, so only a denial that persists is final.
     let denials =
         row.heads().iter().filter_map(Finding::problem).filter(|problem| problem.kind == ProblemKind::Denied);
     if let Some(has_lasted) = denials.map(|denial| denial.persists()).max() {

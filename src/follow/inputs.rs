@@ -31,7 +31,7 @@ impl<'a> Inputs<'a> {
         let sources = watch.paths.iter().map(|path| Source::new(path, watch.new_start)).collect();
         let mut inputs = Self { watch, sources, sender, deliveries, age: None, needs_start: watch.new_start };
         inputs.poll();
-        // The logs decide where there are any, since a loop may dump a cluster that is long up.
+        // If there are logs, their age counts and not that of a dump, which may be new though the cluster is old.
         let last_write = inputs.sources.iter().filter_map(Source::last_write).max();
         let Some(last_write) = last_write.filter(|_| !inputs.sources.iter().any(Source::is_pipe)) else {
             return inputs;

@@ -3,8 +3,10 @@
 //! A `source` keeps what has arrived for one argument, from a `pipe` or from a `folder` with a `tail`
 //! for each file. `inputs` holds all sources, and leaves out an earlier bring-up. After each arrival the
 //! runs are judged as they would be offline, and the `gate` says whether waiting could change the result.
+//! `cluster` does the same with repeated collections in place of files.
 
 mod clock;
+mod cluster;
 mod folder;
 mod fresh;
 mod gate;
@@ -20,7 +22,9 @@ use std::time::{Duration, SystemTime};
 use self::clock::{LogClock, other_day};
 use self::gate::{Ending, Gate};
 use self::inputs::Inputs;
+use crate::Error;
 use crate::baseline::Baseline;
+use crate::collect::Target;
 use crate::compare::{CompareOptions, Deviation, Report, compare};
 use crate::evidence::{Gathered, ReadOptions};
 use crate::model::{Run, Severity};
@@ -30,6 +34,8 @@ const TICK: Duration = Duration::from_millis(200);
 
 pub(crate) struct Watch<'a> {
     pub paths: &'a [PathBuf],
+    /// The cluster to collect, in place of any paths.
+    pub cluster: Option<Target>,
     pub baseline: Option<&'a Baseline>,
     pub read: ReadOptions,
     pub compare: CompareOptions,
@@ -38,7 +44,7 @@ pub(crate) struct Watch<'a> {
     /// Leaves out what the files hold from before the next start.
     pub new_start: bool,
     pub settle: Duration,
-    pub timeout: Option<Duration>,
+    pub timeout: Duration,
 }
 
 /// How far a watch has got.
@@ -48,14 +54,19 @@ pub(crate) struct Progress<'a> {
     pub outstanding: Vec<&'a Deviation>,
     /// What the files hold is left out until the apiserver starts again.
     pub awaits_start: bool,
+    /// Why the cluster could not be collected just now.
+    pub cluster_error: Option<&'a Error>,
 }
 
-/// Calls `observe` a few times a second. Returns the last report, with what was gathered for it.
+/// Calls `observe` after each look at the input. Returns the last report, with what was gathered for it.
 pub(crate) fn follow(
     watch: &Watch<'_>,
     is_interrupted: &AtomicBool,
     mut observe: impl FnMut(&Progress<'_>),
 ) -> (Report, Gathered<Run>) {
+    if let Some(target) = &watch.cluster {
+        return cluster::follow(target, watch, is_interrupted, observe);
+    }
     let began = SystemTime::now();
     let mut inputs = Inputs::open(watch);
     let (mut gate, mut clock) = (Gate::new(watch), LogClock::default());
@@ -71,7 +82,12 @@ pub(crate) fn follow(
         let now = clock.now().filter(|_| !has_ended).map(|now| now.min(watch.read.window.unwrap_or(now)));
         let mut report = compare(watch.baseline, &gathered.runs, CompareOptions { now, ..watch.compare });
         let outstanding = gate.outstanding(&report).collect();
-        observe(&Progress { report: &report, outstanding, awaits_start: inputs.awaits_start() });
+        observe(&Progress {
+            report: &report,
+            outstanding,
+            awaits_start: inputs.awaits_start(),
+            cluster_error: None,
+        });
 
         let forced = if is_interrupted.load(Ordering::Relaxed) {
             Some(Ending::Interrupted)

@@ -16,8 +16,8 @@ pub(super) struct Source {
     name: String,
     wants_new_start: bool,
     state: State,
-    /// Whether a pipe has sent something that is not yet reported.
-    has_news: bool,
+    /// A pipe has sent something since the last `poll`.
+    has_unreported_input: bool,
 }
 
 enum State {
@@ -30,12 +30,14 @@ impl Source {
     pub fn new(path: &Path, wants_new_start: bool) -> Self {
         let name = if path == STDIN { "stdin".to_owned() } else { path.to_string_lossy().into_owned() };
         let state = State::Files(Folder::new(path, wants_new_start));
-        Self { path: path.to_owned(), name, wants_new_start, state, has_news: false }
+        Self { path: path.to_owned(), name, wants_new_start, state, has_unreported_input: false }
     }
 
     /// Reads what is new, and says whether anything was. A pipe sends its bytes to `deliveries`, with `index`.
     pub fn poll(&mut self, index: usize, deliveries: &SyncSender<(usize, Delivery)>) -> bool {
-        let State::Files(folder) = &mut self.state else { return std::mem::take(&mut self.has_news) };
+        let State::Files(folder) = &mut self.state else {
+            return std::mem::take(&mut self.has_unreported_input);
+        };
         let is_pipe = self.path == Path::new(STDIN)
             || self.path.metadata().is_ok_and(|about| !about.is_file() && !about.is_dir());
         if !(is_pipe && folder.has_seen_nothing()) {
@@ -54,7 +56,7 @@ impl Source {
 
     pub fn receive(&mut self, delivery: Delivery) {
         let State::Open(text) = &mut self.state else { return };
-        self.has_news = true;
+        self.has_unreported_input = true;
         let outcome = match delivery {
             Delivery::Bytes(bytes) => match text.push(&bytes) {
                 Ok(()) => return,

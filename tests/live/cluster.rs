@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-const TOKEN: &str = "live-test";
+/// The token of each user is the user's name. `admin` may do anything, and `reader` what a test grants.
+const TOKENS: &str = "admin,admin,1,system:masters\nreader,reader,2\n";
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Process(pub Child);
@@ -42,7 +43,7 @@ fn spawn(name: &str, arguments: &str, folder: &Path, log: Stdio) -> Process {
     Process(command.spawn().unwrap())
 }
 
-fn wait_for(what: &str, mut is_so: impl FnMut() -> bool) {
+pub fn wait_for(what: &str, mut is_so: impl FnMut() -> bool) {
     let began = Instant::now();
     while !is_so() {
         assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
@@ -58,7 +59,7 @@ impl Cluster {
         let [client, peer, port] = listeners.map(|listener| listener.local_addr().unwrap().port());
         let key = program("openssl").args(["genrsa", "2048"]).output().unwrap();
         fs::write(folder.path().join("sa.key"), key.stdout).unwrap();
-        fs::write(folder.path().join("tokens.csv"), format!("{TOKEN},admin,1,system:masters\n")).unwrap();
+        fs::write(folder.path().join("tokens.csv"), TOKENS).unwrap();
         fs::create_dir_all(log.parent().unwrap()).unwrap();
 
         let (client, peer) = (format!("http://127.0.0.1:{client}"), format!("http://127.0.0.1:{peer}"));
@@ -107,7 +108,7 @@ impl Cluster {
             "30",
             "--insecure",
             "--oauth2-bearer",
-            TOKEN,
+            "admin",
         ]);
         curl.args(options);
         let output = curl
@@ -116,6 +117,19 @@ impl Cluster {
             .output()
             .unwrap();
         output.status.success().then_some(output.stdout)
+    }
+
+    /// A kubeconfig with the contexts `admin`, which is the current one, and `reader`.
+    pub fn kubeconfig(&self) -> String {
+        let server = format!("https://127.0.0.1:{}", self.port);
+        let names = ["admin", "reader"];
+        let config = json!({
+            "apiVersion": "v1", "kind": "Config", "current-context": "admin",
+            "clusters": [{"name": "live", "cluster": {"server": server, "insecure-skip-tls-verify": true}}],
+            "users": names.map(|name| json!({"name": name, "user": {"token": name}})),
+            "contexts": names.map(|name| json!({"name": name, "context": {"cluster": "live", "user": name}})),
+        });
+        config.to_string()
     }
 
     pub fn get(&self, path: &str) -> Value {

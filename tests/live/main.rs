@@ -1,6 +1,7 @@
 //! Tests against a real kube-apiserver. `tests/live/run` installs one and runs them.
 
 mod cluster;
+mod collect;
 mod objects;
 mod stock;
 

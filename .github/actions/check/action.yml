@@ -3,7 +3,10 @@ description: Compares Kubernetes bring-ups with a golden one or with each other,
 inputs:
   logs:
     description: Logs, folders or archives, one on each line. For diff, the old side and then the new.
-    required: true
+    default: ""
+  collect:
+    description: A folder to collect kubectl's current cluster into. It is then read after any logs.
+    default: ""
   command:
     description: What to do with them (check, diff, fleet or trend).
     default: check
@@ -23,7 +26,7 @@ inputs:
     description: More reports to write, one FORMAT=FILE on each line.
     default: ""
   arguments:
-    description: More flags, separated by spaces, as in --follow --timeout 15m.
+    description: More flags, separated by spaces, as in --follow --cluster --timeout 15m.
     default: ""
   program:
     description: The bootdiff binary, if it is not on the path.
@@ -39,6 +42,7 @@ runs:
       shell: bash
       env:
         LOGS: ${{ inputs.logs }}
+        COLLECT: ${{ inputs.collect }}
         COMMAND: ${{ inputs.command }}
         BASELINES: ${{ inputs.baseline }}
         FAIL_ON: ${{ inputs.fail-on }}
