@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use crate::kubectl;
 use crate::logs::Log;
 use crate::sandbox::{Output, Sandbox, project_file};
 
@@ -17,6 +18,7 @@ fn step(sandbox: &Sandbox, inputs: &[(&str, &str)]) -> Output {
         bash.env(variable.as_str().unwrap(), given.or(action["inputs"][name]["default"].as_str()).unwrap());
     }
     sandbox.put("summary.md", "Earlier.\n").put("output", "");
+    bash.env("PATH", kubectl::search_path(sandbox));
     bash.env("PROGRAM", env!("CARGO_BIN_EXE_bootdiff")).env_remove("BOOTDIFF_BASELINE");
     bash.env("GITHUB_STEP_SUMMARY", "summary.md").env("GITHUB_OUTPUT", "output").output().unwrap().into()
 }
@@ -59,4 +61,20 @@ fn each_command_that_reports_can_be_run() {
         assert!(sandbox.get("summary.md").contains("Cilium"), "{command}: {}", sandbox.get("summary.md"));
     }
     step(&sandbox, &[("command", "accept"), ("logs", "-bad.log")]).exits(2).prints("::error");
+}
+
+#[test]
+fn a_cluster_is_collected_and_then_checked() {
+    let sandbox = Sandbox::new();
+    kubectl::serve(&sandbox, &kubectl::shop());
+    kubectl::run(&sandbox, "collect golden").exits(0);
+    sandbox.run("learn golden -o golden.yaml").exits(0);
+    let inputs = [("collect", "to night"), ("baseline", "golden.yaml")];
+    step(&sandbox, &inputs).exits(0);
+    assert!(sandbox.path("to night/objects.json.gz").exists());
+
+    // The earlier collection is still there, and must not pass in its place.
+    kubectl::fail(&sandbox, "version", "connection refused");
+    step(&sandbox, &inputs).exits(2).prints("::error");
+    assert_eq!(sandbox.get("output"), "status=2\n");
 }

@@ -6,6 +6,8 @@ mod action;
 mod baselines;
 mod belonging;
 mod bundles;
+#[cfg(unix)]
+mod collect;
 mod commands;
 mod containers;
 mod deviations;
@@ -16,6 +18,8 @@ mod fitness;
 mod fleet;
 mod follow;
 mod forms;
+#[cfg(unix)]
+mod kubectl;
 mod laws;
 mod layers;
 mod learn;

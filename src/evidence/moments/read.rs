@@ -41,7 +41,7 @@ optional_fields! {
         last_transition_time: String,
         last_update_time: String,
     }
-    Container { name: String, state: ContainerState, last_state: ContainerState, }
+    Container { name: String, state: ContainerState, last_state: ContainerState, last_log_lines: Vec<String>, }
     ContainerState { running: ContainerRun, terminated: ContainerRun, }
     ContainerRun { started_at: String, finished_at: String, exit_code: i64, }
     // The aliases are the names in events.k8s.io.
@@ -162,15 +162,23 @@ fn in_condition(kind: &ObjectKind, condition: Condition) -> [Option<(Happening, 
     [changed, is_rolled_out.then_some((Happening::RolledOut, last_update_time))]
 }
 
-fn in_container(Container { name, state, last_state }: Container) -> Vec<(Happening, Option<String>)> {
+fn in_container(
+    Container { name, state, last_state, last_log_lines }: Container,
+) -> Vec<(Happening, Option<String>)> {
     let container = quoted(&name.unwrap_or_default());
+    // `collect` keeps the last lines from before the latest exit.
+    let ended =
+        state.iter().chain(&last_state).find_map(|state| state.terminated.as_ref()?.finished_at.clone());
+    let logged = last_log_lines.into_iter().flatten().enumerate().map(|(number, line)| {
+        (Happening::Logged { container: container.clone(), number, line: quoted(&line) }, ended.clone())
+    });
     let runs = state.into_iter().chain(last_state).filter_map(|state| state.running.or(state.terminated));
     let moments = runs.flat_map(|run| {
         let ended = |exit_code| Happening::ContainerEnded { container: container.clone(), exit_code };
         let started = (Happening::ContainerStarted { container: container.clone() }, run.started_at);
         [started].into_iter().chain(run.exit_code.map(|code| (ended(code), run.finished_at)))
     });
-    moments.collect()
+    logged.chain(moments).collect()
 }
 
 /// The workload that an owner stands for. A ReplicaSet has its Deployment's name and a hash, and a static pod

@@ -46,6 +46,12 @@ pub(crate) enum Happening {
     ContainerStarted {
         container: Box<str>,
     },
+    /// One of the last lines of a failed container's log. Their numbers keep them in order.
+    Logged {
+        container: Box<str>,
+        number: usize,
+        line: Box<str>,
+    },
     ContainerEnded {
         container: Box<str>,
         exit_code: i64,
@@ -112,6 +118,7 @@ impl fmt::Display for Happening {
             Self::Pulling { image } => write!(f, "pulling {image}"),
             Self::Pulled { image } => write!(f, "pulled {image}"),
             Self::ContainerStarted { container } => write!(f, "container {container} started"),
+            Self::Logged { container, line, .. } => write!(f, "{container} logged: {line}"),
             Self::ContainerEnded { container, exit_code } => {
                 write!(f, "container {container} exited with {exit_code}")
             }
