@@ -248,7 +248,7 @@ fn a_log_that_was_not_collected_is_no_pass() {
         sandbox
             .run("check -b golden.yaml ci")
             .refuses("ci/b/kube-apiserver.log: it is named as an apiserver's log, but it")
-            .prints("16 of 16");
+            .prints("16 milestones checked");
         sandbox.run("check -b golden.yaml ci --exclude b/kube-apiserver.log").exits(0);
         sandbox.put("ci/b/kube-apiserver.log.1", parallel().text()).run("check -b golden.yaml ci").exits(0);
     }
@@ -264,7 +264,7 @@ fn exclude_leaves_out_what_the_error_offers() {
         sandbox
             .run(&format!("check -b golden.yaml {input}"))
             .refuses("or leave it out with --exclude 'cover[[]1[]].gz'")
-            .prints("16 of 16");
+            .prints("16 milestones checked");
         for glob in ["cover[[]1[]].gz", "out", "out/*.gz"] {
             sandbox.run(&format!("check -b golden.yaml {input} --exclude {glob}")).exits(0);
         }
