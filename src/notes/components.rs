@@ -3,11 +3,13 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::difference::{Difference, Effect, Sides};
+use super::difference::{Difference, Effect};
+use super::sides::Sides;
 use crate::baseline::Baseline;
 use crate::kubernetes::{Image, compare_versions};
 use crate::model::Expected;
@@ -37,18 +39,18 @@ pub(crate) enum Step {
 }
 
 /// Every component of either side, in the order in which it is installed.
-pub(super) fn all(sides: &Sides<'_>, differences: &[Difference]) -> Vec<ComponentChange> {
-    let (old, new) = (Parts::of(sides, sides.before), Parts::of(sides, sides.after));
+pub(super) fn changes(sides: &Sides<'_>, differences: &[Difference]) -> Vec<ComponentChange> {
+    let (old, new) = (SideComponents::new(sides, sides.before), SideComponents::new(sides, sides.after));
     let by_component = differences.iter().into_group_map_by(|difference| difference.addon.as_str());
     let change = |name: &String| {
         let own = by_component.get(name.as_str()).map_or(&[][..], Vec::as_slice);
         let is_all = |effect| !own.is_empty() && own.iter().all(|difference| difference.effect == effect);
         let (from, to) = (old.version(name), new.version(name));
         let change = match (&from, &to) {
-            _ if !old.has(name) && is_all(Effect::Added) => Step::Added,
-            _ if !new.has(name) && is_all(Effect::Removed) => Step::Removed,
+            _ if !old.names.contains(name) && is_all(Effect::Added) => Step::Added,
+            _ if !new.names.contains(name) && is_all(Effect::Removed) => Step::Removed,
             (Some(from), Some(to))
-                if from != to && own.iter().any(|difference| tells_version(difference)) =>
+                if from != to && own.iter().any(|difference| is_version_change(difference)) =>
             {
                 match compare_versions(from, to) {
                     Some(Ordering::Less) => Step::Upgraded,
@@ -63,18 +65,18 @@ pub(super) fn all(sides: &Sides<'_>, differences: &[Difference]) -> Vec<Componen
     new.names.iter().chain(&old.names).unique().filter(|name| *name != KUBERNETES).map(change).collect()
 }
 
-fn tells_version(difference: &Difference) -> bool {
+fn is_version_change(difference: &Difference) -> bool {
     matches!(difference.effect, Effect::Altered(Attribute::App | Attribute::Chart | Attribute::Images))
 }
 
 /// One side's components.
-struct Parts<'a> {
-    names: Vec<String>,
+struct SideComponents<'a> {
+    names: IndexSet<String>,
     objects: BTreeMap<String, Vec<(&'a ObjectId, &'a Expected)>>,
 }
 
-impl<'a> Parts<'a> {
-    fn of(sides: &Sides<'_>, side: &'a Baseline) -> Self {
+impl<'a> SideComponents<'a> {
+    fn new(sides: &Sides<'_>, side: &'a Baseline) -> Self {
         let objects: BTreeMap<_, _> = side
             .all_objects()
             .into_group_map_by(|(id, _)| sides.components.heading(id))
@@ -82,11 +84,7 @@ impl<'a> Parts<'a> {
             .collect();
         let staged = side.required().filter(|(_, entry)| entry.kind.is_timed());
         let staged = staged.map(|(_, entry)| sides.components.name_of(entry.kind, entry.subject));
-        Self { names: staged.chain(objects.keys().cloned()).unique().collect(), objects }
-    }
-
-    fn has(&self, name: &String) -> bool {
-        self.names.contains(name)
+        Self { names: staged.chain(objects.keys().cloned()).collect(), objects }
     }
 
     fn version(&self, name: &str) -> Option<String> {

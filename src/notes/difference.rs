@@ -1,16 +1,17 @@
 //! One thing that came, went or became another, and whether users must act on it.
 
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::schema::{self, SchemaChange};
-use crate::baseline::{Baseline, stock};
-use crate::kubernetes::{self, group_of};
+use super::access::{Access, wider_than_default};
+use super::grants::{self, Grant};
+use super::schema::SchemaChange;
+use super::sides::Sides;
+use crate::baseline::Baseline;
+use crate::kubernetes::{self, fails_more_openly, group_of};
 use crate::model::{
-    Attribute, Change, Components, Expect, Field, FieldChange, Finding, Kind, ObjectChange, ObjectId, Topic,
+    Attribute, Change, Expect, Field, FieldChange, FieldPath, Finding, Kind, ObjectChange, ObjectId, Topic,
 };
-use crate::series::Side;
 
 /// One thing that came, went or became another.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -28,6 +29,18 @@ pub(crate) struct Difference {
     /// The path of a setting that changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setting: Option<String>,
+    /// Present if the change bears on security.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub access: Option<Access>,
+    /// The rights that came or went with a role or a binding.
+    #[serde(skip)]
+    pub grants: Vec<Grant>,
+    /// The object as the cluster has it, so a Deployment rather than a workload.
+    #[serde(skip)]
+    pub object: Option<ObjectId>,
+    /// The list item that came or went with the setting, as `volumes[cache]`.
+    #[serde(skip)]
+    pub item: Option<FieldPath>,
     /// The values of a changed attribute or setting.
     #[serde(skip)]
     pub values: Option<FieldChange>,
@@ -59,56 +72,17 @@ pub(crate) enum Effect {
     Reconfigured,
 }
 
-/// The two sides, and what their things are called.
-pub(super) struct Sides<'a> {
-    pub old: &'a Side,
-    pub new: &'a Side,
-    pub before: &'a Baseline,
-    pub after: &'a Baseline,
-    pub components: Components,
-}
-
-impl Sides<'_> {
-    /// Where the log does not show the built-in APIs, the release's defaults do.
-    fn served(&self, kind: Kind, group: &str) -> Vec<String> {
-        let side = if kind == Kind::Api && !self.after.can_show(kind) {
-            stock::nearest(self.after.release())
-        } else {
-            self.after
-        };
-        let entries =
-            side.required().map(|(_, entry)| entry).filter(|entry| entry.kind.family() == kind.family());
-        entries
-            .filter(|entry| group_of(entry.subject) == group)
-            .map(|entry| entry.subject.to_owned())
-            .collect()
-    }
-
-    /// The changes within each version that both sides serve.
-    fn fields(&self, definition: &str) -> Option<Vec<SchemaChange>> {
-        let schemas = |side: &'_ Side| {
-            let mut known = side
-                .runs()
-                .iter()
-                .filter_map(|run| run.object(&ObjectId::derived(Kind::Definition, "", definition)));
-            known.rfind(|object| !object.schemas.is_empty()).map(|object| object.schemas.clone())
-        };
-        let (old, new) = (schemas(self.old)?, schemas(self.new)?);
-        let changes = old.iter().filter_map(|(version, old)| Some(schema::changes(old, new.get(version)?)));
-        Some(changes.flatten().unique().collect())
-    }
-}
-
 impl Difference {
-    /// `None` for a finding that is nothing to a user of the cluster.
-    pub(super) fn of(finding: &Finding, sides: &Sides<'_>) -> Option<Self> {
+    /// `None` for a finding that does not matter to a user of the cluster.
+    pub(super) fn new(finding: &Finding, sides: &Sides<'_>) -> Option<Self> {
         let kind = if finding.key.topic == Topic::Address { Kind::Service } else { finding.kind()? };
         let subject = finding.subject();
         let (effect, from, to) =
             effect(finding, sides).filter(|_| !matches!(kind, Kind::Resource | Kind::Version))?;
         let is_gone = (kind.is_group() || kind == Kind::Api) && from.is_some();
-        let still_served = if is_gone { sides.served(kind, group_of(subject)) } else { Vec::new() };
-        let fields = if effect == Effect::Altered(Attribute::Schema) { sides.fields(subject) } else { None };
+        let still_served = if is_gone { sides.served_versions(kind, group_of(subject)) } else { Vec::new() };
+        let fields =
+            if effect == Effect::Altered(Attribute::Schema) { sides.schema_changes(subject) } else { None };
         // The digest also changes with the versions, which are told by themselves.
         let is_only_versions = || {
             let versions =
@@ -118,15 +92,16 @@ impl Difference {
         if fields.as_ref().is_some_and(Vec::is_empty) && is_only_versions() {
             return None;
         }
-        Some(Self {
+        let mut difference = Self {
             kind: finding.key.topic,
             subject: subject.to_owned(),
             addon: sides.components.name_of(kind, subject),
             effect,
-            setting: finding
-                .field_change()
-                .filter(|it| it.field.attribute().is_none())
-                .map(|it| it.field.to_string()),
+            setting: None,
+            access: None,
+            grants: Vec::new(),
+            object: sides.stored_id(finding.object.clone().unwrap_or_else(|| ObjectId::parse(kind, subject))),
+            item: None,
             values: finding.field_change().cloned(),
             from,
             to,
@@ -134,7 +109,55 @@ impl Difference {
                 .map(str::to_owned),
             still_served,
             fields: fields.unwrap_or_default(),
-        })
+        };
+        difference.read_settings(sides);
+        Some(difference)
+    }
+
+    /// Fills in what the object's settings show about the change.
+    fn read_settings(&mut self, sides: &Sides<'_>) {
+        let Some(id) = &self.object else { return };
+        match (&self.values, self.effect) {
+            (Some(change @ FieldChange { field: Field::Setting(path), old, new }), _) => {
+                self.setting = Some(path.to_string());
+                self.item = sides.whole_item(id, path);
+                self.grants = grants::of_change(&sides.objects, id, change);
+                self.access = Access::of_setting(&id.kind, path, old, new);
+            }
+            (Some(FieldChange { old, new, .. }), Effect::Altered(Attribute::FailurePolicy)) => {
+                let is_wider = fails_more_openly(old.members(), new.members());
+                self.access = Some(if is_wider { Access::Wider } else { Access::Narrower });
+            }
+            (_, Effect::Altered(Attribute::FailsOpen | Attribute::Phases)) => {
+                self.access = Some(Access::Changed)
+            }
+            (_, Effect::Added | Effect::Removed) => {
+                let is_added = self.effect == Effect::Added;
+                let [old, new] = &sides.objects;
+                let (without, with) = if is_added { (old, new) } else { (new, old) };
+                self.grants = grants::of_binding(with, id, is_added);
+                self.access = Access::of_object(id, [without, with], is_added);
+            }
+            _ => {}
+        }
+        self.access = self.grants.iter().map(Grant::access).min().or(self.access);
+    }
+
+    /// For a new object, a difference for each setting that opens something, such as `hostNetwork`.
+    pub(super) fn opening_settings(&self, sides: &Sides<'_>) -> Vec<Self> {
+        let id = self.object.as_ref().filter(|_| self.effect == Effect::Added);
+        let Some((id, object)) = id.and_then(|id| Some((id, sides.after.object(id)?))) else {
+            return Vec::new();
+        };
+        let difference = |(field, value): (&Field, &Expect)| Self {
+            effect: Effect::Reconfigured,
+            setting: Some(field.to_string()),
+            access: Some(Access::Wider),
+            values: Some(FieldChange { field: field.clone(), old: Expect::Absent, new: value.clone() }),
+            to: Some(value.to_string()),
+            ..self.clone()
+        };
+        wider_than_default(id, object).map(difference).collect()
     }
 
     pub fn is_of(&self, kind: Kind) -> bool {
@@ -177,13 +200,13 @@ impl Difference {
             }
             Effect::Replaced | Effect::Altered(Attribute::Scope) => true,
             Effect::Altered(Attribute::Versions) => !self.lost_and_gained()[0].is_empty(),
-            Effect::Altered(Attribute::Schema) => self.fields.iter().any(SchemaChange::is_breaking),
+            Effect::Altered(Attribute::Schema) => self.fields.iter().any(|field| field.is_breaking),
             Effect::Reordered | Effect::Reconfigured | Effect::Altered(_) => false,
         }
     }
 }
 
-/// With the old value and the new.
+/// What the finding did to its subject, with the old value and the new.
 fn effect(finding: &Finding, sides: &Sides<'_>) -> Option<(Effect, Option<String>, Option<String>)> {
     let subject = finding.subject();
     let both = |effect, old: &dyn ToString, new: &dyn ToString| {
@@ -208,6 +231,7 @@ fn effect(finding: &Finding, sides: &Sides<'_>) -> Option<(Effect, Option<String
             Field::Attribute(name) => both(Effect::Altered(*name), old, new),
             Field::Setting(_) => both(Effect::Reconfigured, old, new),
         },
+        Change::Object(ObjectChange::Idle) => both(Effect::Altered(Attribute::Ready), &"ready", &"idle"),
         _ => return None,
     })
 }

@@ -1,19 +1,20 @@
 //! Release notes, as data.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::access::Access;
 use super::components::{self, ComponentChange, Step};
-use super::difference::{Difference, Effect, Sides};
-use super::sides::{compared, fit_baselines};
+use super::difference::{Difference, Effect};
+use super::sides::{Sides, compared, fit_baselines};
 use crate::Error;
 use crate::compare::{CompareOptions, Deviation};
 use crate::kubernetes::Release;
-use crate::model::{Attribute, Change, Components, Finding, Kind, ObjectChange, Scope, seconds};
+use crate::model::{Attribute, Change, Finding, Kind, ObjectChange, Scope, seconds};
 use crate::series::Side;
 use crate::series::bring_up;
 
@@ -27,6 +28,8 @@ pub(crate) struct ReleaseNotes {
     pub breaking: Vec<Difference>,
     /// Present if the Kubernetes version changed.
     pub upgrade: Option<Upgrade>,
+    /// What widens or narrows access, with the settings of new objects that open something.
+    pub security: Vec<Difference>,
     pub added: Vec<Difference>,
     pub changed: Vec<Difference>,
     pub removed: Vec<Difference>,
@@ -41,6 +44,12 @@ pub(crate) struct ReleaseNotes {
     /// A word for each sort of thing that both sides could show.
     #[serde(skip)]
     pub compared: BTreeSet<String>,
+    /// The new side stopped early, so what it lacks may only be late.
+    #[serde(skip)]
+    pub is_cut_short: bool,
+    /// What became of each component, by its name.
+    #[serde(skip)]
+    steps: HashMap<String, Step>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -75,18 +84,16 @@ impl ReleaseNotes {
     /// Refuses a side that failed or cannot show what it has, rather than announce that as a change.
     pub fn new(title: &str, old: &Side, new: &Side, notes_options: NotesOptions) -> Result<Self, Error> {
         let NotesOptions { compare: options, force, .. } = notes_options;
-        let ([before, after], report) = fit_baselines(old, new, notes_options)?;
+        let (baselines, report) = fit_baselines(old, new, notes_options)?;
         let is_stop = |row: &&Deviation| matches!(row.heads()[0].change, Change::StoppedEarly { .. });
         let stop = report.deviations.iter().find(is_stop);
 
-        let mut components = Components::of_runs([old, new].into_iter().flat_map(Side::runs));
-        before.name_components(&mut components);
-        after.name_components(&mut components);
-        let sides = Sides { old, new, before: &before, after: &after, components };
+        let sides = Sides::new(old, new, &baselines);
         let mut notes = Self { schema: 1, title: title.to_owned(), ..Self::default() };
         let mut differences = Vec::new();
         for row in report.deviations.iter().filter(|row| force || !is_stop(row)) {
-            let own = told(row).filter_map(|finding| Difference::of(finding, &sides)).collect_vec();
+            let own =
+                reported_findings(row).filter_map(|finding| Difference::new(finding, &sides)).collect_vec();
             match &row.heads()[0] {
                 head @ Finding { change: Change::Replaced { old, new }, .. }
                     if head.kind() == Some(Kind::Version) =>
@@ -98,15 +105,17 @@ impl ReleaseNotes {
                 _ => differences.extend(own),
             }
         }
-        notes.components = components::all(&sides, &differences);
-        notes.file(differences);
+        notes.components = components::changes(&sides, &differences);
+        notes.steps = notes.components.iter().map(|it| (it.name.clone(), it.change)).collect();
+        notes.sort_into_lists(differences, &sides);
 
         if options.scope == Scope::Full && stop.is_none() {
             notes.bring_up = bring_up(old, new, options)?.map(|(from, to)| BringUp { from, to });
         }
-        notes.notes = unseen(&sides, &report.deviations, options.scope);
-        notes.compared = compared([&before, &after], options.scope);
+        notes.notes = not_compared(&sides, &report.deviations, options.scope);
+        notes.compared = compared(baselines.each_ref(), options.scope);
         if let Some(Deviation { summary, .. }) = stop.filter(|_| !force) {
+            notes.is_cut_short = true;
             notes
                 .notes
                 .insert(0, format!("what was due after the new side stopped was not compared: {summary}"));
@@ -118,13 +127,22 @@ impl ReleaseNotes {
         Ok(notes)
     }
 
-    fn file(&mut self, differences: Vec<Difference>) {
+    fn sort_into_lists(&mut self, differences: Vec<Difference>, sides: &Sides<'_>) {
         let by_default = self.upgrade.iter().flat_map(|upgrade| &upgrade.changes);
         self.breaking.extend(by_default.filter(|it| it.is_api() && it.effect == Effect::Removed).cloned());
         for difference in differences {
-            if difference.is_breaking() || self.step_of(&difference) == Some(Step::Removed) {
+            let step = self.step_of(&difference);
+            if difference.is_breaking() || step == Some(Step::Removed) {
                 self.breaking.push(difference.clone());
             }
+            // A new component's own policies and webhooks take nothing from anyone.
+            let is_news = match step {
+                Some(Step::Added) => difference.access == Some(Access::Wider),
+                Some(Step::Removed) => false,
+                _ => difference.access.is_some(),
+            };
+            self.security.extend(is_news.then(|| difference.clone()));
+            self.security.extend(difference.opening_settings(sides));
             match difference.effect {
                 Effect::Added => self.added.push(difference),
                 Effect::Removed => self.removed.push(difference),
@@ -135,10 +153,7 @@ impl ReleaseNotes {
 
     /// What became of the component to which a difference belongs.
     pub fn step_of(&self, difference: &Difference) -> Option<Step> {
-        self.components
-            .iter()
-            .find(|component| component.name == difference.addon)
-            .map(|component| component.change)
+        self.steps.get(&difference.addon).copied()
     }
 
     pub fn has_changes(&self) -> bool {
@@ -148,7 +163,7 @@ impl ReleaseNotes {
 }
 
 /// The findings of a row that are news by themselves.
-fn told(row: &Deviation) -> impl Iterator<Item = &Finding> {
+fn reported_findings(row: &Deviation) -> impl Iterator<Item = &Finding> {
     let head = &row.heads()[0];
     row.findings.iter().filter(move |finding| match (finding.object_change(), head.kind()) {
         // The old side had not looked there.
@@ -162,7 +177,7 @@ fn told(row: &Deviation) -> impl Iterator<Item = &Finding> {
 }
 
 /// What was not compared, and why.
-fn unseen(sides: &Sides<'_>, rows: &[Deviation], scope: Scope) -> Vec<String> {
+fn not_compared(sides: &Sides<'_>, rows: &[Deviation], scope: Scope) -> Vec<String> {
     let both = [sides.before, sides.after];
     let mut notes = Vec::new();
     // What an upgrade does to the built-in APIs is known without the log.
@@ -185,6 +200,8 @@ fn unseen(sides: &Sides<'_>, rows: &[Deviation], scope: Scope) -> Vec<String> {
     notes.extend(unseen.map(|row| row.summary.clone()));
     if !shows_images {
         notes.push("images and CRD schemas are not visible without object dumps".to_owned());
+    } else if !sides.objects.iter().all(|side| side.coverage.has_settings()) {
+        notes.push("settings were not compared, since a side has none".to_owned());
     }
     notes.extend(
         [sides.old, sides.new]

@@ -1,17 +1,95 @@
-//! The two sides of release notes as baselines. What is absent because something failed was not removed.
+//! The two sides of release notes, as baselines.
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::NotesOptions;
+use super::schema::{self, SchemaChange};
 use crate::Error;
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, stock};
 use crate::compare::{RunReport, between, judge};
 use crate::fitness::{Comparison, Purpose, ensure_fit};
+use crate::kubernetes::group_of;
 use crate::learn::scope_to_learn;
-use crate::model::{Attribute, Namespaces, ObjectClass, Scope};
+use crate::model::{
+    Attribute, Components, Field, FieldPath, Kind, Namespaces, ObjectClass, ObjectId, ObjectKind, ObjectSet,
+    Scope,
+};
 use crate::series::Side;
 
-/// The old and the new side as baselines, and the report on how they differ. An unfit side is refused.
+/// Lists whose items are told as one change when they come or go.
+const ITEM_LISTS: [&str; 6] =
+    ["containers", "initContainers", "volumes", "volumeMounts", "ports", "tolerations"];
+
+pub(super) struct Sides<'a> {
+    pub old: &'a Side,
+    pub new: &'a Side,
+    pub before: &'a Baseline,
+    pub after: &'a Baseline,
+    /// The old objects and the new.
+    pub objects: [ObjectSet; 2],
+    pub components: Components,
+}
+
+impl<'a> Sides<'a> {
+    pub fn new(old: &'a Side, new: &'a Side, [before, after]: &'a [Baseline; 2]) -> Self {
+        let mut components = Components::of_runs([old, new].into_iter().flat_map(Side::runs));
+        before.name_components(&mut components);
+        after.name_components(&mut components);
+        Self { old, new, before, after, objects: [before, after].map(|side| side.object_set()), components }
+    }
+
+    /// Where the log does not show the built-in APIs, the release's defaults do.
+    pub fn served_versions(&self, kind: Kind, group: &str) -> Vec<String> {
+        let is_unseen = kind == Kind::Api && !self.after.can_show(kind);
+        let side = if is_unseen { stock::nearest(self.after.release()) } else { self.after };
+        let entries = side.required().map(|(_, entry)| entry);
+        entries
+            .filter(|entry| entry.kind.family() == kind.family() && group_of(entry.subject) == group)
+            .map(|entry| entry.subject.to_owned())
+            .collect()
+    }
+
+    /// The changes within each version that both sides serve. `None` if a side has only the CRD's digest.
+    pub fn schema_changes(&self, definition: &str) -> Option<Vec<SchemaChange>> {
+        let id = ObjectId::derived(Kind::Definition, "", definition);
+        let schemas = |side: &'a Side| {
+            side.runs().iter().filter_map(|run| Some(&run.object(&id)?.schemas)).rfind(|it| !it.is_empty())
+        };
+        let (old, new) = (schemas(self.old)?, schemas(self.new)?);
+        let changes = old.iter().filter_map(|(version, old)| Some(schema::changes(old, new.get(version)?)));
+        Some(changes.flatten().unique().collect())
+    }
+
+    /// The id under which a workload or a service has its settings. `None` for a workload of unknown type.
+    pub fn stored_id(&self, id: ObjectId) -> Option<ObjectId> {
+        let kind = match id.kind {
+            ObjectKind::Derived(Kind::Service) => ObjectKind::Service,
+            ObjectKind::Derived(Kind::Workload) => {
+                let workload = self.after.object(&id).or(self.before.object(&id))?.workload_type()?;
+                ObjectKind::from(workload.to_string().as_str())
+            }
+            kind => kind,
+        };
+        Some(ObjectId { kind, ..id })
+    }
+
+    /// The outermost container, volume or the like around this setting that only one side has.
+    pub fn whole_item(&self, id: &ObjectId, path: &FieldPath) -> Option<FieldPath> {
+        let (old, new, text) = (self.before.object(id)?, self.after.object(id)?, path.as_str());
+        let mut items = text.match_indices(']').map(|(end, _)| FieldPath::from(&text[..=end]));
+        items.find(|item| {
+            let first_within = [old, new].map(|it| it.fields.range(Field::Setting(item.clone())..).next());
+            let is_within = |field: &Field| field.to_string().starts_with(item.as_str());
+            item.steps().tuple_windows().last().is_some_and(|(list, _)| ITEM_LISTS.contains(&list))
+                && !first_within.iter().all(|first| first.is_some_and(|(field, _)| is_within(field)))
+        })
+    }
+}
+
+/// The old and the new side as baselines, and the report on how they differ. An unfit side is refused,
+/// since what is absent because something failed was not removed.
 pub(super) fn fit_baselines(
     old: &Side,
     new: &Side,

@@ -1,5 +1,9 @@
 //! `diff` and `notes`.
 
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
 use crate::logs::Log;
 use crate::objects::{dump, recorded};
 use crate::sandbox::{Sandbox, project_file};
@@ -147,4 +151,109 @@ fn a_failure_is_not_announced_as_a_release() {
 fn a_title_stays_text() {
     let notes = sides(&release()).run("notes old.log new.log --title GH-12,:tada:,WWW.host").exits(0).out;
     assert_eq!(notes.lines().next(), Some("## GH\u{2060}-12,:\u{2060}tada:,WWW\\.host"));
+}
+
+#[test]
+fn a_side_that_stopped_early_is_not_called_unchanged() {
+    let notes = sides(&Log::healthy().between(0.0, 25.0)).run("notes old.log new.log").exits(0).out;
+    assert!(notes.contains("incomplete") && !notes.contains("did not change"), "{notes}");
+}
+
+fn crd(spec: &Value, status: &Value) -> String {
+    let schema = json!({"type": "object", "properties": {"spec": spec, "status": status}});
+    let version =
+        json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}});
+    let spec = json!({"group": "acme.example", "scope": "Namespaced", "versions": [version]});
+    let metadata = json!({"name": "tills.acme.example", "uid": "1", "resourceVersion": "1"});
+    json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": metadata, "spec": spec})
+        .to_string()
+}
+
+fn schema_notes(old: String, new: String) -> String {
+    Sandbox::new().put("old.json", old).put("new.json", new).run("notes old.json new.json").exits(0).out
+}
+
+#[test]
+fn a_schema_change_is_breaking_if_it_refuses_or_loses_something() {
+    let cases: BTreeMap<String, Vec<(String, Value, Value, Value)>> =
+        serde_yaml::from_str(include_str!("../fixtures/schema-changes.yaml")).unwrap();
+    let mut told = String::new();
+    for (verdict, cases) in cases {
+        for (name, old, new, _) in cases {
+            let notes = schema_notes(crd(&old, &json!({})), crd(&new, &json!({})));
+            assert_eq!(notes.contains("Breaking"), verdict == "breaking", "{name}: {notes}");
+            told += &format!("{name}\n");
+            told.extend(notes.lines().filter(|line| line.contains("- ")).map(|line| format!("  {line}\n")));
+        }
+    }
+    insta::assert_snapshot!("schemas", told);
+}
+
+#[test]
+fn a_status_breaks_no_manifest() {
+    let [old, new] =
+        ["string", "integer"].map(|name| crd(&json!({"type": "object"}), &json!({"type": name})));
+    let notes = schema_notes(old, new);
+    assert!(notes.contains("`status` must now be of type integer") && !notes.contains("Breaking"), "{notes}");
+}
+
+#[test]
+fn a_schema_change_under_many_paths_is_told_once() {
+    let side = |url: Value| {
+        let source =
+            json!({"type": "object", "properties": {"source": {"type": "object", "properties": url}}});
+        let places: serde_json::Map<_, _> =
+            (0..40).map(|at| (format!("place{at}"), source.clone())).collect();
+        crd(&json!({"type": "object", "properties": places}), &source)
+    };
+    let text = json!({"type": "string"});
+    let notes = schema_notes(
+        side(json!({"url": text})),
+        side(json!({"url": {"type": "string", "maxLength": 9}, "tag": text})),
+    );
+    insta::assert_snapshot!("repeated", notes);
+}
+
+/// Has both sides of an upgrade. `OLD→NEW` is the one on the old side, and the other on the new.
+const SHOP: &str = r#"
+{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {pod-security.kubernetes.io/enforce: restricted→baseline }}}
+{apiVersion: v1, kind: Service, metadata: {name: web, namespace: shop}, spec: {type: ClusterIP→LoadBalancer , ports: [{port: 80}]}}
+{apiVersion: v1, kind: ConfigMap, metadata: {name: web, namespace: shop}, data: {debug: "false"→"true" , motd: a→b , old→new : "1"}}
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}, status: {READY}, spec: {template: {spec: {hostNetwork: false→true , containers: [{name: web, image: "web:1", args: [ --log=text→--verbose ], securityContext: {readOnlyRootFilesystem: false→true }, resources: {limits: {memory: 1Gi→2Gi }}}]}}}}
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: cart, namespace: shop}, status: {READY}, spec: {template: {spec: {volumes: [ →{"name":"tmp","emptyDir":{"medium":"Memory","sizeLimit":"1Gi"}} ], containers: [{name: main, image: "cart:1", resources: {limits: {memory: 1Gi→2Gi }}}]}}}}
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: mail, namespace: shop}, status: { READY→ }, spec: {replicas: 1→0 , template: {spec: {containers: [{name: mail, image: "mail:1"}]}}}}
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: probe→agent , namespace: shop}, status: {READY}, spec: {template: {spec: {containers: [{name: agent, image: "agent:1", securityContext: {privileged: true}}]}}}}
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: web, namespace: shop}, rules: [{apiGroups: [""], resources: [pods], verbs: [get, →delete ]}]}
+{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: cart, namespace: shop}, rules: [{apiGroups: [""], resources: [secrets], resourceNames: [ →cart ], verbs: [get]}]}
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: web, namespace: shop}, roleRef: {kind: Role, name: web}, subjects: [{kind: ServiceAccount, name: web}]}
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: shop}, roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: Group, name: staff→guests }]}
+{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: web, namespace: shop}, spec: {podSelector: {matchLabels: {app: web}}, ingress: [{ports: [{port: 80}], from: [ {"podSelector":{}}→ ]}]}}
+{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: cart→mail , namespace: shop}, spec: {podSelector: {matchLabels: {app: cart→mail }}}}
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: shop}, webhooks: [{name: guard.shop.example, rules: [{apiGroups: [""], resources: [pods], operations: [CREATE, →DELETE ]}]}]}
+"#;
+
+fn shop(side: usize) -> String {
+    let object = |line: &str| {
+        let words: Vec<_> = line.split(' ').map(|word| word.split('→').nth(side).unwrap_or(word)).collect();
+        let ready = "replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1";
+        let mut object: Value = serde_yaml::from_str(&words.join(" ").replace("READY", ready)).unwrap();
+        object["metadata"]["uid"] = "1".into();
+        object["metadata"]["resourceVersion"] = "1".into();
+        object
+    };
+    json!({"apiVersion": "v1", "kind": "List", "items": SHOP.trim().lines().map(object).collect::<Vec<_>>()})
+        .to_string()
+}
+
+#[test]
+fn security_and_settings_are_told_from_dumps_and_from_baselines() {
+    let sandbox = Sandbox::new();
+    sandbox.put("old.json", shop(0)).put("new.json", shop(1));
+    let notes = sandbox.run("notes old.json new.json").exits(0).out;
+    insta::assert_snapshot!("settings", notes);
+    sandbox.run("learn old.json -o old.yaml").exits(0);
+    sandbox.run("learn new.json -o new.yaml").exits(0);
+    assert_eq!(sandbox.run("notes old.yaml new.yaml").exits(0).out, notes);
+    let json = sandbox.run("notes old.json new.json --format json").json();
+    jsonschema::validate(&sandbox.run("schema notes").json(), &json).unwrap();
 }

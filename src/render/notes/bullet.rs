@@ -1,16 +1,20 @@
 //! One line of the notes, and the phrases that lines share. All text here is Markdown already.
 
+use std::hash::Hash;
+
+use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::model::{Kind, Topic};
+use crate::model::{Kind, ObjectId};
 use crate::notes::Difference;
 use crate::render::escape::{code, markdown};
-use crate::words::{self, and};
+use crate::words::and;
 
 /// A line names this many things, and folds more away.
 pub(super) const NAMED: usize = 3;
 const WIDTH: usize = 110;
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Bullet {
     text: String,
     details: Vec<String>,
@@ -25,12 +29,22 @@ impl Bullet {
         Self { details: details.into_iter().collect(), ..self }
     }
 
+    /// The lines as they are if there are at most `most`, and otherwise beneath one that sums them up.
+    pub fn folded(lines: Vec<String>, most: usize, summary: impl FnOnce() -> String) -> Vec<Self> {
+        if lines.len() > most {
+            vec![Self::new(summary()).with(lines)]
+        } else {
+            lines.iter().map(Self::new).collect()
+        }
+    }
+
     /// Names the things in its text if they are few, and otherwise counts them and lists them beneath.
     pub fn naming(things: &[&Difference], text: impl FnOnce(&str) -> String) -> Self {
         if things.len() <= NAMED {
             return Self::new(text(&and(listing(things))));
         }
-        let counts = by_noun(things).map(|(noun, things)| words::count(things.len(), noun));
+        let counts =
+            by_noun(things).map(|(noun, things)| format!("{} {}", things.len(), plural(&noun, things.len())));
         Self::new(text(&and(counts))).with(listing(things).map(|line| capital(&line)))
     }
 
@@ -64,32 +78,82 @@ pub(super) fn them(count: usize) -> &'static str {
     if count == 1 { "it" } else { "them" }
 }
 
-pub(super) fn noun(kind: Topic) -> &'static str {
-    match kind.kind() {
-        Some(Kind::Crd | Kind::Aggregated) => "API",
-        Some(Kind::Node) => "node role",
-        Some(kind) => kind.noun(),
-        None => "fixed IP",
+pub(super) fn plural(noun: &str, count: usize) -> String {
+    match noun.strip_suffix('y') {
+        _ if count == 1 => noun.to_owned(),
+        Some(stem) if !stem.ends_with(['a', 'e']) => format!("{stem}ies"),
+        _ if noun.ends_with('s') => format!("{noun}es"),
+        _ => format!("{noun}s"),
     }
 }
 
-fn by_noun<'a>(things: &[&'a Difference]) -> impl Iterator<Item = (&'static str, Vec<&'a Difference>)> {
-    let groups = things.iter().copied().into_group_map_by(|thing| noun(thing.kind));
-    groups.into_iter().sorted_by_key(|(_, things)| things[0].kind)
+/// `a, b or c`.
+pub(super) fn or(items: &[String]) -> String {
+    match items {
+        [rest @ .., last] if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// A value or a pattern as code, where nothing in it could end the span.
+pub(super) fn literal(text: &str) -> String {
+    let is_safe = |c: char| c.is_ascii_graphic() && !"`<>&@".contains(c);
+    match text {
+        "" => "an empty value".to_owned(),
+        _ if text.chars().all(is_safe) && !text.contains("](") && !text.contains("://") => {
+            format!("`{text}`")
+        }
+        _ => code(text),
+    }
+}
+
+/// The values by their key. Both stay in the order in which they came.
+pub(super) fn grouped<K: Hash + Eq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> IndexMap<K, Vec<V>> {
+    let mut groups = IndexMap::<K, Vec<V>>::new();
+    pairs.into_iter().for_each(|(key, value)| groups.entry(key).or_default().push(value));
+    groups
+}
+
+/// Without a custom kind's group.
+fn kind_name(id: &ObjectId) -> String {
+    markdown(id.kind.to_string().split('.').next().unwrap_or_default())
+}
+
+/// As `Deployment` and `shop/web`. Only the first is Markdown.
+pub(super) fn noun_and_name(thing: &Difference) -> (String, String) {
+    let noun = match (&thing.object, thing.kind.kind()) {
+        (Some(id), _) if !id.kind.is_derived() && !thing.is_of(Kind::Definition) => {
+            return (kind_name(id), id.path());
+        }
+        (_, Some(Kind::Crd | Kind::Aggregated)) => "API",
+        (_, Some(Kind::Node)) => "node role",
+        (_, Some(kind)) => kind.noun(),
+        (_, None) => "fixed IP",
+    };
+    (noun.to_owned(), thing.subject.clone())
+}
+
+/// As ``Deployment `shop/web` ``.
+pub(super) fn named(thing: &Difference) -> String {
+    let (noun, name) = noun_and_name(thing);
+    format!("{noun} {}", code(&name))
+}
+
+fn by_noun(things: &[&Difference]) -> impl Iterator<Item = (String, Vec<String>)> {
+    grouped(things.iter().sorted_by_key(|thing| thing.kind).map(|thing| noun_and_name(thing))).into_iter()
 }
 
 /// For each kind, a phrase such as ``APIs `a/v1`, `b/v1` ``.
 pub(super) fn listing(things: &[&Difference]) -> impl Iterator<Item = String> {
-    by_noun(things).map(|(noun, things)| {
-        let names = things.iter().map(|thing| &thing.subject).sorted().map(|name| code(name)).join(", ");
-        format!("{noun}{} {names}", if things.len() > 1 { "s" } else { "" })
+    by_noun(things).map(|(noun, names)| {
+        format!("{} {}", plural(&noun, names.len()), names.iter().sorted().map(|name| code(name)).join(", "))
     })
 }
 
-/// By name.
+/// In the order of the components' names.
 pub(super) fn by_component<'a>(
     things: impl IntoIterator<Item = &'a Difference>,
 ) -> impl Iterator<Item = (&'a str, Vec<&'a Difference>)> {
     let groups = things.into_iter().into_group_map_by(|thing| thing.addon.as_str());
-    groups.into_iter().sorted_by_key(|(name, _)| (name.to_lowercase(), *name))
+    groups.into_iter().sorted_by_cached_key(|(name, _)| (name.to_lowercase(), *name))
 }

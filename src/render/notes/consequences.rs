@@ -1,25 +1,27 @@
 //! Breaking changes, each with what it means for someone who uses the cluster.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
-use super::bullet::{Bullet, NAMED, bold, by_component, them};
+use super::bullet::{Bullet, bold, by_component, them};
 use crate::kubernetes::{group_of, migration, plugin_purpose, resource_group, successor};
 use crate::model::{Attribute, Kind, Topic};
-use crate::notes::{Difference, Effect, FieldEffect, SchemaChange};
-use crate::render::escape::{code, markdown};
+use crate::notes::{Difference, Effect};
+use crate::render::escape::code;
 use crate::words::and;
 
 pub(super) fn bullets(changes: &[&Difference]) -> Vec<Bullet> {
     let is_gone_for_good = |change: &&Difference| {
-        let has_way_on = !change.still_served.is_empty() || migration(&change.subject).is_some();
-        change.effect == Effect::Removed && !change.is_of(Kind::Admission) && !has_way_on
+        let has_replacement = !change.still_served.is_empty() || migration(&change.subject).is_some();
+        change.effect == Effect::Removed && !change.is_of(Kind::Admission) && !has_replacement
     };
     let (gone, rest): (Vec<_>, Vec<_>) = changes.iter().copied().partition(is_gone_for_good);
     // Where the CRDs of a group are named, the group need not be.
-    let is_named = |group: &str| {
-        gone.iter().any(|it| it.is_of(Kind::Definition) && resource_group(&it.subject) == group)
-    };
-    let gone = gone.iter().copied().filter(|it| !(it.is_api() && is_named(group_of(&it.subject))));
+    let named_groups: HashSet<_> =
+        gone.iter().filter(|it| it.is_of(Kind::Definition)).map(|it| resource_group(&it.subject)).collect();
+    let gone =
+        gone.iter().copied().filter(|it| !(it.is_api() && named_groups.contains(group_of(&it.subject))));
     let removals = by_component(gone).map(|(component, things)| {
         Bullet::naming(&things, |names| {
             format!(
@@ -30,12 +32,10 @@ pub(super) fn bullets(changes: &[&Difference]) -> Vec<Bullet> {
         })
     });
     // Nor need each CRD be, where a version left the whole group.
+    let apis: HashSet<_> = rest.iter().filter(|it| it.is_api()).map(|it| &it.subject).collect();
     let is_told = |change: &&Difference| {
-        let left_group = |version: &&str| {
-            rest.iter().any(|api| {
-                api.is_api() && api.subject == format!("{}/{version}", resource_group(&change.subject))
-            })
-        };
+        let left_group =
+            |version: &&str| apis.contains(&format!("{}/{version}", resource_group(&change.subject)));
         change.effect == Effect::Altered(Attribute::Versions)
             && change.lost_and_gained()[0].iter().all(left_group)
     };
@@ -60,7 +60,6 @@ fn consequence(change: &Difference) -> Bullet {
         (Topic::Address, _) => {
             format!("Service {subject} now has the address {to}. Update whatever has the old one written in.")
         }
-        (_, Effect::Altered(Attribute::Schema)) => return fields(change, true),
         (_, Effect::Altered(Attribute::Scope)) => {
             format!("CRD {subject} now has the scope {to}. Its objects must be made again.")
         }
@@ -92,40 +91,4 @@ fn plugin(change: &Difference) -> String {
         (_, None) => "off, so what it enforced or filled in no longer is".to_owned(),
     };
     format!("Admission plugin {} is now {outcome}.", code(&change.subject))
-}
-
-/// Those changes of a schema that are breaking, or those that are not.
-pub(super) fn fields(change: &Difference, are_breaking: bool) -> Bullet {
-    let phrases =
-        change.fields.iter().filter(|field| field.is_breaking() == are_breaking).map(field).collect_vec();
-    let whose = format!("In CRD {} of {}", code(&change.subject), bold(&change.addon));
-    let outcome = if are_breaking { " Update the manifests that this affects." } else { "" };
-    if phrases.len() <= NAMED {
-        return Bullet::new(format!("{whose}, {}.{outcome}", and(phrases)));
-    }
-    Bullet::new(format!("{whose}, {} and {} more fields changed.{outcome}", phrases[0], phrases.len() - 1))
-        .with(phrases.into_iter().skip(1))
-}
-
-fn field(SchemaChange { path, effect }: &SchemaChange) -> String {
-    let what = match effect {
-        FieldEffect::Added => "is new".to_owned(),
-        FieldEffect::Removed => "is removed".to_owned(),
-        FieldEffect::Required => "is now required".to_owned(),
-        FieldEffect::Optional => "is now optional".to_owned(),
-        FieldEffect::Retyped { from, to } => {
-            format!("is now of type {}, not {}", markdown(to), markdown(from))
-        }
-        FieldEffect::LostValues { values } => {
-            format!("no longer allows {}", values.iter().map(|value| code(value)).join(" or "))
-        }
-        FieldEffect::Narrowed { keyword, to: Some(to) } if to.len() <= 40 => {
-            format!("now has {} {}", code(keyword), code(to))
-        }
-        FieldEffect::Narrowed { keyword, .. } => format!("allows less by its {}", code(keyword)),
-        FieldEffect::Widened { keyword } => format!("allows more by its {}", code(keyword)),
-        FieldEffect::Default { to: Some(to) } => format!("now defaults to {}", code(to)),
-        FieldEffect::Default { to: None } => "no longer has a default".to_owned(),
-    };
-    format!("{} {what}", if path.is_empty() { "the object".to_owned() } else { code(path) })
 }

@@ -3,7 +3,11 @@
 mod bullet;
 mod changelog;
 mod consequences;
+mod edit;
 mod page;
+mod schemas;
+mod security;
+mod settings;
 mod updates;
 
 pub(crate) use changelog::prepend;

@@ -1,13 +1,17 @@
 //! The sections of the notes. Each change is in one of them.
 
+use std::collections::{HashMap, HashSet};
+
 use itertools::Itertools;
 
-use super::bullet::{Bullet, bold, by_component, capital, listing};
-use super::{consequences, updates};
-use crate::model::{Attribute, Kind};
+use super::bullet::{Bullet, bold, by_component, capital, grouped, listing};
+use super::{consequences, schemas, security, settings, updates};
+use crate::model::Kind;
 use crate::notes::{ComponentChange, Difference, Effect, ReleaseNotes, Step, Upgrade};
 use crate::render::escape::markdown;
 use crate::words::{self, and};
+
+const CUT_SHORT: &str = "These notes are incomplete, since the new side stopped early.";
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct NotesStyle {
@@ -29,33 +33,42 @@ pub(crate) fn notes(notes: &ReleaseNotes, style: NotesStyle) -> String {
     });
     let versions = style.has_versions.then(|| versions(&notes.components)).flatten();
     if !notes.has_changes() {
-        let lead =
-            if notes.notes.is_empty() { "Nothing changed." } else { "The API surface did not change." };
+        let lead = match notes.notes[..] {
+            [] => "Nothing changed.",
+            _ if notes.is_cut_short => CUT_SHORT,
+            _ => "The API surface did not change.",
+        };
         let unseen = notes.notes.iter().map(|note| format!("{}.", markdown(&capital(note))));
         let line = [lead.to_owned()].into_iter().chain(time).chain(unseen).join(" ") + "\n";
         return style.is_headed.then_some(heading).into_iter().chain([line]).chain(versions).join("\n");
     }
 
     let is_downgrade = notes.upgrade.as_ref().is_some_and(|upgrade| upgrade.is_downgrade);
+    let has_downgrades = notes.components.iter().any(|component| component.change == Step::Downgraded);
+    let schemas = schemas::Lines::new(&notes.changed);
     let sections = [
-        ("Breaking changes", breaking(notes)),
+        ("Breaking changes", [breaking(notes), schemas.breaking].concat()),
         (
             if is_downgrade { "Kubernetes downgrade" } else { "Kubernetes upgrade" },
             notes.upgrade.iter().flat_map(upgrade).collect(),
         ),
-        ("Added", added(notes)),
-        ("Changed", changed(notes)),
+        (if has_downgrades { "Upgrades and downgrades" } else { "Upgrades" }, upgrades(notes)),
+        ("Security", security::bullets(&notes.security)),
+        ("Added", [added(notes), schemas.added].concat()),
+        ("Changed", [changed(notes), schemas.changed].concat()),
         ("Removed", parts(notes, &notes.removed, "Removed", "from")),
+        ("Settings", settings::bullets(&notes.changed)),
         ("Bring-up time", time.map(Bullet::new).into_iter().collect()),
     ];
     let sections = sections.into_iter().filter(|(_, bullets)| !bullets.is_empty()).map(|(title, bullets)| {
         format!("### {title}\n\n{}", bullets.iter().map(|bullet| bullet.render(style.is_unfolded)).join(""))
     });
-    [heading].into_iter().chain(sections).chain(versions).join("\n")
+    let warning = notes.is_cut_short.then(|| format!("{CUT_SHORT}\n"));
+    [heading].into_iter().chain(warning).chain(sections).chain(versions).join("\n")
 }
 
 /// One line for all the components that came or went, with what each consists of beneath it.
-fn whole(
+fn whole_components(
     notes: &ReleaseNotes,
     step: Step,
     things: &[Difference],
@@ -66,20 +79,22 @@ fn whole(
         Some(version) => format!("{} {}", bold(&component.name), markdown(version)),
         None => bold(&component.name),
     };
+    let things = grouped(things.iter().map(|thing| (&thing.addon, thing)));
     let details = components.iter().flat_map(|component| {
-        let own = things.iter().filter(|thing| thing.addon == component.name).collect_vec();
+        let own = things.get(&component.name).map_or(&[][..], Vec::as_slice);
         match components.len() {
-            1 => listing(&own).map(|line| capital(&line)).collect(),
-            _ => vec![format!("{}: {}", markdown(&component.name), listing(&own).join("; "))],
+            1 => listing(own).map(|line| capital(&line)).collect(),
+            _ => vec![format!("{}: {}", markdown(&component.name), listing(own).join("; "))],
         }
     });
     (!components.is_empty()).then(|| Bullet::new(text(&and(components.iter().map(name)))).with(details))
 }
 
 fn breaking(notes: &ReleaseNotes) -> Vec<Bullet> {
-    let gone = whole(notes, Step::Removed, &notes.removed, |names| format!("Removed {names}."));
+    let gone = whole_components(notes, Step::Removed, &notes.removed, |names| format!("Removed {names}."));
     let rest =
-        notes.breaking.iter().filter(|change| notes.step_of(change) != Some(Step::Removed)).collect_vec();
+        notes.breaking.iter().filter(|it| it.fields.is_empty() && notes.step_of(it) != Some(Step::Removed));
+    let rest = rest.collect_vec();
     gone.into_iter().chain(consequences::bullets(&rest)).collect()
 }
 
@@ -108,12 +123,9 @@ fn upgrade(upgrade: &Upgrade) -> Vec<Bullet> {
 }
 
 fn added(notes: &ReleaseNotes) -> Vec<Bullet> {
-    let widened =
-        notes.changed.iter().filter(|change| change.fields.iter().any(|field| !field.is_breaking()));
-    whole(notes, Step::Added, &notes.added, |names| format!("Added {names}."))
+    whole_components(notes, Step::Added, &notes.added, |names| format!("Added {names}."))
         .into_iter()
         .chain(parts(notes, &notes.added, "Added", "to"))
-        .chain(widened.map(|change| consequences::fields(change, false)))
         .collect()
 }
 
@@ -121,6 +133,7 @@ fn added(notes: &ReleaseNotes) -> Vec<Bullet> {
 fn parts(notes: &ReleaseNotes, things: &[Difference], verb: &str, preposition: &str) -> Vec<Bullet> {
     let is_told_elsewhere = |thing: &Difference| {
         thing.is_breaking()
+            || thing.access.is_some()
             || thing.is_of(Kind::Flag)
             || matches!(notes.step_of(thing), Some(Step::Added | Step::Removed))
     };
@@ -132,20 +145,23 @@ fn parts(notes: &ReleaseNotes, things: &[Difference], verb: &str, preposition: &
         .collect()
 }
 
+fn upgrades(notes: &ReleaseNotes) -> Vec<Bullet> {
+    let components: HashMap<_, _> = notes.components.iter().map(|it| (it.name.as_str(), it)).collect();
+    by_component(&notes.changed)
+        .flat_map(|(name, changes)| updates::versions(name, components.get(name).copied(), &changes))
+        .chain(updates::kubelets(notes.changed.iter()))
+        .collect()
+}
+
 fn changed(notes: &ReleaseNotes) -> Vec<Bullet> {
-    let versions = by_component(&notes.changed).flat_map(|(name, changes)| {
-        updates::versions(name, notes.components.iter().find(|component| component.name == name), &changes)
-    });
+    let added: HashSet<_> = notes.added.iter().map(|change| change.subject.as_str()).collect();
     let flags = notes.added.iter().chain(&notes.removed).filter(|change| change.is_of(Kind::Flag));
-    let is_left =
-        |change: &&Difference| !change.is_breaking() && change.effect != Effect::Altered(Attribute::Images);
-    let others = notes
-        .changed
-        .iter()
-        .filter(is_left)
-        .chain(flags)
-        .filter_map(|change| updates::other(change, &notes.added));
-    versions.chain(updates::kubelets(notes.changed.iter())).chain(others).collect()
+    let line = |change| match settings::is_scaled_to_zero(change) {
+        true => Some(updates::idle(change)),
+        false => updates::other(change, &added),
+    };
+    let changes = notes.changed.iter().filter(|change| !change.is_breaking() && change.access.is_none());
+    changes.chain(flags).filter_map(line).unique().map(Bullet::new).collect()
 }
 
 fn versions(components: &[ComponentChange]) -> Option<String> {

@@ -1,39 +1,41 @@
-//! Changes that ask nothing of a user: versions, images, flags and webhooks.
+//! Changes that ask nothing of a user: versions, images, flags and the like.
+
+use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::bullet::{Bullet, NAMED, bold};
-use crate::kubernetes::{ImageChange, fails_more_openly, resource_group};
-use crate::model::{Attribute, Kind};
+use super::bullet::{Bullet, bold, capital, named};
+use crate::kubernetes::{ImageChange, resource_group};
+use crate::model::{Attribute, Expect, Kind, ObjectKind};
 use crate::notes::{ComponentChange, Difference, Effect, Step};
 use crate::render::escape::{code, markdown};
-use crate::words::{self, and};
+use crate::words::and;
+
+/// A line names this many versions, and folds more away.
+const NAMED_VERSIONS: usize = 8;
 
 fn values(change: &Difference) -> (&str, &str) {
     (change.from.as_deref().unwrap_or_default(), change.to.as_deref().unwrap_or_default())
 }
 
 /// What happened to one component's versions and images.
-pub(super) fn versions(
+pub(super) fn versions<'a>(
     name: &str,
     component: Option<&ComponentChange>,
-    changes: &[&Difference],
+    changes: &[&'a Difference],
 ) -> Vec<Bullet> {
-    let of = |attribute| changes.iter().filter(move |change| change.effect == Effect::Altered(attribute));
-    let images = of(Attribute::Images)
-        .flat_map(|change| change.values.iter().flat_map(|it| it.old.image_changes(&it.new)))
+    let with = |attribute| changes.iter().filter(move |change| change.effect == Effect::Altered(attribute));
+    let image_lists = with(Attribute::Images).filter_map(|change| change.values.as_ref());
+    let images = (image_lists.filter(|it| it.new != Expect::Varies))
+        .flat_map(|it| it.old.image_changes(&it.new))
         .collect_vec();
-    let steps = |change: &ImageChange<'_>| match *change {
+    let image_step = |change: &ImageChange<'a>| match *change {
         ImageChange::Retagged(old, new) | ImageChange::Moved(old, new) if old.version != new.version => {
-            let (from, to) = old.telling_versions(new);
-            Some(format!("image {} from {} to {}", code(new.name()), markdown(from), markdown(to)))
+            Some((format!("image {}", code(new.name())), old.telling_versions(new)))
         }
         _ => None,
     };
-    let charts = of(Attribute::Chart).map(|chart| {
-        format!("the chart from {} to {}", markdown(values(chart).0), markdown(values(chart).1))
-    });
-    let steps = charts.chain(images.iter().filter_map(steps)).unique().collect_vec();
+    let charts = with(Attribute::Chart).map(|chart| ("the chart".to_owned(), values(chart)));
 
     let verb = |step| match step {
         Step::Upgraded => Some("Upgraded"),
@@ -42,18 +44,27 @@ pub(super) fn versions(
         Step::Added | Step::Removed | Step::Kept => None,
     };
     let whole = component.and_then(|it| Some((verb(it.change)?, it.from.as_deref()?, it.to.as_deref()?)));
-    let step = match whole {
-        Some((verb, from, to)) => {
-            let (from, to) = (markdown(from), markdown(to));
-            let is_same_step = |change: &ImageChange<'_>| matches!(change, ImageChange::Retagged(old, new) if Some(old.telling_versions(*new)) == whole.map(|(_, from, to)| (from, to)));
-            let others = if images.iter().all(is_same_step) { Vec::new() } else { steps };
-            Some(Bullet::new(format!("{verb} {} from {from} to {to}.", bold(name))).with(others))
-        }
-        None if steps.is_empty() => None,
-        None if steps.len() <= NAMED => Some(Bullet::new(format!("Updated {}: {}.", bold(name), and(steps)))),
-        None => Some(Bullet::new(format!("Updated {} parts of {}.", steps.len(), bold(name))).with(steps)),
+    let bare = |(from, to): (&str, &str)| [from, to].map(|it| it.trim_start_matches('v').to_owned());
+    let parts = (charts.chain(images.iter().filter_map(image_step)))
+        .filter(|(_, step)| whole.is_none_or(|(_, from, to)| bare(*step) != bare((from, to))))
+        .map(|(part, (from, to))| match to {
+            "*" => format!("{part} from {} to a tag that differs from run to run", markdown(from)),
+            _ => format!("{part} from {} to {}", markdown(from), markdown(to)),
+        })
+        .unique()
+        .collect_vec();
+    let (listed, details) = match parts.len() {
+        ..=NAMED_VERSIONS => (and(&parts), Vec::new()),
+        count => (format!("{count} images"), parts),
     };
-    step.into_iter().chain(sources(name, &images)).collect()
+    let line = match whole {
+        Some((verb, from, to)) => {
+            let rest = if listed.is_empty() { listed } else { format!(" This also takes {listed}.") };
+            Some(format!("{verb} {} from {} to {}.{rest}", bold(name), markdown(from), markdown(to)))
+        }
+        None => (!listed.is_empty()).then(|| format!("Updated {}: {listed}.", bold(name))),
+    };
+    line.map(|line| Bullet::new(line).with(details)).into_iter().chain(sources(name, &images)).collect()
 }
 
 /// Images that come from elsewhere, or that are new or gone.
@@ -66,34 +77,33 @@ fn sources(name: &str, images: &[ImageChange<'_>]) -> Option<Bullet> {
         ImageChange::Removed(image) => Some(format!("no longer runs {}", code(image))),
         ImageChange::Retagged(..) => None,
     };
-    let mut phrases = images.iter().filter_map(phrase).unique();
-    let (first, rest) = (phrases.next()?, phrases.collect_vec());
-    let more = if rest.is_empty() {
-        String::new()
-    } else {
-        format!(", with {} of that kind", words::count(rest.len(), "more change"))
-    };
+    let phrases = images.iter().filter_map(phrase).unique().collect_vec();
     let is_pulled =
         images.iter().any(|change| matches!(change, ImageChange::Moved(..) | ImageChange::Added(_)));
     let advice = if is_pulled { " If you mirror images, update your mirror." } else { "" };
-    Some(Bullet::new(format!("{} {first}{more}.{advice}", bold(name))).with(rest))
+    match phrases.len() {
+        0 => None,
+        1 | 2 => Some(Bullet::new(format!("{} {}.{advice}", bold(name), and(phrases)))),
+        count => Some(
+            Bullet::new(format!("{count} images of {} moved, came or went.{advice}", bold(name)))
+                .with(phrases.iter().map(|phrase| format!("It {phrase}."))),
+        ),
+    }
 }
 
 /// Any other change to something that stays. `added` has the group-versions that are reported as new.
-pub(super) fn other(change: &Difference, added: &[Difference]) -> Option<Bullet> {
+pub(super) fn other(change: &Difference, added: &HashSet<&str>) -> Option<String> {
     let (subject, (from, to)) = (code(&change.subject), values(change));
-    let [old, new] = change.lists();
-    Some(Bullet::new(match change.effect {
+    Some(match change.effect {
         _ if change.is_of(Kind::Flag) => flag(change),
         Effect::Reordered => format!("Admission plugin {subject} now runs {}.", markdown(to)),
-        Effect::Altered(Attribute::Schema) if change.fields.is_empty() => {
-            format!("The schema of CRD {subject} of {} changed.", bold(&change.addon))
+        Effect::Altered(Attribute::Ready) => idle(change),
+        Effect::Altered(Attribute::Images) if change.values.as_ref()?.new == Expect::Varies => {
+            format!("The images of {} now differ from run to run.", named(change))
         }
         Effect::Altered(Attribute::Versions) => {
             let is_told = |version: &&str| {
-                added
-                    .iter()
-                    .any(|api| api.subject == format!("{}/{version}", resource_group(&change.subject)))
+                added.contains(format!("{}/{version}", resource_group(&change.subject)).as_str())
             };
             let gained = change.lost_and_gained()[1]
                 .iter()
@@ -107,27 +117,6 @@ pub(super) fn other(change: &Difference, added: &[Difference]) -> Option<Bullet>
             format!("CRD {subject} now also serves {}.", and(gained))
         }
         Effect::Altered(Attribute::Stored) => format!("CRD {subject} is now stored as {}.", code(to)),
-        Effect::Altered(Attribute::FailurePolicy)
-            if fails_more_openly(old.iter().copied(), new.iter().copied()) =>
-        {
-            format!("Webhook {subject} now fails open: while it is down, requests pass unchecked.")
-        }
-        Effect::Altered(Attribute::FailurePolicy) => {
-            format!("Webhook {subject} now fails closed: while it is down, requests are refused.")
-        }
-        Effect::Altered(Attribute::Phases) => {
-            let [now, was] = [new, old].map(|phases| markdown(&and(phases)));
-            format!("Webhook {subject} is now {now}, and was {was}.")
-        }
-        Effect::Altered(Attribute::FailsOpen) => {
-            format!("Webhook {subject} now fails open as {}, and did as {}.", markdown(to), markdown(from))
-        }
-        Effect::Reconfigured => format!(
-            "In {subject}, {} goes from {} to {}.",
-            code(change.setting.as_deref()?),
-            code(from),
-            code(to)
-        ),
         Effect::Altered(Attribute::Type) => format!("Workload {subject} is now a {}.", markdown(to)),
         Effect::Altered(Attribute::Count) => {
             format!(
@@ -138,7 +127,16 @@ pub(super) fn other(change: &Difference, added: &[Difference]) -> Option<Bullet>
             )
         }
         _ => return None,
-    }))
+    })
+}
+
+pub(super) fn idle(change: &Difference) -> String {
+    let state = match change.object.as_ref().map(|id| &id.kind) {
+        Some(ObjectKind::DaemonSet) => "now runs on no node",
+        Some(ObjectKind::Deployment | ObjectKind::StatefulSet) | None => "is scaled to zero",
+        Some(_) => "is suspended",
+    };
+    format!("{} {state}.", capital(&named(change)))
 }
 
 /// One line for each step, whatever the nodes' roles.
