@@ -3,6 +3,7 @@
 mod cluster;
 mod collect;
 mod objects;
+mod schemas;
 mod stock;
 
 use std::io::Read;
