@@ -7,7 +7,9 @@ use crate::baseline::{Baseline, KnownProblem};
 use crate::compare::{Deviation, RunReport, StageState};
 use crate::model::pattern::matches;
 use crate::model::thresholds::SCATTERED_STAGES;
-use crate::model::{Change, Expected, Finding, Kind, Object, ObjectChange, ObjectId, Problem, Severity};
+use crate::model::{
+    Change, Expected, Finding, Health, Kind, Object, ObjectChange, ObjectId, Problem, Severity,
+};
 
 /// A baseline, and its report on the run.
 #[derive(Clone, Copy)]
@@ -25,7 +27,18 @@ impl<'a> Comparison<'a> {
 
     pub fn flaws(&self) -> Vec<Flaw> {
         let of_rows = self.report.deviations.iter().filter_map(|row| self.flaw_in(row));
-        of_rows.chain(self.scattered_services()).collect()
+        of_rows.chain(self.scattered_services()).chain(self.no_longer_ready()).collect()
+    }
+
+    /// What only the baseline shows to be a fault, such as a condition that held in the golden runs.
+    fn no_longer_ready(&self) -> impl Iterator<Item = Flaw> {
+        let findings = self.report.deviations.iter().flat_map(|row| &row.findings);
+        findings.filter(|it| it.severity == Severity::Error && !self.is_replaced).filter_map(|finding| {
+            let health =
+                finding.object_change()?.health().filter(|it| matches!(it, Health::Waiting { .. }))?;
+            let id = finding.object.clone()?;
+            Some(Flaw::Unwell { subject: id.path(), id, health: health.clone() })
+        })
     }
 
     fn flaw_in(&self, row: &Deviation) -> Option<Flaw> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::model::{Damage, Health, Object, ObjectId, Problem, ProblemKind};
+use crate::model::{Damage, Health, Object, ObjectId, ObjectKind, Problem, ProblemKind};
 use crate::words;
 
 /// One reason that a run is unfit. A `summary` is that of the row in the run's report that shows it.
@@ -92,7 +92,14 @@ impl Flaw {
     }
 
     pub(super) fn unwell(object: &Object) -> Option<Self> {
-        let health = object.health.clone().filter(|health| !health.is_well())?;
+        let health =
+            object.health.clone().filter(|health| !health.is_well() && !health.has_few_restarts())?;
+        // Many healthy clusters have no load balancer to give an address, or nobody to approve a request.
+        if matches!(health, Health::Waiting { .. })
+            && (object.is_transient || object.id.kind == ObjectKind::Service)
+        {
+            return None;
+        }
         Some(Self::Unwell { id: object.id.clone(), subject: object.id.path(), health })
     }
 

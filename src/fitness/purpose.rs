@@ -1,5 +1,7 @@
 //! Which flaws each command can live with, and the option with which a person can overrule the others.
 
+use itertools::Itertools;
+
 use super::Flaw;
 use crate::model::pattern::matches;
 use crate::{Error, words};
@@ -92,7 +94,7 @@ impl Purpose<'_> {
         let mut cause = format!("{consequence}, because {flaw}; {}", flaw.remedy(paths));
         cause.extend(self.option_for(flaw).map(|option| format!("; or if it is meant so, pass {option}")));
         let others = refused().filter(|other| other.subject() != flaw.subject()).filter_map(Flaw::subject);
-        let others = words::some(others, 5);
+        let others = words::some(others.unique(), 5);
         if !others.is_empty() {
             cause += &format!(". Also not well: {others}");
         }

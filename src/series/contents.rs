@@ -80,10 +80,7 @@ pub(super) fn contents<'a>(run: &'a Run, names: &GeneratedNames) -> impl Iterato
     let listed = listed
         .map(|milestone| RunContent::milestone(milestone.kind.family(), names.general(&milestone.subject)));
     let plugins = run.of(Kind::Admission).flat_map(|chain| chain.values());
-    // A Job is there only if it has failed.
-    let objects = run
-        .all_objects()
-        .filter(|it| it.id.summary().is_none() && it.workload_type() != Some(WorkloadType::Job));
+    let objects = run.all_objects().filter(|it| it.id.summary().is_none() && !it.is_transient);
     listed
         .chain(plugins.map(|plugin| RunContent::milestone(Kind::Admission, plugin.as_str())))
         .chain(objects.map(|object| RunContent::object(object, names)))

@@ -40,6 +40,7 @@ impl Serialize for Expect {
             Self::Range(range) => range.serialize(serializer),
             Self::Health(RequiredHealth::MayIdle) => IDLE.serialize(serializer),
             Self::Health(readiness) => (*readiness == RequiredHealth::Ready).serialize(serializer),
+            Self::Includes(members) => members.serialize(serializer),
             Self::Absent => ABSENT.serialize(serializer),
             Self::Varies => VARIES.serialize(serializer),
         }
@@ -72,7 +73,9 @@ fn read_set(members: &[String]) -> Expect {
 /// Reads an attribute's value, and spells it as a run's would be.
 fn read_attribute<'de, A: de::MapAccess<'de>>(name: Attribute, map: &mut A) -> Result<Expect, A::Error> {
     let words = match name {
-        Attribute::Images | Attribute::Versions | Attribute::Kubelet => map.next_value::<Names>()?.0,
+        Attribute::Images | Attribute::Versions | Attribute::Kubelet | Attribute::Conditions => {
+            map.next_value::<Names>()?.0
+        }
         Attribute::Phases | Attribute::FailsOpen | Attribute::FailurePolicy => {
             map.next_value::<Names>()?.iter().flat_map(|names| names.split(", ")).map(str::to_owned).collect()
         }
@@ -99,6 +102,7 @@ fn attribute(name: Attribute, words: &[String]) -> Result<Expect, String> {
             "false" => RequiredHealth::MayFail,
             _ => return Err(format!("`{text}` is no readiness; write true, {IDLE} or false")),
         }),
+        Attribute::Conditions => Expect::Includes(words.iter().cloned().collect()),
         Attribute::Count => Expect::Range(text.parse()?),
         Attribute::Type => Expect::Is(Value::WorkloadType(text.parse().map_err(|_| {
             format!(

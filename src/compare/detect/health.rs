@@ -5,24 +5,31 @@ use hashbrown::HashMap;
 
 use super::objects::about;
 use crate::compare::case::Case;
-use crate::model::{Finding, Health, InfoReason, Object, ObjectChange, RequiredHealth, Severity};
+use crate::model::{
+    Attribute, Expect, Expected, Finding, Health, InfoReason, Object, ObjectChange, RequiredHealth, Severity,
+};
 
 pub(super) fn unready(case: &Case<'_>) -> Vec<Finding> {
     let listed_as: HashMap<_, _> = case.objects.pairs.iter().map(|pair| (&pair.new, &pair.old)).collect();
     let judge = |object: &Object| {
-        let health = object.health.as_ref().filter(|health| !health.is_well())?;
         let listed = listed_as.get(&object.id).copied();
-        let required = listed.and_then(|id| case.expected.objects[id].required_health());
+        let expected = listed.map(|id| &case.expected.objects[id]);
+        let required = expected.and_then(Expected::required_health);
+        let lost = expected.and_then(|expected| lost_condition(expected, object));
+        let health = object.health.as_ref().filter(|health| !health.is_well()).or(lost.as_ref())?;
         let is_error = match health {
             // The release works, and only a baseline can say that it should be another one.
             Health::RolledBack { .. } => listed.is_some(),
-            _ => required == Some(RequiredHealth::Ready) || !health.is_coming_up(),
+            _ if health.has_few_restarts() => false,
+            _ => required == Some(RequiredHealth::Ready) || lost.is_some() || !health.is_coming_up(),
         };
         let finding = Finding {
             severity: if is_error { Severity::Error } else { Severity::Warning },
             ..about(case, listed.unwrap_or(&object.id), &object.id, ObjectChange::Health(health.clone()))
         };
-        let may_recover = matches!(health, Health::Unready { .. } | Health::Pending { .. });
+        // A Job and a release fail for good, while an operator tries again.
+        let may_recover = !object.id.kind.is_derived()
+            || !matches!(health, Health::Failed { .. } | Health::RolledBack { .. });
         Some(
             finding
                 .info_if(required == Some(RequiredHealth::MayFail), InfoReason::Known)
@@ -30,6 +37,13 @@ pub(super) fn unready(case: &Case<'_>) -> Vec<Finding> {
         )
     };
     case.run_objects().filter_map(judge).collect()
+}
+
+/// A good condition that held in every golden run must hold again.
+fn lost_condition(expected: &Expected, object: &Object) -> Option<Health> {
+    let Expect::Includes(learned) = expected.get(Attribute::Conditions)? else { return None };
+    let conditions = object.conditions.as_ref()?;
+    learned.iter().find_map(|it| conditions.why_lost(it)).map(|reason| Health::Waiting { reason })
 }
 
 #[cfg(test)]

@@ -57,7 +57,7 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
             (case.found.objects.objects[id].workload_type(), listed.contains(&Key::from(id)));
         let is_news = match id.kind.is_derived() {
             true => !is_listed && workload != Some(WorkloadType::Job),
-            false => coverage.has_settings(),
+            false => coverage.has_settings() && !case.object(id).is_some_and(|object| object.is_transient),
         };
         // What the baseline lists without its settings, a person has added.
         is_news.then(|| {
@@ -85,9 +85,12 @@ fn of_field(case: &Case<'_>, pair: &ObjectPair, change: &FieldChange) -> Option<
     let FieldChange { field, old, new } = change;
     let is_implied = match field.attribute() {
         Some(Attribute::Ready) => {
-            let is_idle = *new == Expect::Health(RequiredHealth::MayIdle);
+            // Any other object is idle by a setting, or because it is done.
+            let is_idle = *new == Expect::Health(RequiredHealth::MayIdle) && pair.new.kind.is_derived();
             return is_idle.then(|| about(case, &pair.old, &pair.new, ObjectChange::Idle).pending(true));
         }
+        // A run that has lost one is unready.
+        Some(Attribute::Conditions) if case.run.is_some() => return None,
         // Labels and Helm can disagree on it, so it only goes along with the chart's version.
         Some(Attribute::App) => pair.changes.iter().any(|other| other.is_about(Attribute::Chart)).then_some(true)?,
         Some(Attribute::Images) => new.value().is_some() && old.image_changes(new).iter().all(|change| {

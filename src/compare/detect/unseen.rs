@@ -71,7 +71,12 @@ fn not_shown(case: &Case<'_>) -> Unseen {
         let asked =
             case.expected.objects[&pair.old].fields.iter().filter(|(_, expect)| asks_something(expect));
         // Even a source that shows all has these only for some objects.
-        let is_always_shown = |name: &Attribute| !matches!(name, Attribute::App | Attribute::FailsOpen);
+        let has_status = case.object(&pair.new).is_some_and(|object| object.conditions.is_some());
+        let is_always_shown = move |name: &Attribute| match name {
+            Attribute::App | Attribute::FailsOpen | Attribute::Conditions => false,
+            Attribute::Ready => !has_status,
+            _ => true,
+        };
         asked
             .filter_map(|(field, _)| field.attribute())
             .filter(is_always_shown)

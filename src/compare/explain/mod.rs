@@ -1,13 +1,15 @@
 //! Sorts findings into rows, one for each cause. It changes no finding.
 //!
-//! `causes` links each effect to its cause, with the help of `interruptions` and `problems`. `groups`
-//! says which of the findings that are left are one cause between them.
+//! `causes` links each effect to its cause, with the help of `interruptions` and `problems`, and `roots` adds
+//! the links between objects. `messages` and `groups` say which of the findings that are left are one cause between them.
 
 mod causes;
 mod groups;
 mod interruptions;
+mod messages;
 mod objects;
 mod problems;
+mod roots;
 
 use hashbrown::HashMap;
 
@@ -39,11 +41,16 @@ pub(super) fn rows<'a>(case: &Case<'_>, findings: &'a [Finding]) -> Vec<Row<'a>>
     if findings.is_empty() {
         return Vec::new();
     }
-    let causes = causes::of(case, findings);
+    let mut causes = causes::of(case, findings);
+    roots::follow(case, findings, &mut causes);
     let roots: Vec<_> =
         findings.iter().zip(&causes).filter(|(_, cause)| cause.is_none()).map(|(root, _)| root).collect();
-    let mut rows: Vec<_> =
-        groups::of(case, &roots).into_iter().map(|heads| Row { heads, effects: Vec::new() }).collect();
+    let (shared, roots) = messages::split_shared(case, roots);
+    let mut rows: Vec<_> = shared
+        .into_iter()
+        .chain(groups::of(case, &roots))
+        .map(|heads| Row { heads, effects: Vec::new() })
+        .collect();
 
     let heads = rows
         .iter()

@@ -37,7 +37,6 @@ pub(super) struct ObjectCauses<'a> {
     by_kind: HashMap<Kind, FindingId>,
     /// Each denial with the finding that tells of it.
     denials: Vec<(&'a Denial, FindingId)>,
-    sick_nodes: Option<FindingId>,
     lost_nodes: Option<FindingId>,
     /// The first workload that is missing.
     pub any_loss: Option<FindingId>,
@@ -52,7 +51,6 @@ impl<'a> ObjectCauses<'a> {
             by_key,
             by_kind,
             denials: Vec::new(),
-            sick_nodes: None,
             lost_nodes: None,
             any_loss: None,
         };
@@ -85,10 +83,6 @@ impl<'a> ObjectCauses<'a> {
             Change::Object(change @ (ObjectChange::Missing(_) | ObjectChange::Health(_))) => {
                 self.by_key.insert(&finding.key, id);
                 match (change, kind) {
-                    (ObjectChange::Health(_), Kind::Node) => {
-                        self.sick_nodes = Some(id);
-                        return;
-                    }
                     (ObjectChange::Missing(_), Kind::Node) => {
                         self.lost_nodes = Some(id);
                         return;
@@ -176,16 +170,17 @@ impl<'a> ObjectCauses<'a> {
                 self.lost_nodes.filter(|_| object.workload_type() == Some(WorkloadType::DaemonSet))
             }
             ObjectChange::Health(_) if finding.kind() != Some(Kind::Workload) => None,
-            ObjectChange::Health(Health::Unready { reason: Some(Reason::NodesDown(_)), .. }) => {
-                self.sick_nodes
-            }
+            ObjectChange::Health(Health::Unready { reason: Some(Reason::NodesDown(_)), .. }) => None,
             ObjectChange::Health(_) => self.denial(finding),
-            // A bad image is the usual reason that a workload is not ready.
             ObjectChange::Field(change) if change.is_about(Attribute::Count) => None,
-            ObjectChange::Field(change) => {
-                self.upgrade(change).or_else(|| self.by_key.get(&finding.key).copied())
-            }
+            ObjectChange::Field(change) => self.upgrade(change).or_else(|| self.rollback(finding)),
         }
+    }
+
+    /// The rollback that gave a release its present chart.
+    fn rollback(&self, change: &Finding) -> Option<FindingId> {
+        let health = self.case.object(change.object.as_ref()?)?.health.as_ref()?;
+        self.by_key.get(&change.key).copied().filter(|_| matches!(health, Health::RolledBack { .. }))
     }
 
     /// The change of Kubernetes' version, if this is its image or its kubelet.

@@ -5,6 +5,7 @@ mod advice;
 mod configuration;
 mod context;
 mod denials;
+mod health;
 mod inventory;
 mod items;
 mod objects;

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::sentence::{Wording, amounts, components, subjects};
-use super::settings;
+use super::{health, settings};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::kubernetes::{ImageChange, fails_more_openly};
-use crate::model::{Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange, Reason};
+use crate::model::{Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange};
 use crate::words;
 
 /// `CRD certificates.cert-manager.io` or `ConfigMap shop/web`.
@@ -17,7 +17,7 @@ pub(super) fn thing(finding: &Finding) -> String {
 
 pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) -> Wording<'a> {
     let (heads, head) = (&row.heads[..], row.heads[0]);
-    match change {
+    let wording = match change {
         _ if head.kind() == Some(Kind::Flag) => flags(heads),
         ObjectChange::Missing(_) => with_rights(case, heads, missing(case, heads)),
         ObjectChange::Unexpected => with_rights(case, heads, unexpected(case, heads)),
@@ -34,8 +34,9 @@ pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) 
                 .names(heads)
                 .advice(Some("look for `replicas: 0`, or for a selector that fits no node"))
         }
-        ObjectChange::Health(health) => unready(case, heads, health),
-    }
+        ObjectChange::Health(health) => return health::unwell(case, heads, health),
+    };
+    health::with_effects(case, row, wording)
 }
 
 /// A binding that came or went is told by what it grants.
@@ -165,7 +166,12 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
             let [now, was] = [new, old].map(|phases| words::and(phases.members()));
             Wording::new(format!("{thing} is now {now}, and was {was}")).said(old, new)
         }
-        Attribute::Type | Attribute::Scope | Attribute::Count | Attribute::Value | Attribute::Ready => {
+        Attribute::Type
+        | Attribute::Scope
+        | Attribute::Count
+        | Attribute::Value
+        | Attribute::Ready
+        | Attribute::Conditions => {
             Wording::new(format!("the {name} of {thing} is now {new}, and was {old}")).said(old, new)
         }
     };
@@ -212,55 +218,11 @@ fn images<'a>(title: &str, altered: &[Altered<'a>]) -> Wording<'a> {
     }
 }
 
-fn first_and_more(case: &Case<'_>, heads: &[&Finding]) -> String {
+pub(super) fn first_and_more(case: &Case<'_>, heads: &[&Finding]) -> String {
     match heads {
         [only] => thing(only),
         _ => format!("{} and {} more of {}", thing(heads[0]), heads.len() - 1, components(case, heads)),
     }
-}
-
-fn unready<'a>(case: &Case<'_>, heads: &[&'a Finding], health: &Health) -> Wording<'a> {
-    let (head, who) = (heads[0], first_and_more(case, heads));
-    let is = if heads.len() == 1 { "is" } else { "are" };
-    let wording = match health {
-        Health::Unready { ready, desired, reason } => {
-            let summary = match head.kind() {
-                Some(Kind::Node) => {
-                    format!(
-                        "only {ready} of {desired} {} nodes are ready{}",
-                        head.subject(),
-                        Reason::suffix(reason)
-                    )
-                }
-                _ => format!("{who} {is} not ready{}", Reason::suffix(reason)),
-            };
-            Wording::new(summary)
-                .found(format!("{ready} of {desired} ready"))
-                .advice(reason.as_ref().and_then(advice))
-        }
-        Health::Failed { reason } => Wording::new(format!("{who} failed{}", Reason::suffix(reason))),
-        Health::Pending { status } => Wording::new(format!("{who} {is} still {status}")),
-        Health::RolledBack { .. } | Health::Ready | Health::Idle => {
-            Wording::new(format!("{} was {health}", thing(head)))
-                .advice(Some("`helm history` says why the upgrade was given up"))
-        }
-    };
-    wording.names(heads)
-}
-
-fn advice(reason: &Reason) -> Option<&'static str> {
-    let Reason::Stated { code, .. } = reason else {
-        return Some("look at the kubelet and the network plugin on that node");
-    };
-    Some(match code.as_str() {
-        "ImagePullBackOff" | "ErrImagePull" | "InvalidImageName" => {
-            "check that the image exists, and the nodes' access to its registry"
-        }
-        "CrashLoopBackOff" => "read the container's log with `kubectl logs --previous`",
-        "CreateContainerConfigError" => "check that the Secrets and ConfigMaps that the pod names exist",
-        "Unschedulable" => "compare the pod's requests, selectors and tolerations with the nodes",
-        _ => return None,
-    })
 }
 
 /// What the baseline has and what the run has, for an item.

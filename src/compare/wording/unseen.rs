@@ -65,7 +65,7 @@ fn things(Unseen { kinds, settings, attributes, deadlines, types, .. }: &Unseen)
 
 fn attribute(name: Attribute) -> &'static str {
     match name {
-        Attribute::Ready => "readiness",
+        Attribute::Ready | Attribute::Conditions => "readiness",
         Attribute::Images => "images",
         Attribute::Chart | Attribute::App => "chart versions",
         Attribute::Versions | Attribute::Stored | Attribute::Scope | Attribute::Schema => {

@@ -53,7 +53,7 @@ impl FinalState {
             ending.undo_dry_runs(dump);
             dump.objects.iter().for_each(|(id, dumped)| ending.add(id, dumped, file, replay.frame));
         }
-        ending.drop_terminating();
+        settle::drop_terminating(&mut ending.store);
         let has_flags = |stored: &Stored| matches!(stored.state(), State::Pod(pod) if !pod.flags.is_empty());
         if ending.store.with_kind(ObjectKind::Pod).any(|(_, stored)| has_flags(stored)) {
             ending.coverage.add(ObjectClass::Derived(Kind::Flag), Namespaces::ALL);
@@ -146,7 +146,7 @@ impl FinalState {
     fn add(&mut self, id: &ObjectId, Dumped { snapshot, line }: &Dumped, file: u32, frame: &Timeframe) {
         let is_deleted_since =
             self.gone.get(id).is_some_and(|gone| snapshot.created <= Some(gone.position.time));
-        if is_deleted_since || snapshot.created > Some(frame.until) {
+        if (is_deleted_since && !snapshot.is_terminating) || snapshot.created > Some(frame.until) {
             return;
         }
         let stored = self.store.0.entry(id.clone()).or_default();
@@ -154,14 +154,6 @@ impl FinalState {
             stored.snapshot = Some(snapshot.clone());
             stored.place = frame.place(Position { file, line: *line, ..Position::default() });
         }
-    }
-
-    /// What is being deleted, itself or with its namespace, is as good as gone.
-    fn drop_terminating(&mut self) {
-        let is_terminating = |stored: &Stored| stored.snapshot.as_ref().is_some_and(|it| it.is_terminating);
-        let ending = self.store.with_kind(ObjectKind::Namespace).filter(|(_, stored)| is_terminating(stored));
-        let ending: BTreeSet<_> = ending.map(|(id, _)| id.name.clone()).collect();
-        self.store.0.retain(|id, stored| !is_terminating(stored) && !ending.contains(id.namespace()));
     }
 
     /// The services that are known to have no cluster IP, which the apiserver's log never names.

@@ -139,6 +139,7 @@ impl Replay<'_> {
         let Patched { is_ready, obstacle, ended } = history.patched.as_deref().cloned().unwrap_or_default();
         let is_ready = is_ready.filter(|(position, _)| is_newer(position.time)).map(|(_, is_ready)| is_ready);
         snapshot.json.take_if(|_| history.unseen_write.max(history.last_scaled) > seen);
+        snapshot.is_status_unknown = !has_status || history.unseen_status > seen;
         match &mut snapshot.state {
             State::Node(node) => node.is_ready = is_ready.or(node.is_ready).filter(|_| has_status),
             State::Pod(pod) => {
@@ -150,9 +151,7 @@ impl Replay<'_> {
             }
             State::Service { .. } | State::ApiService { .. } => {}
             state if history.unseen_write > seen => *state = State::Exists,
-            State::Workload(workload) if !has_status || history.unseen_status > seen => {
-                workload.replicas = None
-            }
+            State::Workload(workload) if snapshot.is_status_unknown => workload.replicas = None,
             _ => {}
         }
         Some(snapshot)

@@ -116,10 +116,10 @@ impl Dump {
         }
         self.moments.read_dumped(&id, json, line);
         match Snapshot::new(&id.kind, &body, Some(json)) {
-            Some(snapshot) if snapshot.json.is_some() || !matches!(kind, ObjectKind::Other(_)) => {
+            Some(snapshot) if snapshot.any_json().is_some() || !matches!(kind, ObjectKind::Other(_)) => {
                 self.keep(id, snapshot, line)
             }
-            // It has no settings, and only shows what was asked for.
+            // It has no settings and no fault, and only shows what was asked for.
             Some(_) => self.open.add(&id),
             None => {}
         }

@@ -1,9 +1,10 @@
 //! The cluster's objects. `read` reduces one, from a dump or an audit event, to a snapshot; `dump` folds
 //! a text of them and `answers` tells what dumps can show; `settle` makes a run's objects of the last
-//! snapshots.
+//! snapshots. `health` has the rules by which an object of any kind is judged.
 
 pub(super) mod answers;
 pub(super) mod dump;
+mod health;
 pub(super) mod read;
 pub(super) mod record;
 pub(super) mod settings;

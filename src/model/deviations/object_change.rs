@@ -14,6 +14,16 @@ pub(crate) enum ObjectChange {
 }
 
 impl ObjectChange {
+    pub fn health(&self) -> Option<&Health> {
+        if let Self::Health(health) = self { Some(health) } else { None }
+    }
+
+    /// Whether the object does not do its work. A release that was rolled back does.
+    pub fn is_unwell(&self) -> bool {
+        *self == Self::Idle
+            || self.health().is_some_and(|health| !matches!(health, Health::RolledBack { .. }))
+    }
+
     pub fn deviation_type(&self, kind: Option<Kind>) -> DeviationType {
         match self {
             // A flag that is left out has its default, which is only another value.

@@ -15,6 +15,8 @@ pub(crate) enum Expect {
     Like(Value),
     Range(Count),
     Health(RequiredHealth),
+    /// A set that has at least these members.
+    Includes(BTreeSet<String>),
     /// The setting is not there.
     Absent,
     /// Anything, since healthy runs differ.
@@ -38,6 +40,7 @@ impl Expect {
             (a, b) if a == b => a,
             (Self::Range(a), Self::Range(b)) => Self::Range(a.union(b)),
             (Self::Health(a), Self::Health(b)) => Self::Health(a.max(b)),
+            (Self::Includes(a), Self::Includes(b)) => Self::Includes(&a & &b),
             (a, b) => match (a.value(), b.value()) {
                 (Some(Value::Images(a)), Some(Value::Images(b))) => join_images(a, b),
                 _ => Self::Varies,
@@ -52,6 +55,7 @@ impl Expect {
             (Self::Varies, _) => true,
             (Self::Range(own), _) => matches!(found, Self::Range(found) if own.union(*found) == *own),
             (Self::Health(own), _) => matches!(found, Self::Health(found) if found <= own),
+            (Self::Includes(own), _) => matches!(found, Self::Includes(found) if own.is_subset(found)),
             (Self::Like(Value::Images(_)), Some(_)) => self.image_changes(found).is_empty(),
             (Self::Like(Value::Text(pattern)), Some(value)) => matches(pattern, &value.to_string()),
             (Self::Like(patterns), Some(value)) => {
@@ -126,6 +130,7 @@ impl From<&Health> for RequiredHealth {
     fn from(health: &Health) -> Self {
         match health {
             Health::Ready => Self::Ready,
+            _ if health.has_few_restarts() => Self::Ready,
             Health::Idle => Self::MayIdle,
             _ => Self::MayFail,
         }
@@ -140,6 +145,7 @@ impl fmt::Display for Expect {
             Self::Health(RequiredHealth::Ready) => f.write_str("ready"),
             Self::Health(RequiredHealth::MayIdle) => f.write_str("idle"),
             Self::Health(RequiredHealth::MayFail) => f.write_str("not ready"),
+            Self::Includes(members) => Value::set(members).fmt(f),
             Self::Absent => f.write_str("not set"),
             Self::Varies => f.write_str("different from run to run"),
         }

@@ -1,6 +1,6 @@
 //! What is expected of one object.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
 use itertools::{EitherOrBoth, Itertools};
@@ -56,10 +56,13 @@ impl Expected {
         let fields = both.map(|sides| match sides {
             EitherOrBoth::Both((field, a), (_, b)) => (field, a.join(b)),
             EitherOrBoth::Left((field, only)) | EitherOrBoth::Right((field, only)) => match field {
+                // A side that lists no conditions had no good one.
+                Field::Attribute(Attribute::Conditions) => (field, Expect::Includes(BTreeSet::new())),
                 Field::Attribute(_) => (field, only),
                 Field::Setting(_) => (field, only.join(Expect::Absent)),
             },
         });
+        let fields = fields.filter(|(_, expect)| *expect != Expect::Includes(BTreeSet::new()));
         Self { component: self.component.max(other.component), fields: fields.collect() }
     }
 
@@ -89,7 +92,9 @@ impl From<&Object> for Expected {
         let values = object.fields.iter().map(|(field, value)| (field.clone(), value.clone().into()));
         let health =
             object.health.iter().map(|health| (Attribute::Ready.into(), Expect::Health(health.into())));
-        Self { component: String::new(), fields: values.chain(health).collect() }
+        let good = object.conditions.iter().map(|it| &it.good).filter(|good| !good.is_empty());
+        let conditions = good.map(|good| (Attribute::Conditions.into(), Expect::Includes(good.clone())));
+        Self { component: String::new(), fields: values.chain(health).chain(conditions).collect() }
     }
 }
 

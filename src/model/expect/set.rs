@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::generated::patterns_for;
 use super::object::Expected;
-use crate::model::{Coverage, ObjectId, Run, WorkloadType};
+use crate::model::{Coverage, ObjectId, Run};
 
 /// The objects of a run, of a baseline, or what several runs have in common.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -31,8 +31,8 @@ impl ObjectSet {
     fn renamed(run: &Run, name: impl Fn(&ObjectId) -> ObjectId) -> Self {
         let mut set = Self { coverage: run.coverage.clone(), ..Self::default() };
         for object in run.all_objects() {
-            // A Job is an object only when it has failed, which no run is required to repeat.
-            if object.workload_type() == Some(WorkloadType::Job) {
+            // No run is required to repeat a fault.
+            if object.is_transient {
                 set.optional.insert(name(&object.id));
             }
             set.add(name(&object.id), object.into());

@@ -67,6 +67,8 @@ pub(crate) enum Attribute {
     Value,
     /// In a baseline, how well the object must be.
     Ready,
+    /// In a baseline, the good conditions that must hold again.
+    Conditions,
 }
 
 impl Field {

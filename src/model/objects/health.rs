@@ -1,4 +1,4 @@
-//! How a workload, the nodes of a role or a Helm release are at the end of a run.
+//! How an object is at the end of a run.
 
 use std::fmt;
 
@@ -7,14 +7,17 @@ use serde::Serialize;
 
 use crate::words;
 
+/// A container that has crashed this often will not recover by itself.
+const CRASH_LOOP: u32 = 5;
+
 /// How an object is at the end of a run.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Health {
-    /// All of its pods or nodes are ready, or the release is deployed.
+    /// All of its pods or nodes are ready, the release is deployed, or the object says that it is ready.
     Ready,
-    /// A workload wants no pods: it is scaled to zero, or no node fits it.
+    /// Nothing is asked of it: a workload wants no pods, or an object is suspended or complete.
     Idle,
     /// Some of its pods or nodes are not ready.
     Unready {
@@ -25,7 +28,19 @@ pub enum Health {
         /// Why, if a source says.
         reason: Option<Reason>,
     },
-    /// A Job, a CronJob's latest Job or a release has failed.
+    /// Its pods are ready just now, but a container has crashed repeatedly or was killed for memory.
+    Restarting {
+        /// How often that container has restarted.
+        times: u32,
+        /// How it last ended.
+        reason: Reason,
+    },
+    /// An object is not ready, and names no failure.
+    Waiting {
+        /// What it says.
+        reason: Reason,
+    },
+    /// It has failed. A CronJob has if its latest Job has.
     Failed {
         /// Why, if a source says.
         reason: Option<Reason>,
@@ -67,20 +82,58 @@ impl Health {
     /// Whether it is not ready yet, with no sign that anything has gone wrong.
     pub(crate) fn is_coming_up(&self) -> bool {
         match self {
-            Self::Unready { reason: None, .. } | Self::Pending { .. } => true,
-            // The scheduler leaves such a pod alone until a controller opens its gate.
-            Self::Unready { reason: Some(Reason::Stated { code, .. }), .. } => code == "SchedulingGated",
+            Self::Unready { reason: None, .. } | Self::Pending { .. } | Self::Waiting { .. } => true,
+            Self::Unready { reason: Some(Reason::Stated { code, .. }), .. } => {
+                Reason::ON_THE_WAY.contains(&code.as_str())
+            }
             _ => false,
+        }
+    }
+
+    /// Whether it works, after no more restarts than a healthy bring-up may have.
+    pub(crate) fn has_few_restarts(&self) -> bool {
+        matches!(self, Self::Restarting { times, .. } if *times < CRASH_LOOP)
+    }
+
+    pub(crate) fn reason(&self) -> Option<&Reason> {
+        match self {
+            Self::Unready { reason, .. } | Self::Failed { reason } => reason.as_ref(),
+            Self::Restarting { reason, .. } | Self::Waiting { reason } => Some(reason),
+            _ => None,
         }
     }
 
     /// Whether it does not work, where a release that was rolled back does.
     pub(crate) fn is_broken(&self) -> bool {
-        !self.is_well() && !matches!(self, Self::RolledBack { .. })
+        !self.is_well() && !self.has_few_restarts() && !matches!(self, Self::RolledBack { .. })
     }
 }
 
 impl Reason {
+    /// The codes that tell of no failure.
+    const ON_THE_WAY: [&str; 7] = [
+        "SchedulingGated",
+        "PodInitializing",
+        "NotObserved",
+        "RollingOut",
+        "StillRunning",
+        "Cordoned",
+        "Tainted",
+    ];
+
+    /// The message must hold no text of the cluster's that may have a secret in it.
+    pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
+        Self::Stated { code: code.to_owned(), message: message.into() }
+    }
+
+    pub(crate) fn code(&self) -> &str {
+        if let Self::Stated { code, .. } = self { code } else { "" }
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        if let Self::Stated { message, .. } = self { message } else { "" }
+    }
+
     /// A colon and the reason, or nothing.
     pub(crate) fn suffix(reason: &Option<Self>) -> String {
         reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default()
@@ -95,6 +148,10 @@ impl fmt::Display for Health {
             Self::Unready { ready, desired, reason } => {
                 write!(f, "{ready} of {desired} ready{}", Reason::suffix(reason))
             }
+            Self::Restarting { times, reason } => {
+                write!(f, "restarted {}: {reason}", words::count(*times, "time"))
+            }
+            Self::Waiting { reason } => write!(f, "not ready: {reason}"),
             Self::Failed { reason } => write!(f, "failed{}", Reason::suffix(reason)),
             Self::Pending { status } => f.write_str(status),
             Self::RolledBack { from: Some(from) } => write!(f, "rolled back from {from}"),

@@ -8,7 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::model::{Attribute, Field, Health, Kind, ObjectId, Place, Value, optional_seconds, seconds};
+use crate::model::{
+    Attribute, Conditions, Field, Health, Kind, Links, ObjectId, Place, Reason, Value, optional_seconds,
+    seconds,
+};
 
 /// Something that exists at the end of a run.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -33,6 +36,18 @@ pub(crate) struct Object {
     /// How it is at the end, if it has a health and a source shows it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub health: Option<Health>,
+    /// What the nodes that are not ready say of themselves.
+    #[serde(skip)]
+    pub detail: Option<Reason>,
+    /// Present if the status of one of the cluster's own objects is known.
+    #[serde(skip)]
+    pub conditions: Option<Conditions>,
+    /// Empty for most objects that are well.
+    #[serde(skip)]
+    pub links: Links,
+    /// It comes and goes as the cluster runs, like a Job or a pod, and is listed only because it is not well.
+    #[serde(skip)]
+    pub is_transient: bool,
     /// What tells its component.
     #[serde(skip_serializing_if = "Labels::is_empty")]
     pub labels: Labels,
@@ -59,6 +74,10 @@ impl Object {
             place,
             fields: BTreeMap::new(),
             health: None,
+            detail: None,
+            conditions: None,
+            links: Links::default(),
+            is_transient: false,
             labels: Labels::default(),
             stored_name: None,
             writer: None,
@@ -78,6 +97,10 @@ impl Object {
     /// With no value, the attribute stays unknown.
     pub fn set(&mut self, attribute: Attribute, value: impl Into<Option<Value>>) {
         self.fields.extend(value.into().map(|value| (attribute.into(), value)));
+    }
+
+    pub fn is_unwell(&self) -> bool {
+        self.health.as_ref().is_some_and(|health| !health.is_well())
     }
 
     pub fn workload_type(&self) -> Option<WorkloadType> {
@@ -112,7 +135,7 @@ pub(crate) enum WorkloadType {
     StatefulSet,
     /// A CronJob.
     CronJob,
-    /// A Job. Only one that has failed is an object.
+    /// A Job. Only one that has failed or is stuck is an object.
     Job,
     /// The static pods of one name, on all nodes.
     StaticPod,

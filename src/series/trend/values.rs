@@ -30,8 +30,10 @@ pub(super) fn findings(history: &History<'_>) -> Vec<TrendFinding> {
     for (index, night) in history.nights.iter().enumerate() {
         for (id, now) in values(night.run) {
             let (last, runs) = known.entry(id.clone()).or_insert_with(|| (now.clone(), 0));
-            for change in
-                last.changes(&now, Expect::eq).into_iter().filter(|it| !it.is_about(Attribute::Ready))
+            for change in last
+                .changes(&now, Expect::eq)
+                .into_iter()
+                .filter(|it| !it.is_about(Attribute::Ready) && !it.is_about(Attribute::Conditions))
             {
                 last.set(change.field.clone(), change.new.clone());
                 let own = updates.entry((id.clone(), change.field.clone())).or_default();

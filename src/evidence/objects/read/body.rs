@@ -43,10 +43,20 @@ fields! {
         spec: Arc<Spec>,
         status: Status,
         webhooks: Vec<Webhook>,
+        #[serde(alias = "regarding")]
         involved_object: Reference,
         reason: String,
+        #[serde(alias = "note")]
         message: String,
+        #[serde(alias = "deprecatedFirstTimestamp")]
+        first_timestamp: String,
+        #[serde(alias = "deprecatedLastTimestamp")]
+        last_timestamp: String,
+        series: Series,
         r#type: String,
+    }
+    Series {
+        last_observed_time: String,
     }
     Metadata {
         name: String,
@@ -54,6 +64,7 @@ fields! {
         namespace: String,
         uid: String,
         resource_version: String,
+        generation: u64,
         creation_timestamp: String,
         deletion_timestamp: String,
         labels: BTreeMap<String, Option<String>>,
@@ -74,10 +85,14 @@ fields! {
         release_namespace: String,
         #[serde(rename = "kubernetes.io/config.mirror")]
         mirror: String,
+        #[serde(rename = "helm.sh/hook")]
+        hook: String,
     }
 
     Reference {
+        api_version: String,
         kind: String,
+        namespace: String,
         name: String,
     }
 
@@ -87,6 +102,10 @@ fields! {
         job_template: Option<Box<Template>>,
         containers: Vec<Container>,
         init_containers: Vec<Container>,
+        paused: bool,
+        suspend: bool,
+        update_strategy: Strategy,
+        volumes: Vec<Volume>,
         node_name: String,
         service_account_name: String,
         #[serde(rename = "clusterIP")]
@@ -98,6 +117,23 @@ fields! {
         scope: String,
         versions: Vec<Version>,
         validation: Validation,
+    }
+
+    Strategy {
+        r#type: String,
+        rolling_update: RollingUpdate,
+    }
+
+    RollingUpdate {
+        partition: u32,
+    }
+
+    Volume {
+        persistent_volume_claim: Claim,
+    }
+
+    Claim {
+        claim_name: String,
     }
 
     Template {
@@ -134,7 +170,12 @@ fields! {
         ready_replicas: u32,
         updated_replicas: u32,
         desired_number_scheduled: u32,
+        updated_number_scheduled: u32,
         number_ready: u32,
+        failed: u32,
+        succeeded: u32,
+        reason: String,
+        message: String,
         conditions: Vec<Condition>,
         phase: String,
         container_statuses: Vec<ContainerStatus>,
@@ -147,10 +188,15 @@ fields! {
         status: String,
         reason: String,
         message: String,
+        last_transition_time: String,
+        last_heartbeat_time: String,
     }
 
     ContainerStatus {
+        name: String,
+        restart_count: u32,
         state: ContainerState,
+        last_state: ContainerState,
     }
 
     ContainerState {
@@ -163,9 +209,10 @@ fields! {
         message: String,
     }
 
-    // Its message is the end of the container's log, which can hold anything.
     Terminated {
         reason: String,
+        message: String,
+        finished_at: String,
         exit_code: i64,
     }
 

@@ -6,6 +6,7 @@ mod definition;
 pub(crate) mod flags;
 pub(crate) mod helm;
 pub(crate) mod kinds;
+pub(crate) mod pod;
 mod schema;
 pub(crate) mod snapshot;
 pub(crate) mod status;

@@ -6,27 +6,31 @@ use jiff::Timestamp;
 
 use super::body::{Body, Metadata, Reference};
 use super::definition::Definition;
-use super::flags::{self, Flags};
 use super::helm::{Chart, Listed};
-use super::status::{self, Replicas};
+pub(crate) use super::pod::Pod;
+use super::status::{self, Job, Replicas, Warning};
+use crate::evidence::objects::health::may_be_unwell;
 use crate::evidence::objects::settings::has_settings;
-use crate::model::{Labels, ObjectId, ObjectKind, Reason};
+use crate::model::{Labels, ObjectId, ObjectKind};
 
 pub(crate) const CONTROL_PLANE: &str = "control-plane";
 pub(crate) const WORKER: &str = "worker";
 pub(crate) const APISERVER: &str = "kube-apiserver";
-pub(crate) const FAILED_CREATE: &str = "FailedCreate";
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Snapshot {
     /// Its `resourceVersion`, which only a stored object has.
     pub version: Option<u64>,
     pub created: Option<Timestamp>,
+    /// The latest time that it names, by which it is told when a dump was taken.
+    pub latest: Option<Timestamp>,
     pub is_terminating: bool,
+    /// An audit log does not show the last write to its status.
+    pub is_status_unknown: bool,
     pub labels: Labels,
     pub chart: Option<Chart>,
     pub app_version: Option<String>,
-    /// The workload in its namespace that it belongs to, or that an event is about.
+    /// The workload in its namespace that it belongs to, or the object that an event is about.
     pub owner: Option<ObjectId>,
     /// The whole object as the apiserver gave it, if it has settings or is a node. It may hold secrets.
     pub json: Option<Arc<str>>,
@@ -54,7 +58,9 @@ pub(crate) enum State {
     Revision {
         status: String,
     },
-    FailedCreate(Reason),
+    Warning(Warning),
+    /// The JSON of an object that has no settings, and may not be well.
+    Suspect(Arc<str>),
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -62,20 +68,7 @@ pub(crate) struct Workload {
     pub images: Vec<String>,
     pub service_account: String,
     pub replicas: Option<Replicas>,
-    /// Of a Job.
-    pub failure: Option<Reason>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Pod {
-    pub node: String,
-    pub is_static: bool,
-    pub has_ended: bool,
-    pub is_ready: Option<bool>,
-    pub obstacle: Option<Reason>,
-    /// These two are kept for a static pod.
-    pub images: Vec<String>,
-    pub flags: Flags,
+    pub job: Option<Job>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -91,17 +84,18 @@ impl Snapshot {
         let metadata = &body.metadata;
         let label = |keys: &[&str]| keys.iter().find_map(|key| metadata.label(key)).map(str::to_owned);
         let chart = label(&["helm.sh/chart", "chart"]).and_then(|label| Chart::parse(&label));
-        let owners = if *kind == ObjectKind::Event {
-            std::slice::from_ref(&body.involved_object)
-        } else {
-            &metadata.owner_references
+        let owner = match kind {
+            ObjectKind::Event => Some(event_subject(body)),
+            _ => metadata.owner_references.iter().find_map(|owner| workload(owner, &metadata.namespace)),
         };
         Some(Self {
-            state: State::new(kind, body)?,
+            state: State::new(kind, body, json)?,
             json: json.filter(|_| *kind == ObjectKind::Node || has_settings(kind)).map(Arc::from),
             manager: metadata.last_manager().filter(|_| has_settings(kind)).map(str::to_owned),
             version: metadata.resource_version.parse().ok(),
             created: metadata.creation_timestamp.parse().ok(),
+            latest: status::latest_time(body),
+            is_status_unknown: false,
             is_terminating: !metadata.deletion_timestamp.is_empty(),
             labels: Labels {
                 release: release(metadata),
@@ -111,7 +105,7 @@ impl Snapshot {
             },
             chart,
             app_version: label(&["app.kubernetes.io/version"]),
-            owner: owners.iter().find_map(|owner| workload(owner, &metadata.namespace)),
+            owner,
         })
     }
 
@@ -124,6 +118,11 @@ impl Snapshot {
         }
     }
 
+    /// Its JSON, whether that was kept for its settings or for its health.
+    pub fn any_json(&self) -> Option<&str> {
+        if let State::Suspect(json) = &self.state { Some(json) } else { self.json.as_deref() }
+    }
+
     pub fn is_ready(&self) -> bool {
         match &self.state {
             State::Workload(Workload { replicas: Some(it), .. }) => it.desired > 0 && it.ready >= it.desired,
@@ -134,7 +133,7 @@ impl Snapshot {
 }
 
 impl State {
-    fn new(kind: &ObjectKind, body: &Body) -> Option<Self> {
+    fn new(kind: &ObjectKind, body: &Body, json: Option<&str>) -> Option<Self> {
         let Body { metadata, spec, status, .. } = body;
         Some(match kind {
             ObjectKind::CustomResourceDefinition => Self::Definition(Definition::new(spec)),
@@ -155,8 +154,8 @@ impl State {
             | ObjectKind::Job => Self::Workload(Workload {
                 images: spec.pod().images(),
                 service_account: spec.pod().service_account_name.clone(),
-                replicas: Replicas::new(kind, body),
-                failure: status::job_failure(status),
+                replicas: Replicas::new(kind, body, json),
+                job: (*kind == ObjectKind::Job).then(|| Job::new(body)),
             }),
             ObjectKind::Pod => Self::Pod(Pod::new(body)),
             ObjectKind::Node => Self::Node(Node {
@@ -175,33 +174,11 @@ impl State {
             ObjectKind::HelmRevision => {
                 Self::Revision { status: metadata.label("status").unwrap_or_default().to_owned() }
             }
-            ObjectKind::Event if body.reason == FAILED_CREATE => {
-                Self::FailedCreate(status::stated(FAILED_CREATE, &body.message))
-            }
-            ObjectKind::Event => return None,
-            _ => Self::Exists,
+            ObjectKind::Event => Self::Warning(Warning::new(body)?),
+            _ => json
+                .filter(|json| !has_settings(kind) && may_be_unwell(kind, json))
+                .map_or(Self::Exists, |json| Self::Suspect(json.into())),
         })
-    }
-}
-
-impl Pod {
-    fn new(Body { metadata, spec, status, .. }: &Body) -> Self {
-        let mut pod = Self {
-            node: spec.node_name.clone(),
-            is_static: !metadata.annotations.mirror.is_empty(),
-            has_ended: status::has_ended(status),
-            is_ready: status::is_ready(status),
-            obstacle: status::obstacle(status),
-            ..Self::default()
-        };
-        if pod.is_static {
-            pod.images = spec.images();
-            let apiserver = spec.containers.iter().filter(|container| container.name == APISERVER);
-            pod.flags = flags::of_command(
-                apiserver.flat_map(|it| it.command.iter().chain(&it.args)).map(String::as_str),
-            );
-        }
-        pod
     }
 }
 
@@ -209,6 +186,14 @@ fn release(Metadata { annotations, namespace, .. }: &Metadata) -> Option<String>
     let namespace =
         if annotations.release_namespace.is_empty() { namespace } else { &annotations.release_namespace };
     (!annotations.release.is_empty()).then(|| format!("{namespace}/{}", annotations.release))
+}
+
+fn event_subject(Body { involved_object: about, metadata, .. }: &Body) -> ObjectId {
+    workload(about, &metadata.namespace).unwrap_or_else(|| {
+        let kind = ObjectKind::new(&about.api_version, &about.kind);
+        let is_pod = kind == ObjectKind::Pod;
+        ObjectId::new(kind, if is_pod { &metadata.namespace } else { &about.namespace }, &about.name)
+    })
 }
 
 /// The workload that an owner stands for. A ReplicaSet has its Deployment's name and a hash.

@@ -1,10 +1,13 @@
 //! The objects that have no health: definitions, services, webhooks and flags.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 
 use super::store::{Store, known_set, known_text};
+use crate::evidence::objects::health::{list, text};
 use crate::evidence::objects::read::snapshot::State;
-use crate::model::{Attribute, Kind, Object, ObjectId, ObjectKind, Value};
+use crate::model::{Attribute, Kind, Object, ObjectId, ObjectKind, Reference, Value};
 
 pub(super) fn definitions(store: &Store) -> Vec<Object> {
     let objects = store.with_kind(ObjectKind::CustomResourceDefinition).map(|(id, stored)| {
@@ -36,7 +39,7 @@ pub(super) fn webhooks(store: &Store, has_all: bool) -> Vec<Object> {
         (ObjectKind::MutatingWebhookConfiguration, "mutating"),
         (ObjectKind::ValidatingWebhookConfiguration, "validating"),
     ];
-    let hooks = phases.into_iter().flat_map(|(kind, phase)| {
+    let hooks = phases.clone().into_iter().flat_map(|(kind, phase)| {
         store.with_kind(kind).flat_map(move |(_, stored)| {
             let hooks = if let State::Webhooks(hooks) = stored.state() { &hooks[..] } else { &[] };
             hooks.iter().map(move |(name, policy)| (name, (stored, policy, phase)))
@@ -52,14 +55,23 @@ pub(super) fn webhooks(store: &Store, has_all: bool) -> Vec<Object> {
         object.set(Attribute::Phases, has_all.then(|| Value::set(alike.iter().map(|(.., phase)| phase))));
         object
     });
-    objects.collect()
+    let mut objects: BTreeMap<_, _> = objects.map(|object| (object.id.name.clone(), object)).collect();
+    for (_, stored) in phases.iter().flat_map(|(kind, _)| store.with_kind(kind.clone())) {
+        for hook in list(&stored.parsed()["webhooks"]) {
+            let service = &hook["clientConfig"]["service"];
+            if let Some((object, name)) = objects.get_mut(text(&hook["name"])).zip(service["name"].as_str()) {
+                object.links.needs.push(Reference::new("Service", text(&service["namespace"]), name));
+            }
+        }
+    }
+    objects.into_values().collect()
 }
 
 /// Where HA members differ, a flag's value lists each of theirs.
 pub(super) fn flags(store: &Store) -> Vec<Object> {
     let flags = store
         .static_pods()
-        .flat_map(|(_, stored, pod)| pod.flags.iter().map(move |(name, value)| (name, (stored, value))));
+        .flat_map(|(_, stored, (_, pod))| pod.flags.iter().map(move |(name, value)| (name, (stored, value))));
     let objects = flags.into_group_map().into_iter().map(|(name, members)| {
         let mut object = Object::new(ObjectId::derived(Kind::Flag, "", name), members[0].0.place.clone());
         let values = known_set(members.iter().filter_map(|(_, value)| value.as_ref()));

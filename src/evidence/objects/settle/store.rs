@@ -3,7 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use crate::evidence::objects::read::snapshot::{Pod, Snapshot, State};
+use jiff::Timestamp;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+use super::context::NamedPod;
+use crate::evidence::objects::read::snapshot::{Snapshot, State};
 use crate::model::{Object, ObjectId, ObjectKind, Place, Value};
 
 /// One object of the cluster.
@@ -29,6 +34,19 @@ impl Stored {
         self.snapshot.as_ref()?.json.as_deref()
     }
 
+    /// Empty where its JSON was not kept. A CRD comes without its spec, which is large and says nothing of health.
+    pub(super) fn parsed(&self) -> Json {
+        let json = self.snapshot.as_ref().and_then(Snapshot::any_json).unwrap_or_default();
+        let fields: BTreeMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
+        let is_wanted = |name: &str| name != "spec" || !matches!(self.state(), State::Definition(_));
+        let fields = fields.into_iter().filter(|(name, _)| is_wanted(name));
+        fields.filter_map(|(name, raw)| Some((name, serde_json::from_str::<Json>(raw.get()).ok()?))).collect()
+    }
+
+    pub(super) fn has_status(&self) -> bool {
+        self.snapshot.as_ref().is_some_and(|snapshot| !snapshot.is_status_unknown)
+    }
+
     /// The object of a run that has this one's times, place and labels.
     pub(super) fn object(&self, id: ObjectId) -> Object {
         let labels = self.snapshot.as_ref().map(|snapshot| snapshot.labels.clone()).unwrap_or_default();
@@ -44,12 +62,17 @@ impl Store {
         self.0.range(ObjectId::new(kind.clone(), "", "")..).take_while(move |(id, _)| id.kind == kind)
     }
 
+    /// About when the last source was taken.
+    pub(super) fn latest_time(&self) -> Option<Timestamp> {
+        self.0.values().filter_map(|stored| stored.snapshot.as_ref()?.latest).max()
+    }
+
     /// Each static pod, with its name less its node's.
-    pub(super) fn static_pods(&self) -> impl Iterator<Item = (ObjectId, &Stored, &Pod)> {
+    pub(super) fn static_pods(&self) -> impl Iterator<Item = (ObjectId, &Stored, NamedPod<'_>)> {
         self.with_kind(ObjectKind::Pod).filter_map(|(id, stored)| match stored.state() {
             State::Pod(pod) if pod.is_static => {
                 let name = id.name.strip_suffix(&pod.node).and_then(|name| name.strip_suffix('-'));
-                Some((ObjectId { name: name.unwrap_or(&id.name).into(), ..id.clone() }, stored, pod))
+                Some((ObjectId { name: name.unwrap_or(&id.name).into(), ..id.clone() }, stored, (id, pod)))
             }
             _ => None,
         })

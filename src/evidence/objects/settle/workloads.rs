@@ -1,13 +1,13 @@
 //! Workloads, with the reason why one is not ready.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use itertools::Itertools;
+use jiff::SignedDuration;
 
-use super::nodes;
-use super::store::{Store, Stored, known_set};
-use crate::evidence::objects::read::snapshot::{FAILED_CREATE, Pod, Snapshot, State, Workload};
-use crate::evidence::objects::read::status::{Replicas, stated};
+use super::context::{Context, NamedPod};
+use super::links::Linker;
+use super::store::{Stored, known_set};
+use crate::evidence::objects::read::snapshot::{Snapshot, State, Workload};
+use crate::evidence::objects::read::status::{FAILED_CREATE, Job, Replicas, stated};
 use crate::model::{
     Attribute, Denial, Health, Kind, Object, ObjectId, ObjectKind, Reason, Value, WorkloadType,
 };
@@ -19,21 +19,23 @@ const CONTROLLERS: [ObjectKind; 5] = [
     ObjectKind::CronJob,
     ObjectKind::Job,
 ];
+/// A Job often fails once or twice while what it needs is still coming up.
+const USUAL_RETRIES: u32 = 2;
+/// Three times what Helm waits for a hook by default.
+const LONGEST_HOOK: SignedDuration = SignedDuration::from_mins(15);
 
-/// What can explain a workload's health.
-struct Surroundings<'a> {
-    /// The pods, Jobs and events of each workload, oldest first.
-    owned: BTreeMap<ObjectId, Vec<&'a Snapshot>>,
-    nodes_down: BTreeSet<&'a str>,
+struct Workloads<'a> {
+    context: &'a Context<'a>,
+    linker: Linker<'a>,
     denials: &'a [Denial],
 }
 
-pub(super) fn all(store: &Store, denials: &[Denial]) -> Vec<Object> {
-    let surroundings = Surroundings { owned: owned(store), nodes_down: nodes::down(store), denials };
+pub(super) fn all(context: &Context<'_>, denials: &[Denial]) -> Vec<Object> {
+    let (store, workloads) = (context.store, Workloads { context, linker: Linker::new(context), denials });
     let controlled = CONTROLLERS.into_iter().flat_map(|kind| store.with_kind(kind));
-    let mut objects = controlled.filter_map(|(id, stored)| surroundings.workload(id, stored)).collect_vec();
+    let mut objects = controlled.filter_map(|(id, stored)| workloads.workload(id, stored)).collect_vec();
     let by_name = store.static_pods().map(|(id, stored, pod)| (id, (stored, pod))).into_group_map();
-    objects.extend(by_name.iter().map(|(id, pods)| surroundings.static_pods(id, pods)));
+    objects.extend(by_name.iter().map(|(id, pods)| workloads.static_pods(id, pods)));
     objects
         .into_iter()
         .into_grouping_map_by(|object| object.id.clone())
@@ -42,28 +44,17 @@ pub(super) fn all(store: &Store, denials: &[Denial]) -> Vec<Object> {
         .collect()
 }
 
-fn owned(store: &Store) -> BTreeMap<ObjectId, Vec<&Snapshot>> {
-    let mut owned = BTreeMap::<ObjectId, Vec<&Snapshot>>::new();
-    for snapshot in store.0.values().filter_map(|stored| stored.snapshot.as_ref()) {
-        if let Some(owner) = &snapshot.owner {
-            owned.entry(owner.clone()).or_default().push(snapshot);
-        }
-    }
-    owned.values_mut().for_each(|all| all.sort_by_key(|snapshot| snapshot.created));
-    owned
-}
-
 /// Workloads of two types can have one name. They are one object, with the images of both and the
 /// worse health.
 fn joined(mut first: Object, other: Object) -> Object {
-    if other.workload_type() != Some(WorkloadType::Job) {
+    if !other.is_transient {
         let images =
             [&first, &other].into_iter().filter_map(|it| it.get(Attribute::Images)).flat_map(Value::members);
         let images = images.map(str::to_owned).collect_vec();
         first.set(Attribute::Images, known_set(&images).map(Value::Images));
     }
-    if matches!(other.health, Some(Health::Unready { .. } | Health::Failed { .. })) {
-        (first.health, first.place) = (other.health, other.place);
+    if other.is_unwell() && !first.health.as_ref().is_some_and(Health::is_broken) {
+        (first.health, first.place, first.links) = (other.health, other.place, other.links);
     }
     first
 }
@@ -71,81 +62,117 @@ fn joined(mut first: Object, other: Object) -> Object {
 fn object(id: &ObjectId, stored: &Stored) -> Object {
     let mut object = stored.object(ObjectId::derived(Kind::Workload, id.namespace(), &id.name));
     object.set(Attribute::Type, id.kind.workload_type().map(Value::WorkloadType));
+    object.is_transient = object.workload_type() == Some(WorkloadType::Job);
     object
 }
 
-impl Surroundings<'_> {
+fn unready<'a>(pods: &[NamedPod<'a>]) -> Vec<NamedPod<'a>> {
+    pods.iter().copied().filter(|(_, pod)| !pod.has_ended && pod.is_ready != Some(true)).collect()
+}
+
+impl Workloads<'_> {
     fn workload(&self, id: &ObjectId, stored: &Stored) -> Option<Object> {
         let mut object = object(id, stored);
-        if let State::Workload(workload) = stored.state() {
+        if let Some(snapshot @ Snapshot { state: State::Workload(workload), .. }) = &stored.snapshot {
             object.set(Attribute::Images, known_set(&workload.images).map(Value::Images));
             let account =
                 if workload.service_account.is_empty() { "default" } else { &workload.service_account };
             object.service_account = Some(format!("{}/{account}", id.namespace()));
-            object.health = self.health(id, workload);
+            // A CronJob is as well as its latest Job.
+            let mut jobs = self.context.owned_by(id).iter().filter(|(id, _)| id.kind == ObjectKind::Job);
+            let (judged, snapshot) = jobs.next_back().copied().unwrap_or((id, snapshot));
+            let pods = self.context.pods(judged);
+            object.health = match &snapshot.state {
+                State::Workload(Workload { job: Some(job), .. }) => {
+                    self.job_health(judged, snapshot, job, &pods)
+                }
+                _ => workload.replicas.as_ref().map(|replicas| self.readiness(id, replicas, &pods)),
+            };
+            if object.health.as_ref().is_some_and(|health| *health != Health::Ready) {
+                object.links = self.linker.for_workload(&object, id, &unready(&pods));
+            }
         }
         // A CronJob answers for its Jobs, whose names are generated.
         let is_scheduled = stored.snapshot.as_ref().is_some_and(|snapshot| snapshot.owner.is_some());
-        (id.kind != ObjectKind::Job || (object.health.is_some() && !is_scheduled)).then_some(object)
+        (!object.is_transient || (object.health.is_some() && !is_scheduled)).then_some(object)
     }
 
-    fn owned_by(&self, id: &ObjectId) -> impl DoubleEndedIterator<Item = &State> {
-        self.owned.get(id).into_iter().flatten().map(|snapshot| &snapshot.state)
+    fn job_health(
+        &self,
+        id: &ObjectId,
+        snapshot: &Snapshot,
+        job: &Job,
+        pods: &[NamedPod<'_>],
+    ) -> Option<Health> {
+        let last_failure =
+            || pods.iter().rev().filter(|(_, pod)| pod.has_ended).find_map(|(_, pod)| pod.obstacle.clone());
+        let reason = match *job {
+            Job::Failed(ref reason) => {
+                let cause = last_failure().map(|cause| Reason::new(reason.code(), cause.to_string()));
+                return Some(Health::Failed { reason: cause.or_else(|| Some(reason.clone())) });
+            }
+            Job::Running { failed_pods, is_hook } if !snapshot.is_status_unknown => {
+                let running = pods.iter().copied().filter(|(_, pod)| !pod.has_ended).collect_vec();
+                let retries = || {
+                    let message =
+                        format!("{failed_pods} of its pods have failed{}", Reason::suffix(&last_failure()));
+                    (failed_pods > USUAL_RETRIES).then(|| Reason::new("Retrying", message))
+                };
+                let hangs = is_hook && self.context.is_older(snapshot.created, LONGEST_HOOK);
+                (self.pods_reason(id, &unready(pods)).filter(|reason| reason.code() != "PodInitializing"))
+                    .or_else(|| {
+                        self.context.restarting(&running).filter(Health::is_broken)?.reason().cloned()
+                    })
+                    .or_else(retries)
+                    .or_else(|| self.refusal(id).filter(|_| pods.is_empty()))
+                    .or_else(|| {
+                        hangs.then(|| Reason::new("StillRunning", "this Helm hook has not finished"))
+                    })?
+            }
+            Job::Running { .. } | Job::Idle => return None,
+        };
+        Some(Health::Unready { ready: 0, desired: 1, reason: Some(reason) })
     }
 
-    fn health(&self, id: &ObjectId, workload: &Workload) -> Option<Health> {
-        let failed =
-            |job: &Workload| job.failure.clone().map(|reason| Health::Failed { reason: Some(reason) });
-        match id.kind {
-            ObjectKind::Job => failed(workload),
-            ObjectKind::CronJob => self
-                .owned_by(id)
-                .rev()
-                .find_map(|state| if let State::Workload(job) = state { Some(job) } else { None })
-                .and_then(failed),
-            _ => workload.replicas.as_ref().map(|replicas| self.readiness(id, replicas)),
-        }
-    }
-
-    fn readiness(&self, id: &ObjectId, replicas: &Replicas) -> Health {
-        let pods =
-            self.owned_by(id).filter_map(|state| if let State::Pod(pod) = state { Some(pod) } else { None });
-        let unready = pods.filter(|pod| !pod.has_ended && pod.is_ready != Some(true)).collect_vec();
-        let reason =
-            self.reason_of_pods(&unready).or_else(|| self.refusal(id)).or_else(|| replicas.failure.clone());
-        let Replicas { ready, desired, .. } = *replicas;
+    fn readiness(&self, id: &ObjectId, replicas: &Replicas, pods: &[NamedPod<'_>]) -> Health {
+        let Replicas { ready, desired, has_old_pods, .. } = *replicas;
         if desired == 0 {
             return Health::Idle;
         }
+        let unready = unready(pods);
+        let fault = || {
+            (self.pods_reason(id, &unready))
+                .or_else(|| self.refusal(id).filter(|_| unready.is_empty()))
+                .or_else(|| replicas.failure.clone())
+        };
         if ready < desired {
-            return Health::Unready { ready, desired, reason: reason.or_else(|| self.evicted()) };
+            // With no other reason in sight, a node that is down has taken the pods.
+            let reason =
+                fault().or_else(|| self.context.nodes.down_reason()).or_else(|| replicas.unfinished.clone());
+            return Health::Unready { ready, desired, reason };
         }
         // A rollout that is stuck keeps its old pods ready.
-        let is_stuck = replicas.is_rolling
-            && (replicas.failure.is_some() || unready.iter().any(|pod| pod.obstacle.is_some()));
-        if is_stuck {
-            return Health::Unready {
-                ready: desired.saturating_sub(unready.len().max(1) as u32),
-                desired,
-                reason,
-            };
+        let is_stuck = has_old_pods && (replicas.failure.is_some() || !unready.is_empty());
+        match is_stuck.then(fault).flatten().or_else(|| replicas.unfinished.clone()) {
+            Some(reason) => {
+                let ready = desired.saturating_sub(unready.len().max(1) as u32);
+                Health::Unready { ready, desired, reason: Some(reason) }
+            }
+            None => self.context.restarting(pods).unwrap_or(Health::Ready),
         }
-        Health::Ready
     }
 
-    fn reason_of_pods(&self, unready: &[&Pod]) -> Option<Reason> {
-        let waits_for_node = |pod: &Pod| pod.node.is_empty() || self.nodes_down.contains(pod.node.as_str());
-        if !self.nodes_down.is_empty() && !unready.is_empty() && unready.iter().all(|pod| waits_for_node(pod))
-        {
-            return self.evicted();
-        }
-        unready.iter().sorted_by_key(|pod| waits_for_node(pod)).find_map(|pod| pod.obstacle.clone())
-    }
-
-    /// With no other reason in sight, a node that is down has taken the pods.
-    fn evicted(&self) -> Option<Reason> {
-        let names = self.nodes_down.iter().map(|&name| name.to_owned()).collect_vec();
-        (!names.is_empty()).then_some(Reason::NodesDown(names))
+    fn pods_reason(&self, id: &ObjectId, unready: &[NamedPod<'_>]) -> Option<Reason> {
+        let nodes = &self.context.nodes;
+        let waits_for_node = |(_, pod): &&NamedPod<'_>| pod.node.is_empty() || nodes.is_down(&pod.node);
+        // A node is not ready until its network plugin is, so there the node is no reason.
+        let is_awaited = nodes.lack_network() && self.linker.is_network_plugin(id);
+        let node_down = nodes
+            .down_reason()
+            .filter(|_| !is_awaited && !unready.is_empty() && unready.iter().all(|pod| waits_for_node(&pod)));
+        node_down.or_else(|| {
+            unready.iter().sorted_by_key(waits_for_node).find_map(|pod| self.context.pod_reason(*pod))
+        })
     }
 
     /// Why its pods could not be made, from the audit log or from an event.
@@ -157,32 +184,29 @@ impl Surroundings<'_> {
         };
         let denied =
             self.denials.iter().find(is_of_its_pods).map(|denial| stated(FAILED_CREATE, &denial.message));
-        denied.or_else(|| {
-            self.owned_by(id).rev().find_map(|state| {
-                if let State::FailedCreate(reason) = state { Some(reason.clone()) } else { None }
-            })
-        })
+        denied.or_else(|| self.context.warning(id, |warning| warning.reason.code() == FAILED_CREATE))
     }
 
-    fn static_pods(&self, id: &ObjectId, pods: &[(&Stored, &Pod)]) -> Object {
-        let mut object = object(id, pods[0].0);
-        object.at = pods.iter().map(|(stored, _)| stored.at).min().flatten();
-        object.ready_at = pods.iter().filter_map(|(stored, _)| stored.ready_at).min();
+    fn static_pods(&self, id: &ObjectId, members: &[(&Stored, NamedPod<'_>)]) -> Object {
+        let mut object = object(id, members[0].0);
+        object.at = members.iter().map(|(stored, _)| stored.at).min().flatten();
+        object.ready_at = members.iter().filter_map(|(stored, _)| stored.ready_at).min();
+        let pods = members.iter().map(|(_, pod)| *pod).collect_vec();
         object.set(
             Attribute::Images,
             known_set(pods.iter().flat_map(|(_, pod)| &pod.images)).map(Value::Images),
         );
-        let unready = pods
-            .iter()
-            .map(|(_, pod)| *pod)
-            .filter(|pod| !pod.has_ended && pod.is_ready == Some(false))
-            .collect_vec();
+        let unready = unready(&pods).into_iter().filter(|(_, pod)| pod.is_ready.is_some()).collect_vec();
         object.health = if unready.is_empty() {
-            pods.iter().all(|(_, pod)| pod.is_ready.is_some()).then_some(Health::Ready)
+            let is_known = pods.iter().all(|(_, pod)| pod.is_ready.is_some());
+            is_known.then(|| self.context.restarting(&pods).unwrap_or(Health::Ready))
         } else {
             let (ready, desired) = ((pods.len() - unready.len()) as u32, pods.len() as u32);
-            Some(Health::Unready { ready, desired, reason: self.reason_of_pods(&unready) })
+            Some(Health::Unready { ready, desired, reason: self.pods_reason(id, &unready) })
         };
+        if object.is_unwell() {
+            object.links = self.linker.for_workload(&object, id, &unready);
+        }
         object
     }
 }

@@ -1,0 +1,41 @@
+//! Where the commonest operators depart from the general rules. Most of their kinds need no entry.
+
+use serde_json::Value;
+
+use super::conditions::find;
+use super::{State, Stated, general, text};
+use crate::model::ObjectKind;
+
+pub(super) fn judge(kind: &ObjectKind, object: &Value) -> Option<State> {
+    let (spec, status) = (&object["spec"], &object["status"]);
+    let exception = match kind.to_string().as_str() {
+        "Application.argoproj.io" => failed_sync(status).map(State::Failed),
+        // A certificate whose renewal has failed stays ready until it expires.
+        "Certificate.cert-manager.io" => {
+            find(object, "Issuing", "False").filter(|why| why.code == "Failed").map(State::Failed)
+        }
+        // Flux does not reconcile an OCI repository of charts.
+        "HelmRepository.source.toolkit.fluxcd.io" => (spec["type"] == "oci").then_some(State::Idle),
+        // OLM copies an operator's version, with its status, to every namespace that it watches.
+        "ClusterServiceVersion.operators.coreos.com" => (status["reason"] == "Copied").then_some(State::Idle),
+        "InstallPlan.operators.coreos.com" => (status["phase"] == "RequiresApproval").then_some(State::Idle),
+        // An operator that is installed goes on working while its upgrade waits for approval.
+        "Subscription.operators.coreos.com" => find(object, "InstallPlanPending", "True")
+            .filter(|why| why.code == "RequiresApproval" && status["installedCSV"].is_string())
+            .map(|_| State::Ready),
+        // Crossplane keeps a package's earlier revisions.
+        name if name.ends_with("Revision.pkg.crossplane.io") => {
+            (spec["desiredState"] == "Inactive").then_some(State::Idle)
+        }
+        _ => None,
+    };
+    exception.or_else(|| general::judge(object))
+}
+
+/// Argo CD calls an Application healthy by what it has applied, even if it could not apply the rest.
+fn failed_sync(status: &Value) -> Option<Stated> {
+    let operation = &status["operationState"];
+    let has_failed = matches!(text(&operation["phase"]), "Failed" | "Error");
+    (has_failed && status["sync"]["status"] != "Synced")
+        .then(|| Stated::new("SyncFailed", text(&operation["message"])))
+}

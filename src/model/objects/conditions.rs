@@ -1,0 +1,29 @@
+//! What a baseline learns from an object's status, and asks for again.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::Reason;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Conditions {
+    /// What holds and should go on holding, such as `Ready`, `Degraded=False` and `phase=Running`.
+    pub good: BTreeSet<String>,
+    /// Each condition or field in the status, with the reason if it would be a fault that it is not as learned.
+    pub reported: BTreeMap<String, Option<Reason>>,
+    /// It is ready or idle by its own account, so it may drop a condition.
+    pub is_well: bool,
+}
+
+impl Conditions {
+    /// Why a condition that held in the golden runs does not hold, if that is a fault.
+    pub fn why_lost(&self, learned: &str) -> Option<Reason> {
+        let (name, value) = learned.split_once('=').unwrap_or((learned, "True"));
+        match self.reported.get(name) {
+            _ if self.good.contains(learned) => None,
+            Some(reason) => reason.clone(),
+            // Many controllers remove `Degraded` once it is over.
+            None if self.is_well || value == "False" => None,
+            None => Some(Reason::new("NotReported", format!("its status does not say {learned}"))),
+        }
+    }
+}
