@@ -18,6 +18,7 @@ mod fitness;
 mod fleet;
 mod follow;
 mod forms;
+mod health;
 #[cfg(unix)]
 mod kubectl;
 mod laws;
