@@ -271,6 +271,15 @@ fn a_changed_setting_heads_the_row_of_what_it_broke() {
 }
 
 #[test]
+fn what_an_operator_that_is_down_has_not_made_is_in_its_row() {
+    let operator = |ready| deployment("shop/db-operator", ready, json!({}));
+    let golden = [operator(1), deployment("shop/db", 1, json!({})), deployment("mail/smtp", 1, json!({}))];
+    let run =
+        [operator(0), pod("Deployment", "shop/db-operator", waiting("ErrImagePull", "")), golden[2].clone()];
+    assert_row(rows(&[&golden], &run), &["shop/db-operator", "ErrImagePull"], 1);
+}
+
+#[test]
 fn one_message_in_several_components_is_one_row() {
     let pulls = |endings: [&str; 2]| {
         let both = ["shop/web", "mail/smtp"].into_iter().zip(endings).flat_map(|(id, ending)| {

@@ -6,6 +6,7 @@
 mod causes;
 mod groups;
 mod interruptions;
+mod lookup;
 mod messages;
 mod objects;
 mod problems;

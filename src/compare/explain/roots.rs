@@ -3,16 +3,14 @@
 //! For example, a workload needs a Secret, which a Certificate provides, which needs an issuer. If the issuer
 //! has failed, the rest are its effects. Objects can refer to each other, so no link is made that closes a circle.
 
-use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::FindingId;
+use super::lookup::{Indexes, subject};
 use crate::compare::case::Case;
-use crate::kubernetes::Component;
-use crate::model::pattern::is_pattern;
 use crate::model::{
-    Attribute, Change, Finding, Health, Key, Kind, Object, ObjectChange, ObjectId, ProblemKind, Reference,
-    Severity,
+    Change, Expect, Field, FieldChange, Finding, Health, Kind, Object, ObjectChange, ObjectId, ProblemKind,
+    Reference, Severity,
 };
 
 /// Adds to the causes that are known.
@@ -30,101 +28,20 @@ pub(super) fn follow(case: &Case<'_>, findings: &[Finding], causes: &mut [Option
     counted.iter().for_each(|&(id, finding)| roots.explain_other(id, finding));
 }
 
-/// Findings by the objects that they are about.
-#[derive(Default)]
-struct Index {
-    by_name: HashMap<String, Vec<(Reference, FindingId)>>,
-    /// Many objects ask for one pattern, such as any node.
-    by_pattern: HashMap<Reference, Option<FindingId>>,
+/// The StatefulSets that could have made a claim: `data-db-1` is for the second pod of `db`.
+fn stateful_sets(claim: &ObjectId) -> Vec<Reference> {
+    let is_numbered =
+        |(_, number): &(&str, &str)| claim.kind.is("PersistentVolumeClaim") && number.parse::<u32>().is_ok();
+    let name = claim.name.rsplit_once('-').filter(is_numbered).map_or("", |(name, _)| name);
+    name.match_indices('-')
+        .map(|(at, _)| Reference::new("StatefulSet", claim.namespace(), &name[at + 1..]))
+        .collect()
 }
 
-impl Index {
-    fn add(&mut self, object: Reference, id: FindingId) {
-        self.by_name.entry_ref(&*object.name).or_default().push((object, id));
-    }
-
-    fn find(&mut self, wanted: &Reference) -> Option<FindingId> {
-        let fitting = |(object, id): &(Reference, FindingId)| wanted.fits(object).then_some(*id);
-        if !is_pattern(&wanted.name) {
-            return self.by_name.get(&*wanted.name)?.iter().find_map(fitting);
-        }
-        let all = self.by_name.values().flatten();
-        *self.by_pattern.entry(wanted.clone()).or_insert_with(|| all.filter_map(fitting).min())
-    }
-
-    fn find_each(&mut self, wanted: &[Reference]) -> Vec<FindingId> {
-        wanted.iter().filter_map(|reference| self.find(reference)).collect()
-    }
-}
-
-#[derive(Default)]
-struct Indexes<'a> {
-    unwell: Index,
-    /// What is not well, by what it should provide.
-    providers: Index,
-    missing: Index,
-    changed: Index,
-    changes: HashMap<&'a Key, Vec<FindingId>>,
-    /// The first workload of each component that is not well or is missing.
-    workloads: HashMap<Component, FindingId>,
-    /// The first custom resource of each component that is not well.
-    resources: HashMap<Component, FindingId>,
-    claim: Option<FindingId>,
-}
-
-impl<'a> Indexes<'a> {
-    fn new(case: &Case<'_>, findings: &[(FindingId, &'a Finding)], unwell: &[(FindingId, &Object)]) -> Self {
-        let mut indexes = Self::default();
-        for &(id, finding) in findings {
-            let Some(object) = subject(finding) else { continue };
-            let index = match finding.object_change() {
-                Some(change) if change.is_unwell() => &mut indexes.unwell,
-                Some(ObjectChange::Field(change)) if !change.is_about(Attribute::Count) => {
-                    indexes.changes.entry(&finding.key).or_default().push(id);
-                    indexes.changed.add(Reference::to(&object), id);
-                    continue;
-                }
-                Some(ObjectChange::Missing(_)) | None => &mut indexes.missing,
-                _ => continue,
-            };
-            index.add(Reference::to(&object), id);
-            let by_component = match finding.kind() {
-                Some(Kind::Workload) => &mut indexes.workloads,
-                _ if object.kind.custom_group().is_some() && case.object(&object).is_some() => {
-                    &mut indexes.resources
-                }
-                _ => continue,
-            };
-            case.component(finding).into_iter().for_each(|it| _ = by_component.entry(it).or_insert(id));
-        }
-        for &(id, object) in unwell {
-            object.links.provides.iter().for_each(|provided| indexes.providers.add(provided.clone(), id));
-        }
-        indexes.claim =
-            unwell.iter().find(|(_, it)| it.id.kind.is("PersistentVolumeClaim")).map(|(id, _)| *id);
-        indexes
-    }
-
-    /// What is wrong with the things that an object needs, in the order in which it names them.
-    fn faults(&mut self, needs: &[Reference]) -> Vec<FindingId> {
-        let mut faults = Vec::new();
-        for need in needs {
-            faults.extend(
-                [self.providers.find(need), self.unwell.find(need), self.missing.find(need)]
-                    .into_iter()
-                    .flatten(),
-            );
-        }
-        faults
-    }
-}
-
-/// The object that a finding is about. A missing service's finding is about its milestone.
-fn subject(finding: &Finding) -> Option<ObjectId> {
-    let service = || {
-        finding.lacks(|kind| kind == Kind::Service).then(|| ObjectId::parse(Kind::Service, finding.subject()))
-    };
-    finding.object.clone().or_else(service)
+/// A webhook's CA is filled in by a controller, and not by whoever installs the webhook.
+fn is_lost_ca(change: &FieldChange) -> bool {
+    change.new == Expect::Absent
+        && matches!(&change.field, Field::Setting(path) if path.steps().last() == Some("caBundle"))
 }
 
 struct Roots<'a> {
@@ -214,12 +131,21 @@ impl Roots<'_> {
                 let itself = self.indexes.unwell.find(&Reference::to(&object));
                 self.link(id, itself);
             }
-            (Change::Object(ObjectChange::Missing(None)), Some(object)) => {
+            (Change::Object(ObjectChange::Field(change)), _) if is_lost_ca(change) => {
+                let injector = self.indexes.unwell.find(&Reference::new("Deployment", "", "*cainjector*"));
+                let own =
+                    self.case.component(finding).and_then(|it| self.indexes.workloads.get(&it).copied());
+                self.link(id, injector.into_iter().chain(own));
+            }
+            (Change::Object(ObjectChange::Missing(None)) | Change::Missing, Some(object)) => {
                 let provider = self.indexes.providers.find(&Reference::to(&object));
+                let provider = provider
+                    .or_else(|| self.indexes.unwell.find_each(&stateful_sets(&object)).first().copied());
                 let claim = self.indexes.claim.filter(|_| object.kind.is("PersistentVolume"));
                 let maker =
                     self.case.component(finding).and_then(|it| self.indexes.resources.get(&it).copied());
-                self.link(id, [provider, claim, maker].into_iter().flatten());
+                let operator = self.indexes.operators.get(object.namespace()).copied();
+                self.link(id, [provider, claim, maker, operator].into_iter().flatten());
             }
             _ => {}
         }

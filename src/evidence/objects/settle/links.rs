@@ -101,6 +101,8 @@ impl<'a> Linker<'a> {
         if id.kind.is("PersistentVolumeClaim") && text(&json["spec"]["storageClassName"]).is_empty() {
             links.needs.push(Reference::new("StorageClass", "", "*"));
         }
+        let provisioner = metadata["annotations"]["volume.kubernetes.io/storage-provisioner"].as_str();
+        links.needs.extend(provisioner.and_then(provisioner_workload));
         if id.kind == ObjectKind::Namespace {
             links.parts.push(Reference::new("", &id.name, "*"));
         }
@@ -155,6 +157,13 @@ impl<'a> Linker<'a> {
             selectors.into_group_map()
         })
     }
+}
+
+/// A driver's workloads are named after it: `ebs.csi.aws.com` has `ebs-csi-controller`.
+fn provisioner_workload(provisioner: &str) -> Option<Reference> {
+    let mut words = provisioner.rsplit('/').next()?.split('.');
+    let word = words.find(|word| word.len() > 2 && !matches!(*word, "csi" | "driver"))?;
+    Some(Reference::new("Deployment", "", &format!("*{word}*")))
 }
 
 /// Collects what the value of this key refers to, at any depth.
