@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::Reason;
 
+const MAIN_FIELDS: [&str; 7] = ["phase", "state", "status", "health", "health.status", "ready", "replicas"];
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Conditions {
     /// What holds and should go on holding, such as `Ready`, `Degraded=False` and `phase=Running`.
@@ -21,8 +23,8 @@ impl Conditions {
         match self.reported.get(name) {
             _ if self.good.contains(learned) => None,
             Some(reason) => reason.clone(),
-            // Many controllers remove `Degraded` once it is over.
-            None if self.is_well || value == "False" => None,
+            // Many controllers remove `Degraded` once it is over, and minor fields come and go.
+            None if self.is_well || value != "True" && !MAIN_FIELDS.contains(&name) => None,
             None => Some(Reason::new("NotReported", format!("its status does not say {learned}"))),
         }
     }

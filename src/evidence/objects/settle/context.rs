@@ -75,7 +75,7 @@ impl<'a> Context<'a> {
     /// The most specific reason why a pod is not ready.
     pub fn pod_reason(&self, (id, pod): NamedPod<'_>) -> Option<Reason> {
         if let Some(obstacle) = &pod.obstacle {
-            // Before 1.32, only an event says why a pull failed.
+            // An older kubelet says only in an event why a pull failed.
             let lacks_cause =
                 obstacle.code() == "ImagePullBackOff" && !obstacle.message().contains("ErrImagePull");
             let pulls = self
