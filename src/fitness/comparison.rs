@@ -32,8 +32,10 @@ impl<'a> Comparison<'a> {
 
     /// What only the baseline shows to be a fault, such as a condition that held in the golden runs.
     fn no_longer_ready(&self) -> impl Iterator<Item = Flaw> {
+        // While runs are learned together, what they disagree on is not yet required.
+        let is_settled = self.baseline.path().is_some() && !self.is_replaced;
         let findings = self.report.deviations.iter().flat_map(|row| &row.findings);
-        findings.filter(|it| it.severity == Severity::Error && !self.is_replaced).filter_map(|finding| {
+        findings.filter(move |it| it.severity == Severity::Error && is_settled).filter_map(|finding| {
             let health =
                 finding.object_change()?.health().filter(|it| matches!(it, Health::Waiting { .. }))?;
             let id = finding.object.clone()?;

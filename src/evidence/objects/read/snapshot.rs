@@ -69,6 +69,8 @@ pub(crate) struct Workload {
     pub service_account: String,
     pub replicas: Option<Replicas>,
     pub job: Option<Job>,
+    /// A Job has no settings, but one that is not done may need its references followed.
+    pub job_json: Option<Arc<str>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -120,7 +122,10 @@ impl Snapshot {
 
     /// Its JSON, whether that was kept for its settings or for its health.
     pub fn any_json(&self) -> Option<&str> {
-        if let State::Suspect(json) = &self.state { Some(json) } else { self.json.as_deref() }
+        match &self.state {
+            State::Suspect(json) | State::Workload(Workload { job_json: Some(json), .. }) => Some(json),
+            _ => self.json.as_deref(),
+        }
     }
 
     pub fn is_ready(&self) -> bool {
@@ -156,6 +161,9 @@ impl State {
                 service_account: spec.pod().service_account_name.clone(),
                 replicas: Replicas::new(kind, body, json),
                 job: (*kind == ObjectKind::Job).then(|| Job::new(body)),
+                job_json: json
+                    .filter(|_| *kind == ObjectKind::Job && Job::new(body) != Job::Idle)
+                    .map(Arc::from),
             }),
             ObjectKind::Pod => Self::Pod(Pod::new(body)),
             ObjectKind::Node => Self::Node(Node {
