@@ -72,7 +72,10 @@ impl Roots<'_> {
         }
         let changes = self.indexes.changes.get(&self.findings[id].key).cloned().unwrap_or_default();
         let own = changes.into_iter().filter(|&change| self.causes[change].is_none()).collect_vec();
-        self.link(id, own.first().copied().into_iter().chain(changed_needs));
+        // That a workload runs no pods says more than the setting that scaled it down.
+        if object.health != Some(Health::Idle) {
+            self.link(id, own.first().copied().into_iter().chain(changed_needs));
+        }
         if self.causes[id] != own.first().copied() {
             own.into_iter().for_each(|change| self.link(change, [id]));
         }
