@@ -277,3 +277,27 @@ fn a_row_quotes_its_audit_record() {
     let run = project_file("tests/fixtures/platform/pods-unready");
     sandbox.run(&format!("check -v --evidence audit {}", run.display())).prints("status written by");
 }
+
+#[test]
+fn a_workload_that_the_audit_log_shows_ready_long_after_its_pods_is_late() {
+    let sandbox = learned();
+    let write = |resource: &str, name: &str, at: i64, code: u16, body: &Value| {
+        let time = Cluster { items: Vec::new(), day: 9, now: 0 }.time(at);
+        let (verb, subresource) = if code == 201 { ("create", "") } else { ("update", "status") };
+        let target = json!({"apiGroup": "apps", "resource": resource, "subresource": subresource, "namespace": "shop", "name": name});
+        let rest = json!({"stage": "ResponseComplete", "verb": verb, "user": {"username": "admin"}, "objectRef": target,
+            "responseStatus": {"code": code}, "responseObject": body, "stageTimestamp": time});
+        format!(
+            "{{\"kind\":\"Event\",\"apiVersion\":\"audit.k8s.io/v1\",\"level\":\"RequestResponse\",{}\n",
+            &rest.to_string()[1..]
+        )
+    };
+    let list: Value = serde_json::from_str(&dump(9, HEALTHY)).unwrap();
+    let ready = list["items"].as_array().unwrap().iter().find(|it| it["metadata"]["name"] == "web").unwrap();
+    let mut new = ready.clone();
+    new["status"] = json!({});
+    let log = write("deployments", "web", 0, 201, &new) + &write("deployments", "web", 600, 200, ready);
+    sandbox.put("run/audit.log", log);
+    let rows = warnings(&sandbox, dump(9, HEALTHY));
+    assert!(rows.iter().any(|row| row.contains("shop/web spent 9m")), "{rows:?}");
+}

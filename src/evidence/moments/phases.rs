@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use crate::model::thresholds::CLOCK_ERROR;
 use crate::model::{Happening, History, Moment, Phase, PhaseSpan};
 
 /// From `from` to `to`, without gaps. `last_phase` is what the pod does once all its containers have started.
@@ -39,8 +40,13 @@ fn layers(pod: &History, (from, to): (Duration, Duration), last_phase: Phase) ->
         _ => None,
     });
     let starts = starts.collect_vec();
+    // An event and the status can date one start a second apart. The kubelet looks for the image before each start.
+    let has_restarts = moments().any(|it| matches!(it.what, Happening::Pulled { .. }) && it.last > it.at);
     // A restart after the pod was ready is no part of its startup.
-    let last_start = |start: &Moment| if start.last <= to { start.last } else { start.at };
+    let last_start = |start: &Moment| {
+        let is_restart = start.last <= to && (has_restarts || start.last > start.at + CLOCK_ERROR);
+        if is_restart { start.last } else { start.at }
+    };
 
     let all_started = starts.iter().map(|(_, start)| last_start(start)).max();
     let unknown = if last_phase == Phase::Running { Phase::Running } else { Phase::NotReady };

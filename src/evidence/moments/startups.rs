@@ -10,7 +10,7 @@ use super::phases::{pod_spans, warning};
 use crate::model::generated::generalise;
 use crate::model::thresholds::{CLOCK_ERROR, EVENTS_LAST, LONG_RUN, REACTION};
 use crate::model::{
-    Happening, History, Kind, Moment, ObjectId, ObjectKind, Phase, PhaseSpan, Run, Startup, Write,
+    Happening, History, Kind, Moment, Object, ObjectId, ObjectKind, Phase, PhaseSpan, Run, Startup, Write,
 };
 
 type Pod<'a> = (&'a ObjectId, &'a History);
@@ -85,12 +85,22 @@ impl<'a> Sources<'a> {
             let spans = vec![PhaseSpan::new(Phase::NotReady, created, earlier)];
             return Some(startup(id, created, &Moment { at: earlier, ..ready }, spans));
         }
+        // It can also show that the workload was not ready when these pods were.
+        if let Some(later) = self.audited_ready(id).filter(|at| *at > ready.at + REACTION) {
+            spans.push(PhaseSpan::new(Phase::NotReady, ready.at, later));
+            let place = self.summary(id).map_or(ready.place, |workload| workload.place.clone());
+            return Some(startup(id, created, &Moment { at: later, place, ..ready }, spans));
+        }
         is_exact |= rolled_out.is_some_and(|at| at.abs_diff(ready.at) <= REACTION);
         Some(Startup { is_exact, ..startup(id, created, &ready, spans) })
     }
 
+    fn summary(&self, id: &ObjectId) -> Option<&Object> {
+        self.run.object(&ObjectId::derived(Kind::Workload, id.namespace(), &id.name))
+    }
+
     fn audited_ready(&self, id: &ObjectId) -> Option<Duration> {
-        self.run.object(&ObjectId::derived(Kind::Workload, id.namespace(), &id.name))?.ready_at
+        self.summary(id)?.ready_at
     }
 
     /// For an audit policy that logs a workload's status and not its pods'.
