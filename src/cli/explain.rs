@@ -36,7 +36,7 @@ pub(super) fn run(session: &Session, arguments: &Explain) -> Result<Exit, Error>
     let baseline = file.as_ref().map(|file| &file.baseline);
     let mut paths = [&arguments.run].into_iter().chain(&arguments.rest).collect_vec();
     let subject = if paths.len() > 1 { paths.pop_if(|last| !is_input(last)) } else { None };
-    let runs = session.read_all(&paths, arguments.reading.options(baseline))?;
+    let runs = session.read_for(baseline, &paths, &arguments.reading)?;
     let explained = Explanations::new(&runs, baseline, subject.map(|it| it.to_string_lossy()).as_deref())?;
     session.print(&match arguments.format {
         ParseFormat::Table => {

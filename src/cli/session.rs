@@ -107,7 +107,7 @@ impl Session {
     pub fn read_for(
         &self,
         baseline: Option<&Baseline>,
-        paths: &[PathBuf],
+        paths: &[impl AsRef<Path> + Sync],
         reading: &Reading,
     ) -> Result<Vec<Run>, Error> {
         let mut runs = self.read_all(paths, reading.options(baseline))?;

@@ -5,14 +5,14 @@ use jiff::Timestamp;
 use super::attachment::Attachment;
 use crate::evidence::audit::summary::AuditSummary;
 use crate::evidence::log::summary::Summary;
-use crate::evidence::objects::dump::Dump;
+use crate::evidence::objects::batches::DumpReader;
 use crate::input::{AuditForm, Fold, Folded, Part, Record, Stamp, Text};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Facts {
     log: Summary,
     audit: Option<Box<AuditSummary>>,
-    dump: Option<Box<Dump>>,
+    dump: Option<Box<DumpReader>>,
 }
 
 impl Fold for Facts {
@@ -84,7 +84,8 @@ pub(crate) fn separate(text: Text<Facts>) -> (Text<Summary>, Vec<Attachment>) {
     for (origin, Facts { log, audit, dump }) in text.streams {
         let is_only_log = audit.is_none() && dump.is_none();
         attachments.extend(audit.and_then(|audit| Attachment::from_audit(&text.location, &origin, *audit)));
-        attachments.extend(dump.and_then(|dump| Attachment::from_dump(&text.location, &origin, *dump)));
+        attachments
+            .extend(dump.and_then(|dump| Attachment::from_dump(&text.location, &origin, dump.finish())));
         if is_only_log || log.records > 0 || log.has(|_| true) {
             streams.push((origin, log));
         }

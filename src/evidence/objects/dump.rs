@@ -56,8 +56,28 @@ impl Dump {
             && self.flaw.is_none()
     }
 
-    pub fn add(&mut self, part: &Part<'_>) {
-        if (self.objects.len() + self.untyped.len()).max(self.answers.len()) > MAX_OBJECTS {
+    pub(super) fn has_room(&self) -> bool {
+        (self.objects.len() + self.untyped.len()).max(self.answers.len()) <= MAX_OBJECTS
+            && !matches!(self.flaw, Some((Flaw::TooMany, _)))
+    }
+
+    /// Some items of a list by themselves, if all of them are whole objects.
+    pub(super) fn from_plain_items(items: &[Part<'_>]) -> Option<Self> {
+        let mut dump = Self::default();
+        items.iter().try_for_each(|item| dump.item(&item.to_json()?, item.line)).ok()?;
+        let is_plain = dump.answers.is_empty() && dump.server_version.is_none() && dump.record.is_none();
+        (is_plain && dump.flaw.is_none()).then_some(dump)
+    }
+
+    pub(super) fn append_items(&mut self, items: Self) {
+        items.objects.into_iter().for_each(|(id, Dumped { snapshot, line })| self.keep(id, snapshot, line));
+        self.moments.merge(items.moments);
+        self.open.merge(items.open);
+        self.untyped.extend(items.untyped);
+    }
+
+    pub(super) fn add(&mut self, part: &Part<'_>) {
+        if !self.has_room() && !matches!(self.flaw, Some((Flaw::TooMany, _))) {
             *self = Self { flaw: Some((Flaw::TooMany, part.line)), ..Self::default() };
         }
         if matches!(self.flaw, Some((Flaw::TooMany, _))) {

@@ -3,6 +3,7 @@
 //! snapshots. `health` has the rules by which an object of any kind is judged.
 
 pub(super) mod answers;
+pub(super) mod batches;
 pub(super) mod dump;
 mod health;
 pub(super) mod read;
