@@ -25,7 +25,7 @@ pub(super) fn ensure_alike(
             .to_owned()
     } else if allow_mixed {
         return Ok(());
-    } else if !runs.iter().map(|run| series(run)).all_equal() {
+    } else if !runs.iter().filter_map(|run| series(run)).all_equal() {
         "these runs are of different Kubernetes releases; learn each group apart, or pass --allow-mixed"
             .to_owned()
     } else if !runs.iter().map(|run| restarts(run)).all_equal() {

@@ -120,6 +120,11 @@ impl ObjectId {
             (Some(namespace), _) => Component::in_namespace(namespace, name),
             (None, Some(group)) => Component::of_group(group),
             (None, None) if self.kind == ObjectKind::Namespace => Component::in_namespace(name, name),
+            (None, None)
+                if let (ObjectKind::ApiService, Some((_, group))) = (&self.kind, name.split_once('.')) =>
+            {
+                Component::of_group(group)
+            }
             (None, None) => Component::in_namespace("default", name),
         }
     }
