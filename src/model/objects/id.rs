@@ -14,7 +14,7 @@ use crate::model::{Kind, Subject};
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
 pub(crate) enum ObjectKind {
     /// What bootdiff derives from the cluster's objects, such as a Helm release or the nodes of one role.
-    #[strum(disabled)]
+    #[strum(to_string = "{0}", default_with = "any_object")]
     Derived(Kind),
     Namespace,
     Node,
@@ -38,6 +38,10 @@ pub(crate) enum ObjectKind {
     /// A built-in kind, as `NetworkPolicy`, or a custom one with its group, as `Certificate.cert-manager.io`.
     #[strum(default)]
     Other(Arc<str>),
+}
+
+fn any_object() -> Kind {
+    Kind::Object
 }
 
 impl ObjectKind {

@@ -177,11 +177,8 @@ impl Workloads<'_> {
 
     /// Why its pods could not be made, from the audit log or from an event.
     fn refusal(&self, id: &ObjectId) -> Option<Reason> {
-        let is_of_its_pods = |denial: &&Denial| {
-            denial.resource == "pods"
-                && denial.namespace.as_deref() == id.namespace.as_deref()
-                && denial.names.iter().any(|name| **name == *id.name)
-        };
+        let is_of_its_pods =
+            |denial: &&Denial| denial.resource == "pods" && denial.refuses(Kind::Workload, &id.path());
         let denied =
             self.denials.iter().find(is_of_its_pods).map(|denial| stated(FAILED_CREATE, &denial.message));
         denied.or_else(|| self.context.warning(id, |warning| warning.reason.code() == FAILED_CREATE))
