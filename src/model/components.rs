@@ -150,9 +150,13 @@ impl Components {
 
     /// As if the team had given no names.
     pub fn derived(&self, kind: Kind, subject: &str) -> Option<Component> {
-        self.named.get(subject).cloned().or_else(|| {
-            kind.addon(subject).map(|derived| self.aliases.get(&derived).cloned().unwrap_or(derived))
-        })
+        let by_name =
+            || kind.addon(subject).map(|derived| self.aliases.get(&derived).cloned().unwrap_or(derived));
+        self.named
+            .get(subject)
+            .cloned()
+            .or_else(by_name)
+            .filter(|component| component.to_string() != KUBERNETES)
     }
 
     /// Whether a milestone continues the install of the one before it.

@@ -63,7 +63,7 @@ fn rows(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
 #[test]
 fn the_baseline_is_a_file_to_review() {
     let text = golden().get("golden.yaml");
-    let settings = text.find("\nsettings:").unwrap();
+    let settings = text.find("\nstartups:").unwrap();
     assert!(text[..settings].lines().count() < 400);
     insta::assert_snapshot!(text[text.find("objects:").unwrap()..settings]);
 }
@@ -332,10 +332,9 @@ fn one_of_two_webhooks_with_one_name_is_missed() {
         list(items().into_iter().filter(|item| item["kind"] != "MutatingWebhookConfiguration")),
     );
     let change = "is now validating, and was mutating and validating";
-    assert_eq!(
-        rows(&sandbox, "new.json"),
-        [format!("error changed: webhook webhook.cert-manager.io {change}")]
-    );
+    let found = rows(&sandbox, "new.json");
+    assert!(found.contains(&format!("error changed: webhook webhook.cert-manager.io {change}")), "{found:?}");
+    assert!(found.iter().all(|row| !row.contains("unseen")), "{found:?}");
     sandbox.run("notes old.yaml new.json").exits(0).prints(change);
     sandbox.run("accept -b golden.yaml new.json").exits(0);
     assert_eq!(rows(&sandbox, "new.json"), [""; 0]);

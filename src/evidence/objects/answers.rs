@@ -53,7 +53,12 @@ impl Answer {
         let keeps_pods =
             matches!(kind, ObjectKind::Deployment | ObjectKind::DaemonSet | ObjectKind::StatefulSet);
         let has_all_pods = || !self.pod_owners.is_disjoint(&self.kinds);
-        self.kinds.contains(kind) || (keeps_pods && has_all_pods() && !self.pod_owners.contains(kind))
+        // Whoever lists one kind of webhook among other kinds lists both.
+        let webhooks = [ObjectKind::MutatingWebhookConfiguration, ObjectKind::ValidatingWebhookConfiguration];
+        let has_webhooks = || self.kinds.len() > 1 && webhooks.iter().any(|it| self.kinds.contains(it));
+        self.kinds.contains(kind)
+            || (keeps_pods && has_all_pods() && !self.pod_owners.contains(kind))
+            || (webhooks.contains(kind) && has_webhooks())
     }
 
     fn spans_namespaces(&self) -> bool {

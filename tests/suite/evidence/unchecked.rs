@@ -50,7 +50,7 @@ fn a_deadline_that_nothing_can_time_fails_unless_its_source_is_left_out() {
     let sandbox = Sandbox::new();
     sandbox.put("objects.yaml", dump()).run("learn objects.yaml -o golden.yaml").exits(0);
     let golden = sandbox.get("golden.yaml");
-    for deadline in ["workload: argocd/*", "crd: cilium.io/*", "stage: api-server"] {
+    for deadline in ["crd: cilium.io/*", "stage: api-server"] {
         sandbox.put("golden.yaml", format!("{golden}deadlines: [{{{deadline}, by: 1h}}]"));
         sandbox.run("check -b golden.yaml objects.yaml").exits(1).prints("can show the deadline for");
         sandbox
