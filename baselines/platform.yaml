@@ -6,6 +6,17 @@ evidence:
 - log
 - audit
 - objects
+settings-of:
+- APIService
+- CustomResourceDefinition
+- DaemonSet
+- Deployment
+- MutatingWebhookConfiguration
+- Namespace
+- Service
+- StatefulSet
+- StorageClass
+- ValidatingWebhookConfiguration
 kubernetes: v1.34.3
 feature-gates: []
 service-cidrs:
@@ -72,8 +83,22 @@ stages:
   - storage.k8s.io/v1
   - v1
 
+- name: Kubernetes
+  takes: 1.8s..6.3s
+  services:
+  - default/kubernetes
+  resources:
+  - deployments.apps
+  - endpoints
+  - endpointslices.discovery.k8s.io
+  - leases.coordination.k8s.io
+  - namespaces
+  - rolebindings.rbac.authorization.k8s.io
+  - roles.rbac.authorization.k8s.io
+  - serviceaccounts
+
 - name: core services + Cilium + cert-manager + 1 more
-  takes: 5.7s..24.7s
+  takes: 3.9s..18.4s
   crds:
     acme.cert-manager.io/v1: 2
     cert-manager.io/v1: 4
@@ -84,24 +109,15 @@ stages:
   services:
   - cert-manager/cert-manager
   - cert-manager/cert-manager-webhook
-  - default/kubernetes
   - kube-system/hubble-peer
   - kube-system/hubble-relay
   - kube-system/kube-dns
   resources:
   - controllerrevisions.apps
   - daemonsets.apps
-  - deployments.apps
-  - endpoints
-  - endpointslices.discovery.k8s.io
   - jobs.batch
-  - leases.coordination.k8s.io
-  - namespaces
   - prometheuses.monitoring.coreos.com
   - replicasets.apps
-  - rolebindings.rbac.authorization.k8s.io
-  - roles.rbac.authorization.k8s.io
-  - serviceaccounts
   - servicemonitors.monitoring.coreos.com
 
 - name: monitoring
@@ -189,6 +205,8 @@ objects:
         ready: true
       kube-system/hubble-relay: {type: Deployment, images: ["quay.io/cilium/hubble-relay:v1.18.2"], ready: true}
   Kubernetes:
+    services:
+    - default/kubernetes
     workloads:
       kube-system/kube-apiserver:
         type: StaticPod
@@ -286,7 +304,6 @@ objects:
       webhook.cert-manager.io: {failure-policy: Fail, phases: [mutating, validating]}
   core services:
     services:
-    - default/kubernetes
     - kube-system/kube-dns
     workloads:
       kube-system/coredns:
@@ -348,3 +365,479 @@ objects:
       volumesnapshotclasses.snapshot.storage.k8s.io: {versions: [v1], stored: v1, scope: Cluster, schema: 8d80c582}
       volumesnapshotcontents.snapshot.storage.k8s.io: {versions: [v1], stored: v1, scope: Cluster, schema: 9380c75f}
       volumesnapshots.snapshot.storage.k8s.io: {versions: [v1], stored: v1, scope: Namespaced, schema: 1d5bcd84}
+
+startups:
+  Job cert-manager/cert-manager-startupapicheck: {created: 7.0s..35.0s, takes: 1.0s..4.0s}
+  Job monitoring/kube-prometheus-stack-admission-create: {created: 6.0s..34.0s, takes: 2.0s..4.0s}
+  Node control-plane: {created: 1.0s..8.0s, takes: 10.0s..20.0s, phases: {not-ready: 20s}}
+  Node worker: {created: 9.0s..23.0s, takes: 2.0s..5.0s}
+  Pod kube-system/etcd: {created: 3.0s..14.0s, takes: 0.0s..1.0s}
+  Pod kube-system/kube-apiserver: {created: 3.0s..14.0s, takes: 0.0s..0.0s}
+  Pod kube-system/kube-controller-manager: {created: 3.0s..14.0s, takes: 0.0s..1.0s}
+  Pod kube-system/kube-scheduler: {created: 3.0s..14.0s, takes: 0.0s..1.0s}
+  argocd/argocd-application-controller: {created: 18.0s..50.0s, takes: 1.0s..2.0s}
+  argocd/argocd-redis: {created: 18.0s..50.0s, takes: 0.0s..2.0s}
+  argocd/argocd-repo-server: {created: 18.0s..50.0s, takes: 0.0s..2.0s}
+  argocd/argocd-server: {created: 18.0s..50.0s, takes: 0.0s..2.0s}
+  ceph-csi/rbd-nodeplugin: {created: 16.0s..47.0s, takes: 1.0s..2.0s}
+  ceph-csi/rbd-provisioner: {created: 16.0s..47.0s, takes: 1.0s..2.0s}
+  cert-manager/cert-manager: {created: 6.0s..32.0s, takes: 1.0s..2.0s}
+  cert-manager/cert-manager-cainjector: {created: 6.0s..32.0s, takes: 1.0s..2.0s}
+  cert-manager/cert-manager-webhook: {created: 6.0s..32.0s, takes: 1.0s..2.0s}
+  kube-system/cilium: {created: 5.0s..19.0s, takes: 1.0s..5.0s}
+  kube-system/cilium-operator: {created: 5.0s..19.0s, takes: 1.0s..6.0s}
+  kube-system/coredns: {created: 4.0s..17.0s, takes: 2.0s..8.0s}
+  kube-system/hubble-relay: {created: 5.0s..19.0s, takes: 2.0s..8.0s}
+  kube-system/kube-proxy: {created: 4.0s..17.0s, takes: 1.0s..5.0s}
+  metallb-system/controller: {created: 15.0s..42.0s, takes: 1.0s..2.0s}
+  metallb-system/speaker: {created: 15.0s..43.0s, takes: 1.0s..2.0s}
+  monitoring/grafana: {created: 13.0s..38.0s, takes: 0.0s..2.0s}
+  monitoring/kube-state-metrics: {created: 13.0s..38.0s, takes: 1.0s..3.0s}
+  monitoring/node-exporter: {created: 13.0s..38.0s, takes: 2.0s..2.0s}
+  monitoring/prometheus-main: {created: 16.0s..42.0s, takes: 2.0s..4.0s}
+  monitoring/prometheus-operator: {created: 13.0s..38.0s, takes: 1.0s..3.0s}
+  smoke-*/echo-*: {created: 21.0s..56.0s, takes: 1.0s..1.0s}
+
+settings:
+  Argo CD:
+    CustomResourceDefinition applications.argoproj.io: {}
+    CustomResourceDefinition applicationsets.argoproj.io: {}
+    CustomResourceDefinition appprojects.argoproj.io: {}
+    Deployment argocd/argocd-redis:
+      containers[redis].resources.requests.cpu: 10m
+      containers[redis].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: argo-cd
+      labels[app.kubernetes.io/part-of]: argo-cd
+      selector.matchLabels[app.kubernetes.io/name]: argocd-redis
+      serviceAccountName: argocd-redis
+      template.labels[app.kubernetes.io/name]: argocd-redis
+    Deployment argocd/argocd-repo-server:
+      containers[repo-server].resources.requests.cpu: 10m
+      containers[repo-server].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: argo-cd
+      labels[app.kubernetes.io/part-of]: argo-cd
+      selector.matchLabels[app.kubernetes.io/name]: argocd-repo-server
+      serviceAccountName: argocd-repo-server
+      template.labels[app.kubernetes.io/name]: argocd-repo-server
+    Deployment argocd/argocd-server:
+      containers[server].resources.requests.cpu: 10m
+      containers[server].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: argo-cd
+      labels[app.kubernetes.io/part-of]: argo-cd
+      selector.matchLabels[app.kubernetes.io/name]: argocd-server
+      serviceAccountName: argocd-server
+      template.labels[app.kubernetes.io/name]: argocd-server
+    Namespace argocd: {"labels[name]": argocd}
+    Service argocd/argocd-application-controller:
+      clusterIP: None
+      labels[app.kubernetes.io/instance]: argo-cd
+      labels[app.kubernetes.io/part-of]: argo-cd
+      ports[main].port: 8082
+      ports[main].targetPort: 8082
+      selector[app.kubernetes.io/name]: argocd-application-controller
+    Service argocd/argocd-redis:
+      labels[app.kubernetes.io/instance]: argo-cd
+      labels[app.kubernetes.io/part-of]: argo-cd
+      ports[main].port: 6379
+      ports[main].targetPort: 6379
+      selector[app.kubernetes.io/name]: argocd-redis
+    Service argocd/argocd-repo-server:
+      labels[app.kubernetes.io/instance]: argo-cd
+      labels[app.kubernetes.io/part-of]: argo-cd
+      ports[main].port: 8081
+      ports[main].targetPort: 8081
+      selector[app.kubernetes.io/name]: argocd-repo-server
+    Service argocd/argocd-server:
+      labels[app.kubernetes.io/instance]: argo-cd
+      labels[app.kubernetes.io/part-of]: argo-cd
+      ports[main].port: 443
+      ports[main].targetPort: 443
+      selector[app.kubernetes.io/name]: argocd-server
+    StatefulSet argocd/argocd-application-controller:
+      containers[controller].resources.requests.cpu: 10m
+      containers[controller].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: argo-cd
+      labels[app.kubernetes.io/part-of]: argo-cd
+      selector.matchLabels[app.kubernetes.io/name]: argocd-application-controller
+      serviceAccountName: argocd-application-controller
+      serviceName: argocd-application-controller
+      template.labels[app.kubernetes.io/name]: argocd-application-controller
+  Ceph CSI:
+    DaemonSet ceph-csi/rbd-nodeplugin:
+      containers[csi-rbdplugin].resources.requests.cpu: 10m
+      containers[csi-rbdplugin].resources.requests.memory: 32Mi
+      hostNetwork: true
+      labels[app.kubernetes.io/instance]: ceph-csi-rbd
+      labels[app.kubernetes.io/part-of]: ceph-csi-rbd
+      priorityClassName: system-node-critical
+      selector.matchLabels[app.kubernetes.io/name]: rbd-nodeplugin
+      serviceAccountName: rbd-nodeplugin
+      template.labels[app.kubernetes.io/name]: rbd-nodeplugin
+      tolerations[*].operator: Exists
+    Deployment ceph-csi/rbd-provisioner:
+      containers[csi-provisioner].resources.requests.cpu: 10m
+      containers[csi-provisioner].resources.requests.memory: 32Mi
+      containers[csi-rbdplugin].resources.requests.cpu: 10m
+      containers[csi-rbdplugin].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: ceph-csi-rbd
+      labels[app.kubernetes.io/part-of]: ceph-csi-rbd
+      replicas: 2
+      selector.matchLabels[app.kubernetes.io/name]: rbd-provisioner
+      serviceAccountName: rbd-provisioner
+      template.labels[app.kubernetes.io/name]: rbd-provisioner
+    Namespace ceph-csi:
+      labels[name]: ceph-csi
+      labels[pod-security.kubernetes.io/enforce]: privileged
+    Service ceph-csi/rbd-provisioner-metrics:
+      labels[app.kubernetes.io/instance]: ceph-csi-rbd
+      labels[app.kubernetes.io/part-of]: ceph-csi-rbd
+      ports[main].port: 8080
+      ports[main].targetPort: 8080
+      selector[app.kubernetes.io/name]: rbd-provisioner
+    StorageClass ceph-block:
+      allowVolumeExpansion: true
+      labels[app.kubernetes.io/instance]: ceph-csi-rbd
+      labels[app.kubernetes.io/part-of]: ceph-csi-rbd
+      parameters.pool: kubernetes
+      provisioner: rbd.csi.ceph.com
+  Cilium:
+    CustomResourceDefinition ciliumcidrgroups.cilium.io: {}
+    CustomResourceDefinition ciliumendpoints.cilium.io: {}
+    CustomResourceDefinition ciliumidentities.cilium.io: {}
+    CustomResourceDefinition ciliumnetworkpolicies.cilium.io: {}
+    CustomResourceDefinition ciliumnodes.cilium.io: {}
+    DaemonSet kube-system/cilium:
+      containers[cilium-agent].resources.requests.cpu: 10m
+      containers[cilium-agent].resources.requests.memory: 32Mi
+      hostNetwork: true
+      labels[app.kubernetes.io/instance]: cilium
+      labels[app.kubernetes.io/part-of]: cilium
+      priorityClassName: system-node-critical
+      selector.matchLabels[app.kubernetes.io/name]: cilium
+      serviceAccountName: cilium
+      template.labels[app.kubernetes.io/name]: cilium
+      tolerations[*].operator: Exists
+    Deployment kube-system/cilium-operator:
+      containers[cilium-operator].resources.requests.cpu: 10m
+      containers[cilium-operator].resources.requests.memory: 32Mi
+      hostNetwork: true
+      labels[app.kubernetes.io/instance]: cilium
+      labels[app.kubernetes.io/part-of]: cilium
+      selector.matchLabels[app.kubernetes.io/name]: cilium-operator
+      serviceAccountName: cilium-operator
+      template.labels[app.kubernetes.io/name]: cilium-operator
+      tolerations[*].operator: Exists
+    Deployment kube-system/hubble-relay:
+      containers[hubble-relay].resources.requests.cpu: 10m
+      containers[hubble-relay].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: cilium
+      labels[app.kubernetes.io/part-of]: cilium
+      selector.matchLabels[app.kubernetes.io/name]: hubble-relay
+      serviceAccountName: hubble-relay
+      template.labels[app.kubernetes.io/name]: hubble-relay
+    Service kube-system/cilium-agent:
+      clusterIP: None
+      labels[app.kubernetes.io/instance]: cilium
+      labels[app.kubernetes.io/part-of]: cilium
+      ports[main].port: 9962
+      ports[main].targetPort: 9962
+      selector[app.kubernetes.io/name]: cilium
+    Service kube-system/hubble-peer:
+      labels[app.kubernetes.io/instance]: cilium
+      labels[app.kubernetes.io/part-of]: cilium
+      ports[main].port: 443
+      ports[main].targetPort: 443
+      selector[app.kubernetes.io/name]: cilium
+    Service kube-system/hubble-relay:
+      labels[app.kubernetes.io/instance]: cilium
+      labels[app.kubernetes.io/part-of]: cilium
+      ports[main].port: 80
+      ports[main].targetPort: 80
+      selector[app.kubernetes.io/name]: hubble-relay
+  Kubernetes:
+    DaemonSet kube-system/kube-proxy:
+      containers[kube-proxy].command: /usr/local/bin/kube-proxy
+      containers[kube-proxy].command[--config]: /var/lib/kube-proxy/config.conf
+      containers[kube-proxy].command[--hostname-override]: $(NODE_NAME)
+      containers[kube-proxy].env[NODE_NAME]: from fieldRef.fieldPath=spec.nodeName
+      containers[kube-proxy].securityContext.privileged: true
+      containers[kube-proxy].volumeMounts[/lib/modules].name: lib-modules
+      containers[kube-proxy].volumeMounts[/lib/modules].readOnly: true
+      containers[kube-proxy].volumeMounts[/run/xtables.lock].name: xtables-lock
+      containers[kube-proxy].volumeMounts[/var/lib/kube-proxy].name: kube-proxy
+      hostNetwork: true
+      labels[k8s-app]: kube-proxy
+      nodeSelector[kubernetes.io/os]: linux
+      priorityClassName: system-node-critical
+      selector.matchLabels.k8s-app: kube-proxy
+      serviceAccountName: kube-proxy
+      template.labels[k8s-app]: kube-proxy
+      tolerations[*].operator: Exists
+      volumes[kube-proxy].configMap.name: kube-proxy
+      volumes[lib-modules].hostPath.path: /lib/modules
+      volumes[xtables-lock].hostPath.path: /run/xtables.lock
+      volumes[xtables-lock].hostPath.type: FileOrCreate
+    Namespace default: {}
+    Namespace kube-node-lease: {}
+    Namespace kube-public: {}
+    Namespace kube-system: {}
+    Service default/kubernetes:
+      labels[component]: apiserver
+      labels[provider]: kubernetes
+      ports[https].port: 443
+      ports[https].targetPort: 6443
+  MetalLB:
+    CustomResourceDefinition bfdprofiles.metallb.io: {}
+    CustomResourceDefinition bgppeers.metallb.io: {}
+    CustomResourceDefinition ipaddresspools.metallb.io: {}
+    CustomResourceDefinition l2advertisements.metallb.io: {}
+    DaemonSet metallb-system/speaker:
+      containers[speaker].resources.requests.cpu: 10m
+      containers[speaker].resources.requests.memory: 32Mi
+      hostNetwork: true
+      labels[app.kubernetes.io/part-of]: metallb
+      priorityClassName: system-node-critical
+      selector.matchLabels[app.kubernetes.io/name]: speaker
+      serviceAccountName: speaker
+      template.labels[app.kubernetes.io/name]: speaker
+      tolerations[*].operator: Exists
+    Deployment metallb-system/controller:
+      containers[controller].resources.requests.cpu: 10m
+      containers[controller].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/part-of]: metallb
+      selector.matchLabels[app.kubernetes.io/name]: controller
+      serviceAccountName: controller
+      template.labels[app.kubernetes.io/name]: controller
+    Namespace metallb-system: {"labels[pod-security.kubernetes.io/enforce]": privileged}
+    Service metallb-system/metallb-webhook-service:
+      labels[app.kubernetes.io/part-of]: metallb
+      ports[main].port: 443
+      ports[main].targetPort: 443
+      selector[app.kubernetes.io/name]: controller
+    ValidatingWebhookConfiguration metallb-webhook-configuration:
+      labels[app.kubernetes.io/part-of]: metallb
+      webhooks[pools.metallb.io].admissionReviewVersions: v1
+      webhooks[pools.metallb.io].clientConfig.service.name: metallb-webhook-service
+      webhooks[pools.metallb.io].clientConfig.service.namespace: metallb-system
+      webhooks[pools.metallb.io].clientConfig.service.path: /validating
+      webhooks[pools.metallb.io].rules[ipaddresspools.metallb.io]: [CREATE, UPDATE]
+      webhooks[pools.metallb.io].sideEffects: None
+  cert-manager:
+    CustomResourceDefinition certificaterequests.cert-manager.io: {}
+    CustomResourceDefinition certificates.cert-manager.io: {}
+    CustomResourceDefinition challenges.acme.cert-manager.io: {}
+    CustomResourceDefinition clusterissuers.cert-manager.io: {}
+    CustomResourceDefinition issuers.cert-manager.io: {}
+    CustomResourceDefinition orders.acme.cert-manager.io: {}
+    Deployment cert-manager/cert-manager:
+      containers[controller].resources.requests.cpu: 10m
+      containers[controller].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: cert-manager
+      labels[app.kubernetes.io/part-of]: cert-manager
+      selector.matchLabels[app.kubernetes.io/name]: cert-manager
+      serviceAccountName: cert-manager
+      template.labels[app.kubernetes.io/name]: cert-manager
+    Deployment cert-manager/cert-manager-cainjector:
+      containers[cainjector].resources.requests.cpu: 10m
+      containers[cainjector].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: cert-manager
+      labels[app.kubernetes.io/part-of]: cert-manager
+      selector.matchLabels[app.kubernetes.io/name]: cert-manager-cainjector
+      serviceAccountName: cert-manager-cainjector
+      template.labels[app.kubernetes.io/name]: cert-manager-cainjector
+    Deployment cert-manager/cert-manager-webhook:
+      containers[webhook].resources.requests.cpu: 10m
+      containers[webhook].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: cert-manager
+      labels[app.kubernetes.io/part-of]: cert-manager
+      selector.matchLabels[app.kubernetes.io/name]: cert-manager-webhook
+      serviceAccountName: cert-manager-webhook
+      template.labels[app.kubernetes.io/name]: cert-manager-webhook
+    MutatingWebhookConfiguration cert-manager-webhook:
+      labels[app.kubernetes.io/instance]: cert-manager
+      labels[app.kubernetes.io/part-of]: cert-manager
+      webhooks[webhook.cert-manager.io].admissionReviewVersions: v1
+      webhooks[webhook.cert-manager.io].clientConfig.caBundle: a certificate
+      webhooks[webhook.cert-manager.io].clientConfig.service.name: cert-manager-webhook
+      webhooks[webhook.cert-manager.io].clientConfig.service.namespace: cert-manager
+      webhooks[webhook.cert-manager.io].clientConfig.service.path: /mutating
+      webhooks[webhook.cert-manager.io].rules[*.cert-manager.io]: [CREATE, UPDATE]
+      webhooks[webhook.cert-manager.io].sideEffects: None
+    Namespace cert-manager: {"labels[name]": cert-manager}
+    Service cert-manager/cert-manager:
+      labels[app.kubernetes.io/instance]: cert-manager
+      labels[app.kubernetes.io/part-of]: cert-manager
+      ports[main].port: 9402
+      ports[main].targetPort: 9402
+      selector[app.kubernetes.io/name]: cert-manager
+    Service cert-manager/cert-manager-webhook:
+      labels[app.kubernetes.io/instance]: cert-manager
+      labels[app.kubernetes.io/part-of]: cert-manager
+      ports[main].port: 443
+      ports[main].targetPort: 443
+      selector[app.kubernetes.io/name]: cert-manager-webhook
+    ValidatingWebhookConfiguration cert-manager-webhook:
+      labels[app.kubernetes.io/instance]: cert-manager
+      labels[app.kubernetes.io/part-of]: cert-manager
+      webhooks[webhook.cert-manager.io].admissionReviewVersions: v1
+      webhooks[webhook.cert-manager.io].clientConfig.caBundle: a certificate
+      webhooks[webhook.cert-manager.io].clientConfig.service.name: cert-manager-webhook
+      webhooks[webhook.cert-manager.io].clientConfig.service.namespace: cert-manager
+      webhooks[webhook.cert-manager.io].clientConfig.service.path: /validating
+      webhooks[webhook.cert-manager.io].rules[*.cert-manager.io]: [CREATE, UPDATE]
+      webhooks[webhook.cert-manager.io].sideEffects: None
+  core services:
+    Deployment kube-system/coredns:
+      affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution[0].podAffinityTerm.labelSelector.matchExpressions[k8s-app].operator: In
+      affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution[0].podAffinityTerm.labelSelector.matchExpressions[k8s-app].values: [kube-dns]
+      affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution[0].podAffinityTerm.topologyKey: kubernetes.io/hostname
+      affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution[0].weight: 100
+      containers[coredns].args[-conf]: /etc/coredns/Corefile
+      containers[coredns].livenessProbe.failureThreshold: 5
+      containers[coredns].livenessProbe.httpGet.path: /health
+      containers[coredns].livenessProbe.httpGet.port: liveness-probe
+      containers[coredns].livenessProbe.initialDelaySeconds: 60
+      containers[coredns].livenessProbe.timeoutSeconds: 5
+      containers[coredns].ports[dns-tcp].containerPort: 53
+      containers[coredns].ports[dns].containerPort: 53
+      containers[coredns].ports[dns].protocol: UDP
+      containers[coredns].ports[liveness-probe].containerPort: 8080
+      containers[coredns].ports[metrics].containerPort: 9153
+      containers[coredns].ports[readiness-probe].containerPort: 8181
+      containers[coredns].readinessProbe.httpGet.path: /ready
+      containers[coredns].readinessProbe.httpGet.port: readiness-probe
+      containers[coredns].resources.limits.memory: 170Mi
+      containers[coredns].resources.requests.cpu: 100m
+      containers[coredns].resources.requests.memory: 70Mi
+      containers[coredns].securityContext.allowPrivilegeEscalation: false
+      containers[coredns].securityContext.capabilities.add: [NET_BIND_SERVICE]
+      containers[coredns].securityContext.capabilities.drop: [ALL]
+      containers[coredns].securityContext.readOnlyRootFilesystem: true
+      containers[coredns].volumeMounts[/etc/coredns].name: config-volume
+      containers[coredns].volumeMounts[/etc/coredns].readOnly: true
+      dnsPolicy: Default
+      labels[k8s-app]: kube-dns
+      nodeSelector[kubernetes.io/os]: linux
+      priorityClassName: system-cluster-critical
+      replicas: 2
+      selector.matchLabels.k8s-app: kube-dns
+      serviceAccountName: coredns
+      strategy.rollingUpdate.maxUnavailable: 1
+      template.labels[k8s-app]: kube-dns
+      tolerations[CriticalAddonsOnly].operator: Exists
+      tolerations[node-role.kubernetes.io/control-plane NoSchedule]: "{}"
+      volumes[config-volume].configMap.items[Corefile].path: Corefile
+      volumes[config-volume].configMap.name: coredns
+    Service kube-system/kube-dns:
+      annotations[prometheus.io/port]: '9153'
+      annotations[prometheus.io/scrape]: 'true'
+      labels[k8s-app]: kube-dns
+      labels[kubernetes.io/cluster-service]: 'true'
+      labels[kubernetes.io/name]: CoreDNS
+      ports[dns-tcp].port: 53
+      ports[dns-tcp].targetPort: 53
+      ports[dns].port: 53
+      ports[dns].protocol: UDP
+      ports[dns].targetPort: 53
+      ports[metrics].port: 9153
+      ports[metrics].targetPort: 9153
+      selector.k8s-app: kube-dns
+  monitoring:
+    CustomResourceDefinition alertmanagers.monitoring.coreos.com: {}
+    CustomResourceDefinition podmonitors.monitoring.coreos.com: {}
+    CustomResourceDefinition probes.monitoring.coreos.com: {}
+    CustomResourceDefinition prometheuses.monitoring.coreos.com: {}
+    CustomResourceDefinition prometheusrules.monitoring.coreos.com: {}
+    CustomResourceDefinition scrapeconfigs.monitoring.coreos.com: {}
+    CustomResourceDefinition servicemonitors.monitoring.coreos.com: {}
+    DaemonSet monitoring/node-exporter:
+      containers[node-exporter].resources.requests.cpu: 10m
+      containers[node-exporter].resources.requests.memory: 32Mi
+      hostNetwork: true
+      labels[app.kubernetes.io/instance]: kube-prometheus-stack
+      labels[app.kubernetes.io/part-of]: kube-prometheus-stack
+      priorityClassName: system-node-critical
+      selector.matchLabels[app.kubernetes.io/name]: node-exporter
+      serviceAccountName: node-exporter
+      template.labels[app.kubernetes.io/name]: node-exporter
+      tolerations[*].operator: Exists
+    Deployment monitoring/grafana:
+      containers[dashboards].resources.requests.cpu: 10m
+      containers[dashboards].resources.requests.memory: 32Mi
+      containers[grafana].resources.requests.cpu: 10m
+      containers[grafana].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: kube-prometheus-stack
+      labels[app.kubernetes.io/part-of]: kube-prometheus-stack
+      selector.matchLabels[app.kubernetes.io/name]: grafana
+      serviceAccountName: grafana
+      template.labels[app.kubernetes.io/name]: grafana
+    Deployment monitoring/kube-state-metrics:
+      containers[kube-state-metrics].resources.requests.cpu: 10m
+      containers[kube-state-metrics].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: kube-prometheus-stack
+      labels[app.kubernetes.io/part-of]: kube-prometheus-stack
+      selector.matchLabels[app.kubernetes.io/name]: kube-state-metrics
+      serviceAccountName: kube-state-metrics
+      template.labels[app.kubernetes.io/name]: kube-state-metrics
+    Deployment monitoring/prometheus-operator:
+      containers[operator].resources.requests.cpu: 10m
+      containers[operator].resources.requests.memory: 32Mi
+      labels[app.kubernetes.io/instance]: kube-prometheus-stack
+      labels[app.kubernetes.io/part-of]: kube-prometheus-stack
+      selector.matchLabels[app.kubernetes.io/name]: prometheus-operator
+      serviceAccountName: prometheus-operator
+      template.labels[app.kubernetes.io/name]: prometheus-operator
+    Namespace monitoring:
+      labels[name]: monitoring
+      labels[pod-security.kubernetes.io/enforce]: privileged
+    Service monitoring/grafana:
+      labels[app.kubernetes.io/instance]: kube-prometheus-stack
+      labels[app.kubernetes.io/part-of]: kube-prometheus-stack
+      ports[main].port: 80
+      ports[main].targetPort: 80
+      selector[app.kubernetes.io/name]: grafana
+    Service monitoring/kube-state-metrics:
+      labels[app.kubernetes.io/instance]: kube-prometheus-stack
+      labels[app.kubernetes.io/part-of]: kube-prometheus-stack
+      ports[main].port: 8080
+      ports[main].targetPort: 8080
+      selector[app.kubernetes.io/name]: kube-state-metrics
+    Service monitoring/node-exporter:
+      clusterIP: None
+      labels[app.kubernetes.io/instance]: kube-prometheus-stack
+      labels[app.kubernetes.io/part-of]: kube-prometheus-stack
+      ports[main].port: 9100
+      ports[main].targetPort: 9100
+      selector[app.kubernetes.io/name]: node-exporter
+    Service monitoring/prometheus-operated:
+      clusterIP: None
+      ports[main].port: 9090
+      ports[main].targetPort: 9090
+      selector[app.kubernetes.io/name]: prometheus-main
+    Service monitoring/prometheus-operator:
+      labels[app.kubernetes.io/instance]: kube-prometheus-stack
+      labels[app.kubernetes.io/part-of]: kube-prometheus-stack
+      ports[main].port: 443
+      ports[main].targetPort: 443
+      selector[app.kubernetes.io/name]: prometheus-operator
+    StatefulSet monitoring/prometheus-main:
+      containers[prometheus].resources.requests.cpu: 10m
+      containers[prometheus].resources.requests.memory: 32Mi
+      replicas: 2
+      selector.matchLabels[app.kubernetes.io/name]: prometheus-main
+      serviceAccountName: prometheus-main
+      serviceName: prometheus-main
+      template.labels[app.kubernetes.io/name]: prometheus-main
+    ValidatingWebhookConfiguration kube-prometheus-stack-admission:
+      labels[app.kubernetes.io/instance]: kube-prometheus-stack
+      labels[app.kubernetes.io/part-of]: kube-prometheus-stack
+      webhooks[rules.monitoring.coreos.com].admissionReviewVersions: v1
+      webhooks[rules.monitoring.coreos.com].clientConfig.service.name: prometheus-operator
+      webhooks[rules.monitoring.coreos.com].clientConfig.service.namespace: monitoring
+      webhooks[rules.monitoring.coreos.com].clientConfig.service.path: /validating
+      webhooks[rules.monitoring.coreos.com].rules[prometheusrules.monitoring.coreos.com]: [CREATE, UPDATE]
+      webhooks[rules.monitoring.coreos.com].sideEffects: None
+  volume snapshots:
+    CustomResourceDefinition volumesnapshotclasses.snapshot.storage.k8s.io: {"annotations[api-approved.kubernetes.io]": "unapproved, lab fixture"}
+    CustomResourceDefinition volumesnapshotcontents.snapshot.storage.k8s.io: {"annotations[api-approved.kubernetes.io]": "unapproved, lab fixture"}
+    CustomResourceDefinition volumesnapshots.snapshot.storage.k8s.io: {"annotations[api-approved.kubernetes.io]": "unapproved, lab fixture"}
