@@ -29,7 +29,6 @@
 //! ```
 
 mod baseline;
-mod checksum;
 mod cli;
 mod collect;
 mod compare;
@@ -45,8 +44,6 @@ mod model;
 mod notes;
 mod render;
 mod series;
-mod words;
-mod yaml_limits;
 
 pub use baseline::Baseline;
 #[doc(hidden)]

@@ -16,5 +16,5 @@ pub(crate) use format::selector::{Deadline, KnownProblem, Waiver};
 pub(crate) use layers::carry::carry;
 pub(crate) use layers::combine::combine;
 pub(crate) use layers::file::BaselineFile;
-pub(crate) use layers::shelf::read_all;
+pub(crate) use layers::folder::read_all;
 pub(crate) use text::yaml::{Layer, looks_like_baseline};

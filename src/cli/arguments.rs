@@ -5,17 +5,17 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum, ValueHint};
 
-use super::accept::Accept;
-use super::check::Check;
-use super::collect::Collect;
-use super::diff::Diff;
-use super::explain::Explain;
-use super::fleet::Fleet;
-use super::learn::Learn;
-use super::notes::Notes;
-use super::parse::Parse;
-use super::trend::Trend;
-use super::waive::Waive;
+use super::commands::accept::AcceptArgs;
+use super::commands::check::CheckArgs;
+use super::commands::collect::CollectArgs;
+use super::commands::diff::DiffArgs;
+use super::commands::explain::ExplainArgs;
+use super::commands::fleet::FleetArgs;
+use super::commands::learn::LearnArgs;
+use super::commands::notes::NotesArgs;
+use super::commands::parse::ParseArgs;
+use super::commands::trend::TrendArgs;
+use super::commands::waive::WaiveArgs;
 
 /// Compares a Kubernetes bring-up with a golden one, from apiserver logs, audit logs and object dumps
 #[derive(Debug, Parser)]
@@ -53,14 +53,14 @@ pub(super) enum Command {
 Examples:
   bootdiff collect tonight/
   bootdiff collect clusters/staging/ --kubeconfig staging.conf --context admin")]
-    Collect(Collect),
+    Collect(CollectArgs),
     /// Print each run's milestones, problems and slow requests
     #[command(after_help = "\
 Examples:
   bootdiff parse apiserver.log
   bootdiff parse --format json kind-logs.tar.gz
   kubectl -n kube-system logs kube-apiserver-cp-1 | bootdiff parse -")]
-    Parse(Parse),
+    Parse(ParseArgs),
     /// Write a baseline from healthy runs
     #[command(after_help = "\
 Examples:
@@ -68,7 +68,7 @@ Examples:
   bootdiff learn --merge=each cluster-a/ cluster-b/ --window 20m -o ha.yaml
   bootdiff learn storage-runs/ --extends core.yaml -o storage.yaml
   bootdiff learn --update golden.yaml last-week/")]
-    Learn(Learn),
+    Learn(LearnArgs),
     /// Table each run's deviations from a baseline
     #[command(after_help = "\
 Examples:
@@ -77,53 +77,53 @@ Examples:
   bootdiff check -b golden.yaml --scope restart fleet/
   bootdiff check -b baselines/ fleet/
   bootdiff check -b golden.yaml --follow --new-start --timeout 15m /var/log/pods")]
-    Check(Check),
+    Check(CheckArgs),
     /// Show why a bring-up took as long as it did, or what happened to one object
     #[command(after_help = "\
 Examples:
   bootdiff explain tonight/
   bootdiff explain -b golden.yaml tonight/ argocd/argocd-redis
   bootdiff explain --format json support-bundle.tar.gz")]
-    Explain(Explain),
+    Explain(ExplainArgs),
     /// Take runs' deviations into a baseline
     #[command(after_help = "\
 Examples:
   bootdiff accept -b golden.yaml tonight.log --dry-run
   bootdiff accept -b golden.yaml tonight.log --only 'monitoring/*' --optional
   bootdiff accept -b storage.yaml --into core.yaml upgraded.log")]
-    Accept(Accept),
+    Accept(AcceptArgs),
     /// Tolerate one row of a report, with a reason
     #[command(after_help = "\
 Examples:
   bootdiff waive -b golden.yaml tonight/ changed:workload:shop/web --reason 'scaled down for the move'
   bootdiff waive -b golden.yaml tonight/ missing:service:shop/db --reason 'moving to RDS' --until 2030-01-31")]
-    Waive(Waive),
+    Waive(WaiveArgs),
     /// Compare two sides, each a log, a folder or archive of runs, or a baseline
     #[command(after_help = "\
 Examples:
   bootdiff diff before.log after.log
   bootdiff diff main-runs/ branch.log --format markdown
   bootdiff diff old.yaml new.yaml --unified")]
-    Diff(Diff),
+    Diff(DiffArgs),
     /// Write what changed between two sides as release notes
     #[command(after_help = "\
 Examples:
   bootdiff notes v41.log v42.log --title 'Platform 42'
   bootdiff notes v41.yaml v42.yaml --title 'Platform 42' --prepend CHANGELOG.md")]
-    Notes(Notes),
+    Notes(NotesArgs),
     /// Find steps, drifts, flakes and changes in a history of runs
     #[command(after_help = "\
 Examples:
   bootdiff trend nights/
   bootdiff trend -b golden.yaml nights/ --report html=trend.html")]
-    Trend(Trend),
+    Trend(TrendArgs),
     /// Group like clusters and name the odd ones, with no baseline
     #[command(after_help = "\
 Examples:
   bootdiff fleet clusters/
   bootdiff fleet --merge=each clusters/*/ --report html=fleet.html
   bootdiff fleet clusters/ -o baselines/")]
-    Fleet(Fleet),
+    Fleet(FleetArgs),
     /// Print a shell's completion script
     #[command(
         after_help = "Examples:\n  bootdiff completions bash > ~/.local/share/bash-completion/completions/bootdiff"
@@ -143,12 +143,12 @@ Examples:
     #[command(after_help = "Examples:\n  bootdiff schema baseline > baseline.schema.json")]
     Schema {
         /// The format to describe
-        of: Schema,
+        of: SchemaName,
     },
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-pub(super) enum Schema {
+pub(super) enum SchemaName {
     /// The baseline's YAML
     Baseline,
     /// What check, diff and fleet print

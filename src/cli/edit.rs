@@ -5,7 +5,8 @@ use std::path::Path;
 use super::Session;
 use super::files::Held;
 use crate::baseline::{BaselineFile, Layer};
-use crate::{Error, render};
+use crate::error::Error;
+use crate::render;
 
 /// A baseline whose file is locked until the edit is finished.
 pub(super) struct Edit {

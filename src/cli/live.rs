@@ -11,11 +11,12 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::Session;
 use crate::compare::{Deviation, Report, RunReport, StageReport, StageState};
+use crate::error::Error;
 use crate::evidence::Gathered;
+use crate::follow;
 use crate::follow::{Progress, Watch};
-use crate::model::{Run, Takes};
+use crate::model::{Run, Takes, words};
 use crate::render::plain;
-use crate::{Error, follow, words};
 
 pub(super) fn follow(session: &Session, watch: &Watch<'_>) -> (Report, Vec<Error>) {
     let is_interrupted = Arc::new(AtomicBool::new(false));

@@ -1,31 +1,23 @@
 //! The command line: the only part that prints, writes files or chooses an exit code.
 
-mod accept;
 mod arguments;
-mod check;
-mod collect;
-mod diff;
+mod commands;
 mod edit;
-mod explain;
 mod files;
-mod fleet;
-mod learn;
 mod live;
-mod manual;
-mod notes;
 mod options;
-mod parse;
 mod progress;
 mod session;
 mod sides;
-mod trend;
-mod waive;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use self::arguments::{Arguments, Command};
+use self::commands::{
+    accept, check, collect, diff, explain, fleet, learn, manual, notes, parse, trend, waive,
+};
 use self::session::Session;
 
 /// Beyond this, more threads only wait for the one that reads.

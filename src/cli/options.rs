@@ -31,9 +31,9 @@ where
 
 /// A baseline's path. An empty one is a CI variable that was never set, and must not mean the stock baseline.
 #[derive(Clone)]
-pub(super) struct PathOrUnset;
+pub(super) struct BaselinePathParser;
 
-impl TypedValueParser for PathOrUnset {
+impl TypedValueParser for BaselinePathParser {
     type Value = PathBuf;
 
     fn parse_ref(&self, command: &Command, arg: Option<&Arg>, value: &OsStr) -> Result<PathBuf, clap::Error> {

@@ -10,11 +10,11 @@ use super::files::{Existing, Inputs};
 use super::options::{Reading, Reports};
 use super::{Exit, files, progress};
 use crate::baseline::Baseline;
+use crate::error::Error;
 use crate::evidence::{Gathered, ReadOptions, gather};
 use crate::input::describe;
-use crate::model::Run;
+use crate::model::{Run, words};
 use crate::render::{Format, Render, Style, inert, plain};
-use crate::{Error, words};
 
 pub(super) struct Session {
     pub style: Style,
@@ -119,7 +119,7 @@ impl Session {
 
     /// For commands that go on without the damaged files, and have no report to say so in.
     pub fn note_damage(&self, runs: &[Run]) {
-        for damage in runs.iter().flat_map(|run| &run.damage).unique() {
+        for damage in runs.iter().flat_map(|run| &run.sources.damage).unique() {
             self.tell(&format!("Note: {damage}."));
         }
     }

@@ -6,14 +6,14 @@ use clap::Args;
 
 use super::Session;
 use super::options::{Judging, Reading};
-use crate::Error;
 use crate::baseline::{BaselineFile, looks_like_baseline};
+use crate::error::Error;
 use crate::fitness::{Purpose, ensure_fit};
 use crate::learn::scope_to_learn;
 use crate::series::Side;
 
 #[derive(Debug, Args)]
-pub(super) struct Sides {
+pub(super) struct SideArgs {
     /// Before: a log, a folder or archive of runs, or a baseline
     pub old: PathBuf,
     /// After: likewise
@@ -25,7 +25,7 @@ pub(super) struct Sides {
 }
 
 /// Reads both sides, and refuses an old side that cannot show what the new one should have.
-pub(super) fn read(session: &Session, sides: &Sides) -> Result<[Side; 2], Error> {
+pub(super) fn read(session: &Session, sides: &SideArgs) -> Result<[Side; 2], Error> {
     session.inputs().add([&sides.old, &sides.new]);
     let file = |path: &Path| looks_like_baseline(path).then(|| BaselineFile::read(path)).transpose();
     let (old, new) = (file(&sides.old)?, file(&sides.new)?);

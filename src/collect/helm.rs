@@ -12,12 +12,12 @@ use serde_json::{Value as Json, json};
 const LARGEST_RECORD: u64 = 256 << 20;
 
 #[derive(Deserialize)]
-struct Release {
+struct StoredRelease {
     name: String,
     namespace: String,
     version: u32,
     info: Info,
-    chart: Chart,
+    chart: StoredChart,
 }
 
 #[derive(Deserialize)]
@@ -26,7 +26,7 @@ struct Info {
 }
 
 #[derive(Deserialize)]
-struct Chart {
+struct StoredChart {
     metadata: ChartMetadata,
 }
 
@@ -59,7 +59,7 @@ fn row(record: &Json) -> Option<Json> {
     }
     let mut text = Vec::new();
     GzDecoder::new(&bytes[..]).take(LARGEST_RECORD).read_to_end(&mut text).ok()?;
-    let Release { name, namespace, version, info, chart: Chart { metadata: chart } } =
+    let StoredRelease { name, namespace, version, info, chart: StoredChart { metadata: chart } } =
         serde_json::from_slice(&text).ok()?;
     Some(json!({
         "name": name,

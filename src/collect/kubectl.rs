@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 
 use crate::input::{describe, lossy_text};
-use crate::words;
+use crate::model::words;
 
 /// How often a running command is checked against its time limit.
 const POLL: Duration = Duration::from_millis(10);

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::Value as Json;
 
 use super::kubectl::{Kubectl, KubectlError};
-use crate::evidence::{Request, SecretValues};
-use crate::words;
+use crate::evidence::{ListRequest, SecretValues};
+use crate::model::words;
 
 const APISERVER: &str = "kube-apiserver";
 /// An apiserver's pod in any other namespace is that of a hosted cluster, and not of this one.
@@ -70,8 +70,8 @@ impl ContainerLog {
         logs
     }
 
-    pub fn request(&self) -> Request {
-        Request::Log { container: format!("{}/{}/{}", self.namespace, self.pod, self.container) }
+    pub fn request(&self) -> ListRequest {
+        ListRequest::Log { container: format!("{}/{}/{}", self.namespace, self.pod, self.container) }
     }
 
     pub fn file_name(&self) -> String {

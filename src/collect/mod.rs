@@ -20,8 +20,8 @@ use serde_json::{Value as Json, json};
 use self::discovery::Resource;
 pub(crate) use self::kubectl::{Kubectl, KubectlError, Target};
 use self::logs::ContainerLog;
-use crate::Error;
-use crate::evidence::{CollectionRecord, NotCollected, Request, SecretValues, redact_object};
+use crate::error::Error;
+use crate::evidence::{CollectionRecord, ListRequest, NotCollected, SecretValues, redact_object};
 use crate::model::ObjectKind;
 
 const PARALLEL_REQUESTS: usize = 8;
@@ -107,9 +107,10 @@ pub(crate) fn collect(
         listed: parts.iter().filter_map(|part| part.listed.clone()).collect(),
         not_collected: parts.iter().flat_map(|part| part.not_collected.clone()).collect(),
     };
-    let has_dead_group = record.not_collected.iter().any(|it| matches!(it.request, Request::Group { .. }));
+    let has_dead_group =
+        record.not_collected.iter().any(|it| matches!(it.request, ListRequest::Group { .. }));
     if let Some(error) = discovery_error.filter(|_| !has_dead_group) {
-        record.not_collected.push(collector.failure(Request::Discovery, &error));
+        record.not_collected.push(collector.failure(ListRequest::Discovery, &error));
     }
     if record.listed.is_empty() {
         let reason = record.not_collected.first().map_or("kubectl names none", |it| &it.reason);
@@ -118,7 +119,7 @@ pub(crate) fn collect(
     Ok(assemble(&version, record, parts))
 }
 
-fn assemble(version: &Json, record: CollectionRecord, parts: Vec<Part>) -> Collection {
+fn assemble(version: &Json, record: CollectionRecord, parts: Vec<CollectedPart>) -> Collection {
     let mut header = json!(record);
     (header["apiVersion"], header["kind"]) = (CollectionRecord::API_VERSION.into(), "Collection".into());
     let header = header.to_string();
@@ -145,7 +146,7 @@ fn gzip(text: &str) -> Vec<u8> {
 
 /// All that was collected for one kind, already redacted.
 #[derive(Default)]
-struct Part {
+struct CollectedPart {
     /// The kind, if it could be listed.
     listed: Option<String>,
     /// The JSON of each object.
@@ -163,14 +164,14 @@ struct Collector<'a> {
 }
 
 impl Collector<'_> {
-    fn part(&self, resource: &Resource, list: Result<Vec<Json>, KubectlError>) -> Part {
-        let (mut part, kind) = (Part::default(), resource.kind.to_string());
+    fn part(&self, resource: &Resource, list: Result<Vec<Json>, KubectlError>) -> CollectedPart {
+        let (mut part, kind) = (CollectedPart::default(), resource.kind.to_string());
         self.progress.inc(1);
         let mut objects = match list {
             Ok(objects) => objects,
             Err(error) => {
                 part.not_collected
-                    .push(self.failure(Request::List { kind, resource: resource.name.clone() }, &error));
+                    .push(self.failure(ListRequest::List { kind, resource: resource.name.clone() }, &error));
                 return part;
             }
         };
@@ -182,17 +183,17 @@ impl Collector<'_> {
             let dead =
                 objects.iter().filter_map(discovery::unavailable_group).unique_by(|(group, _)| group.clone());
             part.not_collected
-                .extend(dead.map(|(group, reason)| self.failure(Request::Group { group }, &reason)));
+                .extend(dead.map(|(group, reason)| self.failure(ListRequest::Group { group }, &reason)));
         } else if resource.kind == ObjectKind::Pod {
             self.add_apiserver_logs(&objects, &mut part);
             if self.failure_logs == FailureLogs::Kept {
                 self.add_failure_logs(&mut objects, &mut part);
             }
         }
-        Part { listed: Some(kind), objects: objects.iter().map(Json::to_string).collect(), ..part }
+        CollectedPart { listed: Some(kind), objects: objects.iter().map(Json::to_string).collect(), ..part }
     }
 
-    fn add_apiserver_logs(&self, pods: &[Json], part: &mut Part) {
+    fn add_apiserver_logs(&self, pods: &[Json], part: &mut CollectedPart) {
         for log in pods.iter().flat_map(ContainerLog::for_apiserver) {
             match log.fetch(self.kubectl, &[]) {
                 Ok(text) if text.trim().is_empty() => {}
@@ -205,7 +206,7 @@ impl Collector<'_> {
     }
 
     /// The lines go in the container's status, where they cannot be taken for an apiserver's log.
-    fn add_failure_logs(&self, pods: &mut [Json], part: &mut Part) {
+    fn add_failure_logs(&self, pods: &mut [Json], part: &mut CollectedPart) {
         let failures = pods.iter().enumerate().flat_map(|(index, pod)| {
             ContainerLog::for_failures(pod).into_iter().map(move |(status, log)| (index, status, log))
         });
@@ -223,7 +224,7 @@ impl Collector<'_> {
         }
     }
 
-    fn failure(&self, request: Request, reason: &dyn ToString) -> NotCollected {
+    fn failure(&self, request: ListRequest, reason: &dyn ToString) -> NotCollected {
         NotCollected { request, reason: self.secrets.redact_message(&reason.to_string()) }
     }
 }

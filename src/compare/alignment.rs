@@ -30,7 +30,7 @@ pub(super) struct Extra<'a> {
 }
 
 impl<'a> Extra<'a> {
-    pub fn of(milestone: &'a Milestone) -> Self {
+    pub fn from_milestone(milestone: &'a Milestone) -> Self {
         Self { kind: milestone.kind, subject: &milestone.subject, milestone }
     }
 }
@@ -108,12 +108,12 @@ impl<'a> Alignment<'a> {
             pairs: Vec::with_capacity(milestones.len()),
             spans: vec![None; baseline.stages.len()],
             required: usize::from(
-                found.of(Kind::Serving).next().is_some() || found.has_any(&[Evidence::Log]),
+                found.milestones_of(Kind::Serving).next().is_some() || found.has_any(&[Evidence::Log]),
             ),
             ..Self::default()
         };
         aligned.plugins(baseline, found);
-        if let Some(serving) = found.of(Kind::Serving).next() {
+        if let Some(serving) = found.milestones_of(Kind::Serving).next() {
             aligned.pair(0, Entry::new(Kind::Serving, &serving.subject), serving);
         }
         for (stage, entry) in baseline.required().filter(|(_, entry)| judged.contains(&entry.kind.family())) {
@@ -137,7 +137,7 @@ impl<'a> Alignment<'a> {
             .iter()
             .zip(is_listed)
             .filter(|(milestone, is_listed)| !is_listed && !may_be_headless(milestone));
-        aligned.extras.extend(unlisted.map(|(milestone, _)| Extra::of(milestone)));
+        aligned.extras.extend(unlisted.map(|(milestone, _)| Extra::from_milestone(milestone)));
         aligned
     }
 
@@ -145,7 +145,7 @@ impl<'a> Alignment<'a> {
         if baseline.admission.plugins().next().is_none() || !found.can_show(Kind::Admission) {
             return;
         }
-        let chains = found.of(Kind::Admission).collect_vec();
+        let chains = found.milestones_of(Kind::Admission).collect_vec();
         let is_loaded = |plugin: &&String| chains.iter().any(|chain| chain.values().contains(plugin));
         let absent = baseline.admission.plugins().filter(|plugin| !is_loaded(plugin)).unique();
         self.gaps.extend(absent.map(|plugin| Gap { stage: 0, kind: Kind::Admission, subject: plugin }));

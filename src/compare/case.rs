@@ -127,7 +127,7 @@ impl<'a> Case<'a> {
 
     /// The window, if it left some of the run out.
     pub fn window(&self) -> Option<Duration> {
-        self.run?.cut_by_window
+        self.run?.sources.cut_by_window
     }
 
     pub fn stopped_at(&self) -> Option<Duration> {
@@ -216,7 +216,7 @@ impl<'a> Case<'a> {
             (0..aligned.spans.len()).rfind(ends_then).map(|other| self.stage_title(other).to_owned());
         let unlisted = || {
             let extra = aligned.timed_extras().find(|extra| extra.at == from)?;
-            Some(self.components().of(extra.kind, &extra.subject)?.to_string())
+            Some(self.components().component_of(extra.kind, &extra.subject)?.to_string())
         };
         let before = listed.or_else(unlisted).unwrap_or_else(|| self.stage_title(stage - 1).to_owned());
         Wait::Between(before, self.stage_title(stage).to_owned())
@@ -236,7 +236,7 @@ impl<'a> Case<'a> {
 
     /// `None` for what is Kubernetes' own.
     pub fn component(&self, finding: &Finding) -> Option<Component> {
-        self.components().of(finding.kind()?, finding.subject())
+        self.components().component_of(finding.kind()?, finding.subject())
     }
 
     /// Groups missing things by stage, and joins the stages that lack the same component. `gaps` is in stage

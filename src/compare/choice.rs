@@ -8,13 +8,13 @@ use itertools::Itertools;
 use super::case::CompareOptions;
 use super::judge::judge;
 use super::report::{Choice, Deviation, Item, Report, RunReport, Verdict};
-use crate::Error;
 use crate::baseline::Baseline;
+use crate::error::Error;
 use crate::model::pattern::matches;
 use crate::model::{Change, DeviationType, Finding, Key, Kind, Run, Severity};
 
 /// A run's report against the best of the baselines that were tried.
-pub(crate) struct Candidate {
+pub(crate) struct BaselineCandidate {
     nearest: BaselineFit,
     /// The nearest baseline that would fit as well if the run had lost something.
     larger: Option<BaselineFit>,
@@ -30,7 +30,7 @@ struct BaselineFit {
     report: RunReport,
 }
 
-impl Candidate {
+impl BaselineCandidate {
     /// Compares the run with each baseline that `is_tried`, unless another pins it, and keeps the nearest.
     pub fn best(
         baselines: &[&Baseline],
@@ -166,7 +166,8 @@ impl RunReport {
 
 /// The index of the baseline that pins the run, and its pattern.
 fn pin<'a>(baselines: &[&'a Baseline], run: &Run) -> Result<Option<(usize, &'a str)>, Error> {
-    let steps = || run.name_steps.iter().flat_map(|step| [step, step.split('.').next().unwrap_or(step)]);
+    let steps =
+        || run.sources.name_steps.iter().flat_map(|step| [step, step.split('.').next().unwrap_or(step)]);
     let fits = |pattern: &&String| matches(pattern, &run.name) || steps().any(|step| matches(pattern, step));
     let pins = baselines
         .iter()
@@ -187,7 +188,11 @@ fn title(baseline: &Baseline) -> &str {
 
 impl Report {
     /// The report on runs that each had their choice of these baselines.
-    pub(crate) fn among(baselines: &[&Baseline], chosen: Vec<Candidate>, options: CompareOptions) -> Self {
+    pub(crate) fn among(
+        baselines: &[&Baseline],
+        chosen: Vec<BaselineCandidate>,
+        options: CompareOptions,
+    ) -> Self {
         let mut notes = Vec::new();
         for (index, baseline) in baselines.iter().enumerate() {
             let own = chosen
@@ -198,7 +203,7 @@ impl Report {
             let remarks = super::policy::notes(baseline, &own.collect_vec(), options);
             notes.extend(remarks.into_iter().map(|note| format!("for {}, {note}", baseline.name)));
         }
-        let report = |Candidate { nearest, larger }| {
+        let report = |BaselineCandidate { nearest, larger }| {
             let mut report = nearest.report;
             if let Some(larger) = larger {
                 let [own, other] = [nearest.baseline, larger.baseline].map(|index| &baselines[index].name);

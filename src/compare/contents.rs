@@ -29,7 +29,7 @@ pub(super) struct Contents<'a> {
 }
 
 impl Contents<'_> {
-    pub fn of(&self, kind: Kind) -> impl Iterator<Item = &Milestone> {
+    pub fn milestones_of(&self, kind: Kind) -> impl Iterator<Item = &Milestone> {
         self.milestones.iter().filter(move |milestone| milestone.kind == kind)
     }
 
@@ -46,7 +46,7 @@ impl Contents<'_> {
     }
 
     pub fn loads(&self, plugin: &str) -> bool {
-        self.of(Kind::Admission).any(|chain| chain.values().iter().any(|own| own == plugin))
+        self.milestones_of(Kind::Admission).any(|chain| chain.values().iter().any(|own| own == plugin))
     }
 }
 
@@ -61,7 +61,7 @@ impl<'a> From<&'a Run> for Contents<'a> {
             objects: run.into(),
             shown_kinds: Kind::VARIANTS.iter().copied().filter(|&kind| run.can_show(kind)).collect(),
             has_counts: run.has_counts(),
-            restarts: Count::of(run.graceful_restarts()),
+            restarts: Count::exactly(run.graceful_restarts()),
             end: run.end,
         }
     }
@@ -99,7 +99,7 @@ impl<'a> From<&'a Baseline> for Contents<'a> {
             objects: baseline.object_set(),
             shown_kinds: Kind::VARIANTS.iter().copied().filter(|&kind| baseline.can_show(kind)).collect(),
             has_counts: baseline.required().any(|(_, entry)| !entry.count.is_any()),
-            restarts: baseline.restarts.unwrap_or(Count::of(0)),
+            restarts: baseline.restarts.unwrap_or(Count::exactly(0)),
             end,
         }
     }

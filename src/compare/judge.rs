@@ -50,7 +50,7 @@ pub(crate) fn between(old: &Baseline, new: &Baseline, options: CompareOptions) -
         for stage in &mut old.stages {
             stage.lists.retain(|entry| !new.allows(entry.kind, entry.subject));
             // A count is no change if both sides' ranges allow it.
-            for entry in stage.lists.clone().of(Kind::Crd) {
+            for entry in stage.lists.clone().with_kind(Kind::Crd) {
                 let shared = counts.get(&(entry.kind, entry.subject)).filter(|new| new.overlaps(entry.count));
                 shared.into_iter().for_each(|&count| stage.lists.insert(Entry { count, ..entry }));
             }
@@ -65,7 +65,7 @@ fn report(case: Case<'_>, options: CompareOptions) -> RunReport {
 
     let mut findings = policy.apply(detect::differences(&case));
     findings.extend(policy.apply(detect::conclusions(&case, &findings)));
-    let verdict = Verdict::of(findings.iter().map(|finding| finding.severity).max());
+    let verdict = Verdict::from_worst(findings.iter().map(|finding| finding.severity).max());
 
     let rows = explain::rows(&case, &findings);
     let mut deviations = rows.iter().map(|row| wording::deviation(&case, row)).collect_vec();
@@ -75,7 +75,7 @@ fn report(case: Case<'_>, options: CompareOptions) -> RunReport {
     deviations.sort_by_key(|deviation| (Reverse(deviation.severity), deviation.kind));
     // A followed run is watched up to now, even if its sources are silent.
     let earliest_end =
-        case.run.and_then(|run| run.source_ends.values().min()).filter(|_| options.now.is_none());
+        case.run.and_then(|run| run.sources.source_ends.values().min()).filter(|_| options.now.is_none());
     let checked_through = earliest_end.copied().unwrap_or(case.now);
     let (required, matched) = if case.checks_only_health() {
         (case.healths().count(), case.healths().filter(|health| health.is_well()).count())

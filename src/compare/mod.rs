@@ -20,7 +20,7 @@ mod samples;
 mod wording;
 
 pub use case::CompareOptions;
-pub(crate) use choice::Candidate;
+pub(crate) use choice::BaselineCandidate;
 pub use judge::compare;
 pub(crate) use judge::{between, judge};
 pub(crate) use policy::Policy;

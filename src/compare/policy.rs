@@ -115,7 +115,7 @@ impl<'a> Policy<'a> {
         deviation_type: DeviationType,
     ) -> Option<usize> {
         let waivers: Option<Vec<_>> =
-            entries.map(|it| self.find(&Key::of(it.kind, it.subject), deviation_type)).collect();
+            entries.map(|it| self.find(&Key::for_kind(it.kind, it.subject), deviation_type)).collect();
         waivers?.first().copied()
     }
 }

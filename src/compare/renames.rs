@@ -28,7 +28,7 @@ pub(super) fn versions<'a>(found: &Contents<'_>, aligned: &Alignment<'a>) -> Vec
     });
     let new = aligned.extras.iter().rev().copied().filter(|extra| is_versioned(extra.kind));
     let mut gains = grown
-        .map(|pair| Extra::of(pair.milestone))
+        .map(|pair| Extra::from_milestone(pair.milestone))
         .chain(new)
         .into_group_map_by(|extra| group_of(extra.subject));
     let moved = |&old: &Gap<'a>| {

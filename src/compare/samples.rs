@@ -8,8 +8,8 @@ use super::detect;
 use super::policy::Policy;
 use crate::baseline::Baseline;
 use crate::model::{
-    Cause, Change, Datastore, Expect, Expected, Finding, Health, Kind, Member, Milestone, Object, ObjectId,
-    Place, Problem, ProblemKind, RequiredHealth, Run, Severity, Sighting, Start, Value,
+    Apiservers, Cause, Change, Datastore, Expect, Expected, Finding, Health, Kind, Member, Milestone, Object,
+    ObjectId, Place, Problem, ProblemKind, RequiredHealth, Run, RunSources, Severity, Sighting, Start, Value,
 };
 
 /// Its stages end at 2, 12, 32 and 42 seconds.
@@ -83,13 +83,16 @@ fn typical(baseline: &Baseline) -> Run {
         evidence: evidence.to_vec(),
         feature_gates: baseline.feature_gates.clone().unwrap_or_default(),
         starts: starts.len(),
-        members: vec![Member { name: String::new(), starts }],
+        apiservers: Apiservers {
+            members: vec![Member { name: String::new(), starts }],
+            datastore: Datastore::Fresh,
+            ..Apiservers::default()
+        },
         from_start: true,
-        datastore: Datastore::Fresh,
         milestones: milestones.into_owned(),
         objects: derived,
         settings,
-        coverage: objects.coverage,
+        sources: RunSources { coverage: objects.coverage, ..RunSources::default() },
         end,
         ..Run::default()
     }
@@ -156,7 +159,7 @@ impl Sample {
     }
 
     pub fn last_start(self, change: impl FnOnce(&mut Start)) -> Self {
-        self.changed(|run| change(run.members[0].starts.last_mut().unwrap()))
+        self.changed(|run| change(run.apiservers.members[0].starts.last_mut().unwrap()))
     }
 
     pub fn restarted(self, at: u64) -> Self {
@@ -166,7 +169,7 @@ impl Sample {
             served: Some(secs(at + 2)),
             ..Start::default()
         };
-        self.changed(|run| run.members[0].starts.push(start))
+        self.changed(|run| run.apiservers.members[0].starts.push(start))
     }
 
     pub fn detect<T>(&self, detector: impl FnOnce(&Case<'_>) -> T) -> T {

@@ -11,7 +11,7 @@ mod runs;
 mod secrets;
 
 pub(crate) use attach::facts::Facts;
-pub(crate) use objects::record::{CollectionRecord, NotCollected, Request};
+pub(crate) use objects::record::{CollectionRecord, ListRequest, NotCollected};
 pub(crate) use objects::settings::{SecretValues, default_value, redact_object};
 pub(crate) use runs::gather::{gather, gather_texts};
 pub use runs::gather::{read, read_from};

@@ -11,10 +11,11 @@ use serde::Serialize;
 
 pub(crate) use self::subject::Story;
 use crate::baseline::Baseline;
+use crate::error::Error;
 use crate::model::{
     Components, Link, ObjectId, Phase, Place, Run, Startup, Takes, UsualStartup, optional_seconds, seconds,
+    words,
 };
-use crate::{Error, words};
 
 /// What `explain` found.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -209,6 +210,10 @@ impl Explainer<'_> {
         };
         let unready = (!unwell.is_empty())
             .then(|| format!("not ready at the end, and so not on the chain: {}", words::some(unwell, 5)));
-        missing.into_iter().chain(unready).chain(self.run.damage.iter().map(ToString::to_string)).collect()
+        missing
+            .into_iter()
+            .chain(unready)
+            .chain(self.run.sources.damage.iter().map(ToString::to_string))
+            .collect()
     }
 }

@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Explainer, StartupStep, Step};
+use crate::error::Error;
 use crate::model::pattern::matches;
 use crate::model::thresholds::CLOCK_ERROR;
-use crate::model::{Happening, History, Moment, ObjectId, ObjectKind, Place, Run, Write, seconds};
-use crate::{Error, words};
+use crate::model::{Happening, History, Moment, ObjectId, ObjectKind, Place, Run, Write, seconds, words};
 
 const NEAREST_NAMES: usize = 3;
 const MOST_PODS: usize = 3;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Flaw;
+use super::Unfitness;
 use crate::baseline::{Baseline, KnownProblem};
 use crate::compare::{Deviation, RunReport, StageState};
 use crate::model::pattern::matches;
@@ -25,13 +25,13 @@ impl<'a> Comparison<'a> {
         Self { baseline, report, is_replaced: false }
     }
 
-    pub fn flaws(&self) -> Vec<Flaw> {
+    pub fn flaws(&self) -> Vec<Unfitness> {
         let of_rows = self.report.deviations.iter().filter_map(|row| self.flaw_in(row));
         of_rows.chain(self.scattered_services()).chain(self.no_longer_ready()).collect()
     }
 
     /// What only the baseline shows to be a fault, such as a condition that held in the golden runs.
-    fn no_longer_ready(&self) -> impl Iterator<Item = Flaw> {
+    fn no_longer_ready(&self) -> impl Iterator<Item = Unfitness> {
         // While runs are learned together, what they disagree on is not yet required.
         let is_settled = self.baseline.path().is_some() && !self.is_replaced;
         let findings = self.report.deviations.iter().flat_map(|row| &row.findings);
@@ -39,27 +39,29 @@ impl<'a> Comparison<'a> {
             let health =
                 finding.object_change()?.health().filter(|it| matches!(it, Health::Waiting { .. }))?;
             let id = finding.object.clone()?;
-            Some(Flaw::Unwell { subject: id.path(), id, health: health.clone() })
+            Some(Unfitness::Unwell { subject: id.path(), id, health: health.clone() })
         })
     }
 
-    fn flaw_in(&self, row: &Deviation) -> Option<Flaw> {
+    fn flaw_in(&self, row: &Deviation) -> Option<Unfitness> {
         let (summary, against) = (row.summary.clone(), self.name());
         let kept_something_out = row.findings.iter().any(|finding| {
             let lacks_object = matches!(finding.object_change(), Some(ObjectChange::Missing(_)));
             finding.lacks(Kind::is_timed) || (lacks_object && finding.waiver.is_none())
         });
         match &row.heads()[0].change {
-            Change::Problem(_) | Change::Restart(_) if kept_something_out => Some(Flaw::Blocked { summary }),
-            Change::StoppedEarly { .. } => Some(Flaw::StoppedEarly { summary, against }),
+            Change::Problem(_) | Change::Restart(_) if kept_something_out => {
+                Some(Unfitness::Blocked { summary })
+            }
+            Change::StoppedEarly { .. } => Some(Unfitness::StoppedEarly { summary, against }),
             _ if self.is_replaced => None,
-            Change::Restart(_) if row.severity > Severity::Info => Some(Flaw::Restarted { summary }),
-            Change::Incomplete(_) => Some(Flaw::Incomplete { summary, advice: row.advice.clone() }),
+            Change::Restart(_) if row.severity > Severity::Info => Some(Unfitness::Restarted { summary }),
+            Change::Incomplete(_) => Some(Unfitness::Incomplete { summary, advice: row.advice.clone() }),
             Change::Unseen(unseen) if unseen.compared_nothing && self.asks_for_something() => {
-                Some(Flaw::NothingInCommon { summary, against })
+                Some(Unfitness::NothingInCommon { summary, against })
             }
             Change::Unseen(unseen) if !unseen.sources.is_empty() => {
-                Some(Flaw::FewerSources { summary, against })
+                Some(Unfitness::FewerSources { summary, against })
             }
             _ => None,
         }
@@ -67,7 +69,7 @@ impl<'a> Comparison<'a> {
 
     /// Each member of an HA cluster logs every CRD group, but only the services that it made itself.
     /// The first member's log may never name the others, so this pattern is all that shows it.
-    fn scattered_services(&self) -> Option<Flaw> {
+    fn scattered_services(&self) -> Option<Unfitness> {
         let unexplained = self.report.deviations.iter().flat_map(Deviation::heads);
         let by_stage = unexplained.filter(|gap| gap.lacks(Kind::is_timed)).into_group_map_by(|gap| gap.stage);
         let lacks_only_services = |(stage, gaps): &(&Option<usize>, &Vec<&Finding>)| {
@@ -75,7 +77,7 @@ impl<'a> Comparison<'a> {
                 && gaps.iter().all(|gap| gap.kind() == Some(Kind::Service))
         };
         let stages = by_stage.iter().filter(lacks_only_services).count();
-        (stages >= SCATTERED_STAGES).then(|| Flaw::ScatteredServices { stages, against: self.name() })
+        (stages >= SCATTERED_STAGES).then(|| Unfitness::ScatteredServices { stages, against: self.name() })
     }
 
     /// Whether the baseline lists or waives a problem that lasts to the end.

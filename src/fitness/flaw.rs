@@ -4,12 +4,11 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::model::{Damage, Health, Object, ObjectId, ObjectKind, Problem, ProblemKind};
-use crate::words;
+use crate::model::{Damage, Health, Object, ObjectId, ObjectKind, Problem, ProblemKind, words};
 
 /// One reason that a run is unfit. A `summary` is that of the row in the run's report that shows it.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Flaw {
+pub(crate) enum Unfitness {
     /// It is longer than a baseline can say.
     TooLong,
     NeverServed,
@@ -81,7 +80,7 @@ pub(crate) enum Flaw {
     },
 }
 
-impl Flaw {
+impl Unfitness {
     pub(super) fn lasting(problem: &Problem) -> Self {
         let cause = problem.cause.clone();
         if problem.stops_work() {
@@ -137,7 +136,7 @@ impl Flaw {
     }
 }
 
-impl fmt::Display for Flaw {
+impl fmt::Display for Unfitness {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooLong => f.write_str("its milestones span more than a year"),

@@ -9,33 +9,35 @@ mod lasting;
 mod purpose;
 
 pub(crate) use comparison::Comparison;
-pub(crate) use flaw::Flaw;
+pub(crate) use flaw::Unfitness;
 pub(crate) use lasting::lasts_to_the_end;
 pub(crate) use purpose::Purpose;
 
-use crate::Error;
+use crate::error::Error;
 use crate::model::thresholds::LONGEST_TIME;
 use crate::model::{Datastore, Member, Run, Scope};
 
 /// All that makes the run unfit, the most basic first. A fit run has no flaw.
 ///
 /// Some flaws show only in comparison with a baseline, and a fault that a baseline knows is no flaw.
-pub(crate) fn flaws(run: &Run, scope: Scope, comparisons: &[Comparison<'_>]) -> Vec<Flaw> {
-    let has_log = !run.members.is_empty();
-    let mut flaws = Vec::from_iter(spans_too_long(run, scope).then_some(Flaw::TooLong));
+pub(crate) fn flaws(run: &Run, scope: Scope, comparisons: &[Comparison<'_>]) -> Vec<Unfitness> {
+    let has_log = !run.apiservers.members.is_empty();
+    let mut flaws = Vec::from_iter(spans_too_long(run, scope).then_some(Unfitness::TooLong));
     flaws.extend(has_log.then(|| process_flaw(run, scope)).flatten());
-    flaws.extend(run.damage.iter().map(|damage| Flaw::Damaged { damage: damage.clone(), has_log }));
+    flaws.extend(
+        run.sources.damage.iter().map(|damage| Unfitness::Damaged { damage: damage.clone(), has_log }),
+    );
 
     let lasting = run.problems.iter().filter(|problem| lasts_to_the_end(run, problem));
     let unknown = lasting.filter(|problem| !comparisons.iter().any(|it| it.knows_problem(problem)));
-    flaws.extend(unknown.map(Flaw::lasting));
+    flaws.extend(unknown.map(Unfitness::lasting));
 
-    let objects = run.all_objects().filter_map(|object| Some((object, Flaw::unwell(object)?)));
+    let objects = run.all_objects().filter_map(|object| Some((object, Unfitness::unwell(object)?)));
     let unknown = objects.filter(|(object, _)| !comparisons.iter().any(|it| it.knows_as_unwell(object)));
     flaws.extend(unknown.map(|(_, flaw)| flaw));
 
-    if scope == Scope::Full && has_log && run.peers > run.members.len() {
-        flaws.push(Flaw::OneMember { of: run.peers });
+    if scope == Scope::Full && has_log && run.apiservers.peers > run.apiservers.members.len() {
+        flaws.push(Unfitness::OneMember { of: run.apiservers.peers });
     }
     flaws.extend(comparisons.iter().flat_map(Comparison::flaws));
     flaws
@@ -48,7 +50,7 @@ pub(crate) fn ensure_fit(
     purpose: Purpose<'_>,
     comparisons: &[Comparison<'_>],
 ) -> Result<(), Error> {
-    purpose.ensure_tolerated(&run.name, &run.paths, &flaws(run, scope, comparisons))
+    purpose.ensure_tolerated(&run.name, &run.sources.paths, &flaws(run, scope, comparisons))
 }
 
 fn spans_too_long(run: &Run, scope: Scope) -> bool {
@@ -60,20 +62,20 @@ fn spans_too_long(run: &Run, scope: Scope) -> bool {
 }
 
 /// What is wrong with the apiserver's process, or with the log of it.
-fn process_flaw(run: &Run, scope: Scope) -> Option<Flaw> {
+fn process_flaw(run: &Run, scope: Scope) -> Option<Unfitness> {
     let is_full = scope == Scope::Full;
     let was_killed = |member: &Member| member.starts.len() > member.graceful_restarts().count() + 1;
     if run.each_start().any(|start| start.never_served()) {
-        Some(Flaw::NeverServed)
+        Some(Unfitness::NeverServed)
     } else if run.each_start().any(|start| start.fatal.is_some()) {
-        Some(Flaw::Crashed)
+        Some(Unfitness::Crashed)
     } else if run.each_start().all(|start| start.place.is_none()) || (is_full && !run.from_start) {
-        Some(Flaw::StartCutOff)
-    } else if is_full && run.members.iter().any(was_killed) {
-        Some(Flaw::Killed)
-    } else if !run.disagreements.is_empty() {
-        Some(Flaw::MembersDisagree)
+        Some(Unfitness::StartCutOff)
+    } else if is_full && run.apiservers.members.iter().any(was_killed) {
+        Some(Unfitness::Killed)
+    } else if !run.apiservers.disagreements.is_empty() {
+        Some(Unfitness::MembersDisagree)
     } else {
-        (is_full && run.datastore == Datastore::Unknown).then_some(Flaw::EndCutOff)
+        (is_full && run.apiservers.datastore == Datastore::Unknown).then_some(Unfitness::EndCutOff)
     }
 }

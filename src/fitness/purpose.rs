@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::Flaw;
+use super::Unfitness;
+use crate::error::Error;
 use crate::model::pattern::matches;
-use crate::{Error, words};
+use crate::model::words;
 
 /// What a run is wanted for.
 #[derive(Debug, Clone, Copy)]
@@ -24,8 +25,8 @@ pub(crate) enum Purpose<'a> {
 }
 
 impl Purpose<'_> {
-    pub fn tolerates(self, flaw: &Flaw) -> bool {
-        use Flaw::*;
+    pub fn tolerates(self, flaw: &Unfitness) -> bool {
+        use Unfitness::*;
         let is_overruled = |is_given: bool| is_given && self.option_for(flaw).is_some();
         match (self, flaw) {
             // Planned restarts are learned, and are no part of a release.
@@ -61,8 +62,8 @@ impl Purpose<'_> {
     }
 
     /// The option that takes a run in spite of this flaw, if there is one.
-    fn option_for(self, flaw: &Flaw) -> Option<String> {
-        use Flaw::*;
+    fn option_for(self, flaw: &Unfitness) -> Option<String> {
+        use Unfitness::*;
         let may_be_meant =
             matches!(flaw, StoppedEarly { .. } | ScatteredServices { .. } | FewerSources { .. });
         let is_outage = matches!(
@@ -82,7 +83,7 @@ impl Purpose<'_> {
     }
 
     /// The error names the run, the first flaw that is not tolerated, and what to do.
-    pub fn ensure_tolerated(self, name: &str, paths: &[String], flaws: &[Flaw]) -> Result<(), Error> {
+    pub fn ensure_tolerated(self, name: &str, paths: &[String], flaws: &[Unfitness]) -> Result<(), Error> {
         let refused = || flaws.iter().filter(|flaw| !self.tolerates(flaw));
         // An option is worth naming only if no other flaw rules the run out.
         let Some(flaw) = refused().min_by_key(|flaw| self.option_for(flaw).is_some()) else { return Ok(()) };
@@ -93,7 +94,8 @@ impl Purpose<'_> {
         };
         let mut cause = format!("{consequence}, because {flaw}; {}", flaw.remedy(paths));
         cause.extend(self.option_for(flaw).map(|option| format!("; or if it is meant so, pass {option}")));
-        let others = refused().filter(|other| other.subject() != flaw.subject()).filter_map(Flaw::subject);
+        let others =
+            refused().filter(|other| other.subject() != flaw.subject()).filter_map(Unfitness::subject);
         let others = words::some(others.unique(), 5);
         if !others.is_empty() {
             cause += &format!(". Also not well: {others}");

@@ -8,9 +8,9 @@ use indicatif::ProgressBar;
 
 use super::gate::{Ending, Gate};
 use super::{Progress, TICK, Watch};
-use crate::Error;
 use crate::collect::{CollectError, Collection, FailureLogs, Kubectl, KubectlError, Target, collect};
 use crate::compare::{Report, compare};
+use crate::error::Error;
 use crate::evidence::{Gathered, ReadOptions, gather_texts};
 use crate::model::{DeviationType, Run};
 

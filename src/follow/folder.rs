@@ -8,11 +8,12 @@ use std::time::SystemTime;
 use file_id::{FileId, get_file_id};
 use itertools::Itertools;
 
-use super::fresh::{Past, Phase};
+use super::fresh::{FollowPhase, Past};
 use super::tail::Tail;
+use crate::error::Error;
 use crate::evidence::{Text, is_another_pods};
+use crate::input;
 use crate::input::describe;
-use crate::{Error, input};
 
 /// Only the files written last stay open, so that a crowded folder does not use up the descriptors.
 const MOST_OPEN: usize = 32;
@@ -31,13 +32,13 @@ pub(super) struct Folder {
     /// The tails of the files that can still be reached.
     live: HashMap<FileId, usize>,
     /// That of a file which is found now.
-    phase: Phase,
+    phase: FollowPhase,
     unreadable: Vec<Error>,
 }
 
 impl Folder {
     pub fn new(path: &Path, wants_new_start: bool) -> Self {
-        let phase = if wants_new_start { Phase::Unread } else { Phase::Unwanted };
+        let phase = if wants_new_start { FollowPhase::Unread } else { FollowPhase::Unwanted };
         Self { path: path.to_owned(), tails: Vec::new(), live: HashMap::new(), phase, unreadable: Vec::new() }
     }
 
@@ -64,9 +65,9 @@ impl Folder {
             }
         }
         self.phase = match self.phase {
-            Phase::Unwanted => Phase::Unwanted,
-            _ if self.tails.iter().any(Tail::has_new_start) => Phase::Ended,
-            _ => Phase::Awaiting,
+            FollowPhase::Unwanted => FollowPhase::Unwanted,
+            _ if self.tails.iter().any(Tail::has_new_start) => FollowPhase::Ended,
+            _ => FollowPhase::Awaiting,
         };
         has_grown
     }
@@ -126,7 +127,7 @@ impl Folder {
     }
 
     pub fn has_new_start(&self) -> bool {
-        self.phase == Phase::Ended
+        self.phase == FollowPhase::Ended
     }
 
     /// Whether something went wrong that waiting will not mend.

@@ -3,20 +3,20 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
-use crate::Error;
+use crate::error::Error;
 use crate::evidence::{ReadOptions, Text, gather_texts};
 use crate::input::Fold;
 
 /// The part of a file that is left out.
 pub(super) struct Past {
-    phase: Phase,
+    phase: FollowPhase,
     bytes: u64,
     /// Counted so that a report's line numbers are the file's.
     lines: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Phase {
+pub(super) enum FollowPhase {
     /// Nothing is left out, since no new start was asked for.
     Unwanted,
     /// The file was there when the watch began, and has not been looked at.
@@ -27,16 +27,16 @@ pub(super) enum Phase {
 }
 
 impl Past {
-    pub fn new(phase: Phase) -> Self {
+    pub fn new(phase: FollowPhase) -> Self {
         Self { phase, bytes: 0, lines: 0 }
     }
 
     pub fn is_awaiting(&self) -> bool {
-        self.phase == Phase::Awaiting
+        self.phase == FollowPhase::Awaiting
     }
 
     pub fn has_ended(&self) -> bool {
-        self.phase == Phase::Ended
+        self.phase == FollowPhase::Ended
     }
 
     pub fn truncate(&mut self) {
@@ -45,9 +45,9 @@ impl Past {
 
     /// Skips what the file held when the watch began, and returns the offset to read from.
     pub fn pass(&mut self, file: &File, length: u64) -> io::Result<u64> {
-        if self.phase == Phase::Unread {
+        if self.phase == FollowPhase::Unread {
             self.skip(file, length, u64::MAX)?;
-            self.phase = Phase::Awaiting;
+            self.phase = FollowPhase::Awaiting;
         }
         Ok(self.bytes)
     }
@@ -55,7 +55,7 @@ impl Past {
     /// The new start is on this line of what followed. Gives that line's offset.
     pub fn end_at(&mut self, file: &File, line: u64) -> io::Result<u64> {
         self.skip(file, u64::MAX, line.saturating_sub(1))?;
-        self.phase = Phase::Ended;
+        self.phase = FollowPhase::Ended;
         Ok(self.bytes)
     }
 
@@ -81,12 +81,12 @@ impl Past {
     /// An archive of logs is a rotated copy of something old or already read. Any other document counts once it changes.
     pub fn sift_whole(&mut self, texts: Result<Vec<Text>, Error>) -> Result<Vec<Text>, Error> {
         match self.phase {
-            Phase::Unwanted => texts,
-            Phase::Unread => {
-                self.phase = Phase::Awaiting;
+            FollowPhase::Unwanted => texts,
+            FollowPhase::Unread => {
+                self.phase = FollowPhase::Awaiting;
                 Ok(Vec::new())
             }
-            Phase::Awaiting | Phase::Ended => {
+            FollowPhase::Awaiting | FollowPhase::Ended => {
                 Ok(texts?.into_iter().filter(|text| !has_records(text)).collect())
             }
         }

@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 use super::Watch;
 use crate::compare::{Deviation, Report};
 use crate::model::thresholds::PASSING_OBJECT;
-use crate::model::{Change, DeviationType, Finding, ObjectChange, ProblemKind, Severity};
-use crate::words;
+use crate::model::{Change, DeviationType, Finding, ObjectChange, ProblemKind, Severity, words};
 
 /// A failure waits this long for the rest of its record, if the log keeps growing.
 const GRACE: Duration = Duration::from_millis(300);

@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use super::Watch;
 use super::pipe::Delivery;
 use super::source::Source;
+use crate::error::Error;
 use crate::evidence::{Gathered, gather_texts};
-use crate::model::Run;
-use crate::{Error, words};
+use crate::model::{Run, words};
 
 /// Files that were last written this long before the watch began are of an earlier bring-up.
 const OLD: Duration = Duration::from_secs(300);
 
-pub(super) struct Inputs<'a> {
+pub(super) struct FollowedInputs<'a> {
     watch: &'a Watch<'a>,
     sources: Vec<Source>,
     sender: SyncSender<(usize, Delivery)>,
@@ -24,7 +24,7 @@ pub(super) struct Inputs<'a> {
     needs_start: bool,
 }
 
-impl<'a> Inputs<'a> {
+impl<'a> FollowedInputs<'a> {
     /// Reads what is there. If all of it is old, the watch goes on as if `--new-start` had been given.
     pub fn open(watch: &'a Watch<'a>) -> Self {
         let (sender, deliveries) = sync_channel(16);

@@ -21,11 +21,11 @@ use std::time::{Duration, SystemTime};
 
 use self::clock::{LogClock, other_day};
 use self::gate::{Ending, Gate};
-use self::inputs::Inputs;
-use crate::Error;
+use self::inputs::FollowedInputs;
 use crate::baseline::Baseline;
 use crate::collect::Target;
 use crate::compare::{CompareOptions, Deviation, Report, compare};
+use crate::error::Error;
 use crate::evidence::{Gathered, ReadOptions};
 use crate::model::{Run, Severity};
 
@@ -68,7 +68,7 @@ pub(crate) fn follow(
         return cluster::follow(target, watch, is_interrupted, observe);
     }
     let began = SystemTime::now();
-    let mut inputs = Inputs::open(watch);
+    let mut inputs = FollowedInputs::open(watch);
     let (mut gate, mut clock) = (Gate::new(watch), LogClock::default());
     let mut gathered = inputs.gather();
     clock.set(&gathered.runs);

@@ -6,9 +6,8 @@ use std::path::Path;
 use std::sync::atomic::AtomicU64;
 use std::sync::mpsc::SyncSender;
 
-use crate::Error;
-use crate::evidence::Facts;
-use crate::evidence::Text;
+use crate::error::Error;
+use crate::evidence::{Facts, Text};
 use crate::input::{Growing, Reader, STDIN, describe};
 
 /// What a pipe's thread sends.

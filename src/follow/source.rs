@@ -6,21 +6,20 @@ use std::sync::mpsc::SyncSender;
 use super::folder::{Folder, LastWrite};
 use super::pipe;
 use super::pipe::Delivery;
-use crate::Error;
-use crate::evidence::Facts;
-use crate::evidence::Text;
+use crate::error::Error;
+use crate::evidence::{Facts, Text};
 use crate::input::{Growing, Location, STDIN};
 
 pub(super) struct Source {
     path: PathBuf,
     name: String,
     wants_new_start: bool,
-    state: State,
+    state: SourceState,
     /// A pipe has sent something since the last `poll`.
     has_unreported_input: bool,
 }
 
-enum State {
+enum SourceState {
     Open(Box<Growing<Facts>>),
     Closed(Result<Vec<Text>, Error>),
     Files(Folder),
@@ -29,13 +28,13 @@ enum State {
 impl Source {
     pub fn new(path: &Path, wants_new_start: bool) -> Self {
         let name = if path == STDIN { "stdin".to_owned() } else { path.to_string_lossy().into_owned() };
-        let state = State::Files(Folder::new(path, wants_new_start));
+        let state = SourceState::Files(Folder::new(path, wants_new_start));
         Self { path: path.to_owned(), name, wants_new_start, state, has_unreported_input: false }
     }
 
     /// Reads what is new, and says whether anything was. A pipe sends its bytes to `deliveries`, with `index`.
     pub fn poll(&mut self, index: usize, deliveries: &SyncSender<(usize, Delivery)>) -> bool {
-        let State::Files(folder) = &mut self.state else {
+        let SourceState::Files(folder) = &mut self.state else {
             return std::mem::take(&mut self.has_unreported_input);
         };
         let is_pipe = self.path == Path::new(STDIN)
@@ -46,16 +45,16 @@ impl Source {
         self.state = if self.wants_new_start {
             let cause =
                 "--new-start cannot tell what in a pipe is old; have its writer send only what is new";
-            State::Closed(Err(Error::log(&self.name, cause)))
+            SourceState::Closed(Err(Error::log(&self.name, cause)))
         } else {
             pipe::spawn(index, &self.path, self.name.clone(), deliveries.clone());
-            State::Open(Box::new(Growing::new(Location::new(&self.name))))
+            SourceState::Open(Box::new(Growing::new(Location::new(&self.name))))
         };
         false
     }
 
     pub fn receive(&mut self, delivery: Delivery) {
-        let State::Open(text) = &mut self.state else { return };
+        let SourceState::Open(text) = &mut self.state else { return };
         self.has_unreported_input = true;
         let outcome = match delivery {
             Delivery::Bytes(bytes) => match text.push(&bytes) {
@@ -67,7 +66,7 @@ impl Source {
             }
             Delivery::Whole(texts) => texts,
         };
-        self.state = State::Closed(outcome);
+        self.state = SourceState::Closed(outcome);
     }
 
     pub fn name(&self) -> &str {
@@ -75,7 +74,7 @@ impl Source {
     }
 
     fn folder(&self) -> Option<&Folder> {
-        if let State::Files(folder) = &self.state { Some(folder) } else { None }
+        if let SourceState::Files(folder) = &self.state { Some(folder) } else { None }
     }
 
     pub fn is_pipe(&self) -> bool {
@@ -96,33 +95,33 @@ impl Source {
     }
 
     pub fn has_ended(&self) -> bool {
-        matches!(self.state, State::Closed(_))
+        matches!(self.state, SourceState::Closed(_))
     }
 
     /// Whether something went wrong that waiting will not mend.
     pub fn has_failed(&self) -> bool {
         match &self.state {
-            State::Open(_) => false,
-            State::Closed(outcome) => outcome.is_err(),
-            State::Files(folder) => folder.has_failed(),
+            SourceState::Open(_) => false,
+            SourceState::Closed(outcome) => outcome.is_err(),
+            SourceState::Files(folder) => folder.has_failed(),
         }
     }
 
     pub fn failures(&self) -> Vec<Error> {
         match &self.state {
-            State::Open(text) => {
+            SourceState::Open(text) => {
                 text.so_far().err().map(|error| Error::log(&self.name, error)).into_iter().collect()
             }
-            State::Closed(outcome) => outcome.as_ref().err().cloned().into_iter().collect(),
-            State::Files(folder) => folder.failures(),
+            SourceState::Closed(outcome) => outcome.as_ref().err().cloned().into_iter().collect(),
+            SourceState::Files(folder) => folder.failures(),
         }
     }
 
     pub fn texts(&self) -> (String, Vec<Text>) {
         let texts = match &self.state {
-            State::Open(text) => text.so_far().into_iter().collect(),
-            State::Closed(outcome) => outcome.clone().unwrap_or_default(),
-            State::Files(folder) => folder.texts(),
+            SourceState::Open(text) => text.so_far().into_iter().collect(),
+            SourceState::Closed(outcome) => outcome.clone().unwrap_or_default(),
+            SourceState::Files(folder) => folder.texts(),
         };
         (self.name.clone(), texts)
     }

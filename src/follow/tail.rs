@@ -7,9 +7,8 @@ use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::fresh::{self, Past};
-use crate::Error;
-use crate::evidence::Facts;
-use crate::evidence::Text;
+use crate::error::Error;
+use crate::evidence::{Facts, Text};
 use crate::input::{Growing, Location, Reader, describe};
 
 const CHUNK: u64 = 1 << 18;

@@ -15,6 +15,7 @@ mod record;
 mod stamp;
 mod unwrap;
 mod utf8;
+pub(crate) mod yaml_limits;
 
 pub(crate) use cut::text::Text;
 pub(crate) use forms::documents::audit::AUDIT_EVENT;

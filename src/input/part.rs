@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 
 use crate::input::utf8::lossy_text;
-use crate::yaml_limits::{self, Excess};
+use crate::input::yaml_limits::{self, Excess};
 
 /// An object is held whole. etcd stores none over 1.5 MiB.
 pub(super) const MAX_OBJECT: usize = yaml_limits::MAX_SIZE;

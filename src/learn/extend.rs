@@ -35,7 +35,7 @@ struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    fn of(document: &'a Document) -> Self {
+    fn new(document: &'a Document) -> Self {
         let required = document.required().map(|(stage, entry)| (Some(stage), entry));
         let all = document.optional.lists.entries().map(|entry| (None, entry)).chain(required).collect_vec();
         Self {
@@ -87,7 +87,7 @@ fn drop_absent(whole: &mut Document, learned: &Baseline) {
 
 /// The learned baseline as a layer. It leaves out what the base already has, and uses the base's stage names.
 fn news(base: &Document, learned: &Baseline) -> Document {
-    let listing = Listing::of(base);
+    let listing = Listing::new(base);
     let mut news = Document::clone(learned);
     // `update` learns the known problems later.
     news.known_problems.clear();
@@ -139,7 +139,7 @@ fn drop_contradicted(whole: &mut Document, learned: &Baseline, runs: &[Run]) {
             (Change::Replaced { .. }, Topic::Milestone(Kind::ServiceCidr)) => whole.service_cidrs.clear(),
             (Change::Replaced { .. }, Topic::Gates) => whole.feature_gates.clone_from(&learned.feature_gates),
             (Change::Restart(_) | Change::NotRestarted { .. }, _) => {
-                whole.restarts = learned.restarts.or(Some(Count::of(0)));
+                whole.restarts = learned.restarts.or(Some(Count::exactly(0)));
             }
             _ => {}
         }

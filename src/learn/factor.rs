@@ -4,8 +4,8 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::extend;
-use crate::Error;
 use crate::baseline::{Baseline, BaselineFile, Document};
+use crate::error::Error;
 use crate::model::Run;
 
 /// Splits the flavours into an abstract core, to be written as `NAME.yaml`, and a layer for each. Each flavour

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{LearnOptions, Learned, learn_unchecked, scope_to_learn};
-use crate::Error;
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, judge};
+use crate::error::Error;
 use crate::fitness::{Comparison, Purpose, ensure_fit};
 use crate::model::Run;
 

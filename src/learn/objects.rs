@@ -7,9 +7,8 @@ use itertools::Itertools;
 use crate::baseline::{Document, Entry};
 use crate::model::{
     Attribute, Components, Expect, Expected, Field, FieldChange, ObjectDiff, ObjectId, ObjectPair, ObjectSet,
-    RequiredHealth, Run, WorkloadType,
+    RequiredHealth, Run, WorkloadType, words,
 };
-use crate::words;
 
 /// What the runs have in common, with each object under its component. Unless `knows_faults`, an object that is
 /// not well in some run is still expected to be.

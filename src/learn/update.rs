@@ -24,7 +24,7 @@ pub(crate) fn update(mut whole: Document, file: &BaselineFile, learned: &Baselin
         let times = reports
             .iter()
             .filter_map(|report| complete(report, index).filter(|own| own.takes.is_some())?.took);
-        let times = times.map(Takes::of).collect_vec();
+        let times = times.map(Takes::around).collect_vec();
         let named =
             |document: &'_ Document| document.stages.iter().find(|other| other.name == stage.name).cloned();
         let Some(takes) = times.iter().copied().reduce(Takes::union) else {
@@ -67,7 +67,7 @@ fn add_settings(whole: &mut Document, runs: &[Run]) {
     whole.name_components(&mut components);
     let common = objects::common_objects(&runs.iter().collect_vec(), &components, false);
     let unlisted = ObjectDiff::new(&whole.object_set(), &common).extra;
-    let staged: HashSet<_> = whole.entries().map(|entry| Key::of(entry.kind, entry.subject)).collect();
+    let staged: HashSet<_> = whole.entries().map(|entry| Key::for_kind(entry.kind, entry.subject)).collect();
     let is_unlisted = |id: ObjectId| unlisted.binary_search(&id).is_ok() && !staged.contains(&Key::from(&id));
     objects::fit(whole, &common, Fitting::Replace, |id, _| {
         !id.kind.is_derived() && !id.summary().is_some_and(is_unlisted)
@@ -79,7 +79,7 @@ fn add_settings(whole: &mut Document, runs: &[Run]) {
 fn judged(whole: &mut Document, learned: &Baseline, runs: &[Run]) -> Vec<RunReport> {
     for stage in &mut whole.stages {
         stage.learned_from = None;
-        stage.is_adrift = false;
+        stage.has_unknown_order = false;
     }
     let options = CompareOptions { scope: learned.scope, ..CompareOptions::default() };
     let whole = &Baseline::from(whole.clone());

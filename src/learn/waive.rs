@@ -5,8 +5,7 @@ use jiff::civil::Date;
 
 use crate::baseline::{Baseline, Waiver};
 use crate::compare::{CompareOptions, compare};
-use crate::model::{Finding, Run, Severity};
-use crate::words;
+use crate::model::{Finding, Run, Severity, words};
 
 pub(crate) struct WaiveOptions<'a> {
     /// The row's id.

@@ -29,7 +29,7 @@ impl Components {
     pub fn of_runs<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
         let (derived, mut components) = (Self::default(), Self::default());
         for run in runs {
-            let services = run.of(Kind::Service).collect_vec();
+            let services = run.milestones_of(Kind::Service).collect_vec();
             let installs = services.chunk_by(|a, b| derived.is_one_install(a, b));
             components.split_namespaces(
                 installs.map(|install| install.iter().map(|service| service.subject.as_str())),
@@ -130,7 +130,7 @@ impl Components {
     }
 
     /// `None` for what is Kubernetes' own.
-    pub fn of(&self, kind: Kind, subject: &str) -> Option<Component> {
+    pub fn component_of(&self, kind: Kind, subject: &str) -> Option<Component> {
         let fits = |pattern: &Wildcard| {
             pattern.matches(subject) || kind.group(subject).is_some_and(|group| pattern.matches(group))
         };
@@ -140,7 +140,8 @@ impl Components {
 
     /// With [`KUBERNETES`] for what is its own.
     pub fn name_of(&self, kind: Kind, subject: &str) -> String {
-        self.of(kind, subject).map_or_else(|| KUBERNETES.to_owned(), |component| component.to_string())
+        self.component_of(kind, subject)
+            .map_or_else(|| KUBERNETES.to_owned(), |component| component.to_string())
     }
 
     /// The name under which a baseline or a report lists an object.
@@ -162,7 +163,7 @@ impl Components {
     /// Whether a milestone continues the install of the one before it.
     pub fn is_one_install(&self, earlier: &Milestone, later: &Milestone) -> bool {
         let gap = later.at.saturating_sub(earlier.at);
-        let component = |milestone: &Milestone| self.of(milestone.kind, &milestone.subject);
+        let component = |milestone: &Milestone| self.component_of(milestone.kind, &milestone.subject);
         let is_akin = || component(earlier).zip(component(later)).is_some_and(|(a, b)| a.is_akin(&b));
         gap < STAGE_GAP || (gap <= LONG_WAIT && is_akin())
     }
@@ -191,7 +192,11 @@ mod tests {
     fn names(installs: &[&[&str]]) -> String {
         let mut components = Components::default();
         components.split_namespaces(installs.iter().map(|install| install.iter().copied()));
-        installs.concat().iter().filter_map(|service| components.of(Kind::Service, service)).join(" ")
+        installs
+            .concat()
+            .iter()
+            .filter_map(|service| components.component_of(Kind::Service, service))
+            .join(" ")
     }
 
     #[test]

@@ -1,18 +1,17 @@
-//! A run: one apiserver's history, or one cluster's, as its log shows it.
+//! A run: one cluster's bring-up, as its logs, audit log and dumps show it.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    ClockStep, Coverage, Damage, Deletion, Denial, Evidence, EvidenceSet, Kind, Milestone, Object, ObjectId,
-    Place, Problem, Sighting, Start, WallClock, seconds,
+    Apiservers, Datastore, Deletion, Denial, Evidence, Kind, Member, Milestone, Object, ObjectId, Problem,
+    RunSources, Sighting, Start, Startups, WallClock, seconds,
 };
 use crate::kubernetes::Release;
 
-/// One apiserver's history. Times count from its first record.
+/// One cluster's bring-up. Times count from its first record. It serializes to what `parse` prints.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Run {
@@ -56,53 +55,18 @@ pub struct Run {
     pub feature_gates: Vec<String>,
     /// What was cut or folded while reading.
     pub notes: Vec<String>,
-    /// The kinds of source that were looked for.
     #[serde(skip)]
-    pub(crate) wanted: EvidenceSet,
-    /// The folders, archives and files that its name is made of.
+    pub(crate) apiservers: Apiservers,
     #[serde(skip)]
-    pub(crate) name_steps: Vec<String>,
-    /// The arguments that give this run.
+    pub(crate) sources: RunSources,
     #[serde(skip)]
-    pub(crate) paths: Vec<String>,
-    #[serde(skip)]
-    pub(crate) members: Vec<Member>,
-    #[serde(skip)]
-    pub(crate) datastore: Datastore,
-    /// The most apiservers that the cluster had at once.
-    #[serde(skip)]
-    pub(crate) peers: usize,
-    #[serde(skip)]
-    pub(crate) rosters: Vec<Roster>,
-    #[serde(skip)]
-    pub(crate) disagreements: Vec<Disagreement>,
-    /// Failed etcd dials that serving followed. They are no problem, but can explain a slow start.
-    #[serde(skip)]
-    pub(crate) etcd_waits: Vec<Problem>,
-    /// These are already taken out of all times.
-    #[serde(skip)]
-    pub(crate) clock_steps: Vec<ClockStep>,
-    #[serde(skip)]
-    pub(crate) coverage: Coverage,
-    #[serde(skip)]
-    pub(crate) damage: Vec<Damage>,
-    /// The window, if it left anything out.
-    #[serde(skip)]
-    pub(crate) cut_by_window: Option<Duration>,
-    /// The time of the last record of the log, and of the audit log, but no later than the window.
-    #[serde(skip)]
-    pub(crate) source_ends: BTreeMap<Evidence, Duration>,
-    #[serde(skip)]
-    pub(crate) startups: super::Startups,
-    /// Equal for copies of one log.
-    #[serde(skip)]
-    pub(crate) fingerprint: u64,
+    pub(crate) startups: Startups,
 }
 
 impl Run {
     /// The clock time of something that happened `at` after the first record.
     pub fn clock_at(&self, at: Duration) -> Option<WallClock> {
-        let lost = self.clock_steps.iter().filter(|step| step.at < at).map(|step| step.by).sum();
+        let lost = self.apiservers.clock_steps.iter().filter(|step| step.at < at).map(|step| step.by).sum();
         self.began.map(|began| began.plus(at).minus(lost))
     }
 
@@ -110,16 +74,16 @@ impl Run {
         Release::parse(self.version.as_deref()?)
     }
 
-    pub(crate) fn of(&self, kind: Kind) -> impl Iterator<Item = &Milestone> {
+    pub(crate) fn milestones_of(&self, kind: Kind) -> impl Iterator<Item = &Milestone> {
         self.milestones.iter().filter(move |milestone| milestone.kind == kind)
     }
 
     pub(crate) fn served_at(&self) -> Option<Duration> {
-        self.of(Kind::Serving).next().map(|serving| serving.at)
+        self.milestones_of(Kind::Serving).next().map(|serving| serving.at)
     }
 
     pub(crate) fn each_start(&self) -> impl Iterator<Item = &Start> {
-        self.members.iter().flat_map(|member| &member.starts)
+        self.apiservers.members.iter().flat_map(|member| &member.starts)
     }
 
     /// The derived objects, and then the cluster's own.
@@ -138,7 +102,7 @@ impl Run {
 
     /// Whether no member came to serve.
     pub(crate) fn never_served(&self) -> bool {
-        !self.members.is_empty() && self.members.iter().all(Member::never_served)
+        !self.apiservers.members.is_empty() && self.apiservers.members.iter().all(Member::never_served)
     }
 
     /// Whether some process is there from its beginning to its serving.
@@ -147,16 +111,16 @@ impl Run {
     }
 
     pub(crate) fn graceful_restarts(&self) -> u64 {
-        self.members.iter().flat_map(Member::graceful_restarts).count() as u64
+        self.apiservers.members.iter().flat_map(Member::graceful_restarts).count() as u64
     }
 
     /// When the only apiserver was told to stop, for good.
     pub(crate) fn stopped_at(&self) -> Option<Duration> {
-        self.each_start().last().filter(|_| self.members.len() == 1)?.stopped
+        self.each_start().last().filter(|_| self.apiservers.members.len() == 1)?.stopped
     }
 
     pub(crate) fn loads(&self, plugin: &str) -> bool {
-        self.of(Kind::Admission).any(|chain| chain.values().iter().any(|own| own == plugin))
+        self.milestones_of(Kind::Admission).any(|chain| chain.values().iter().any(|own| own == plugin))
     }
 
     /// Whether a log of this release would show milestones of this kind.
@@ -164,7 +128,7 @@ impl Run {
         if !self.has_any(kind.about().milestone_in) {
             return false;
         }
-        let has = |kind| self.of(kind).next().is_some();
+        let has = |kind| self.milestones_of(kind).next().is_some();
         // An audit log shows the same in every release, if it begins with the cluster.
         if !self.has_any(&[Evidence::Log]) {
             return self.from_start;
@@ -180,7 +144,7 @@ impl Run {
     pub(crate) fn has_counts(&self) -> bool {
         self.has_any(&[Evidence::Log])
             && self.release().is_some_and(Release::announces_only_changes)
-            && self.datastore == Datastore::Fresh
+            && self.apiservers.datastore == Datastore::Fresh
     }
 }
 
@@ -196,54 +160,4 @@ pub struct SlowRequests {
     pub max: Duration,
     #[serde(skip)]
     pub(crate) sightings: Vec<Sighting>,
-}
-
-/// One apiserver of a run.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Member {
-    pub name: String,
-    pub starts: Vec<Start>,
-}
-
-impl Member {
-    /// The indexes of the starts that came to serve after the one before had served and was told to stop.
-    pub fn graceful_restarts(&self) -> impl Iterator<Item = usize> {
-        (1..self.starts.len()).filter(|&index| {
-            let (before, start) = (&self.starts[index - 1], &self.starts[index]);
-            before.served.is_some()
-                && before.stopped.is_some()
-                && before.fatal.is_none()
-                && start.served.is_some()
-        })
-    }
-
-    pub fn never_served(&self) -> bool {
-        !self.starts.is_empty() && self.starts.iter().all(Start::never_served)
-    }
-}
-
-/// What etcd held when the run began.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Datastore {
-    #[default]
-    Unknown,
-    Existing,
-    Fresh,
-}
-
-/// Something that only some members of a cluster have.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Disagreement {
-    pub kind: Kind,
-    pub subject: String,
-    pub lacking: Vec<String>,
-    pub place: Place,
-}
-
-/// The addresses of a cluster's apiservers, as one of them logged them.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Roster {
-    pub at: Duration,
-    pub addresses: Vec<String>,
-    pub place: Place,
 }

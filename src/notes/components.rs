@@ -12,8 +12,7 @@ use super::difference::{Difference, Effect};
 use super::sides::Sides;
 use crate::baseline::Baseline;
 use crate::kubernetes::{Image, compare_versions};
-use crate::model::Expected;
-use crate::model::{Attribute, Expect, KUBERNETES, Kind, ObjectId};
+use crate::model::{Attribute, Expect, Expected, KUBERNETES, Kind, ObjectId};
 
 /// A component on both sides.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]

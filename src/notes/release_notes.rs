@@ -11,12 +11,11 @@ use super::access::Access;
 use super::components::{self, ComponentChange, Step};
 use super::difference::{Difference, Effect};
 use super::sides::{Sides, compared, fit_baselines};
-use crate::Error;
 use crate::compare::{CompareOptions, Deviation};
+use crate::error::Error;
 use crate::kubernetes::Release;
 use crate::model::{Attribute, Change, Finding, Kind, ObjectChange, Scope, seconds};
-use crate::series::Side;
-use crate::series::bring_up;
+use crate::series::{Side, bring_up};
 
 /// What changed between two sides, for those who depend on the platform.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]

@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::NotesOptions;
 use super::schema::{self, SchemaChange};
-use crate::Error;
 use crate::baseline::{Baseline, stock};
 use crate::compare::{RunReport, between, judge};
+use crate::error::Error;
 use crate::fitness::{Comparison, Purpose, ensure_fit};
 use crate::kubernetes::group_of;
 use crate::learn::scope_to_learn;

@@ -8,8 +8,7 @@ use super::grid::{Grid, GridRow};
 use super::terminal::Style;
 use super::timeline::line;
 use crate::explain::{Explanation, PhaseStep, StartupStep, Step, Story};
-use crate::model::{KUBERNETES, ObjectKind};
-use crate::words;
+use crate::model::{KUBERNETES, ObjectKind, words};
 
 const MOST_OTHERS: usize = 6;
 /// A phase beside the longest is listed from this length, and so is a warning.

@@ -4,8 +4,7 @@ use itertools::Itertools;
 
 use super::escape::{inert, plain, workflow};
 use super::label::Label;
-use crate::model::Severity;
-use crate::words;
+use crate::model::{Severity, words};
 
 /// GitHub shows no more annotations of one level for a step, and drops the rest without a word.
 const MOST_SHOWN: usize = 10;

@@ -7,8 +7,7 @@ use itertools::Itertools;
 use super::grid::{Grid, GridRow};
 use super::terminal::Style;
 use crate::kubernetes::Release;
-use crate::model::{Attribute, Evidence, Health, Kind, Milestone, Object, Place, Run};
-use crate::words;
+use crate::model::{Attribute, Evidence, Health, Kind, Milestone, Object, Place, Run, words};
 
 const BAR: usize = 10;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];

@@ -42,7 +42,7 @@ impl<'a> RunContent<'a> {
     pub fn could_show_in(&self, run: &Run, scope: Scope) -> bool {
         match &self.form {
             ShownAs::Milestone => scope.covers(self.kind) && run.can_show(self.kind),
-            ShownAs::Object(id, workload) => run.coverage.shows(id, *workload),
+            ShownAs::Object(id, workload) => run.sources.coverage.shows(id, *workload),
         }
     }
 
@@ -59,7 +59,7 @@ impl GeneratedNames {
     pub fn from_runs<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
         let names = runs.into_iter().flat_map(|run| {
             let objects = run.objects.iter().filter(|it| it.id.namespace.is_some()).map(|it| it.id.subject());
-            run.of(Kind::Service).map(|service| service.subject.clone()).chain(objects)
+            run.milestones_of(Kind::Service).map(|service| service.subject.clone()).chain(objects)
         });
         let names: HashSet<_> = names.collect();
         let patterns = shared_patterns(names.iter().map(String::as_str));
@@ -79,7 +79,7 @@ pub(super) fn contents<'a>(run: &'a Run, names: &GeneratedNames) -> impl Iterato
     });
     let listed = listed
         .map(|milestone| RunContent::milestone(milestone.kind.family(), names.general(&milestone.subject)));
-    let plugins = run.of(Kind::Admission).flat_map(|chain| chain.values());
+    let plugins = run.milestones_of(Kind::Admission).flat_map(|chain| chain.values());
     let objects = run.all_objects().filter(|it| it.id.summary().is_none() && !it.is_transient);
     listed
         .chain(plugins.map(|plugin| RunContent::milestone(Kind::Admission, plugin.as_str())))
@@ -88,12 +88,12 @@ pub(super) fn contents<'a>(run: &'a Run, names: &GeneratedNames) -> impl Iterato
 
 /// The scope to compare in: the one that was asked for, or `restart` if most runs are restarts of existing clusters.
 pub(super) fn scope_of<'a>(runs: impl Iterator<Item = &'a Run> + Clone, asked: Scope) -> Scope {
-    let count = |datastore| runs.clone().filter(|run| run.datastore == datastore).count();
+    let count = |datastore| runs.clone().filter(|run| run.apiservers.datastore == datastore).count();
     if count(Datastore::Existing) > count(Datastore::Fresh) { Scope::Restart } else { asked }
 }
 
 /// Whether the run is fit to learn a baseline of this scope from.
 pub(super) fn is_model(run: &Run, scope: Scope) -> bool {
     ensure_fit(run, scope, Purpose::Reference, &[]).is_ok()
-        && (scope == Scope::Restart || run.datastore != Datastore::Existing)
+        && (scope == Scope::Restart || run.apiservers.datastore != Datastore::Existing)
 }

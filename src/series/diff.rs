@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::holdup::common_holdup;
 use super::timing::{self, Speed, StageTiming, Timed};
-use crate::Error;
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Policy, Report, RunReport, between, judge};
+use crate::error::Error;
 use crate::model::thresholds::{SLOW_FACTOR, STALL_FACTOR};
 use crate::model::{Change, Finding, Severity, WHOLE};
 use crate::series::Side;

@@ -1,7 +1,7 @@
 //! A side of `diff` or `notes`: some runs, or a baseline.
 
-use crate::Error;
 use crate::baseline::Baseline;
+use crate::error::Error;
 use crate::learn::{LearnOptions, learn_unchecked};
 use crate::model::{Run, Scope};
 

@@ -22,6 +22,7 @@ mod health;
 #[cfg(unix)]
 mod kubectl;
 mod laws;
+mod layering;
 mod layers;
 mod learn;
 mod limits;

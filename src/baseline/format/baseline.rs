@@ -62,10 +62,10 @@ impl Baseline {
         stage: Option<usize>,
     ) -> Option<&SourceLine> {
         let section = keys.clone().next().filter(|key| key.topic != Topic::Stage);
-        keys.find_map(|key| self.origins.of(key.topic, &key.subject))
-            .or_else(|| self.origins.of(section?.topic, ""))
-            .or_else(|| self.origins.of(Topic::Stage, &self.stages[stage?].name))
-            .or_else(|| self.origins.of(Topic::Stage, ""))
+        keys.find_map(|key| self.origins.line(key.topic, &key.subject))
+            .or_else(|| self.origins.line(section?.topic, ""))
+            .or_else(|| self.origins.line(Topic::Stage, &self.stages[stage?].name))
+            .or_else(|| self.origins.line(Topic::Stage, ""))
     }
 
     /// The time after which it ignores a run. Give it to [`read`](crate::read) with the logs to compare.

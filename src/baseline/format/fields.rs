@@ -130,7 +130,7 @@ fn attribute(name: Attribute, words: &[String]) -> Result<Expect, String> {
 pub(super) struct WrittenFields<const ARE_SETTINGS: bool>(pub BTreeMap<Field, Expect>);
 
 pub(super) type Attributes = WrittenFields<false>;
-pub(super) type Settings = WrittenFields<true>;
+pub(super) type SettingsMap = WrittenFields<true>;
 
 const STATUS: &str = "status.";
 

@@ -11,8 +11,7 @@ use strum::VariantArray;
 use super::keyed::{self, ByTopic, Keyed};
 use crate::model::thresholds::ENOUGH_RUNS;
 use crate::model::values::some_number;
-use crate::model::{Count, Detail, Kind, List, Takes, Tolerance, Topic};
-use crate::words;
+use crate::model::{Count, Detail, Kind, List, Takes, Tolerance, Topic, words};
 
 /// One thing that a baseline lists.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -35,16 +34,16 @@ pub(crate) struct Inventory(BTreeMap<Kind, Vec<(String, Count)>>);
 
 impl Inventory {
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        self.0.keys().flat_map(|&kind| self.of(kind))
+        self.0.keys().flat_map(|&kind| self.with_kind(kind))
     }
 
-    pub fn of(&self, kind: Kind) -> impl Iterator<Item = Entry<'_>> {
+    pub fn with_kind(&self, kind: Kind) -> impl Iterator<Item = Entry<'_>> {
         let list = self.0.get(&kind).into_iter().flatten();
         list.map(move |(subject, count)| Entry { kind, subject, count: *count })
     }
 
     pub fn get(&self, kind: Kind, subject: &str) -> Option<Entry<'_>> {
-        self.of(kind).find(|entry| entry.subject == subject)
+        self.with_kind(kind).find(|entry| entry.subject == subject)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -223,7 +222,7 @@ pub(crate) struct Stage {
     pub learned_from: Option<u32>,
     /// The stage comes from another layer than its neighbours, so its order among them is not judged.
     #[serde(skip)]
-    pub is_adrift: bool,
+    pub has_unknown_order: bool,
     #[serde(flatten, skip_deserializing)]
     #[schemars(skip)]
     pub lists: Inventory,
@@ -239,7 +238,7 @@ fn time_or_range<S: Serializer>(takes: &Option<Takes>, serializer: S) -> Result<
 impl Stage {
     /// Whether too few runs have shown it to tell how it varies.
     pub fn is_provisional(&self) -> bool {
-        self.is_adrift || self.learned_from.is_some_and(|runs| runs < ENOUGH_RUNS)
+        self.has_unknown_order || self.learned_from.is_some_and(|runs| runs < ENOUGH_RUNS)
     }
 }
 

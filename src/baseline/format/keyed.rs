@@ -31,7 +31,7 @@ pub(super) trait Keyed: DeserializeOwned {
 
 pub(super) fn one<'de, D: Deserializer<'de>, T: Keyed>(value: D) -> Result<T, D::Error> {
     let mut field = T::Field::default();
-    let mut read = T::deserialize(Sieve::<_, T> { inner: value, own: &[], field: &mut field })?;
+    let mut read = T::deserialize(KeyFilter::<_, T> { inner: value, own: &[], field: &mut field })?;
     *read.field() = field;
     Ok(read)
 }
@@ -60,13 +60,13 @@ impl<'de, T: Keyed> Deserialize<'de> for Whole<T> {
 }
 
 /// Wraps a deserializer, then its visitor and then its map, to let only the `own` keys through.
-struct Sieve<'a, I, T: Keyed> {
+struct KeyFilter<'a, I, T: Keyed> {
     inner: I,
     own: &'static [&'static str],
     field: &'a mut T::Field,
 }
 
-impl<'de, D: Deserializer<'de>, T: Keyed> Deserializer<'de> for Sieve<'_, D, T> {
+impl<'de, D: Deserializer<'de>, T: Keyed> Deserializer<'de> for KeyFilter<'_, D, T> {
     type Error = D::Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
@@ -79,7 +79,7 @@ impl<'de, D: Deserializer<'de>, T: Keyed> Deserializer<'de> for Sieve<'_, D, T> 
         own: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        self.inner.deserialize_map(Sieve::<_, T> { inner: visitor, own, field: self.field })
+        self.inner.deserialize_map(KeyFilter::<_, T> { inner: visitor, own, field: self.field })
     }
 
     forward_to_deserialize_any! {
@@ -88,7 +88,7 @@ impl<'de, D: Deserializer<'de>, T: Keyed> Deserializer<'de> for Sieve<'_, D, T> 
     }
 }
 
-impl<'de, V: Visitor<'de>, T: Keyed> Visitor<'de> for Sieve<'_, V, T> {
+impl<'de, V: Visitor<'de>, T: Keyed> Visitor<'de> for KeyFilter<'_, V, T> {
     type Value = V::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -96,18 +96,18 @@ impl<'de, V: Visitor<'de>, T: Keyed> Visitor<'de> for Sieve<'_, V, T> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_map(Sieve::<_, T> { inner: map, own: self.own, field: self.field })
+        self.inner.visit_map(KeyFilter::<_, T> { inner: map, own: self.own, field: self.field })
     }
 }
 
-impl<'de, A: MapAccess<'de>, T: Keyed> MapAccess<'de> for Sieve<'_, A, T> {
+impl<'de, A: MapAccess<'de>, T: Keyed> MapAccess<'de> for KeyFilter<'_, A, T> {
     type Error = A::Error;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, A::Error> {
         loop {
             match self.inner.next_key_seed(KeyOf::<T>(self.own, PhantomData))? {
-                Some(Key::Own(key)) => return seed.deserialize(key.into_deserializer()).map(Some),
-                Some(Key::Of(topic)) => self.field.read(topic, &mut self.inner)?,
+                Some(KeyName::Own(key)) => return seed.deserialize(key.into_deserializer()).map(Some),
+                Some(KeyName::Of(topic)) => self.field.read(topic, &mut self.inner)?,
                 None => return Ok(None),
             }
         }
@@ -118,7 +118,7 @@ impl<'de, A: MapAccess<'de>, T: Keyed> MapAccess<'de> for Sieve<'_, A, T> {
     }
 }
 
-enum Key {
+enum KeyName {
     Own(&'static str),
     Of(Topic),
 }
@@ -127,25 +127,27 @@ enum Key {
 struct KeyOf<T>(&'static [&'static str], PhantomData<T>);
 
 impl<'de, T: Keyed> DeserializeSeed<'de> for KeyOf<T> {
-    type Value = Key;
+    type Value = KeyName;
 
-    fn deserialize<D: Deserializer<'de>>(self, key: D) -> Result<Key, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, key: D) -> Result<KeyName, D::Error> {
         key.deserialize_str(self)
     }
 }
 
 impl<T: Keyed> Visitor<'_> for KeyOf<T> {
-    type Value = Key;
+    type Value = KeyName;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a key")
     }
 
-    fn visit_str<E: de::Error>(self, key: &str) -> Result<Key, E> {
-        let own = self.0.iter().find(|own| **own == key).map(|own| Key::Own(own));
-        own.or_else(|| T::topics().find(|&topic| T::Field::key(topic) == key).map(Key::Of)).ok_or_else(|| {
-            let valid: Vec<_> = self.0.iter().copied().chain(T::topics().map(T::Field::key)).collect();
-            E::custom(format!("unknown field `{key}`, expected one of `{}`", valid.join("`, `")))
-        })
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<KeyName, E> {
+        let own = self.0.iter().find(|own| **own == key).map(|own| KeyName::Own(own));
+        own.or_else(|| T::topics().find(|&topic| T::Field::key(topic) == key).map(KeyName::Of)).ok_or_else(
+            || {
+                let valid: Vec<_> = self.0.iter().copied().chain(T::topics().map(T::Field::key)).collect();
+                E::custom(format!("unknown field `{key}`, expected one of `{}`", valid.join("`, `")))
+            },
+        )
     }
 }

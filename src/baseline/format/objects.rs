@@ -8,7 +8,7 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::document::Document;
-use super::fields::{Attributes, Settings, WrittenFields, read_text};
+use super::fields::{Attributes, SettingsMap, WrittenFields, read_text};
 use super::inventory::{Inventory, MapOrList, topics_where};
 use super::keyed::{self, ByTopic, Keyed, Whole};
 use crate::model::{Attribute, Detail, Expect, Expected, Field, Kind, ObjectId, ObjectSet, Topic};
@@ -65,7 +65,7 @@ fn gather<E: de::Error>(
 pub(super) mod settings {
     use super::*;
 
-    pub type Written = BTreeMap<String, BTreeMap<String, Settings>>;
+    pub type Written = BTreeMap<String, BTreeMap<String, SettingsMap>>;
 
     pub fn serialize<S: Serializer>(objects: &Objects, serializer: S) -> Result<S::Ok, S::Error> {
         let mut written = Written::new();

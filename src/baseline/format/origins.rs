@@ -34,7 +34,7 @@ impl Origins {
         self.lines.extend(later.lines.clone());
     }
 
-    pub fn of(&self, topic: Topic, subject: &str) -> Option<&SourceLine> {
+    pub fn line(&self, topic: Topic, subject: &str) -> Option<&SourceLine> {
         self.lines.get(&key(topic, subject))
     }
 }

@@ -207,7 +207,7 @@ impl Waiver {
 
 impl KnownProblem {
     /// The entry that excuses this problem. A fatal error cannot be excused.
-    pub fn of(problem: &Problem) -> Option<Self> {
+    pub fn excusing(problem: &Problem) -> Option<Self> {
         let cause = (problem.kind != ProblemKind::Other).then_some(problem.class);
         let selector = Selector { topic: Topic::Problem(problem.kind), pattern: problem.subject.clone() };
         (problem.kind != ProblemKind::Fatal).then(|| Self {
@@ -216,7 +216,7 @@ impl KnownProblem {
             callee: problem.callee,
             failing: problem.failing,
             cause,
-            times: Count::of(problem.count),
+            times: Count::exactly(problem.count),
         })
     }
 

@@ -11,7 +11,7 @@ impl Document {
     /// Teaches `components` the names that the baseline's stages, objects and `components` key use.
     pub(crate) fn name_components(&self, components: &mut Components) {
         let services =
-            self.stages.iter().map(|stage| stage.lists.of(Kind::Service).map(|entry| entry.subject));
+            self.stages.iter().map(|stage| stage.lists.with_kind(Kind::Service).map(|entry| entry.subject));
         components.split_namespaces(services);
         let named = self.all_objects().filter(|(id, _)| id.kind.listed_as().addon(&id.subject()).is_some());
         components.name_objects(named.map(|(id, listed)| (id, Component::exactly(&listed.component))));
@@ -46,7 +46,7 @@ fn title(stage: &Stage, components: &Components) -> String {
             components.derived(entry.kind, entry.subject).is_some_and(|own| own.name() == part)
         });
         let names = own
-            .filter_map(|entry| components.of(entry.kind, entry.subject))
+            .filter_map(|entry| components.component_of(entry.kind, entry.subject))
             .map(|own| own.to_string())
             .collect_vec();
         if names.is_empty() { vec![part.to_owned()] } else { names }

@@ -131,7 +131,7 @@ fn add_stages(stages: &mut Vec<Stage>, given: &[Stage]) -> Vec<String> {
     let (mut remarks, mut placed) = (Vec::new(), HashSet::new());
     // A stage that `accept` added below was seen in one run, which may have lacked this layer's new stages.
     if given.iter().any(|layer| !stages.iter().any(|stage| stage.name == layer.name)) {
-        stages.iter_mut().for_each(|stage| stage.is_adrift = stage.is_provisional());
+        stages.iter_mut().for_each(|stage| stage.has_unknown_order = stage.is_provisional());
     }
     for layer in given {
         let inherited = stages.iter().position(|stage| stage.name == layer.name);
@@ -153,7 +153,7 @@ fn add_stages(stages: &mut Vec<Stage>, given: &[Stage]) -> Vec<String> {
                     "stage {} is to come after {after}, which is no stage, so its place is not judged",
                     stage.name
                 ));
-                stage.is_adrift = true;
+                stage.has_unknown_order = true;
                 unmoved
             }
         };
@@ -163,12 +163,12 @@ fn add_stages(stages: &mut Vec<Stage>, given: &[Stage]) -> Vec<String> {
 }
 
 fn merge_stage(stage: &mut Stage, layer: &Stage) {
-    let Stage { name, after: _, takes, tolerance, learned_from, is_adrift: _, lists } = layer;
+    let Stage { name, after: _, takes, tolerance, learned_from, has_unknown_order: _, lists } = layer;
     stage.name.clone_from(name);
     set(&mut stage.tolerance, tolerance);
     if takes.is_some() {
         stage.takes = *takes;
-        stage.is_adrift = false;
+        stage.has_unknown_order = false;
     }
     if takes.is_some() || learned_from.is_some() {
         stage.learned_from = *learned_from;

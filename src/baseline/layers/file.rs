@@ -7,13 +7,13 @@ use itertools::Itertools;
 
 use super::combine::combine;
 use super::subtract::subtract;
-use crate::Error;
 use crate::baseline::format::baseline::Baseline;
 use crate::baseline::format::document::Document;
 use crate::baseline::format::names::Names;
 use crate::baseline::format::origins::Origins;
 use crate::baseline::text::edit::rewrite;
 use crate::baseline::text::yaml::Layer;
+use crate::error::Error;
 use crate::model::Scope;
 
 /// A longer chain of `extends` is surely a mistake.
@@ -52,14 +52,14 @@ impl BaselineFile {
     /// Reads a file that may have no stages, because it is only there to be extended.
     pub fn read_part(path: &Path) -> Result<Self, Error> {
         let own = Layer::read(path)?;
-        let mut search = Search { found: Vec::new(), trail: Vec::new() };
+        let mut search = Search { found: Vec::new(), chain: Vec::new() };
         search.below(&own)?;
         Self::resolve(own, search.found)
     }
 
     /// A new, unwritten file that has nothing but `extends`.
     pub fn extending(path: &Path, parents: &[PathBuf]) -> Result<Self, Error> {
-        let mut search = Search { found: Vec::new(), trail: Vec::new() };
+        let mut search = Search { found: Vec::new(), chain: Vec::new() };
         let mut document = Document::empty("");
         for parent in parents {
             search.visit(Layer::read(parent)?)?;
@@ -150,7 +150,7 @@ fn is_same_file(one: &Layer, other: &Layer) -> bool {
 struct Search {
     found: Vec<Layer>,
     /// The chain of files that led to the current one.
-    trail: Vec<Layer>,
+    chain: Vec<Layer>,
 }
 
 impl Search {
@@ -163,7 +163,7 @@ impl Search {
     }
 
     fn below(&mut self, layer: &Layer) -> Result<(), Error> {
-        self.trail.push(Layer {
+        self.chain.push(Layer {
             path: layer.path.clone(),
             real_path: layer.real_path.clone(),
             ..Layer::default()
@@ -171,10 +171,10 @@ impl Search {
         for (index, name) in layer.document.extends.iter().enumerate() {
             let error = |cause: String| layer.error("extends", Some(index), cause);
             let path = beside(Path::new(&layer.path), name);
-            if self.trail.len() > MAX_LEVELS {
+            if self.chain.len() > MAX_LEVELS {
                 return Err(error(format!(
                     "`extends` goes more than {MAX_LEVELS} levels deep from {}",
-                    self.trail[0].path
+                    self.chain[0].path
                 )));
             }
             if !path.is_file() {
@@ -185,14 +185,14 @@ impl Search {
                 )));
             }
             let parent = Layer::read(&path)?;
-            if let Some(start) = self.trail.iter().position(|earlier| is_same_file(earlier, &parent)) {
+            if let Some(start) = self.chain.iter().position(|earlier| is_same_file(earlier, &parent)) {
                 let circle =
-                    self.trail[start..].iter().chain([&parent]).map(|layer| &layer.path).join(" extends ");
+                    self.chain[start..].iter().chain([&parent]).map(|layer| &layer.path).join(" extends ");
                 return Err(error(format!("`extends` forms a cycle: {circle}")));
             }
             self.visit(parent)?;
         }
-        self.trail.pop();
+        self.chain.pop();
         Ok(())
     }
 }

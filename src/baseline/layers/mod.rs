@@ -5,7 +5,7 @@
 pub(super) mod carry;
 pub(super) mod combine;
 pub(super) mod file;
+pub(super) mod folder;
 mod lacking;
 mod removal;
-pub(super) mod shelf;
 pub(super) mod subtract;

@@ -173,11 +173,11 @@ fn own_stages(whole: &[Stage], base: &[Stage], written: &[Stage]) -> Vec<Stage> 
     for (index, stage) in whole.iter().enumerate() {
         let [base, written] =
             [base, written].map(|stages| stages.iter().find(|other| other.name == stage.name));
-        let Stage { name, after: _, takes, tolerance, learned_from, is_adrift, lists } = stage;
+        let Stage { name, after: _, takes, tolerance, learned_from, has_unknown_order, lists } = stage;
         let written_after = written.and_then(|written| written.after.clone());
         let falls_in_place = unmoved.contains(&index) || Some(index) > last_inherited;
         let after = match index.checked_sub(1) {
-            _ if *is_adrift && written_after.is_some() => written_after,
+            _ if *has_unknown_order && written_after.is_some() => written_after,
             Some(before) if !falls_in_place || written_after.is_some() => Some(whole[before].name.clone()),
             _ => None,
         };
@@ -193,7 +193,7 @@ fn own_stages(whole: &[Stage], base: &[Stage], written: &[Stage]) -> Vec<Stage> 
                 &written.and_then(|written| written.tolerance),
             ),
             learned_from: learned_from.filter(|_| is_timed_here),
-            is_adrift: false,
+            has_unknown_order: false,
             lists: entries(lists, base.map(|base| &base.lists), written.map(|written| &written.lists)),
         };
         let says_nothing = layer == Stage { name: name.clone(), ..Stage::default() };

@@ -15,8 +15,8 @@ use self::plan::plan;
 use super::emit::inline;
 use super::outline::{Notation, Outline};
 use super::yaml::{Layer, Value, to_value};
-use crate::Error;
 use crate::baseline::format::document::Document;
+use crate::error::Error;
 
 /// The file, edited to mean `new`. The result is read back, so a wrong edit is an error.
 pub(crate) fn rewrite(file: &Layer, new: &Document) -> Result<Layer, Error> {

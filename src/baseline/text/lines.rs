@@ -10,14 +10,14 @@ use crate::baseline::format::document::Document;
 use crate::baseline::format::origins::{Origins, SourceLine};
 use crate::model::{Kind, ObjectId, ProblemKind, Topic};
 
-pub(super) struct Lines {
+pub(super) struct LineIndex {
     file: Arc<str>,
     root: Option<Outline>,
     line_starts: Vec<usize>,
 }
 
-impl Lines {
-    pub fn of(file: &str, text: &str) -> Self {
+impl LineIndex {
+    pub fn parse(file: &str, text: &str) -> Self {
         let line_starts =
             std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
         Self { file: file.into(), root: Outline::parse(text), line_starts }

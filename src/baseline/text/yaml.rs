@@ -9,14 +9,14 @@ use serde::de;
 use serde::{Deserialize, Serialize};
 pub(super) use serde_yaml::Value;
 
-use super::lines::Lines;
-use crate::Error;
+use super::lines::LineIndex;
 use crate::baseline::format::baseline::Baseline;
 use crate::baseline::format::document::{Document, SCHEMA};
 use crate::baseline::format::origins::Origins;
 use crate::baseline::format::validate::wrong_schema;
+use crate::error::Error;
 use crate::input::describe;
-use crate::yaml_limits::{self, Excess, MAX_SIZE};
+use crate::input::yaml_limits::{self, Excess, MAX_SIZE};
 
 /// One file of a baseline, as it is written.
 #[derive(Debug, Clone, Default)]
@@ -73,8 +73,8 @@ impl Layer {
         Ok(layer)
     }
 
-    fn lines(&self) -> Lines {
-        Lines::of(&self.path, self.text.trim_start_matches('\u{feff}'))
+    fn lines(&self) -> LineIndex {
+        LineIndex::parse(&self.path, self.text.trim_start_matches('\u{feff}'))
     }
 
     pub fn has_key(&self, key: &str) -> bool {
@@ -152,7 +152,7 @@ fn explain(name: &str, text: &str, error: &serde_yaml::Error) -> Error {
     let cause = match (serde_yaml::from_str::<Versioned>(text), message.split_once("unknown field `")) {
         // A newer format may have keys that this one does not know.
         (Ok(Versioned { schema: Some(schema) }), _) if schema != SCHEMA => {
-            line = Lines::of(name, text).of_key("schema", None);
+            line = LineIndex::parse(name, text).of_key("schema", None);
             wrong_schema(schema)
         }
         _ if is_log => {

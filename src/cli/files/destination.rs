@@ -15,7 +15,7 @@ pub(super) enum Destination {
 }
 
 impl Destination {
-    pub fn of(path: &Path) -> Self {
+    pub fn resolve(path: &Path) -> Self {
         let descriptors = fs::canonicalize("/dev/fd").ok();
         let mut path = path.to_owned();
         for _ in 0..MOST_LINKS {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use file_id::get_file_id;
 
 use super::{Existing, Inputs, error, write};
-use crate::Error;
+use crate::error::Error;
 use crate::input::describe;
 
 pub(in crate::cli) struct Held {

@@ -8,8 +8,8 @@ use itertools::Itertools;
 
 use super::destination::Destination;
 use super::error;
-use crate::Error;
 use crate::baseline::looks_like_baseline;
+use crate::error::Error;
 use crate::evidence::{Reason, Skipped};
 use crate::input::{self, STDIN};
 
@@ -66,7 +66,7 @@ fn identity(path: &Path) -> Option<FileId> {
 /// Refuses two reports to one file, of which only the last would be left. What is printed is one too.
 pub(in crate::cli) fn ensure_distinct(outputs: &[&Path]) -> Result<(), Error> {
     let all = std::iter::once(Path::new("/dev/stdout")).chain(outputs.iter().copied());
-    let places = all.map(|path| (path, Destination::of(path), identity(path))).collect_vec();
+    let places = all.map(|path| (path, Destination::resolve(path), identity(path))).collect_vec();
     for ((_, first, first_id), (path, second, second_id)) in places.iter().tuple_combinations() {
         let is_shared = match (first, second) {
             (Destination::File(first), Destination::File(second)) if first == second => true,

@@ -12,7 +12,7 @@ pub(super) use held::Held;
 pub(super) use inputs::{Inputs, ensure_distinct};
 pub(super) use write::{Existing, send, write};
 
-use crate::Error;
+use crate::error::Error;
 
 pub(super) fn error(path: &Path, cause: impl ToString) -> Error {
     Error::Write { name: path.to_string_lossy().into_owned(), cause: cause.to_string() }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::destination::{Destination, folder_of};
 use super::{Inputs, error};
-use crate::Error;
+use crate::error::Error;
 use crate::input::describe;
 
 /// What becomes of a file that is there already.
@@ -24,7 +24,7 @@ pub(in crate::cli) fn write(
     inputs: &Inputs,
 ) -> Result<(), Error> {
     inputs.ensure_apart(path)?;
-    let written = match Destination::of(path) {
+    let written = match Destination::resolve(path) {
         Destination::Descriptor(1) => send(io::stdout(), text),
         Destination::Descriptor(2) => send(io::stderr(), text),
         Destination::Descriptor(_) | Destination::Device => {

@@ -12,7 +12,7 @@ pub(super) fn changed(case: &Case<'_>) -> Vec<Finding> {
     let range = range(case);
     // In another range every address is another, and the range is what counts.
     let is_implied = range.is_some();
-    let moved = case.found.of(Kind::Service).filter_map(|service| {
+    let moved = case.found.milestones_of(Kind::Service).filter_map(|service| {
         let fixed = case.baseline.addresses.get(&service.subject)?;
         (!service.values().is_empty() && !service.values().contains(fixed)).then(|| {
             let change = Change::Replaced { old: fixed.clone(), new: service.values().join(", ") };
@@ -25,13 +25,14 @@ pub(super) fn changed(case: &Case<'_>) -> Vec<Finding> {
 }
 
 fn range(case: &Case<'_>) -> Option<Finding> {
-    let (expected, found) = (&case.baseline.service_cidrs, case.found.of(Kind::ServiceCidr).collect_vec());
+    let (expected, found) =
+        (&case.baseline.service_cidrs, case.found.milestones_of(Kind::ServiceCidr).collect_vec());
     if expected.is_empty() || found.iter().map(|range| &range.subject).sorted().eq(expected.iter().sorted()) {
         return None;
     }
     let telling = found.iter().find(|range| !expected.contains(&range.subject)).or(found.first())?;
     let old = expected.join(", ");
-    let key = Key::of(Kind::ServiceCidr, &old);
+    let key = Key::for_kind(Kind::ServiceCidr, &old);
     let change = Change::Replaced { old, new: found.iter().map(|range| &range.subject).join(", ") };
     Some(Finding::new(key, change, Severity::Error).shown_by(telling))
 }

@@ -6,11 +6,11 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use crate::baseline::{Baseline, stock};
 use crate::compare::case::Case;
 use crate::kubernetes::{Release, is_stable};
-use crate::model::{Change, Finding, InfoReason, Key, Kind, Milestone, Position, Severity, Topic};
+use crate::model::{ChainPosition, Change, Finding, InfoReason, Key, Kind, Milestone, Severity, Topic};
 
 pub(super) fn version(case: &Case<'_>) -> Vec<Finding> {
     let (Some(_), Some(_), Some(milestone)) =
-        (case.baseline.release(), case.found.release(), case.found.of(Kind::Version).next())
+        (case.baseline.release(), case.found.release(), case.found.milestones_of(Kind::Version).next())
     else {
         return Vec::new();
     };
@@ -21,7 +21,7 @@ pub(super) fn version(case: &Case<'_>) -> Vec<Finding> {
         _ => return Vec::new(),
     };
     let change = Change::Replaced { old: case.baseline.kubernetes.join(" or "), new: found.clone() };
-    vec![Finding::new(Key::of(Kind::Version, found), change, severity).shown_by(milestone)]
+    vec![Finding::new(Key::for_kind(Kind::Version, found), change, severity).shown_by(milestone)]
 }
 
 /// Whether the run has no baseline and shows no version. Only what all releases share can then be expected.
@@ -67,11 +67,11 @@ pub(in crate::compare) fn emulated(case: &Case<'_>) -> Option<Release> {
     if !lacks_one && !case.aligned.extras.iter().any(|extra| extra.kind == Kind::Api) {
         return None;
     }
-    let served = case.found.of(Kind::Api).map(|api| api.subject.as_str()).sorted().collect_vec();
+    let served = case.found.milestones_of(Kind::Api).map(|api| api.subject.as_str()).sorted().collect_vec();
     let is_served = |older: &Release| {
         stock::nearest(Some(*older)).stages[0]
             .lists
-            .of(Kind::Api)
+            .with_kind(Kind::Api)
             .map(|api| api.subject)
             .sorted()
             .eq(served.iter().copied())
@@ -98,7 +98,7 @@ pub(super) fn defaults(case: &Case<'_>) -> Vec<Finding> {
     }
     let is_implied = emulated(case).is_none();
     let finding = |kind, subject, is_added| {
-        Finding::new(Key::of(kind, subject), Change::ByDefault { is_added }, Severity::Warning)
+        Finding::new(Key::for_kind(kind, subject), Change::ByDefault { is_added }, Severity::Warning)
             .info_if(is_implied, InfoReason::Implied)
     };
     let gone = case.aligned.gaps.iter().filter(|gap| is_by_default(case, gap.kind, gap.subject, false));
@@ -140,10 +140,10 @@ pub(super) fn feature_gates(case: &Case<'_>) -> Vec<Finding> {
 }
 
 pub(super) fn members(case: &Case<'_>) -> Vec<Finding> {
-    let findings = case.run.iter().flat_map(|run| &run.disagreements).map(|odd| Finding {
+    let findings = case.run.iter().flat_map(|run| &run.apiservers.disagreements).map(|odd| Finding {
         place: Some(odd.place.clone()),
         ..Finding::new(
-            Key::of(odd.kind, &odd.subject),
+            Key::for_kind(odd.kind, &odd.subject),
             Change::Disagreed { lacking: odd.lacking.clone() },
             Severity::Error,
         )
@@ -156,10 +156,10 @@ pub(super) fn plugin_order(case: &Case<'_>) -> Vec<Finding> {
     let is_explained = case.crossings().next().is_some() || lacks_baseline_and_version(case);
     let moves = case
         .found
-        .of(Kind::Admission)
+        .milestones_of(Kind::Admission)
         .flat_map(|chain| moves_in(case, chain).into_iter().map(move |moved| (chain, moved)));
     let finding = |(chain, (plugin, change))| {
-        Finding::new(Key::of(Kind::Admission, plugin), change, Severity::Error)
+        Finding::new(Key::for_kind(Kind::Admission, plugin), change, Severity::Error)
             .info_if(is_explained, InfoReason::Implied)
             .shown_by(chain)
             .in_stage(0)
@@ -182,9 +182,9 @@ fn moves_in<'a>(case: &Case<'a>, chain: &'a Milestone) -> Vec<(&'a str, Change)>
         .filter(is_sure)
         .collect_vec();
     let position = |plugin: &String, list: &[&String]| match list.iter().position(|other| *other == plugin) {
-        Some(0) => Position::FirstIn(chain.subject.clone()),
-        Some(at) => Position::After(list[at - 1].clone()),
-        None => Position::NotIn(chain.subject.clone()),
+        Some(0) => ChainPosition::FirstIn(chain.subject.clone()),
+        Some(at) => ChainPosition::After(list[at - 1].clone()),
+        None => ChainPosition::NotIn(chain.subject.clone()),
     };
     let changes =
         capture_diff_slices(Algorithm::Myers, &old, &new).into_iter().filter(|op| op.tag() != DiffTag::Equal);
@@ -238,8 +238,8 @@ mod tests {
             chain.value.as_mut().unwrap().rotate_right(1);
         });
         let moved = Change::Moved {
-            old: Position::After("Priority".into()),
-            new: Position::FirstIn("validating".into()),
+            old: ChainPosition::After("Priority".into()),
+            new: ChainPosition::FirstIn("validating".into()),
         };
         assert_eq!(
             essence(sample.detect(plugin_order)),
@@ -257,7 +257,7 @@ mod tests {
             place: Default::default(),
         };
         assert_eq!(
-            essence(Sample::healthy().changed(|run| run.disagreements.push(odd)).detect(members)),
+            essence(Sample::healthy().changed(|run| run.apiservers.disagreements.push(odd)).detect(members)),
             [("apps/v1".to_owned(), Change::Disagreed { lacking }, Severity::Error)]
         );
     }

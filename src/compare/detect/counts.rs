@@ -14,7 +14,8 @@ pub(super) fn off(case: &Case<'_>) -> Vec<Finding> {
         return Vec::new();
     }
     // In an HA cluster, announcements that arrive together sometimes coalesce on every member.
-    let slack = u64::from(case.run.is_some_and(|run| run.members.len() > 1 || run.peers > 1));
+    let slack =
+        u64::from(case.run.is_some_and(|run| run.apiservers.members.len() > 1 || run.apiservers.peers > 1));
     let is_off = |Pair { entry, milestone, .. }: &&Pair<'_>| {
         milestone.kind == Kind::Crd
             && !is_pattern(entry.subject)
@@ -23,7 +24,7 @@ pub(super) fn off(case: &Case<'_>) -> Vec<Finding> {
     let finding = |pair @ &Pair { stage, entry, milestone }: &Pair<'_>| {
         let is_reinstall = is_reinstall(case, pair);
         let change = Change::Count { usual: entry.count, found: milestone.count, is_reinstall };
-        let finding = Finding::new(Key::of(Kind::Crd, entry.subject), change, Severity::Warning)
+        let finding = Finding::new(Key::for_kind(Kind::Crd, entry.subject), change, Severity::Warning)
             .info_if(is_reinstall, InfoReason::Routine);
         finding.in_stage(stage).shown_by(milestone).pending(milestone.count < entry.count.min)
     };
@@ -33,7 +34,7 @@ pub(super) fn off(case: &Case<'_>) -> Vec<Finding> {
 /// Deleting a group's n CRDs announces it 2n − 1 times, so with a second install that makes 4n − 1. A service
 /// that was made twice confirms it; without one, the count must be exactly that.
 fn is_reinstall(case: &Case<'_>, &Pair { stage, entry, milestone }: &Pair<'_>) -> bool {
-    let component = |kind, subject: &str| case.components().of(kind, subject);
+    let component = |kind, subject: &str| case.components().component_of(kind, subject);
     let is_its_own = |pair: &&Pair<'_>| {
         pair.stage == stage
             || component(Kind::Service, &pair.milestone.subject) == component(Kind::Crd, entry.subject)
@@ -57,7 +58,7 @@ mod tests {
     fn announced(times: u64, peers: usize) -> Vec<Change> {
         let sample = Sample::healthy()
             .milestone("certs.io/v1", |group| group.count = times)
-            .changed(|run| run.peers = peers);
+            .changed(|run| run.apiservers.peers = peers);
         sample.detect(off).into_iter().map(|finding| finding.change).collect()
     }
 

@@ -190,7 +190,7 @@ mod tests {
         assert_eq!(changes(by(600)), []);
         assert_eq!(
             changes(by(35)),
-            [Change::Overdue { by: secs(35), awaited: Key::of(Kind::Service, "certs/webhook") }]
+            [Change::Overdue { by: secs(35), awaited: Key::for_kind(Kind::Service, "certs/webhook") }]
         );
     }
 }

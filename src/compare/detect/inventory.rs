@@ -21,7 +21,7 @@ pub(super) fn missing(case: &Case<'_>) -> Vec<Finding> {
             if gap.kind != Kind::Resource || is_telling() { Severity::Error } else { Severity::Warning };
         let is_configured = matches!(gap.kind, Kind::Api | Kind::Admission);
         let is_pending = if is_configured { !case.shows_a_start() } else { may_yet_come };
-        Finding::new(Key::of(gap.kind, gap.subject), Change::Missing, severity)
+        Finding::new(Key::for_kind(gap.kind, gap.subject), Change::Missing, severity)
             .in_stage(gap.stage)
             .pending(is_pending)
     };
@@ -39,7 +39,7 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
             || case.is_stock() && is_in_every_cluster(extra))
     };
     let finding = |extra: &Extra<'_>| {
-        Finding::new(Key::of(extra.kind, extra.subject), Change::Unexpected, Severity::Error)
+        Finding::new(Key::for_kind(extra.kind, extra.subject), Change::Unexpected, Severity::Error)
             .info_if(extra.kind == Kind::Resource, InfoReason::Routine)
             .info_if(case.is_stock(), InfoReason::Stock)
             .shown_by(extra.milestone)
@@ -50,7 +50,7 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
 pub(super) fn renamed(case: &Case<'_>) -> Vec<Finding> {
     let finding = |&Rename { old, new, is_generated }: &Rename<'_>| {
         let change = Change::Renamed { to: new.subject.to_owned(), is_generated };
-        Finding::new(Key::of(old.kind, old.subject), change, Severity::Error)
+        Finding::new(Key::for_kind(old.kind, old.subject), change, Severity::Error)
             .info_if(is_generated, InfoReason::Routine)
             .in_stage(old.stage)
             .shown_by(new.milestone)

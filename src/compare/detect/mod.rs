@@ -2,11 +2,11 @@
 //! conclusions, which see the differences.
 
 mod addresses;
-mod blindspots;
 mod configuration;
 mod counts;
 mod deadlines;
 mod health;
+mod incomplete;
 mod inventory;
 mod objects;
 mod order;
@@ -66,9 +66,9 @@ pub(super) fn conclusions(case: &Case<'_>, differences: &[Finding]) -> Vec<Findi
     if case.run.is_some_and(Run::never_served) {
         return Vec::new();
     }
-    let blindspots = blindspots::incomplete(case, differences);
-    if !blindspots.is_empty() {
-        return blindspots;
+    let log_limits = incomplete::limits(case, differences);
+    if !log_limits.is_empty() {
+        return log_limits;
     }
     let mut findings = Vec::from_iter(stopped::early(case, differences));
     if case.scope == Scope::Full && !case.is_stock() {

@@ -44,13 +44,15 @@ pub(super) fn missing(case: &Case<'_>) -> Vec<Finding> {
         let finding = about(case, id, id, ObjectChange::Missing(deletion.cloned())).pending(true);
         deletion.into_iter().fold(finding, |finding, gone| finding.logged(gone.at, Some(&gone.place)))
     };
-    untold(case, &case.objects.missing, gaps.map(|gap| Key::of(gap.kind, gap.subject))).map(missing).collect()
+    untold(case, &case.objects.missing, gaps.map(|gap| Key::for_kind(gap.kind, gap.subject)))
+        .map(missing)
+        .collect()
 }
 
 pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
     let (aligned, coverage) = (&case.aligned, &case.expected.coverage);
     let extras = aligned.extras.iter().chain(aligned.renames.iter().map(|rename| &rename.new));
-    let listed = aligned.pairs.iter().map(|pair| Key::of(pair.entry.kind, &pair.milestone.subject));
+    let listed = aligned.pairs.iter().map(|pair| Key::for_kind(pair.entry.kind, &pair.milestone.subject));
     let listed: HashSet<_> = listed.chain(case.objects.pairs.iter().map(|pair| (&pair.new).into())).collect();
     let unexpected = |id: &ObjectId| {
         let (workload, is_listed) =
@@ -69,7 +71,7 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
     if case.expected.objects.is_empty() {
         return Vec::new();
     }
-    untold(case, &case.objects.extra, extras.map(|extra| Key::of(extra.kind, extra.subject)))
+    untold(case, &case.objects.extra, extras.map(|extra| Key::for_kind(extra.kind, extra.subject)))
         .filter_map(unexpected)
         .collect()
 }
@@ -138,7 +140,7 @@ mod tests {
                 .changed(|run| run.objects.retain(|object| object.kind() != Kind::Definition))
         };
         assert_eq!(found(&lacking(), missing), [(DeviationType::Missing, Severity::Error)]);
-        assert_eq!(found(&lacking().changed(|run| run.coverage = Coverage::default()), missing), []);
+        assert_eq!(found(&lacking().changed(|run| run.sources.coverage = Coverage::default()), missing), []);
     }
 
     #[test]

@@ -28,7 +28,7 @@ impl Placed<'_> {
 pub(super) fn tangled(case: &Case<'_>) -> Vec<Finding> {
     let stages = case.baseline.stages.iter().zip(&case.aligned.spans).enumerate();
     let seen = stages
-        .filter(|(_, (listed, _))| !listed.is_adrift)
+        .filter(|(_, (listed, _))| !listed.has_unknown_order)
         .filter_map(|(stage, (listed, span))| {
             Some(Placed { stage, span: (*span)?, is_provisional: listed.is_provisional() })
         })

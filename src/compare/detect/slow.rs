@@ -74,7 +74,7 @@ fn measure<'a>(case: &Case<'a>) -> Vec<Measured<'a>> {
     for (index, stage) in case.baseline.stages.iter().enumerate() {
         let (allowed, span) = (carried.plus(stage.takes.unwrap_or_default()), aligned.spans[index]);
         let is_short = aligned.gaps.iter().any(|gap| gap.stage == index && gap.kind.is_timed());
-        let is_unseen = !case.found.can_show(Kind::Crd) && stage.lists.of(Kind::Crd).next().is_some();
+        let is_unseen = !case.found.can_show(Kind::Crd) && stage.lists.with_kind(Kind::Crd).next().is_some();
         carried = if span.is_none() || is_short || is_unseen { allowed } else { Takes::default() };
         let (Some(span), Some(usual)) = (span, stage.takes) else { continue };
         let from = aligned.begins(index);

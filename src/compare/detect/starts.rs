@@ -36,18 +36,18 @@ pub(super) fn never_served(case: &Case<'_>) -> Vec<Finding> {
         let finding = Finding::new(Key::process(), Change::NeverServed(Arc::new(outage)), Severity::Error);
         Some(finding.logged(start.at, start.place.as_ref()).in_stage(0).pending(may_yet_serve))
     };
-    run.members.iter().filter(|member| member.never_served()).filter_map(finding).collect()
+    run.apiservers.members.iter().filter(|member| member.never_served()).filter_map(finding).collect()
 }
 
 fn plan(case: &Case<'_>) -> Count {
-    case.baseline.restarts.filter(|_| case.scope == Scope::Full).unwrap_or(Count::of(0))
+    case.baseline.restarts.filter(|_| case.scope == Scope::Full).unwrap_or(Count::exactly(0))
 }
 
 pub(super) fn restarts(case: &Case<'_>) -> Vec<Finding> {
     let Some(run) = case.run else { return Vec::from_iter(replanned(case)) };
     let mut allowed = usize::try_from(plan(case).max).unwrap_or(usize::MAX);
     let mut findings = Vec::new();
-    for member in run.members.iter().filter(|member| !member.never_served()) {
+    for member in run.apiservers.members.iter().filter(|member| !member.never_served()) {
         let planned = member.graceful_restarts().take(allowed).collect_vec();
         allowed -= planned.len();
         findings.extend(of_member(case, run, member, &planned, allowed > 0));
@@ -105,7 +105,11 @@ fn of_member(
     let ended = if follows_a_kill && !is_up { first } else { telling };
     let outage = Arc::new(Outage {
         member: name_of(run, member),
-        starts: (1 + planned.len() + again.len()).max(if run.members.len() == 1 { run.starts } else { 0 }),
+        starts: (1 + planned.len() + again.len()).max(if run.apiservers.members.len() == 1 {
+            run.starts
+        } else {
+            0
+        }),
         planned: planned.len(),
         course: match (is_up, deaths) {
             (true, _) => Course::CameBack,
@@ -143,7 +147,7 @@ fn of_member(
 }
 
 fn name_of(run: &Run, member: &Member) -> Option<String> {
-    (run.members.len() > 1).then(|| member.name.clone())
+    (run.apiservers.members.len() > 1).then(|| member.name.clone())
 }
 
 #[cfg(test)]

@@ -19,7 +19,7 @@ pub(super) fn asked_for(case: &Case<'_>) -> Vec<Finding> {
     let is_narrowed = lacking.is_empty() && !left_out.is_empty();
     let unseen = Unseen {
         sources: lacking,
-        damaged: case.run.map(|run| run.damage.clone()).unwrap_or_default(),
+        damaged: case.run.map(|run| run.sources.damage.clone()).unwrap_or_default(),
         deadlines: deadlines::untimed(case, |sources| !is_left_out(case, sources)),
         types: undetectable_types(case),
         compared_nothing: case.required() == 0 && !(case.is_stock() && case.healths().next().is_some()),
@@ -52,7 +52,7 @@ pub(in crate::compare) fn left_out(case: &Case<'_>) -> Option<Unseen> {
 }
 
 fn is_left_out(case: &Case<'_>, sources: &[Evidence]) -> bool {
-    case.run.is_some_and(|run| !run.wanted.contains_any(sources))
+    case.run.is_some_and(|run| !run.sources.wanted.contains_any(sources))
 }
 
 /// The kinds and attributes that the baseline asks for, and the run does not show.
@@ -133,7 +133,8 @@ mod tests {
     #[test]
     fn a_plain_log_cannot_show_objects() {
         let plain = Sample::with_objects("").changed(|run| {
-            (run.evidence, run.objects, run.coverage) = (vec![Evidence::Log], Vec::new(), Default::default());
+            (run.evidence, run.objects, run.sources.coverage) =
+                (vec![Evidence::Log], Vec::new(), Default::default());
         });
         let (unseen, severity) = unseen(plain).unwrap();
         assert_eq!((unseen.sources, severity), (vec![Evidence::Objects], Severity::Error));
@@ -145,7 +146,7 @@ mod tests {
         let no_audit =
             || Sample::under("evidence: [log, audit]").changed(|run| run.evidence = vec![Evidence::Log]);
         assert_eq!(unseen(no_audit()).unwrap().0.sources, [Evidence::Audit]);
-        let meant = no_audit().changed(|run| run.wanted = [Evidence::Log].into_iter().collect());
+        let meant = no_audit().changed(|run| run.sources.wanted = [Evidence::Log].into_iter().collect());
         assert_eq!(meant.detect(left_out).unwrap().sources, [Evidence::Audit]);
         assert_eq!(unseen(meant), None);
     }

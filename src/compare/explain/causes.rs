@@ -15,13 +15,13 @@ use super::objects::ObjectCauses;
 use super::{FindingId, problems};
 use crate::compare::case::Case;
 use crate::model::{
-    Attribute, Blindspot, Change, Course, Diagnosis, Field, FieldChange, Finding, Key, Kind, ObjectChange,
+    Attribute, Change, Course, Diagnosis, Field, FieldChange, Finding, Key, Kind, LogLimit, ObjectChange,
     Problem, ProblemKind, Topic, Wait,
 };
 
-pub(super) fn of(case: &Case<'_>, findings: &[Finding]) -> Vec<Option<FindingId>> {
+pub(super) fn find_causes(case: &Case<'_>, findings: &[Finding]) -> Vec<Option<FindingId>> {
     let causes = Causes::new(case, findings);
-    let mut causes: Vec<_> = findings.iter().map(|finding| causes.of(finding)).collect();
+    let mut causes: Vec<_> = findings.iter().map(|finding| causes.cause_of(finding)).collect();
     settings::link(case, findings, &mut causes);
     causes
 }
@@ -67,7 +67,7 @@ impl<'a> Causes<'a> {
         Self {
             case,
             findings,
-            interruptions: Interruptions::of(findings),
+            interruptions: Interruptions::new(findings),
             objects: ObjectCauses::new(case, findings),
             few,
             by_group,
@@ -76,14 +76,14 @@ impl<'a> Causes<'a> {
         }
     }
 
-    fn of(&self, finding: &Finding) -> Option<FindingId> {
+    fn cause_of(&self, finding: &Finding) -> Option<FindingId> {
         // What is waived keeps a row of its own, which gives the reason.
         if finding.waiver.is_some() {
             return None;
         }
         match &finding.change {
             // What crashed again and again cannot show that it found etcd empty.
-            Change::Incomplete(Blindspot::ExistingCluster) => {
+            Change::Incomplete(LogLimit::ExistingCluster) => {
                 self.find(|crash| crash.outage().is_some_and(|outage| outage.course == Course::CrashLoop))
             }
             Change::NeverServed(_) | Change::Restart(_) | Change::Incomplete(_) => None,
@@ -93,7 +93,7 @@ impl<'a> Causes<'a> {
             Change::StoppedEarly { .. } => self.interrupter(finding.stage?),
             Change::Unseen(_) => None,
             Change::Object(change) => {
-                self.objects.of(finding, change).or_else(|| self.of_object(finding, change))
+                self.objects.cause_of(finding, change).or_else(|| self.of_object(finding, change))
             }
             Change::Missing => self.of_missing(finding),
             Change::Unexpected => self.of_unexpected(finding),
@@ -157,9 +157,9 @@ impl<'a> Causes<'a> {
 
     fn of_missing(&self, gap: &Finding) -> Option<FindingId> {
         let (kind, stage) = (gap.kind()?, gap.stage?);
-        let blindspot =
+        let log_limit =
             self.find(|cause| matches!(cause.change, Change::Incomplete(spot) if spot.hides(kind)));
-        blindspot.or_else(|| match kind {
+        log_limit.or_else(|| match kind {
             Kind::Resource => unwritten::cause(self, gap, stage),
             Kind::Service if let Some(full) = self.full_range(stage) => Some(full),
             _ if kind.is_timed() => {

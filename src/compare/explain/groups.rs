@@ -9,9 +9,9 @@ use crate::kubernetes::{Component, group_of};
 use crate::model::thresholds::SCATTERED_STAGES;
 use crate::model::{Change, DeviationType, Finding, Health, InfoReason, Kind, ObjectChange, Topic};
 
-/// Findings with an equal `Group` and the same waiver share a row.
+/// Findings with an equal `RowKey` and the same waiver share a row.
 #[derive(PartialEq, Eq, Hash)]
-enum Group<'a> {
+enum RowKey<'a> {
     Alone(usize),
     Process(DeviationType, Option<&'a str>),
     /// All findings of one deviation type, either of one kind or of any kind.
@@ -34,14 +34,14 @@ enum Group<'a> {
     Problem(CommonCause<'a>),
 }
 
-pub(super) fn of<'a>(case: &Case<'_>, roots: &[&'a Finding]) -> Vec<Vec<&'a Finding>> {
+pub(super) fn into_rows<'a>(case: &Case<'_>, roots: &[&'a Finding]) -> Vec<Vec<&'a Finding>> {
     let mut groups: Vec<(Option<DeviationType>, Vec<&Finding>)> = Vec::new();
     let mut index = HashMap::new();
     let shared_edits = shared_edits(case, roots);
     for (number, &finding) in roots.iter().enumerate() {
-        let edit = shared_edits.get(&number).map(|&first| Group::Edit(first));
-        let group = edit.or_else(|| group(case, finding)).unwrap_or(Group::Alone(number));
-        let installs = if let Group::Installs(change) = group { Some(change) } else { None };
+        let edit = shared_edits.get(&number).map(|&first| RowKey::Edit(first));
+        let group = edit.or_else(|| group(case, finding)).unwrap_or(RowKey::Alone(number));
+        let installs = if let RowKey::Installs(change) = group { Some(change) } else { None };
         let at = *index.entry((group, finding.waiver)).or_insert_with(|| {
             groups.push((installs, Vec::new()));
             groups.len() - 1
@@ -75,35 +75,35 @@ fn shared_edits(case: &Case<'_>, roots: &[&Finding]) -> HashMap<usize, usize> {
     rows.flat_map(|row| row.iter().map(|&number| (number, row[0])).collect_vec()).collect()
 }
 
-fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<Group<'a>> {
+fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<RowKey<'a>> {
     let (change, kind) = (finding.deviation_type(), finding.kind());
     Some(match &finding.change {
         Change::NeverServed(outage) | Change::Restart(outage) => {
-            Group::Process(change, outage.member.as_deref())
+            RowKey::Process(change, outage.member.as_deref())
         }
-        Change::Missing | Change::Unexpected if finding.waiver.is_some() => Group::Every(change, None),
-        Change::Missing | Change::Unexpected if !kind?.is_timed() => Group::Every(change, kind),
-        Change::Unexpected if case.is_stock() => Group::Every(change, None),
-        Change::Missing | Change::Unexpected => Group::Installs(change),
-        Change::Renamed { is_generated: true, .. } => Group::Regenerated,
+        Change::Missing | Change::Unexpected if finding.waiver.is_some() => RowKey::Every(change, None),
+        Change::Missing | Change::Unexpected if !kind?.is_timed() => RowKey::Every(change, kind),
+        Change::Unexpected if case.is_stock() => RowKey::Every(change, None),
+        Change::Missing | Change::Unexpected => RowKey::Installs(change),
+        Change::Renamed { is_generated: true, .. } => RowKey::Regenerated,
         Change::Renamed { .. } if kind == Some(Kind::Service) => {
-            Group::Namespace(group_of(finding.subject()))
+            RowKey::Namespace(group_of(finding.subject()))
         }
-        Change::Renamed { .. } | Change::Count { .. } => Group::Component(change, case.component(finding)),
-        Change::Replaced { .. } if finding.key.topic == Topic::Address => Group::Addresses,
+        Change::Renamed { .. } | Change::Count { .. } => RowKey::Component(change, case.component(finding)),
+        Change::Replaced { .. } if finding.key.topic == Topic::Address => RowKey::Addresses,
         Change::Object(_) if kind == Some(Kind::Node) && change != DeviationType::Changed => return None,
         Change::Object(ObjectChange::Health(Health::RolledBack { .. })) | Change::Unseen(_) => return None,
-        Change::Object(ObjectChange::Idle) => Group::Idle(case.component(finding)),
+        Change::Object(ObjectChange::Idle) => RowKey::Idle(case.component(finding)),
         Change::Object(ObjectChange::Unexpected) if finding.info_reason == Some(InfoReason::Untaught) => {
-            Group::Untaught
+            RowKey::Untaught
         }
-        Change::Object(_) if matches!(kind, Some(Kind::Flag | Kind::Node)) => Group::Every(change, kind),
-        Change::Object(_) => Group::Objects(change, case.component(finding)),
-        Change::ByDefault { .. } => Group::Defaults,
-        Change::Moved { .. } => Group::Every(change, kind),
-        Change::Disagreed { .. } => Group::Disagreements,
-        Change::Problem(problem) => Group::Problem(problems::common_cause(problem)),
-        Change::Late { .. } => Group::Deadlines,
+        Change::Object(_) if matches!(kind, Some(Kind::Flag | Kind::Node)) => RowKey::Every(change, kind),
+        Change::Object(_) => RowKey::Objects(change, case.component(finding)),
+        Change::ByDefault { .. } => RowKey::Defaults,
+        Change::Moved { .. } => RowKey::Every(change, kind),
+        Change::Disagreed { .. } => RowKey::Disagreements,
+        Change::Problem(problem) => RowKey::Problem(problems::common_cause(problem)),
+        Change::Late { .. } => RowKey::Deadlines,
         Change::Incomplete(_) | Change::StoppedEarly { .. } | Change::Replaced { .. } => return None,
         Change::NotRestarted { .. } => return None,
         Change::Order { .. } | Change::Slow { .. } | Change::Overdue { .. } => return None,
@@ -115,7 +115,7 @@ fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<Group<'a>> {
 pub(crate) fn is_scattered(case: &Case<'_>, gaps: &[&Finding]) -> bool {
     let happened =
         gaps.iter().filter_map(|gap| gap.stage).dedup().filter(|&stage| case.aligned.spans[stage].is_some());
-    case.run.is_some_and(|run| run.members.len() == 1)
+    case.run.is_some_and(|run| run.apiservers.members.len() == 1)
         && gaps.iter().all(|gap| gap.kind() == Some(Kind::Service))
         && happened.count() >= SCATTERED_STAGES
 }

@@ -15,7 +15,7 @@ pub(super) struct Interruptions {
 }
 
 impl Interruptions {
-    pub fn of(findings: &[Finding]) -> Self {
+    pub fn new(findings: &[Finding]) -> Self {
         let ranked = findings.iter().enumerate().filter_map(|(id, finding)| match &finding.change {
             Change::Restart(outage) if !outage.is_routine => {
                 Some((0, id, vec![Sighting { last: outage.to, ..Sighting::one(outage.from, 0) }]))

@@ -42,14 +42,14 @@ pub(super) fn rows<'a>(case: &Case<'_>, findings: &'a [Finding]) -> Vec<Row<'a>>
     if findings.is_empty() {
         return Vec::new();
     }
-    let mut causes = causes::of(case, findings);
+    let mut causes = causes::find_causes(case, findings);
     roots::follow(case, findings, &mut causes);
     let roots: Vec<_> =
         findings.iter().zip(&causes).filter(|(_, cause)| cause.is_none()).map(|(root, _)| root).collect();
     let (shared, roots) = messages::split_shared(case, roots);
     let mut rows: Vec<_> = shared
         .into_iter()
-        .chain(groups::of(case, &roots))
+        .chain(groups::into_rows(case, &roots))
         .map(|heads| Row { heads, effects: Vec::new() })
         .collect();
 

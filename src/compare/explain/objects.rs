@@ -20,7 +20,7 @@ const FLAGS: [(&str, Kind); 4] = [
 
 /// What befell a component, as far as that explains more of it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Fate {
+enum ComponentEvent {
     NeverCame,
     Came,
     Denied,
@@ -30,7 +30,7 @@ enum Fate {
 
 pub(super) struct ObjectCauses<'a> {
     case: &'a Case<'a>,
-    by_component: HashMap<(Fate, Component), FindingId>,
+    by_component: HashMap<(ComponentEvent, Component), FindingId>,
     /// The findings that an object is missing or unready.
     by_key: HashMap<&'a Key, FindingId>,
     /// The first finding about each kind of milestone.
@@ -73,13 +73,13 @@ impl<'a> ObjectCauses<'a> {
             for denial in
                 denials.filter(|denial| problem.kind == ProblemKind::Denied && denial.by == Refuser::Rbac)
             {
-                self.befell(Fate::Denied, self.component_of(&denial.who), id);
+                self.record(ComponentEvent::Denied, self.component_of(&denial.who), id);
             }
         }
         let Some(kind) = finding.kind().filter(|_| finding.waiver.is_none()) else { return };
         let fate = match &finding.change {
-            Change::Missing if kind.is_timed() => Fate::NeverCame,
-            Change::Unexpected if kind.is_timed() => Fate::Came,
+            Change::Missing if kind.is_timed() => ComponentEvent::NeverCame,
+            Change::Unexpected if kind.is_timed() => ComponentEvent::Came,
             Change::Object(change @ (ObjectChange::Missing(_) | ObjectChange::Health(_))) => {
                 self.by_key.insert(&finding.key, id);
                 match (change, kind) {
@@ -87,15 +87,15 @@ impl<'a> ObjectCauses<'a> {
                         self.lost_nodes = Some(id);
                         return;
                     }
-                    (ObjectChange::Health(Health::Unready { .. }), Kind::Workload) => Fate::Unready,
+                    (ObjectChange::Health(Health::Unready { .. }), Kind::Workload) => ComponentEvent::Unready,
                     (ObjectChange::Missing(_), Kind::Workload) => {
                         self.any_loss.get_or_insert(id);
-                        Fate::LacksWorkload
+                        ComponentEvent::LacksWorkload
                     }
                     _ => return,
                 }
             }
-            Change::Object(ObjectChange::Idle) => Fate::Unready,
+            Change::Object(ObjectChange::Idle) => ComponentEvent::Unready,
             Change::Object(ObjectChange::Field(change))
                 if change.is_about(Attribute::Count) && !change.is_growth() =>
             {
@@ -108,10 +108,10 @@ impl<'a> ObjectCauses<'a> {
                 return;
             }
         };
-        self.befell(fate, self.case.component(finding), id);
+        self.record(fate, self.case.component(finding), id);
     }
 
-    fn befell(&mut self, fate: Fate, component: Option<Component>, id: FindingId) {
+    fn record(&mut self, fate: ComponentEvent, component: Option<Component>, id: FindingId) {
         if let Some(component) = component {
             self.by_component.entry((fate, component)).or_insert(id);
         }
@@ -124,10 +124,10 @@ impl<'a> ObjectCauses<'a> {
         let id =
             workload.map_or_else(|| ObjectId::parse(Kind::Workload, account), |workload| workload.id.clone());
         // A user who is no service account has no namespace.
-        self.case.components().of(Kind::Workload, &id.subject()).filter(|_| id.namespace.is_some())
+        self.case.components().component_of(Kind::Workload, &id.subject()).filter(|_| id.namespace.is_some())
     }
 
-    fn of_component(&self, fate: Fate, finding: &Finding) -> Option<FindingId> {
+    fn of_component(&self, fate: ComponentEvent, finding: &Finding) -> Option<FindingId> {
         self.by_component.get(&(fate, self.case.component(finding)?)).copied()
     }
 
@@ -139,21 +139,21 @@ impl<'a> ObjectCauses<'a> {
 
     /// The denial that kept a milestone or an object from being made.
     pub fn denial(&self, gap: &Finding) -> Option<FindingId> {
-        self.refusal(gap).or_else(|| self.of_component(Fate::Denied, gap))
+        self.refusal(gap).or_else(|| self.of_component(ComponentEvent::Denied, gap))
     }
 
     /// Why a resource was never written.
     pub fn of_unwritten(&self, gap: &Finding) -> Option<FindingId> {
-        let definition = self.by_key.get(&Key::of(Kind::Definition, gap.subject())).copied();
+        let definition = self.by_key.get(&Key::for_kind(Kind::Definition, gap.subject())).copied();
         let idle = || {
-            [Fate::Denied, Fate::LacksWorkload, Fate::Unready]
+            [ComponentEvent::Denied, ComponentEvent::LacksWorkload, ComponentEvent::Unready]
                 .into_iter()
                 .find_map(|fate| self.of_component(fate, gap))
         };
         definition.or_else(idle)
     }
 
-    pub fn of(&self, finding: &Finding, change: &ObjectChange) -> Option<FindingId> {
+    pub fn cause_of(&self, finding: &Finding, change: &ObjectChange) -> Option<FindingId> {
         if finding.kind() == Some(Kind::Flag) {
             let (_, shown_as) = FLAGS.iter().find(|(flag, _)| *flag == finding.subject())?;
             return self.by_kind.get(shown_as).copied();
@@ -161,9 +161,9 @@ impl<'a> ObjectCauses<'a> {
         match change {
             ObjectChange::Missing(Some(_)) => None,
             ObjectChange::Missing(None) => {
-                self.denial(finding).or_else(|| self.of_component(Fate::NeverCame, finding))
+                self.denial(finding).or_else(|| self.of_component(ComponentEvent::NeverCame, finding))
             }
-            ObjectChange::Unexpected => self.of_component(Fate::Came, finding),
+            ObjectChange::Unexpected => self.of_component(ComponentEvent::Came, finding),
             // The nodes that it was meant for may be the ones that are gone.
             ObjectChange::Idle => {
                 let object = self.case.object(finding.object.as_ref()?)?;

@@ -105,7 +105,8 @@ impl Roots<'_> {
         let is_waiting =
             matches!(self.findings[id].object_change(), Some(ObjectChange::Health(Health::Waiting { .. })));
         if let Some(group) = object.id.kind.custom_group().filter(|_| is_waiting) {
-            let operator = self.case.components().of(Kind::Definition, &format!("resources.{group}"));
+            let operator =
+                self.case.components().component_of(Kind::Definition, &format!("resources.{group}"));
             let workload = operator.and_then(|operator| self.indexes.workloads.get(&operator).copied());
             self.link(id, workload);
         }

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::evidence::Redactor;
 use crate::model::{
-    Blindspot, Cause, Change, Course, DeviationType, Expect, Failing, Field, Finding, Key, Kind, Manner,
+    Cause, Change, Course, DeviationType, Expect, Failing, Field, Finding, Key, Kind, LogLimit, Manner,
     ObjectChange, Place, Severity, Topic, Unseen, WallClock,
 };
 
@@ -103,35 +103,35 @@ impl Deviation {
                 .any(|finding| finding.severity == Severity::Warning && is_inventory(finding))
     }
 
-    pub(crate) fn identity(&self) -> Identity<'_> {
+    pub(crate) fn identity(&self) -> RowIdentity<'_> {
         let blocked = self.findings[self.heads..].iter().filter(|effect| effect.lacks(Kind::is_timed));
         let essences = self.heads().iter().chain(blocked).map(|finding| {
-            (&finding.key, std::mem::discriminant(&finding.change), Essence::of(&finding.change))
+            (&finding.key, std::mem::discriminant(&finding.change), ChangeDetail::new(&finding.change))
         });
-        Identity(self.severity, essences.sorted_by_key(|(key, ..)| *key).dedup().collect())
+        RowIdentity(self.severity, essences.sorted_by_key(|(key, ..)| *key).dedup().collect())
     }
 }
 
 /// Equal for the same deviation in two runs, whose times and counts may differ.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Identity<'a>(Severity, Vec<(&'a Key, Discriminant<Change>, Essence<'a>)>);
+pub(crate) struct RowIdentity<'a>(Severity, Vec<(&'a Key, Discriminant<Change>, ChangeDetail<'a>)>);
 
 /// What sets a change apart from another of its type, measurements aside.
 #[derive(Debug, PartialEq, Eq, Hash)]
-enum Essence<'a> {
+enum ChangeDetail<'a> {
     Nothing,
     NewValue(&'a str),
     Field(&'a Field, &'a Expect),
     Direction(bool),
     Problem(Option<Failing>, Cause),
     Outage(Course, Manner, Option<&'a str>),
-    Blindspot(Blindspot),
+    LogLimit(LogLimit),
     Object(Discriminant<ObjectChange>),
     Unseen(&'a Unseen),
 }
 
-impl<'a> Essence<'a> {
-    fn of(change: &'a Change) -> Self {
+impl<'a> ChangeDetail<'a> {
+    fn new(change: &'a Change) -> Self {
         match change {
             Change::NeverServed(outage) | Change::Restart(outage) => Self::Outage(
                 outage.course,
@@ -141,7 +141,7 @@ impl<'a> Essence<'a> {
             Change::Object(ObjectChange::Field(change)) => Self::Field(&change.field, &change.new),
             Change::Object(change) => Self::Object(std::mem::discriminant(change)),
             Change::Unseen(unseen) => Self::Unseen(unseen),
-            Change::Incomplete(blindspot) => Self::Blindspot(*blindspot),
+            Change::Incomplete(log_limit) => Self::LogLimit(*log_limit),
             Change::Renamed { to: new, is_generated: false } | Change::Replaced { new, .. } => {
                 Self::NewValue(new)
             }

@@ -41,15 +41,16 @@ pub(in crate::compare) fn installs(case: &Case<'_>) -> Vec<Install> {
         .map(|gap| (gap.kind, gap.subject.to_owned()));
     let incomplete: HashSet<_> = absent
         .chain(gaps)
-        .filter_map(|(kind, subject)| Some(case.components().of(kind, &subject)?.to_string()))
+        .filter_map(|(kind, subject)| Some(case.components().component_of(kind, &subject)?.to_string()))
         .collect();
     let made = case
         .run
         .iter()
         .flat_map(|run| &run.objects)
         .filter(|object| object.at.is_some() || object.health.is_some());
-    let owned =
-        made.filter_map(|object| Some((case.components().of(object.kind(), &object.id.subject())?, object)));
+    let owned = made.filter_map(|object| {
+        Some((case.components().component_of(object.kind(), &object.id.subject())?, object))
+    });
     let mut objects = owned.map(|(component, object)| (component.to_string(), object)).into_group_map();
     let Some(run) = case.run else { return Vec::new() };
     let chain: HashSet<_> =

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::deviation::Deviation;
 use super::installs::Install;
 use super::stages::{Incident, StageReport};
-use crate::model::{Change, Evidence, Finding, Severity, seconds};
-use crate::{Error, words};
+use crate::error::Error;
+use crate::model::{Change, Evidence, Finding, Severity, seconds, words};
 
 /// What `check` and `diff` found.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -55,7 +55,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub(crate) fn of(worst: Option<Severity>) -> Self {
+    pub(crate) fn from_worst(worst: Option<Severity>) -> Self {
         match worst {
             Some(Severity::Error) => Self::Fail,
             Some(Severity::Warning) => Self::Warn,
@@ -154,7 +154,7 @@ impl RunReport {
     /// Drops each row whose findings are all noise. `fleet` can tell that from the other runs.
     pub(crate) fn dismiss(&mut self, is_noise: impl Fn(&Finding) -> bool) {
         self.deviations.retain(|row| !row.findings.iter().all(&is_noise));
-        self.verdict = Verdict::of(self.deviations.iter().map(|row| row.severity).max());
+        self.verdict = Verdict::from_worst(self.deviations.iter().map(|row| row.severity).max());
     }
 
     /// The audit logs and dumps that could be read only in part.

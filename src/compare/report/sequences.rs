@@ -46,18 +46,23 @@ fn configuration(Case { baseline, found, .. }: &Case<'_>) -> [Vec<String>; 2] {
     let mut new = found.version.iter().map(|version| format!("version {version}")).collect_vec();
     for (name, plugins) in baseline.admission.chains() {
         old.extend(plugins.iter().map(|plugin| format!("{name} {plugin}")));
-        let loaded =
-            found.of(Kind::Admission).filter(|chain| chain.subject == name).flat_map(|chain| chain.values());
+        let loaded = found
+            .milestones_of(Kind::Admission)
+            .filter(|chain| chain.subject == name)
+            .flat_map(|chain| chain.values());
         new.extend(
             loaded
                 .filter(|plugin| !baseline.allows(Kind::Admission, plugin))
                 .map(|plugin| format!("{name} {plugin}")),
         );
     }
-    if !baseline.service_cidrs.is_empty() && found.of(Kind::ServiceCidr).next().is_some() {
+    if !baseline.service_cidrs.is_empty() && found.milestones_of(Kind::ServiceCidr).next().is_some() {
         old.extend(baseline.service_cidrs.iter().sorted().map(|range| format!("service-cidr {range}")));
         new.extend(
-            found.of(Kind::ServiceCidr).map(|range| format!("service-cidr {}", range.subject)).sorted(),
+            found
+                .milestones_of(Kind::ServiceCidr)
+                .map(|range| format!("service-cidr {}", range.subject))
+                .sorted(),
         );
     }
     [old, new]

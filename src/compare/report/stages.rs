@@ -69,7 +69,9 @@ pub(in crate::compare) fn stages(case: &Case<'_>) -> Vec<StageReport> {
     let extras = case.aligned.timed_extras().collect_vec();
     stages.extend(extras.chunk_by(|a, b| case.components().is_one_install(a, b)).map(|install| {
         StageReport {
-            name: title(install.iter().filter_map(|extra| case.components().of(extra.kind, &extra.subject))),
+            name: title(
+                install.iter().filter_map(|extra| case.components().component_of(extra.kind, &extra.subject)),
+            ),
             state: StageState::Unexpected,
             from: install[0].at,
             took: Some(install[install.len() - 1].at - install[0].at),

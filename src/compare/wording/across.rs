@@ -7,8 +7,7 @@ use itertools::Itertools;
 
 use super::time;
 use crate::compare::report::Deviation;
-use crate::model::Change;
-use crate::words;
+use crate::model::{Change, words};
 
 impl Deviation {
     /// Sorts the same deviation in several runs, the worst first.

@@ -55,7 +55,7 @@ pub(super) fn feature_gates<'a>(row: &Row<'a>, old: &str, new: &str) -> Wording<
 }
 
 pub(super) fn members<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
-    let all = case.run.iter().flat_map(|run| &run.members).map(|member| &member.name);
+    let all = case.run.iter().flat_map(|run| &run.apiservers.members).map(|member| &member.name);
     // Those on the smaller side of a disagreement, if there is one.
     let minority = |finding: &&Finding| {
         let Change::Disagreed { lacking } = &finding.change else { return None };
@@ -88,13 +88,13 @@ fn plugins_or_apis<'a>(row: &Row<'a>, state: impl Fn(&str) -> String) -> Wording
 pub(super) fn missing<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
     let (wording, head) = (plugins_or_apis(row, |is_on| format!("not {is_on}")), row.heads[0]);
     if head.kind() == Some(Kind::Api) {
-        return wording.after(case.found.of(Kind::Api).last().map(|api| &api.place));
+        return wording.after(case.found.milestones_of(Kind::Api).last().map(|api| &api.place));
     }
     let lists_it =
         |chain: &str| case.baseline.admission.chain(chain).iter().any(|plugin| plugin == head.subject());
     wording.at(case
         .found
-        .of(Kind::Admission)
+        .milestones_of(Kind::Admission)
         .min_by_key(|chain| !lists_it(&chain.subject))
         .map(|chain| &chain.place))
 }

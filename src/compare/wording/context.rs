@@ -6,8 +6,7 @@ use super::unseen;
 use crate::baseline::stock;
 use crate::compare::case::Case;
 use crate::compare::detect;
-use crate::model::{Evidence, Kind};
-use crate::words;
+use crate::model::{Evidence, Kind, words};
 
 /// What the run was compared with.
 pub(crate) fn against(case: &Case<'_>) -> String {

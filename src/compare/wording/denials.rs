@@ -5,8 +5,7 @@ use itertools::Itertools;
 use super::sentence::{NAMED, Wording};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
-use crate::model::{Change, Denial, Finding, ObjectChange, Problem, Refuser};
-use crate::words;
+use crate::model::{Change, Denial, Finding, ObjectChange, Problem, Refuser, words};
 
 /// The refusals that some problems stand for.
 pub(super) struct Denials<'a>(Vec<&'a Denial>);

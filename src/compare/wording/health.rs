@@ -6,8 +6,7 @@ use super::objects::{first_and_more, thing};
 use super::sentence::Wording;
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
-use crate::model::{DeviationType, Finding, Health, Kind, ObjectKind, Reason};
-use crate::words;
+use crate::model::{DeviationType, Finding, Health, Kind, ObjectKind, Reason, words};
 
 pub(super) fn unwell<'a>(case: &Case<'_>, heads: &[&'a Finding], health: &Health) -> Wording<'a> {
     let wording = Wording::new(summary(case, heads, health)).advice(advice(heads[0], health)).names(heads);

@@ -8,8 +8,7 @@ use super::sentence::{NAMED, Wording, amounts, components, subjects, the_end, th
 use crate::compare::case::Case;
 use crate::compare::explain::{Row, is_scattered};
 use crate::kubernetes::{group_of, last_part};
-use crate::model::{Change, Finding, Kind, Takes};
-use crate::words;
+use crate::model::{Change, Finding, Kind, Takes, words};
 
 pub(super) fn missing<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
     let (gaps, stage) = (&row.heads[..], row.heads[0].stage.unwrap_or_default());
@@ -29,7 +28,9 @@ pub(super) fn missing<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
     let own = gaps.iter().filter_map(|gap| case.component(gap)).unique().collect_vec();
     let mut present = case.aligned.pairs.iter().filter(|pair| pair.entry.kind.is_timed());
     let has_some = present.any(|pair| {
-        case.components().of(pair.entry.kind, pair.entry.subject).is_some_and(|it| own.contains(&it))
+        case.components()
+            .component_of(pair.entry.kind, pair.entry.subject)
+            .is_some_and(|it| own.contains(&it))
     });
     let wording = match gaps {
         [only] if has_some || only.kind() == Some(Kind::Service) => {

@@ -5,10 +5,9 @@ use super::{objects, problems, time};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::compare::report::Item;
-use crate::model::{Cause, Change, Course, Finding, Kind, Milestone, Problem, ProblemKind, Topic};
-use crate::words;
+use crate::model::{Cause, Change, Course, Finding, Kind, Milestone, Problem, ProblemKind, Topic, words};
 
-pub(super) fn of(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec<Item> {
+pub(super) fn list(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec<Item> {
     // `stopped-early` has no item of its own. Its items are the things that never came.
     let is_stop = matches!(row.heads[0].change, Change::StoppedEarly { .. });
     let heads = row.heads.iter().map(|&head| (head, false));

@@ -35,7 +35,7 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
     wording.evidence.splice(..0, inventory::absent(case, head, &items::many_gaps(row)));
     let waiver =
         head.waiver.filter(|_| severity == Severity::Info).map(|index| &case.baseline.waivers[index]);
-    let items = items::of(case, row, &wording);
+    let items = items::list(case, row, &wording);
     let logged = items.iter().map(|item| &item.pointer).find(|pointer| pointer.line.is_some());
     let stage = wording.stage.or(head.stage);
     let origin = case.baseline.origin(row.heads.iter().map(|head| &head.key), stage);
@@ -91,7 +91,7 @@ fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
         Change::NeverServed(outage) => process::never_served(case, row, outage),
         Change::Restart(outage) => process::restart(row, outage),
         Change::NotRestarted { planned, found } => process::not_restarted(case, row, *planned, *found),
-        Change::Incomplete(blindspot) => process::incomplete(*blindspot),
+        Change::Incomplete(log_limit) => process::incomplete(*log_limit),
         Change::StoppedEarly { reached } => inventory::stopped_early(case, row, *reached),
         Change::Missing | Change::Unexpected if head.waiver.is_some() => inventory::waived(case, row),
         Change::Missing if is_configured => configuration::missing(case, row),

@@ -7,8 +7,7 @@ use super::{health, settings};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::kubernetes::{ImageChange, fails_more_openly};
-use crate::model::{Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange};
-use crate::words;
+use crate::model::{Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange, words};
 
 /// `CRD certificates.cert-manager.io` or `ConfigMap shop/web`.
 pub(super) fn thing(finding: &Finding) -> String {
@@ -65,7 +64,7 @@ fn missing<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         case.objects
             .pairs
             .iter()
-            .any(|pair| case.components().of(pair.old.kind.listed_as(), &pair.old.subject()) == own)
+            .any(|pair| case.components().component_of(pair.old.kind.listed_as(), &pair.old.subject()) == own)
     };
     match (heads, deletion(heads[0])) {
         ([only], Some(deletion)) => Wording::new(format!("{} was {deletion}", thing(only))).names(heads),

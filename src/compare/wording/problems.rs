@@ -8,9 +8,8 @@ use super::sentence::{NAMED, Wording, the_end, title_of};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::model::{
-    Callee, Cause, Change, Diagnosis, Failing, Finding, Kind, Problem, ProblemKind, Standing,
+    Callee, Cause, Change, Diagnosis, Failing, Finding, Kind, Problem, ProblemKind, Standing, words,
 };
-use crate::words;
 
 /// An error in a summary keeps about this many characters of each end.
 const ENDS: usize = 110;

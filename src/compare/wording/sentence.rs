@@ -5,8 +5,7 @@ use itertools::Itertools;
 use crate::compare::case::Case;
 use crate::compare::report::Pointer;
 use crate::kubernetes::title;
-use crate::model::{DeviationType, Finding, Place};
-use crate::words;
+use crate::model::{DeviationType, Finding, Place, words};
 
 /// A list in a summary names this many.
 pub(super) const NAMED: usize = 3;

@@ -7,8 +7,7 @@ use super::sentence::{NAMED, Wording, components};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::evidence::default_value;
-use crate::model::{Expect, Field, FieldChange, Finding, ProblemKind, Right, RightsChange, Value};
-use crate::words;
+use crate::model::{Expect, Field, FieldChange, Finding, ProblemKind, Right, RightsChange, Value, words};
 
 pub(super) fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
     let changes = heads.iter().filter_map(|&head| Some((head, head.field_change()?))).collect_vec();

@@ -11,8 +11,7 @@ use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::kubernetes::Release;
 use crate::model::thresholds::STARTUP_MARGIN;
-use crate::model::{Change, Evidence, Finding, Holdup, Sighting, SlowStartup, Takes, Wait};
-use crate::words;
+use crate::model::{Change, Evidence, Finding, Holdup, Sighting, SlowStartup, Takes, Wait, words};
 
 pub(super) fn stages(case: &Case<'_>, stages: &[usize]) -> String {
     words::some(stages.iter().map(|&stage| case.stage_title(stage)), NAMED)
@@ -70,7 +69,7 @@ fn holdup(finding: &Finding) -> Option<&Holdup> {
 }
 
 fn explain_command(case: &Case<'_>, holdup: &Holdup) -> Option<String> {
-    let paths = &case.run?.paths;
+    let paths = &case.run?.sources.paths;
     let folder = paths.iter().map(|path| Path::new(path).parent()?.to_str()).all_equal_value().ok().flatten();
     let run = match (&paths[..], folder) {
         ([path], _) if path != "-" => words::shell_path(path),
@@ -141,7 +140,7 @@ pub(super) fn overdue(finding: &Finding) -> Option<String> {
 fn meanwhile(case: &Case<'_>, slow: &Finding) -> Vec<String> {
     let (&Change::Slow { from, took, .. }, Some(run)) = (&slow.change, case.run) else { return Vec::new() };
     let to = from + took;
-    let problems = run.problems.iter().chain(&run.etcd_waits).filter_map(|problem| {
+    let problems = run.problems.iter().chain(&run.apiservers.etcd_waits).filter_map(|problem| {
         let count = Sighting::count_within(&problem.sightings, from, to);
         (count > 0)
             .then(|| format!("meanwhile {}, {}", problems::describe(problem), words::count(count, "time")))

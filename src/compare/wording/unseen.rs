@@ -3,8 +3,7 @@
 use itertools::Itertools;
 
 use super::sentence::{NAMED, Wording};
-use crate::model::{Attribute, Evidence, Unseen};
-use crate::words;
+use crate::model::{Attribute, Evidence, Unseen, words};
 
 pub(super) fn unseen<'a>(unseen: &Unseen) -> Wording<'a> {
     const PASS_ALL: &str = "pass the folder that has them all, or say with --evidence which to ask for";

@@ -15,8 +15,9 @@ pub(super) fn zero(run: &mut Run, audit: &AuditSummary) -> Timestamp {
             // Align on the creation of a service that both logs show, or else on their starts or ends.
             let made = audit.creation_times().filter(|(id, _)| id.kind == ObjectKind::Service);
             let made: hashbrown::HashMap<_, _> = made.map(|(id, time)| (id.path(), time)).collect();
-            let shared =
-                run.of(Kind::Service).find_map(|service| Some((service.at, *made.get(&service.subject)?)));
+            let shared = run
+                .milestones_of(Kind::Service)
+                .find_map(|service| Some((service.at, *made.get(&service.subject)?)));
             let moments = shared
                 .into_iter()
                 .chain([(run.served_at().unwrap_or_default(), first.time), (run.end, last)]);

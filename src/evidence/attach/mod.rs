@@ -22,8 +22,7 @@ use super::audit::replay::Replay;
 use super::audit::summary::AuditSummary;
 use super::hash::hash;
 use super::objects::settle;
-use crate::model::{Datastore, Evidence, Health, Kind, Run};
-use crate::words;
+use crate::model::{Datastore, Evidence, Health, Kind, Run, words};
 
 /// A group can be announced this long after the request that made its CRD.
 const AUDIT_LAG: Duration = Duration::from_secs(5);
@@ -60,8 +59,8 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
         attachments.iter().any(|other| other.evidence() == file.evidence() && other.has_content())
     };
     let damaged = attachments.iter().filter(|it| !(it.is_not_collected() && has_sibling(it)));
-    run.damage = damaged.filter_map(|it| it.damage()).collect();
-    let ending = FinalState::new(&replay, &attachments, &run.damage);
+    run.sources.damage = damaged.filter_map(|it| it.damage()).collect();
+    let ending = FinalState::new(&replay, &attachments, &run.sources.damage);
     if !has_log {
         // An audit log without bodies does not show that a service is headless, but a dump does.
         let headless = ending.headless_services();
@@ -69,8 +68,8 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     }
     run.denials = replay.denials(&ending.gone);
     let logged_flags = mem::take(&mut run.objects);
-    run.coverage = mem::take(&mut run.coverage).union(ending.coverage.clone());
-    run.objects = settle::objects(&ending.store, &run.denials, &run.coverage);
+    run.sources.coverage = mem::take(&mut run.sources.coverage).union(ending.coverage.clone());
+    run.objects = settle::objects(&ending.store, &run.denials, &run.sources.coverage);
     run.settings = settle::settings(&ending.store, |id| replay.writer(id));
     // The pod has only the flags that were given, which are those that people want to read.
     if run.objects.iter().all(|object| object.kind() != Kind::Flag) {
@@ -88,9 +87,9 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
             "the audit log ends before the bring-up does, so it cannot show what is missing".to_owned(),
         );
     }
-    run.source_ends.extend(audit.last.map(|last| (Evidence::Audit, frame.at(last.min(until)))));
+    run.sources.source_ends.extend(audit.last.map(|last| (Evidence::Audit, frame.at(last.min(until)))));
     if let Some(window) = window.filter(|_| attachments.iter().any(|it| it.last_activity() > Some(until))) {
-        run.cut_by_window = Some(window);
+        run.sources.cut_by_window = Some(window);
         run.notes.push(format!(
             "the window of {} leaves out the objects that were made or deleted later; the others are judged by their last state",
             words::time(window)
@@ -98,11 +97,14 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     }
     run.evidence
         .extend(attachments.iter().filter(|it| it.has_content()).map(|it| it.evidence()).sorted().dedup());
-    run.fingerprint =
-        attachments.iter().map(|it| it.fingerprint()).unique().fold(run.fingerprint, u64::wrapping_add);
+    run.sources.fingerprint = attachments
+        .iter()
+        .map(|it| it.fingerprint())
+        .unique()
+        .fold(run.sources.fingerprint, u64::wrapping_add);
     // A dump that was edited by hand keeps its versions.
     let states = run.all_objects().map(|object| (&object.fields, object.health == Some(Health::Ready)));
-    run.fingerprint = states.map(hash).fold(run.fingerprint, u64::wrapping_add);
+    run.sources.fingerprint = states.map(hash).fold(run.sources.fingerprint, u64::wrapping_add);
     run
 }
 
@@ -125,9 +127,9 @@ fn merged_audit_logs(attachments: &[&Attachment]) -> AuditSummary {
 
 fn fill_in_from_audit(run: &mut Run, replay: &Replay<'_>) {
     run.milestones = milestones::all(replay);
-    let version = run.of(Kind::Version).next().map(|version| version.subject.clone());
+    let version = run.milestones_of(Kind::Version).next().map(|version| version.subject.clone());
     run.version = version;
     run.from_start = replay.is_from_start();
-    run.datastore = if run.from_start { Datastore::Fresh } else { Datastore::Unknown };
+    run.apiservers.datastore = if run.from_start { Datastore::Fresh } else { Datastore::Unknown };
     run.end = replay.audit.last.map(|last| replay.frame.at(last.min(replay.frame.until))).unwrap_or_default();
 }

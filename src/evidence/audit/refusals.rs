@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::position::{Position, Timeframe};
 use super::refuser::{quotable_message, refused_name, refuser, stable_name};
-use super::request::{Request, Target, shown};
+use super::request::{Request, RequestTarget, shown};
 use crate::evidence::hash::hash;
 use crate::model::{Denial, Refuser};
 
@@ -52,7 +52,7 @@ pub(super) struct Refusals {
     pub is_full: bool,
 }
 
-fn request_key(who: &str, verb: &str, target: &Target<'_>) -> u64 {
+fn request_key(who: &str, verb: &str, target: &RequestTarget<'_>) -> u64 {
     hash((who, verb, target.group, target.resource, target.subresource, target.namespace))
 }
 

@@ -1,9 +1,8 @@
 //! What refused a request, and which object, as the response tells.
 
-use super::request::{Request, Target};
+use super::request::{Request, RequestTarget};
 use crate::evidence::secrets::hide_secrets;
-use crate::model::Refuser;
-use crate::words;
+use crate::model::{Refuser, words};
 
 /// Every cluster has these races: a write to a namespace that is being deleted, and a kubelet that asks for a
 /// pod just before the node authorizer has seen its binding.
@@ -16,7 +15,7 @@ const SUFFIX: usize = 5;
 const LONGEST_MESSAGE: usize = 400;
 
 /// An object's name, or for a pod that of its workload. `name` may be a `generateName`.
-pub(super) fn stable_name<'a>(target: &Target<'_>, name: &'a str) -> &'a str {
+pub(super) fn stable_name<'a>(target: &RequestTarget<'_>, name: &'a str) -> &'a str {
     if target.resource != "pods" {
         return name;
     }
@@ -69,7 +68,7 @@ pub(super) fn refuser(request: &Request<'_>) -> Option<Refuser> {
         500.. if request.is_write() && message.contains("etcdserver: ") => Some(Refuser::Etcd),
         404 if request.verb != "create" && !message.starts_with("namespaces \"") => None,
         400 | 404 | 405 | 413 | 415 | 422 | 500.. => {
-            let Target { resource, subresource, .. } = request.target;
+            let RequestTarget { resource, subresource, .. } = request.target;
             let writes_object =
                 matches!(request.verb, "create" | "update" | "patch") && subresource.is_empty();
             let is_installed = !matches!(resource, "events" | "leases") && !resource.ends_with("reviews");
@@ -111,7 +110,7 @@ mod tests {
 
     #[test]
     fn a_pod_and_its_generate_name_give_the_same_workload_at_any_length() {
-        let pods = Target { resource: "pods", ..Target::default() };
+        let pods = RequestTarget { resource: "pods", ..RequestTarget::default() };
         for length in 1..=63 {
             let workload = "a".repeat(length);
             for prefix in [format!("{workload}-"), format!("{workload}-c857dd8f5-")] {

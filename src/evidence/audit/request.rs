@@ -14,7 +14,7 @@ pub(super) struct Request<'a> {
     pub user: &'a str,
     pub agent: &'a str,
     pub verb: &'a str,
-    pub target: Target<'a>,
+    pub target: RequestTarget<'a>,
     /// GKE logs no URI.
     pub uri: Option<&'a str>,
     /// GKE marks a dry run with a label.
@@ -40,7 +40,7 @@ pub(super) fn parameter<'a>(uri: &'a str, key: &str) -> Option<&'a str> {
 
 /// An empty `group` is the core group, and an empty `namespace` is the cluster's scope.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Target<'a> {
+pub(super) struct RequestTarget<'a> {
     pub group: &'a str,
     pub resource: &'a str,
     pub subresource: &'a str,
@@ -48,7 +48,7 @@ pub(super) struct Target<'a> {
     pub name: &'a str,
 }
 
-impl<'a> Target<'a> {
+impl<'a> RequestTarget<'a> {
     /// Reads `[namespaces/NS/]PLURAL[/NAME[/SUBRESOURCE]]`.
     pub fn from_path(group: &'a str, path: &'a str) -> Self {
         let steps: Vec<_> = path.split('/').collect();

@@ -18,12 +18,12 @@ const ESCAPES: [(&str, &str); 8] = [
 
 /// The default selects every object.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Selector {
+pub(super) struct RequestSelector {
     labels: String,
     fields: String,
 }
 
-impl Selector {
+impl RequestSelector {
     pub fn from_uri(uri: &str) -> Self {
         let decoded = |key| {
             let text = parameter(uri, key).unwrap_or_default().to_owned();
@@ -33,12 +33,12 @@ impl Selector {
     }
 
     /// Whether the object is known to match. `labels` gives `None` if no body of it was logged.
-    pub fn selects(&self, name: &str, labels: impl FnOnce() -> Option<Labels>) -> bool {
+    pub fn selects(&self, name: &str, labels: impl FnOnce() -> Option<SelectedLabels>) -> bool {
         let has_fields = self.fields.is_empty() || self.fields.strip_prefix("metadata.name=") == Some(name);
         has_fields && (self.labels.is_empty() || labels().is_some_and(|labels| self.matches(&labels)))
     }
 
-    fn matches(&self, labels: &Labels) -> bool {
+    fn matches(&self, labels: &SelectedLabels) -> bool {
         let mut is_in_set = false;
         let mut terms = self.labels.split(|c| {
             is_in_set = c == '(' || (is_in_set && c != ')');
@@ -60,7 +60,7 @@ impl Selector {
     }
 }
 
-type Labels = BTreeMap<String, Option<String>>;
+type SelectedLabels = BTreeMap<String, Option<String>>;
 
 #[cfg(test)]
 mod tests {
@@ -68,7 +68,7 @@ mod tests {
 
     #[test]
     fn every_operator_is_evaluated() {
-        let labels = Labels::from([("a.io/app".to_owned(), Some("web".to_owned()))]);
+        let labels = SelectedLabels::from([("a.io/app".to_owned(), Some("web".to_owned()))]);
         for (query, expected) in [
             ("labelSelector=a.io%2Fapp%3Dweb", true),
             ("labelSelector=a.io%2Fapp%21%3Dweb", false),
@@ -78,7 +78,7 @@ mod tests {
             ("fieldSelector=metadata.name%3Dweb", true),
             ("fieldSelector=status.phase%3DFailed", false),
         ] {
-            let selector = Selector::from_uri(&format!("/pods?{query}"));
+            let selector = RequestSelector::from_uri(&format!("/pods?{query}"));
             assert_eq!(selector.selects("web", || Some(labels.clone())), expected, "{query}");
         }
     }

@@ -11,8 +11,8 @@ use super::forms;
 use super::history::{ObjectHistory, Removal};
 use super::position::{Position, earlier};
 use super::refusals::Refusals;
-use super::request::{APISERVER_USER, Request, Target, shown};
-use super::selector::Selector;
+use super::request::{APISERVER_USER, Request, RequestTarget, shown};
+use super::selector::RequestSelector;
 use crate::evidence::moments::Moments;
 use crate::evidence::objects::MAX_OBJECTS;
 use crate::evidence::objects::read::kinds::stored_id;
@@ -37,7 +37,7 @@ pub(crate) struct AuditSummary {
     pub(super) version: Option<(Position, String)>,
     pub(super) objects: HashMap<ObjectId, ObjectHistory>,
     /// The last `deletecollection` with each selector, by resource and namespace.
-    pub(super) collection_deletes: HashMap<(ObjectKind, String), BTreeMap<Selector, Removal>>,
+    pub(super) collection_deletes: HashMap<(ObjectKind, String), BTreeMap<RequestSelector, Removal>>,
     pub(super) refusals: Refusals,
     pub moments: Moments,
     /// The resources that the policy logs, those whose status it logs too, and those of which something
@@ -137,7 +137,7 @@ impl AuditSummary {
             && kind != ObjectKind::Pod
         {
             // A create that timed out may have been stored, and then only its retry shows that.
-            let Target { namespace, name, subresource, .. } = request.target;
+            let RequestTarget { namespace, name, subresource, .. } = request.target;
             if !name.is_empty() && subresource.is_empty() {
                 let history = ObjectHistory { first_write: Some(position), ..ObjectHistory::default() };
                 self.keep(stored_id(&kind, namespace, name), history);
@@ -162,7 +162,7 @@ impl AuditSummary {
             ("deletecollection", _) if let Some(uri) = request.uri => {
                 let revisions = kind.can_hold_helm_revisions().then_some(ObjectKind::HelmRevision);
                 for kind in revisions.into_iter().chain([kind.clone()]) {
-                    let deletes = [(Selector::from_uri(uri), Removal::new(request, position))];
+                    let deletes = [(RequestSelector::from_uri(uri), Removal::new(request, position))];
                     self.delete_collection((kind, target.namespace.to_owned()), deletes.into());
                 }
             }
@@ -223,7 +223,11 @@ impl AuditSummary {
         }
     }
 
-    fn delete_collection(&mut self, collection: (ObjectKind, String), deletes: BTreeMap<Selector, Removal>) {
+    fn delete_collection(
+        &mut self,
+        collection: (ObjectKind, String),
+        deletes: BTreeMap<RequestSelector, Removal>,
+    ) {
         if self.collection_deletes.len() >= MAX_OBJECTS {
             self.has_too_many = true;
             return;

@@ -20,7 +20,7 @@ const TWO_DAYS: SignedDuration = SignedDuration::from_hours(48);
 
 /// The part of the year that some records cover.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Coverage {
+pub(crate) struct ClockCoverage {
     /// The earliest and the latest stamp of each month.
     months: [Option<(Stamp, Stamp)>; 12],
     /// The first and the last in the order of the text.
@@ -32,7 +32,7 @@ pub(crate) struct Coverage {
     direction: i64,
 }
 
-impl Coverage {
+impl ClockCoverage {
     #[inline]
     pub fn add(&mut self, stamp: Stamp) {
         match (&mut self.ends, &mut self.months[self.month]) {
@@ -103,7 +103,7 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    pub fn new(coverage: &Coverage) -> Self {
+    pub fn new(coverage: &ClockCoverage) -> Self {
         let (first, last) = coverage.span().unwrap_or((Stamp(0), Stamp(0)));
         let is_leap = coverage.months[1].is_some_and(|(_, last)| LEAP_DAY.contains(&last.0));
         Self { first, last, is_leap, has_times: coverage.ends.is_some() }
@@ -153,7 +153,7 @@ mod tests {
     /// The time from the earliest of these stamps to each, in hours. Days count from 0 in a leap year.
     fn hours<const N: usize>(days_and_hours: [(i64, i64); N]) -> [u64; N] {
         let stamps = days_and_hours.map(|(day, hour)| Stamp(day * DAY + hour * DAY / 24));
-        let mut coverage = Coverage::default();
+        let mut coverage = ClockCoverage::default();
         stamps.iter().for_each(|&stamp| coverage.add(stamp));
         stamps.map(|stamp| Clock::new(&coverage).elapsed(stamp).as_secs() / 3600)
     }

@@ -14,7 +14,7 @@ const ONLY_APISERVERS: &str = "--etcd-servers";
 const ONLY_NEIGHBOURS: &str = "--kube-api-qps";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Listed {
+struct LoggedFlag {
     stamp: Stamp,
     line: u64,
     is_set: bool,
@@ -23,7 +23,7 @@ struct Listed {
 
 /// Each flag as the latest start listed it.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct LoggedFlags(BTreeMap<String, Listed>);
+pub(crate) struct LoggedFlags(BTreeMap<String, LoggedFlag>);
 
 impl LoggedFlags {
     /// Returns whether it was such a line.
@@ -41,7 +41,7 @@ impl LoggedFlags {
         if flags::is_name(name) {
             self.keep(
                 name.to_owned(),
-                Listed {
+                LoggedFlag {
                     stamp,
                     line,
                     is_set: !matches!(&*value, "" | "0" | "0s"),
@@ -51,7 +51,7 @@ impl LoggedFlags {
         }
     }
 
-    fn keep(&mut self, name: String, listed: Listed) {
+    fn keep(&mut self, name: String, listed: LoggedFlag) {
         if self.0.get(&name).map_or(self.0.len() < MAX_FLAGS, |kept| *kept < listed) {
             self.0.insert(name, listed);
         }
@@ -70,7 +70,7 @@ impl LoggedFlags {
         if !self.0.contains_key(ONLY_APISERVERS) || self.0.contains_key(ONLY_NEIGHBOURS) {
             return Vec::new();
         }
-        let object = |(name, listed): (&String, &Listed)| {
+        let object = |(name, listed): (&String, &LoggedFlag)| {
             let mut object = Object::new(
                 ObjectId::derived(Kind::Flag, "", name),
                 Place { line: listed.line, ..Place::default() },

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use indexmap::{Equivalent, IndexMap};
 use jiff::Timestamp;
 
-use super::clock::Coverage;
+use super::clock::ClockCoverage;
 use super::flags::LoggedFlags;
 use super::jumps::Jumps;
 use super::messages::event::{Event, Extract};
@@ -51,7 +51,7 @@ impl Equivalent<Key> for BorrowedKey<'_> {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Summary {
     pub(crate) events: IndexMap<Key, Sightings, foldhash::fast::RandomState>,
-    pub(crate) coverage: Coverage,
+    pub(crate) coverage: ClockCoverage,
     pub(super) jumps: Jumps,
     /// A record's stamp, with the time that its wrapper gave it.
     pub(crate) dated: Option<(Stamp, Timestamp)>,

@@ -7,8 +7,7 @@ use super::Moments;
 use crate::evidence::audit::position::Position;
 use crate::evidence::objects::read::kinds::stored_id;
 use crate::evidence::secrets::hide_secrets;
-use crate::model::{Happening, ObjectId, ObjectKind};
-use crate::words;
+use crate::model::{Happening, ObjectId, ObjectKind, words};
 
 const LONGEST_MESSAGE: usize = 200;
 /// Beyond this many objects, a pod that came up without a restart keeps only its creation and its readiness.

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Moments;
-use super::startups::Sources;
+use super::startups::StartupSources;
 use crate::evidence::audit::position::{Position, Timeframe};
 use crate::evidence::objects::settings::has_settings;
 use crate::evidence::objects::settle::{role, store::Store};
@@ -39,8 +39,11 @@ pub(crate) fn add_startups<'a>(
     let end = histories.values().flat_map(|it| &it.moments).map(|it| it.last).max().unwrap_or_default();
     let too_old = (!is_audited && end > OLD_CLUSTER).then_some(end);
 
-    let mut all =
-        if too_old.is_some() { Vec::new() } else { Sources { run, histories: &histories, end }.startups() };
+    let mut all = if too_old.is_some() {
+        Vec::new()
+    } else {
+        StartupSources { run, histories: &histories, end }.startups()
+    };
     all.retain(|startup| older.binary_search(&startup.id).is_err() && startup.created <= startup.ready);
     for node in all.iter_mut().filter(|startup| startup.id.kind == ObjectKind::Node) {
         node.name = format!("Node {}", store.0.get(&node.id).map_or("*", role));
@@ -68,7 +71,7 @@ fn zero_of_dumps(run: &Run, moments: &Moments) -> Option<Timestamp> {
         let found = moments.objects.get(id)?.moments.iter().find(|(what, ..)| *what == Happening::Created);
         found.map(|(_, spot, _)| spot.time)
     };
-    let by_service = run.of(Kind::Service).filter_map(|service| {
+    let by_service = run.milestones_of(Kind::Service).filter_map(|service| {
         let (namespace, name) = service.subject.split_once('/')?;
         created(&ObjectId::new(ObjectKind::Service, namespace, name))?.checked_sub(service.at).ok()
     });

@@ -13,18 +13,18 @@ use crate::model::{
     Happening, History, Kind, Moment, Object, ObjectId, ObjectKind, Phase, PhaseSpan, Run, Startup, Write,
 };
 
-type Pod<'a> = (&'a ObjectId, &'a History);
+type PodMoments<'a> = (&'a ObjectId, &'a History);
 
-pub(super) struct Sources<'a> {
+pub(super) struct StartupSources<'a> {
     pub run: &'a Run,
     pub histories: &'a BTreeMap<ObjectId, History>,
     /// The time of the last moment of any object.
     pub end: Duration,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> StartupSources<'a> {
     pub fn startups(&self) -> Vec<Startup> {
-        let mut pods = HashMap::<ObjectId, Vec<Pod<'a>>>::new();
+        let mut pods = HashMap::<ObjectId, Vec<PodMoments<'a>>>::new();
         for pod in self.histories.iter().filter(|(id, _)| id.kind == ObjectKind::Pod) {
             pods.entry(self.owner(pod)).or_default().push(pod);
         }
@@ -47,13 +47,13 @@ impl<'a> Sources<'a> {
     }
 
     /// Of a hook's pod only the events may be left, and its name then tells its Job.
-    fn owner(&self, (id, pod): Pod<'_>) -> ObjectId {
+    fn owner(&self, (id, pod): PodMoments<'_>) -> ObjectId {
         let job = || Some(ObjectId::new(ObjectKind::Job, id.namespace(), id.name.rsplit_once('-')?.0));
         let owner = pod.owner.clone().or_else(|| job().filter(|job| self.histories.contains_key(job)));
         owner.unwrap_or_else(|| id.clone())
     }
 
-    fn workload(&self, id: &ObjectId, pods: &[Pod<'_>]) -> Option<Startup> {
+    fn workload(&self, id: &ObjectId, pods: &[PodMoments<'_>]) -> Option<Startup> {
         let history = self.histories.get(id);
         let mut first_pods = first_pods(pods);
         let (mut pod, ready) = first_pods.pop()?;
@@ -158,7 +158,7 @@ fn lasting_readiness(pod: &History) -> Option<Moment> {
 }
 
 /// The pods that became ready, in that order, without those that were created when all others were ready already.
-fn first_pods<'a>(pods: &[Pod<'a>]) -> Vec<(Pod<'a>, Moment)> {
+fn first_pods<'a>(pods: &[PodMoments<'a>]) -> Vec<(PodMoments<'a>, Moment)> {
     let mut all_ready = None;
     let ready = pods.iter().filter_map(|pod| Some((*pod, lasting_readiness(pod.1)?)));
     let first = ready.take_while(|(pod, ready)| {
@@ -170,7 +170,7 @@ fn first_pods<'a>(pods: &[Pod<'a>]) -> Vec<(Pod<'a>, Moment)> {
 }
 
 /// An installer deletes a hook's Job when it is complete, which may be all that an audit log shows.
-fn job(id: &ObjectId, history: &History, pods: &[Pod<'_>]) -> Option<Startup> {
+fn job(id: &ObjectId, history: &History, pods: &[PodMoments<'_>]) -> Option<Startup> {
     let created = began(history)?;
     let deleted =
         |it: &&Moment| matches!(it.what, Happening::Written { write: Write::Delete, .. }) && it.at > created;

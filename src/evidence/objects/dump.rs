@@ -106,7 +106,7 @@ impl Dump {
         let any: AnyBody = Flaw::parse_json(json)?;
         if any.kind.ends_with("List") && any.metadata.name.is_empty() {
             // A filter has put a list within a list, or on one line.
-            let List { items } = Flaw::parse_json(json)?;
+            let NestedList { items } = Flaw::parse_json(json)?;
             items.iter().flatten().try_for_each(|item| self.item(item.get(), line))?;
             self.end_list(ObjectKind::listed_in(&any.api_version, &any.kind));
         } else if any.api_version == CollectionRecord::API_VERSION {
@@ -187,7 +187,7 @@ impl Dump {
 }
 
 #[derive(Deserialize)]
-struct List {
+struct NestedList {
     items: Option<Vec<Box<RawValue>>>,
 }
 

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::read::kinds::NAMED_KINDS;
 use super::settings::has_settings;
-use crate::model::{Coverage, Namespaces, ObjectClass, ObjectKind};
-use crate::words;
+use crate::model::{Coverage, Namespaces, ObjectClass, ObjectKind, words};
 
 /// It is written as the first item of the dump, so that the two cannot be separated.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -21,7 +20,7 @@ pub(crate) struct CollectionRecord {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct NotCollected {
     #[serde(flatten)]
-    pub request: Request,
+    pub request: ListRequest,
     /// The error from kubectl, or the time limit that passed.
     pub reason: String,
 }
@@ -29,7 +28,7 @@ pub(crate) struct NotCollected {
 /// Something that was asked of the cluster.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "what", rename_all = "camelCase")]
-pub(crate) enum Request {
+pub(crate) enum ListRequest {
     /// The objects of one kind. Its resource is as kubectl takes it: `deployments.apps`.
     List { kind: String, resource: String },
     /// The kinds of one aggregated API.
@@ -40,7 +39,7 @@ pub(crate) enum Request {
     Log { container: String },
 }
 
-impl Request {
+impl ListRequest {
     pub fn name(&self) -> String {
         match self {
             Self::List { resource, .. } => resource.clone(),
@@ -66,8 +65,8 @@ impl CollectionRecord {
     pub(in crate::evidence) fn add_to(&self, coverage: &mut Coverage) {
         let has_failed = |kind: &ObjectKind| {
             self.not_collected.iter().any(|it| match &it.request {
-                Request::List { kind: failed, .. } => *failed == kind.to_string(),
-                other => *other == Request::Discovery && !self.listed.contains(&kind.to_string()),
+                ListRequest::List { kind: failed, .. } => *failed == kind.to_string(),
+                other => *other == ListRequest::Discovery && !self.listed.contains(&kind.to_string()),
             })
         };
         let mut kinds: Vec<ObjectKind> = self.listed.iter().map(|kind| kind.as_str().into()).collect();

@@ -5,19 +5,20 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::cluster;
-use super::logs::history::History;
+use super::logs::history::LogHistory;
 use super::options::ReadOptions;
-use crate::Error;
+use crate::error::Error;
 use crate::evidence::attach::attach;
 use crate::evidence::attach::attachment::Attachment;
 use crate::evidence::hash::hash;
 use crate::input::Location;
+use crate::model::RunSources;
 use crate::model::{Kind, Milestone, Place, Run};
 
 /// Makes a run of some apiservers' logs, or of none, with the audit logs and dumps beside them.
 pub(super) fn run(
     name: String,
-    logs: Vec<History>,
+    logs: Vec<LogHistory>,
     beside: &[Attachment],
     options: ReadOptions,
 ) -> Result<Run, Error> {
@@ -34,8 +35,8 @@ pub(super) fn run(
     let mut run = attach(from_logs, beside, options.window);
     add_recorded_version(&mut run, beside);
     let paths = beside.iter().map(|it| it.location.path().to_string_lossy().into_owned());
-    run.paths = run.paths.into_iter().chain(paths).unique().collect();
-    Ok(Run { name, name_steps, wanted: options.evidence, ..run })
+    run.sources.paths = run.sources.paths.into_iter().chain(paths).unique().collect();
+    Ok(Run { name, sources: RunSources { name_steps, wanted: options.evidence, ..run.sources }, ..run })
 }
 
 /// Takes the version from a dump, unless the log or the audit log shows with which one the cluster came up.
@@ -45,5 +46,5 @@ fn add_recorded_version(run: &mut Run, beside: &[Attachment]) {
     let place = Place { line: *line, file: Some(file.location.to_string().into()), ..Place::default() };
     run.milestones.insert(0, Milestone { place, ..Milestone::new(Kind::Version, version, Duration::ZERO) });
     run.version = Some(version.clone());
-    run.fingerprint = run.fingerprint.wrapping_add(hash(version));
+    run.sources.fingerprint = run.sources.fingerprint.wrapping_add(hash(version));
 }

@@ -5,22 +5,25 @@ use std::time::Duration;
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::logs::history::History;
-use crate::evidence::log::clock::{Clock, Coverage};
+use super::logs::history::LogHistory;
+use crate::error::Error;
+use crate::evidence::log::clock::{Clock, ClockCoverage};
 use crate::evidence::log::settle::timeline::Timeline;
 use crate::evidence::log::settle::{inferred, problems};
 use crate::input::Fold;
-use crate::model::{Datastore, Disagreement, Evidence, Kind, Milestone, Namespaces, ObjectClass, Place, Run};
-use crate::{Error, words};
+use crate::model::{
+    Apiservers, Datastore, Disagreement, Evidence, Kind, Milestone, Namespaces, ObjectClass, Place, Run,
+    RunSources, words,
+};
 
-pub(super) fn run(members: Vec<History>, window: Option<Duration>) -> Result<Run, Error> {
+pub(super) fn run(members: Vec<LogHistory>, window: Option<Duration>) -> Result<Run, Error> {
     let members = members.into_iter().map(|mut history| {
         history.tidy();
         (history.summary.fingerprint(), history)
     });
     let (fingerprints, members): (Vec<_>, Vec<_>) =
         members.unique_by(|(fingerprint, _)| *fingerprint).unzip();
-    let mut coverage = Coverage::default();
+    let mut coverage = ClockCoverage::default();
     for history in &members {
         if let Some(overflow) = history.summary.overflow() {
             return Err(Error::log(&history.name(), overflow));
@@ -64,45 +67,48 @@ pub(super) fn run(members: Vec<History>, window: Option<Duration>) -> Result<Run
         format!("the window of {window} leaves out the last {rest} of the log, except for a crash or a kill")
     }));
     Ok(Run {
-        cut_by_window,
-        source_ends: [(Evidence::Log, run.end)].into(),
-        coverage: flags.iter().map(|_| (ObjectClass::Derived(Kind::Flag), Namespaces::ALL)).collect(),
+        sources: RunSources {
+            cut_by_window,
+            source_ends: [(Evidence::Log, run.end)].into(),
+            coverage: flags.iter().map(|_| (ObjectClass::Derived(Kind::Flag), Namespaces::ALL)).collect(),
+            paths,
+            fingerprint: fingerprints.into_iter().fold(0, u64::wrapping_add),
+            ..RunSources::default()
+        },
         objects: flags.unwrap_or_default(),
-        paths,
-        fingerprint: fingerprints.into_iter().fold(0, u64::wrapping_add),
         ..run
     })
 }
 
 fn merge(members: Vec<Run>) -> Run {
-    let is_founder = |member: &Run| member.from_start && member.datastore == Datastore::Fresh;
+    let is_founder = |member: &Run| member.from_start && member.apiservers.datastore == Datastore::Fresh;
     let mut cluster = Run {
         evidence: vec![Evidence::Log],
         from_start: members.iter().any(is_founder) || members.iter().all(|member| member.from_start),
         began: members.iter().filter_map(|member| member.began).max_by_key(|began| began.year()),
         feature_gates: members.iter().flat_map(|member| member.feature_gates.clone()).unique().collect(),
-        disagreements: disagreements(&members),
+        apiservers: Apiservers { disagreements: disagreements(&members), ..Apiservers::default() },
         ..Run::default()
     };
     let mut milestones = Vec::new();
     for mut member in members {
         cluster.starts += member.starts;
         cluster.end = cluster.end.max(member.end);
-        cluster.datastore = cluster.datastore.max(member.datastore);
-        cluster.peers = cluster.peers.max(member.peers);
+        cluster.apiservers.datastore = cluster.apiservers.datastore.max(member.apiservers.datastore);
+        cluster.apiservers.peers = cluster.apiservers.peers.max(member.apiservers.peers);
         cluster.slow_requests.count += member.slow_requests.count;
         cluster.slow_requests.max = cluster.slow_requests.max.max(member.slow_requests.max);
         cluster.slow_requests.sightings.append(&mut member.slow_requests.sightings);
         cluster.notes.extend(member.notes.iter().map(|note| format!("{}: {note}", member.name)));
-        cluster.rosters.append(&mut member.rosters);
-        cluster.members.append(&mut member.members);
+        cluster.apiservers.rosters.append(&mut member.apiservers.rosters);
+        cluster.apiservers.members.append(&mut member.apiservers.members);
         cluster.problems.append(&mut member.problems);
-        cluster.etcd_waits.append(&mut member.etcd_waits);
+        cluster.apiservers.etcd_waits.append(&mut member.apiservers.etcd_waits);
         milestones.append(&mut member.milestones);
     }
     cluster.problems = problems::fold(cluster.problems);
     cluster.milestones = earliest(milestones);
-    let version = cluster.of(Kind::Version).next().map(|version| version.subject.clone());
+    let version = cluster.milestones_of(Kind::Version).next().map(|version| version.subject.clone());
     Run { version, ..cluster }
 }
 

@@ -7,12 +7,13 @@ use itertools::Itertools;
 
 use super::membership::Membership;
 use super::skipped::{Reason, Skipped};
+use crate::error::Error;
 use crate::input::{Exclusion, Location, Lookalike};
-use crate::{Error, words};
+use crate::model::words;
 
 /// What one argument's reading gave.
 #[derive(Default)]
-pub(super) struct Contents<'a> {
+pub(super) struct FolderContents<'a> {
     /// Each run's log, or without one its first file, and what the log says of its cluster.
     pub runs: Vec<(&'a Location, Option<&'a Membership>)>,
     /// All files that are part of a run.
@@ -47,7 +48,7 @@ pub(super) fn folders_above(file: &Location) -> impl Iterator<Item = Location> +
     std::iter::successors(parent(file), parent)
 }
 
-pub(super) fn find(argument: &str, contents: &Contents<'_>) -> Vec<FolderWithoutRun> {
+pub(super) fn find(argument: &str, contents: &FolderContents<'_>) -> Vec<FolderWithoutRun> {
     if contents.runs.len() < 2 {
         return Vec::new();
     }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::logs::history::History;
+use super::logs::history::LogHistory;
 use super::logs::signature;
 use super::logs::signature::Signature;
 use super::membership::Membership;
 use super::skipped::{Reason, Skipped};
-use crate::Error;
+use crate::error::Error;
 use crate::input::Location;
 
 pub(super) struct Found<T> {
@@ -24,25 +24,25 @@ pub(super) struct Found<T> {
 }
 
 pub(super) enum State<T> {
-    Held(Box<History>),
+    Held(Box<LogHistory>),
     /// It was made into a run at once, so that a fleet is never in memory whole.
     Used(Result<T, Error>),
 }
 
 impl<T> Found<T> {
-    pub fn new(history: History, keep: impl FnOnce(History) -> State<T>) -> Self {
+    pub fn new(history: LogHistory, keep: impl FnOnce(LogHistory) -> State<T>) -> Self {
         Self {
             argument: history.argument,
             name: history.name(),
             files: history.files.clone(),
-            signature: Signature::of(&history.summary),
+            signature: Signature::new(&history.summary),
             membership: Membership::new(&history),
             state: keep(history),
             batches: BTreeSet::new(),
         }
     }
 
-    fn history(&self) -> Option<&History> {
+    fn history(&self) -> Option<&LogHistory> {
         match &self.state {
             State::Held(history) => Some(history),
             State::Used(_) => None,
@@ -82,7 +82,7 @@ pub(super) fn continued<T>(found: Vec<Found<T>>) -> Vec<Found<T>> {
     let mut joined: Vec<Found<T>> = Vec::with_capacity(found.len());
     let mut latest = BTreeMap::<String, usize>::new();
     for mut next in found {
-        let label = next.history().map(History::label).unwrap_or_default();
+        let label = next.history().map(LogHistory::label).unwrap_or_default();
         let earlier = latest.get(&label).filter(|_| !label.is_empty()).map(|&at| &mut joined[at]);
         match (earlier, next.state) {
             (

@@ -12,16 +12,17 @@ use rayon::prelude::*;
 use super::found::{Found, State};
 use super::identity::Identity;
 use super::intake::{Intake, Text};
-use super::logs::history::History;
+use super::logs::history::LogHistory;
 use super::logs::selection;
 use super::options::ReadOptions;
 use super::skipped::{Reason, Skipped};
 use super::sources::{Gathered, Sources};
 use super::{assembly, intake};
+use crate::error::Error;
 use crate::evidence::attach::facts::Facts;
+use crate::input;
 use crate::input::{Location, STDIN};
 use crate::model::{Evidence, EvidenceSet, Run};
-use crate::{Error, input};
 
 /// Up to this many files, all logs are held until it is known what lies beside them.
 const MOST_HELD: usize = 256;
@@ -70,7 +71,7 @@ pub(crate) fn gather<T: Send>(
     let names = paths.iter().map(|path| shown(path.as_ref())).collect_vec();
     let (files, skipped) = list(paths, options);
     let is_fleet = files.len() > MOST_HELD && !options.merge.is_explicit();
-    let keep = |history: History| match is_fleet && can_be_read_again(&history) {
+    let keep = |history: LogHistory| match is_fleet && can_be_read_again(&history) {
         true => State::Used(assembly::run(history.name(), vec![history], &[], options).map(&use_run)),
         false => State::Held(Box::new(history)),
     };
@@ -89,7 +90,7 @@ pub(crate) fn gather<T: Send>(
 }
 
 /// A labelled stream may yet be continued in another file, so it is held too.
-fn can_be_read_again(history: &History) -> bool {
+fn can_be_read_again(history: &LogHistory) -> bool {
     history.label().is_empty()
         && history.summary.records <= LONG_LOG
         && history.files.iter().all(|file| !file.is_in_archive() && file.path().is_file())
@@ -175,7 +176,7 @@ fn list(paths: &[impl AsRef<Path>], options: ReadOptions) -> (Vec<File>, Vec<Ski
 fn grouped_by_log<I>(items: Vec<I>, path: impl Fn(&I) -> &Path) -> Vec<Vec<I>> {
     let mut by_key = BTreeMap::<String, Vec<I>>::new();
     for item in items {
-        by_key.entry(Identity::of(&Location::new(path(&item))).key).or_default().push(item);
+        by_key.entry(Identity::from_location(&Location::new(path(&item))).key).or_default().push(item);
     }
     by_key.into_values().collect()
 }
@@ -185,7 +186,7 @@ fn classify<T>(
     texts: Vec<intake::Read>,
     arguments: impl IntoIterator<Item = usize>,
     options: ReadOptions,
-    keep: impl Fn(History) -> State<T>,
+    keep: impl Fn(LogHistory) -> State<T>,
 ) -> Sources<T> {
     let Intake { logs, attachments, mut skipped } = Intake::new(texts, options.evidence);
     let selection = selection::select(logs);

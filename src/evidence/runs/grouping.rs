@@ -13,10 +13,10 @@ use super::options::Merge;
 use super::skipped::Skipped;
 use super::{found, membership, naming};
 use crate::evidence::attach::attachment::Attachment;
-use crate::words;
+use crate::model::words;
 
 /// What becomes one run.
-pub(super) struct Group<T> {
+pub(super) struct FileGroup<T> {
     pub argument: usize,
     pub name: String,
     /// None, where an audit log or a dump stands alone.
@@ -27,7 +27,7 @@ pub(super) struct Group<T> {
 }
 
 pub(super) struct Grouping<'a, T> {
-    pub groups: Vec<Group<T>>,
+    pub groups: Vec<FileGroup<T>>,
     pub batches: Vec<Batch>,
     pub copies: Vec<Skipped>,
     pub notices: Vec<String>,
@@ -98,7 +98,7 @@ impl<'a, T> Grouping<'a, T> {
         for found in self.distinct(found) {
             let (name, batches, cluster) =
                 (found.name.clone(), found.batches.clone(), found.cluster().to_owned());
-            self.groups.push(Group {
+            self.groups.push(FileGroup {
                 argument: found.argument,
                 name,
                 members: vec![found],
@@ -152,7 +152,7 @@ impl<'a, T> Grouping<'a, T> {
                 _ => members.iter().map(|member| &member.name).join(" + "),
             };
             let batches = batch.map(|batch| self.keep(batch)).into_iter().collect();
-            self.groups.push(Group { argument, name, members, batches, cluster });
+            self.groups.push(FileGroup { argument, name, members, batches, cluster });
         }
         loose
     }
@@ -204,7 +204,7 @@ impl<'a, T> Grouping<'a, T> {
                 || (!has_one_log && a.is_of_another_cluster(b))
         };
         for batch in batch::consolidate(loose, is_apart) {
-            let fits = |group: &Group<T>| {
+            let fits = |group: &FileGroup<T>| {
                 has_one_log
                     && !group.members.is_empty()
                     && batch.may_be_of(&group.cluster)
@@ -243,6 +243,6 @@ impl<'a, T> Grouping<'a, T> {
             _ => shared.to_string(),
         };
         let (cluster, batches) = (batch.cluster.clone(), BTreeSet::from([self.keep(batch)]));
-        self.groups.push(Group { argument: arguments[0], name, members: Vec::new(), batches, cluster });
+        self.groups.push(FileGroup { argument: arguments[0], name, members: Vec::new(), batches, cluster });
     }
 }

@@ -39,11 +39,13 @@ pub(crate) fn is_another_pods(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_uid = |uid: &str| uid.len() >= 32 && uid.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
     let folder = three_parts(&name).filter(|[.., uid]| is_uid(uid)).map(|[_, pod, _]| pod.to_owned());
-    folder.or_else(|| Identity::of(&Location::new(path)).pod).is_some_and(|pod| !pod.contains("apiserver"))
+    folder
+        .or_else(|| Identity::from_location(&Location::new(path)).pod)
+        .is_some_and(|pod| !pod.contains("apiserver"))
 }
 
 impl Identity {
-    pub fn of(location: &Location) -> Self {
+    pub fn from_location(location: &Location) -> Self {
         let steps = location.steps();
         let steps: Vec<&str> = steps.iter().map(AsRef::as_ref).collect();
         let (file, folders) = steps.split_last().unwrap_or((&"", &[]));
@@ -187,12 +189,12 @@ pub(super) fn uncompressed(file: &str) -> &str {
 mod tests {
     use super::*;
 
-    fn of(path: &str) -> Identity {
-        Identity::of(&Location::new(path))
+    fn read(path: &str) -> Identity {
+        Identity::from_location(&Location::new(path))
     }
 
     fn same(a: &str, b: &str) -> bool {
-        of(a).key == of(b).key
+        read(a).key == read(b).key
     }
 
     #[test]
@@ -237,7 +239,7 @@ mod tests {
             ("logs/kube-system/kube-apiserver-a/apiserver.log", Naming::Apiserver),
             ("pods/kube-apiserver-a/setup/setup/logs/current.log", Naming::Other),
         ] {
-            assert_eq!(of(path).naming, expected, "{path}");
+            assert_eq!(read(path).naming, expected, "{path}");
         }
     }
 }

@@ -65,7 +65,7 @@ impl Intake {
         attachments.retain(|it| wanted.contains(it.evidence()));
         // An archive that cannot be read may hold anything.
         let may_be_wanted =
-            || text.failure.is_some() && Identity::of(&text.location).naming != Naming::Apiserver;
+            || text.failure.is_some() && Identity::from_location(&text.location).naming != Naming::Apiserver;
         if may_be_log && (wanted.contains(Evidence::Log) || may_be_wanted()) {
             self.logs.push(Given { text, argument, is_argument });
         } else if attachments.is_empty() {
@@ -107,7 +107,7 @@ fn failed_collection(text: &input::Text<Summary>) -> Option<Attachment> {
     let (stem, extension) = identity::uncompressed(&file).rsplit_once('.')?;
     let has_word = |words: &[&str]| stem.split(['-', '_', '.']).any(|word| words.contains(&word));
     let evidence = match extension {
-        _ if Identity::of(&text.location).naming == Naming::Apiserver => return None,
+        _ if Identity::from_location(&text.location).naming == Naming::Apiserver => return None,
         "log" | "json" | "jsonl" if has_word(&["audit"]) => Evidence::Audit,
         "json" | "yaml" | "yml" if has_word(&DUMP_WORDS) => Evidence::Objects,
         "txt" if has_word(&["dump"]) => Evidence::Objects,
@@ -121,7 +121,7 @@ fn evidence_in(location: &Location, lookalike: Option<Lookalike>) -> Option<Evid
     let file = location.steps().pop()?;
     let name = identity::uncompressed(&file);
     match lookalike {
-        _ if Identity::of(location).naming == Naming::Apiserver => None,
+        _ if Identity::from_location(location).naming == Naming::Apiserver => None,
         _ if looks_like(lookalike).is_some() => looks_like(lookalike),
         _ if name.contains("audit") && name.contains(".log") && !name.ends_with(".tar") => {
             Some(Evidence::Audit)

@@ -10,7 +10,7 @@ use std::net::IpAddr;
 
 use itertools::Itertools;
 
-use super::logs::history::History;
+use super::logs::history::LogHistory;
 use crate::evidence::log::messages::event::Event;
 use crate::input::Stamp;
 
@@ -33,7 +33,7 @@ pub(super) struct Membership {
 }
 
 impl Membership {
-    pub fn new(history: &History) -> Self {
+    pub fn new(history: &LogHistory) -> Self {
         let summary = &history.summary;
         let events = |wanted| summary.events.iter().filter(move |(key, _)| key.event == wanted);
         // The line is `external host was not specified, using 192.0.2.10`.
@@ -113,7 +113,7 @@ impl Candidate<'_> {
 }
 
 /// A candidate that stands for those with these indices.
-struct Cluster<'a> {
+struct ClusterMembers<'a> {
     whole: Candidate<'a>,
     indices: Vec<usize>,
 }
@@ -128,15 +128,15 @@ pub(super) fn clusters(
     let mut clusters = candidates
         .into_iter()
         .enumerate()
-        .map(|(at, whole)| Cluster { whole, indices: vec![at] })
+        .map(|(at, whole)| ClusterMembers { whole, indices: vec![at] })
         .collect_vec();
-    let conflict = |a: &Cluster<'_>, b: &Cluster<'_>| {
+    let conflict = |a: &ClusterMembers<'_>, b: &ClusterMembers<'_>| {
         a.whole.any_pair(&b.whole, Membership::excludes)
             || a.indices.iter().any(|&a| b.indices.iter().any(|&b| have_other_objects(a, b)))
     };
     let mut folders_before = None;
     for depth in (0..=depth).rev() {
-        let folder = |it: &Cluster<'_>| it.whole.path.iter().take(depth).cloned().collect_vec();
+        let folder = |it: &ClusterMembers<'_>| it.whole.path.iter().take(depth).cloned().collect_vec();
         let mut folders = clusters.into_iter().into_group_map_by(folder).into_values().collect_vec();
         if folders_before.replace(folders.len()) != Some(folders.len()) {
             // A member that is known to be running goes before one that may only be silent.
@@ -151,16 +151,17 @@ pub(super) fn clusters(
 
 /// Joins each set of linked clusters, unless two in the set conflict.
 fn join<'a>(
-    mut rest: Vec<Cluster<'a>>,
+    mut rest: Vec<ClusterMembers<'a>>,
     silence: i64,
-    conflict: &impl Fn(&Cluster<'a>, &Cluster<'a>) -> bool,
-) -> Vec<Cluster<'a>> {
+    conflict: &impl Fn(&ClusterMembers<'a>, &ClusterMembers<'a>) -> bool,
+) -> Vec<ClusterMembers<'a>> {
     let mut joined = Vec::new();
     while let Some(first) = rest.iter().rposition(|it| it.whole.may_have_peers()) {
         let (mut linked, mut searched) = (vec![rest.swap_remove(first)], 0);
         while let Some(one) = linked.get(searched) {
-            let is_linked =
-                |it: &mut Cluster<'a>| one.whole.is_linked_to(&it.whole, silence) && !conflict(one, it);
+            let is_linked = |it: &mut ClusterMembers<'a>| {
+                one.whole.is_linked_to(&it.whole, silence) && !conflict(one, it)
+            };
             let found = rest.extract_if(.., is_linked).collect_vec();
             linked.extend(found);
             searched += 1;

@@ -3,16 +3,16 @@
 use itertools::Itertools;
 
 use super::folders::folders_above;
-use super::grouping::Group;
+use super::grouping::FileGroup;
 use crate::input::Location;
 
 /// A cluster takes the name of its argument, or of a folder, that holds no other run. Failing that, it is
 /// named for its members.
-pub(super) fn name_clusters<T>(groups: &mut [Group<T>], arguments: &[String]) {
+pub(super) fn name_clusters<T>(groups: &mut [FileGroup<T>], arguments: &[String]) {
     if groups.iter().all(|group| group.members.len() < 2) {
         return;
     }
-    let places = |group: &Group<T>| {
+    let places = |group: &FileGroup<T>| {
         let files = group.members.iter().map(|member| &member.files[0]);
         files.flat_map(|file| folders_above(file).chain([file.clone()])).unique().collect_vec()
     };

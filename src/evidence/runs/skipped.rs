@@ -1,11 +1,11 @@
 //! The files that gave no run, why, and which of those are errors.
 
 use super::identity::{self, Identity};
+use crate::error::Error;
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
 use crate::input::{Exclusion, Location, Lookalike, Naming, Text};
-use crate::model::{Evidence, ProblemKind};
-use crate::{Error, words};
+use crate::model::{Evidence, ProblemKind, words};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Skipped {
@@ -112,7 +112,7 @@ impl Skipped {
 
     /// With its folder, since other apiservers' logs may have the same name.
     fn glob(&self) -> String {
-        let is_named_log = Identity::of(&self.location).naming == Naming::Apiserver;
+        let is_named_log = Identity::from_location(&self.location).naming == Naming::Apiserver;
         Exclusion::glob_for(&self.location, if is_named_log { 2 } else { 1 })
     }
 

@@ -6,14 +6,14 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::beside::batch::Batch;
-use super::folders::Contents;
+use super::folders::FolderContents;
 use super::found::{Found, State};
-use super::grouping::{Group, Grouping};
-use super::logs::history::History;
+use super::grouping::{FileGroup, Grouping};
+use super::logs::history::LogHistory;
 use super::options::{Merge, ReadOptions};
 use super::skipped::{Reason, Skipped};
 use super::{assembly, folders, identity, skipped};
-use crate::Error;
+use crate::error::Error;
 use crate::evidence::attach::attachment::Attachment;
 use crate::model::Run;
 
@@ -53,7 +53,7 @@ impl<T: Send> Sources<T> {
         names: &[String],
         options: ReadOptions,
         use_run: &(impl Fn(Run) -> T + Sync),
-        read_again: impl Fn(&Found<T>) -> Option<History> + Sync,
+        read_again: impl Fn(&Found<T>) -> Option<LogHistory> + Sync,
     ) -> Gathered<T> {
         self.ignore_empty_descriptions();
         let mut errors = self.errors(names);
@@ -66,14 +66,14 @@ impl<T: Send> Sources<T> {
             named.chain(&copies).filter_map(Skipped::notice).chain(about_grouping).collect_vec();
         skipped.extend(copies);
         // A record of the version that fits none of an argument's clusters is no cluster itself.
-        let has_only_a_version = |group: &Group<T>| {
+        let has_only_a_version = |group: &FileGroup<T>| {
             let mut files = group.batches.iter().flat_map(|&batch| &batches[batch].members);
             group.members.is_empty()
                 && files.all(|&at| !attachments[at].1.has_content() && attachments[at].1.damage().is_none())
         };
         let with_runs: HashSet<_> =
             groups.iter().filter(|group| !has_only_a_version(group)).map(|group| group.argument).collect();
-        let is_unplaced = |group: &mut Group<T>| {
+        let is_unplaced = |group: &mut FileGroup<T>| {
             let is_one_file =
                 group.batches.iter().all(|&batch| batches[batch].location.to_string() == group.name);
             has_only_a_version(group) && is_one_file && with_runs.contains(&group.argument)
@@ -93,7 +93,7 @@ impl<T: Send> Sources<T> {
         skipped.retain(|file| file.error().is_none());
         notices.extend(skipped::exclusion_notice(&skipped));
 
-        let complete = |Group { argument, name, members, batches: own, .. }| {
+        let complete = |FileGroup { argument, name, members, batches: own, .. }| {
             let indices = own.iter().flat_map(|&batch| &batches[batch].members);
             let beside = indices.map(|&at| attachments[at].1.clone()).collect_vec();
             let (mut histories, is_alone) = (Vec::new(), members.len() == 1 && beside.is_empty());
@@ -186,12 +186,12 @@ impl<T: Send> Sources<T> {
 
 /// What became of the files under each argument.
 fn contents<'a, T>(
-    groups: &'a [Group<T>],
+    groups: &'a [FileGroup<T>],
     batches: &'a [Batch],
     attachments: &'a [(usize, Attachment)],
     skipped: &'a [Skipped],
-) -> BTreeMap<usize, Contents<'a>> {
-    let mut all = BTreeMap::<usize, Contents<'_>>::new();
+) -> BTreeMap<usize, FolderContents<'a>> {
+    let mut all = BTreeMap::<usize, FolderContents<'_>>::new();
     for group in groups {
         let run = match group.members.first() {
             Some(log) => Some((&log.files[0], Some(&log.membership))),

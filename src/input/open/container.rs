@@ -11,7 +11,7 @@ use super::format::{ContainerFormat, is_encrypted};
 use super::listing::STDIN;
 use super::meter::{MAX_DEPTH, Meter};
 use super::{gzip, zip};
-use crate::Error;
+use crate::error::Error;
 use crate::input::cut::blocks::{self, BLOCK};
 use crate::input::cut::text::{self, Text};
 use crate::input::location::Location;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::failure::describe;
-use crate::Error;
+use crate::error::Error;
 
 pub(crate) const STDIN: &str = "-";
 

@@ -35,7 +35,7 @@ impl Acceptor<'_> {
         Entry {
             kind: milestone.kind,
             subject: &milestone.subject,
-            count: if has_counts { Count::of(milestone.count) } else { Count::ANY },
+            count: if has_counts { Count::exactly(milestone.count) } else { Count::ANY },
         }
     }
 
@@ -45,7 +45,7 @@ impl Acceptor<'_> {
             chain.retain(|listed| listed != plugin);
             let loaded = self
                 .run
-                .of(Kind::Admission)
+                .milestones_of(Kind::Admission)
                 .find(|chain| chain.subject == name)
                 .map_or(&[][..], Milestone::values);
             if let Some(at) = loaded.iter().position(|own| own == plugin).filter(|_| is_required) {
@@ -111,7 +111,7 @@ impl Acceptor<'_> {
         for stage in
             self.baseline.stages.iter_mut().filter(|stage| stage.lists.get(Kind::Crd, subject).is_some())
         {
-            stage.lists.insert(Entry { kind: Kind::Crd, subject, count: Count::of(found) });
+            stage.lists.insert(Entry { kind: Kind::Crd, subject, count: Count::exactly(found) });
         }
     }
 

@@ -10,12 +10,12 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use self::sample::{Indexed, Sample};
+use self::sample::{AcceptedRuns, Indexed};
 use self::versions::ensure_one_version;
 use super::objects::{self, Fitting};
-use crate::Error;
 use crate::baseline::{Baseline, Document, KnownProblem};
 use crate::compare::{CompareOptions, Deviation, RunReport, judge};
+use crate::error::Error;
 use crate::fitness::{Comparison, Purpose, ensure_fit};
 use crate::kubernetes::Component;
 use crate::model::generated::generalise;
@@ -65,7 +65,7 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
     let mut are_open: Vec<bool> =
         runs.par_iter().map(examine).collect::<Vec<_>>().into_iter().try_collect()?;
 
-    let (mut baseline, sample) = (old.clone(), Sample::new(runs));
+    let (mut baseline, sample) = (old.clone(), AcceptedRuns::new(runs));
     let mut components = Components::of_runs(runs);
     old.name_components(&mut components);
     let common = objects::common_objects(&runs.iter().collect_vec(), &components, false);
@@ -100,7 +100,7 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
 
 impl Outcome {
     /// Counts the wanted rows that the new baseline removes, and lists those that remain.
-    pub fn of(old: &Baseline, new: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -> Self {
+    pub fn new(old: &Baseline, new: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -> Self {
         let [before, after] = [old, new].map(|baseline| {
             let rows =
                 runs.par_iter().flat_map_iter(|run| judge(Some(baseline), run, options.compare).deviations);
@@ -184,7 +184,7 @@ struct Acceptor<'a> {
     run: &'a Run,
     own: &'a Indexed<'a>,
     /// All the runs being accepted. What only some have becomes optional.
-    sample: &'a Sample<'a>,
+    sample: &'a AcceptedRuns<'a>,
     report: &'a RunReport,
     scope: Scope,
     options: AcceptOptions<'a>,
@@ -209,7 +209,7 @@ impl Acceptor<'_> {
                     (Change::Replaced { .. }, _) => {
                         self.baseline.service_cidrs = self
                             .run
-                            .of(Kind::ServiceCidr)
+                            .milestones_of(Kind::ServiceCidr)
                             .map(|range| range.subject.clone())
                             .sorted()
                             .collect()
@@ -247,13 +247,13 @@ impl Acceptor<'_> {
     }
 
     fn restarts(&mut self) {
-        let found = self.sample.runs.iter().map(|own| Count::of(own.run.graceful_restarts()));
-        let kept = self.options.is_optional.then(|| self.baseline.restarts.unwrap_or(Count::of(0)));
+        let found = self.sample.runs.iter().map(|own| Count::exactly(own.run.graceful_restarts()));
+        let kept = self.options.is_optional.then(|| self.baseline.restarts.unwrap_or(Count::exactly(0)));
         self.baseline.restarts = found.chain(kept).reduce(Count::union);
     }
 
     fn problem(&mut self, problem: &Problem) {
-        let Some(mut new) = KnownProblem::of(problem) else { return };
+        let Some(mut new) = KnownProblem::excusing(problem) else { return };
         match self.baseline.known_problems.iter_mut().find(|known| known.describes(problem)) {
             Some(known) => known.times = known.times.union(new.times),
             None => {

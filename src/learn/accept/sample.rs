@@ -20,12 +20,12 @@ impl<'a> Indexed<'a> {
     }
 }
 
-pub(super) struct Sample<'a> {
+pub(super) struct AcceptedRuns<'a> {
     pub runs: Vec<Indexed<'a>>,
     counted: RefCell<HashMap<(Kind, String), usize>>,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> AcceptedRuns<'a> {
     pub fn new(runs: &'a [Run]) -> Self {
         let index = |run: &'a Run| {
             let milestones = run

@@ -54,7 +54,7 @@ impl Acceptor<'_> {
 
     pub(super) fn widen_time(&mut self, name: &str, took: Duration) {
         if let Some(stage) = self.baseline.stages.iter_mut().find(|stage| stage.name == name) {
-            stage.takes = stage.takes.map(|takes| takes.union(Takes::of(took)));
+            stage.takes = stage.takes.map(|takes| takes.union(Takes::around(took)));
         }
         let findings = self.report.deviations.iter().flat_map(|row| &row.findings);
         for finding in findings.filter(|finding| finding.subject() == name) {
@@ -83,7 +83,8 @@ impl Acceptor<'_> {
         for (stage, title) in self.baseline.stages.iter_mut().zip(titles) {
             let took =
                 self.report.stages.iter().find(|timed| timed.name == title).and_then(|timed| timed.took);
-            stage.takes = stage.takes.map(|takes| took.map_or(takes, |took| takes.union(Takes::of(took))));
+            stage.takes =
+                stage.takes.map(|takes| took.map_or(takes, |took| takes.union(Takes::around(took))));
         }
     }
 
@@ -108,7 +109,7 @@ impl Acceptor<'_> {
         }
         let mut components = Components::of_runs([self.run]);
         components.split_namespaces(
-            before.iter().map(|stage| stage.lists.of(Kind::Service).map(|entry| entry.subject)),
+            before.iter().map(|stage| stage.lists.with_kind(Kind::Service).map(|entry| entry.subject)),
         );
         let goes = |stage: &Stage| {
             stage.lists.is_empty()
@@ -132,7 +133,8 @@ fn has_learned_name(stage: &Stage, components: &Components) -> bool {
     const MOST_NAMESAKES: usize = 12;
     [components, &Components::default()].into_iter().any(|components| {
         let entries = stage.lists.entries().filter(|entry| entry.kind.is_timed()).collect_vec();
-        let leaders = entries.iter().copied().unique_by(|entry| components.of(entry.kind, entry.subject));
+        let leaders =
+            entries.iter().copied().unique_by(|entry| components.component_of(entry.kind, entry.subject));
         let leaders = leaders.take(MOST_ORDERED).collect_vec();
         leaders.iter().copied().permutations(leaders.len().min(3)).any(|first| {
             let ordered =

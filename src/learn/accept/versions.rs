@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use crate::baseline::Baseline;
-use crate::model::Run;
-use crate::{Error, words};
+use crate::error::Error;
+use crate::model::{Run, words};
 
 /// A version replaces the baseline's, so with two versions only the last would stay.
 pub(super) fn ensure_one_version(baseline: &Baseline, runs: &[Run]) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use crate::Error;
+use crate::error::Error;
 use crate::model::{Datastore, Run, Scope};
 
 /// Refuses runs that are too unlike for one baseline. `subjects` has each run's CRD groups and services.
@@ -14,7 +14,7 @@ pub(super) fn ensure_alike(
     scope: Scope,
     allow_mixed: bool,
 ) -> Result<(), Error> {
-    let is_restart = |run: &Run| scope == Scope::Full && run.datastore == Datastore::Existing;
+    let is_restart = |run: &Run| scope == Scope::Full && run.apiservers.datastore == Datastore::Existing;
     let series = |run: &Run| run.release().map(|release| release.series());
     let restarts = |run: &Run| if scope == Scope::Full { run.graceful_restarts() } else { 0 };
     let mut all = Tally::default();
@@ -64,8 +64,9 @@ pub(super) fn ensure_alike(
         groups[at].0.add(subjects);
         groups[at].1.push(run);
     }
-    let paths =
-        |members: Vec<&Run>| members.iter().flat_map(|run| run.paths.clone()).sorted().dedup().collect();
+    let paths = |members: Vec<&Run>| {
+        members.iter().flat_map(|run| run.sources.paths.clone()).sorted().dedup().collect()
+    };
     Err(Error::Mixed { cause, groups: groups.into_iter().map(|(_, members)| paths(members)).collect() })
 }
 

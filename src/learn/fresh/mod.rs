@@ -14,14 +14,14 @@ use self::likeness::ensure_alike;
 use self::stages::Required;
 use super::objects::{self, Fitting};
 use crate::baseline::{Baseline, Document, Entry, KnownProblem, Names};
+use crate::error::Error;
 use crate::fitness::lasts_to_the_end;
 use crate::model::generated::patterns_for;
 use crate::model::thresholds::ENOUGH_RUNS;
 use crate::model::values::Time;
 use crate::model::{
-    Components, Count, Datastore, Evidence, Kind, Milestone, Problem, ProblemKind, Run, Scope,
+    Components, Count, Datastore, Evidence, Kind, Milestone, Problem, ProblemKind, Run, Scope, words,
 };
-use crate::{Error, words};
 
 /// How to learn.
 #[derive(Debug, Clone, Default)]
@@ -57,7 +57,7 @@ type Presence<'a> = BTreeMap<(Kind, String), Vec<Option<&'a Milestone>>>;
 
 /// The scope that was asked for, unless all runs are restarts of an existing cluster.
 pub(crate) fn scope_to_learn(runs: &[Run], asked: Scope) -> Scope {
-    let are_restarts = runs.iter().all(|run| run.datastore == Datastore::Existing);
+    let are_restarts = runs.iter().all(|run| run.apiservers.datastore == Datastore::Existing);
     if are_restarts { Scope::Restart } else { asked }
 }
 
@@ -66,8 +66,8 @@ pub(crate) fn learn_unchecked(runs: &[Run], options: &LearnOptions) -> Result<Le
     let scope = scope_to_learn(runs, options.scope);
     let runs = runs
         .iter()
-        .sorted_by_key(|run| (run.fingerprint, &run.name))
-        .dedup_by(|a, b| a.fingerprint == b.fingerprint)
+        .sorted_by_key(|run| (run.sources.fingerprint, &run.name))
+        .dedup_by(|a, b| a.sources.fingerprint == b.sources.fingerprint)
         .collect_vec();
     if runs.is_empty() {
         return Err(Error::unfit(&options.name, "there is no run to learn from"));
@@ -123,7 +123,8 @@ fn with_the_fullest_milestones<'a>(runs: &[&'a Run]) -> Vec<&'a Run> {
 
 fn presence<'a>(runs: &[&'a Run], scope: Scope) -> Presence<'a> {
     let patterns = patterns_for(
-        runs.iter().map(|run| run.of(Kind::Service).map(|service| service.subject.as_str()).collect()),
+        runs.iter()
+            .map(|run| run.milestones_of(Kind::Service).map(|service| service.subject.as_str()).collect()),
     );
     let mut presence = Presence::new();
     for (index, run) in runs.iter().enumerate() {
@@ -175,7 +176,8 @@ impl<'a> Learner<'a> {
     }
 
     fn restarts(&mut self) {
-        let restarts = self.runs.iter().map(|run| Count::of(run.graceful_restarts())).reduce(Count::union);
+        let restarts =
+            self.runs.iter().map(|run| Count::exactly(run.graceful_restarts())).reduce(Count::union);
         self.baseline.restarts = restarts.filter(|restarts| restarts.max > 0);
         if let Some(restarts) = self.baseline.restarts {
             self.notes.push(format!("the apiserver is restarted gracefully on the way up, so the baseline has `restarts: {restarts}`"));
@@ -192,7 +194,7 @@ impl<'a> Learner<'a> {
         let plugins = self
             .runs
             .iter()
-            .flat_map(|run| run.of(Kind::Admission))
+            .flat_map(|run| run.milestones_of(Kind::Admission))
             .flat_map(Milestone::values)
             .sorted()
             .dedup();
@@ -205,7 +207,7 @@ impl<'a> Learner<'a> {
         }
         for (name, chain) in self.baseline.admission.chains_mut() {
             let loaded = runs[0]
-                .of(Kind::Admission)
+                .milestones_of(Kind::Admission)
                 .filter(|loaded| loaded.subject == name)
                 .flat_map(Milestone::values);
             *chain = loaded.filter(|plugin| !optional.contains(plugin)).cloned().collect();
@@ -223,7 +225,7 @@ impl<'a> Learner<'a> {
                 .zip(self.runs)
                 .filter_map(|(seen, run)| Some(seen.filter(|_| run.has_counts())?.count));
             let count = counted
-                .map(Count::of)
+                .map(Count::exactly)
                 .reduce(Count::union)
                 .filter(|_| self.baseline.scope == Scope::Full)
                 .unwrap_or(Count::ANY);
@@ -242,10 +244,9 @@ impl<'a> Learner<'a> {
     }
 
     fn service_range(&mut self, presence: &Presence<'_>) {
-        let ranges = self
-            .runs
-            .iter()
-            .map(|run| run.of(Kind::ServiceCidr).map(|range| range.subject.clone()).sorted().collect_vec());
+        let ranges = self.runs.iter().map(|run| {
+            run.milestones_of(Kind::ServiceCidr).map(|range| range.subject.clone()).sorted().collect_vec()
+        });
         match ranges.filter(|ranges| !ranges.is_empty()).unique().at_most_one() {
             Ok(ranges) => self.baseline.service_cidrs = ranges.unwrap_or_default(),
             Err(_) => self
@@ -288,13 +289,13 @@ impl<'a> Learner<'a> {
         let mut excused = BTreeMap::<_, (Vec<String>, &str, Vec<&String>)>::new();
         for (_, same) in &all.chunk_by(key) {
             let same = same.collect_vec();
-            let Some(mut known) = KnownProblem::of(same[0]) else { continue };
+            let Some(mut known) = KnownProblem::excusing(same[0]) else { continue };
             let absences = (same.len() < self.runs.len()).then_some(0);
             known.times = same
                 .iter()
                 .map(|problem| problem.count)
                 .chain(absences)
-                .map(Count::of)
+                .map(Count::exactly)
                 .fold(known.times, Count::union);
             if same.len() < self.runs.len() || same.iter().any(|problem| problem.persists()) {
                 let having = self

@@ -31,7 +31,7 @@ impl Required<'_> {
 }
 
 /// A stage in the making.
-struct Span<'a> {
+struct LearnedSpan<'a> {
     items: Vec<&'a Required<'a>>,
     components: Vec<Component>,
     /// In each run, when the stage before it ended.
@@ -39,7 +39,7 @@ struct Span<'a> {
     to: Vec<Duration>,
 }
 
-impl Span<'_> {
+impl LearnedSpan<'_> {
     fn times(&self) -> impl Iterator<Item = Duration> {
         self.from.iter().zip(&self.to).map(|(from, to)| to.saturating_sub(*from))
     }
@@ -67,7 +67,12 @@ impl Span<'_> {
 pub(super) fn divide(required: &[Required<'_>], served: &[Duration], components: &Components) -> Vec<Stage> {
     let mut stages = vec![Stage {
         name: FIRST_STAGE.to_owned(),
-        takes: served.iter().copied().filter(|served| !served.is_zero()).map(Takes::of).reduce(Takes::union),
+        takes: served
+            .iter()
+            .copied()
+            .filter(|served| !served.is_zero())
+            .map(Takes::around)
+            .reduce(Takes::union),
         ..Stage::default()
     }];
     let mut begins = vec![Duration::ZERO];
@@ -75,7 +80,7 @@ pub(super) fn divide(required: &[Required<'_>], served: &[Duration], components:
         let entries = span.items.iter().map(|item| item.entry).collect_vec();
         let mut stage = Stage {
             name: stage_name(&entries, &stages, components),
-            takes: span.times().map(Takes::of).reduce(Takes::union),
+            takes: span.times().map(Takes::around).reduce(Takes::union),
             ..Stage::default()
         };
         entries.into_iter().sorted_by_key(|entry| entry.subject).for_each(|entry| stage.lists.push(entry));
@@ -98,7 +103,11 @@ pub(super) fn divide(required: &[Required<'_>], served: &[Duration], components:
 }
 
 /// The timed items in order, cut wherever every run pauses and no component goes on.
-fn spans<'a>(required: &'a [Required<'a>], served: &[Duration], components: &Components) -> Vec<Span<'a>> {
+fn spans<'a>(
+    required: &'a [Required<'a>],
+    served: &[Duration],
+    components: &Components,
+) -> Vec<LearnedSpan<'a>> {
     let timed = required.iter().filter(|item| item.entry.kind.is_timed());
     let timed = timed.sorted_by_key(|item| (item.total(), item.entry.subject)).collect_vec();
 
@@ -109,7 +118,7 @@ fn spans<'a>(required: &'a [Required<'a>], served: &[Duration], components: &Com
     }
     earliest.reverse();
 
-    let mut spans: Vec<Span<'a>> = Vec::new();
+    let mut spans: Vec<LearnedSpan<'a>> = Vec::new();
     let mut latest = served.to_vec();
     let mut first = 0;
     for (at, item) in timed.iter().enumerate() {
@@ -120,8 +129,9 @@ fn spans<'a>(required: &'a [Required<'a>], served: &[Duration], components: &Com
             continue;
         }
         let items = timed[first..=at].to_vec();
-        let own = items.iter().filter_map(|item| components.of(item.entry.kind, item.entry.subject));
-        let span = Span {
+        let own =
+            items.iter().filter_map(|item| components.component_of(item.entry.kind, item.entry.subject));
+        let span = LearnedSpan {
             components: Component::first_few(own).0,
             items,
             from: spans.last().map_or(served, |before| &before.to).to_vec(),
@@ -161,8 +171,9 @@ pub(crate) fn stage_names(
     entries: &[Entry<'_>],
     components: &Components,
 ) -> impl Iterator<Item = String> + use<> {
-    let (named, more) =
-        Component::first_few(entries.iter().filter_map(|entry| components.of(entry.kind, entry.subject)));
+    let (named, more) = Component::first_few(
+        entries.iter().filter_map(|entry| components.component_of(entry.kind, entry.subject)),
+    );
     // Not with commas, so that a list of stages can be read.
     let name =
         named.iter().map(Component::to_string).chain((more > 0).then(|| format!("{more} more"))).join(" + ");

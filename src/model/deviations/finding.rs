@@ -22,7 +22,7 @@ impl Key {
         Self { topic, subject: subject.to_owned() }
     }
 
-    pub fn of(kind: Kind, subject: &str) -> Self {
+    pub fn for_kind(kind: Kind, subject: &str) -> Self {
         Self::new(Topic::Milestone(kind), subject)
     }
 
@@ -163,7 +163,7 @@ pub(crate) enum Change {
         planned: Count,
         found: u64,
     },
-    Incomplete(Blindspot),
+    Incomplete(LogLimit),
     /// Nothing after the stage `reached` happened. The finding's own stage was next.
     StoppedEarly {
         reached: usize,
@@ -186,8 +186,8 @@ pub(crate) enum Change {
     },
     /// A plugin has another place in its chain.
     Moved {
-        old: Position,
-        new: Position,
+        old: ChainPosition,
+        new: ChainPosition,
     },
     /// These members of the cluster lack what others have.
     Disagreed {
@@ -255,7 +255,7 @@ impl Finding {
 
 /// Why a log cannot show what a baseline asks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Blindspot {
+pub(crate) enum LogLimit {
     StartCutOff,
     FirstStartCutOff,
     NoGroups,
@@ -263,7 +263,7 @@ pub(crate) enum Blindspot {
     OneMemberOf(usize),
 }
 
-impl Blindspot {
+impl LogLimit {
     pub fn hides(self, kind: Kind) -> bool {
         match self {
             Self::StartCutOff => true,
@@ -277,13 +277,13 @@ impl Blindspot {
 
 /// A plugin's place in the chain of this name.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Position {
+pub(crate) enum ChainPosition {
     FirstIn(String),
     After(String),
     NotIn(String),
 }
 
-impl fmt::Display for Position {
+impl fmt::Display for ChainPosition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::FirstIn(chain) => write!(f, "first of the {chain} plugins"),

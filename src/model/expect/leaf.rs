@@ -122,7 +122,7 @@ fn join_images(a: &BTreeSet<String>, b: &BTreeSet<String>) -> Expect {
 
 impl From<Value> for Expect {
     fn from(value: Value) -> Self {
-        if let Value::Count(count) = value { Self::Range(Count::of(count)) } else { Self::Is(value) }
+        if let Value::Count(count) = value { Self::Range(Count::exactly(count)) } else { Self::Is(value) }
     }
 }
 

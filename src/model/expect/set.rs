@@ -29,7 +29,7 @@ impl ObjectSet {
     }
 
     fn renamed(run: &Run, name: impl Fn(&ObjectId) -> ObjectId) -> Self {
-        let mut set = Self { coverage: run.coverage.clone(), ..Self::default() };
+        let mut set = Self { coverage: run.sources.coverage.clone(), ..Self::default() };
         for object in run.all_objects() {
             // No run is required to repeat a fault.
             if object.is_transient {

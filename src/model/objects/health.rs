@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::words;
+use crate::model::words;
 
 /// A container that has crashed this often will not recover by itself.
 const CRASH_LOOP: u32 = 5;

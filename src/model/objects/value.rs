@@ -7,8 +7,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
-use crate::checksum::crc32;
 use crate::model::WorkloadType;
+use crate::model::checksum::crc32;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Value {

@@ -8,7 +8,7 @@ use super::chain::awaited_in;
 use super::startup::{Phase, PhaseSpan, Startup};
 use super::usual::{UsualStartup, UsualStartups};
 use crate::model::thresholds::{CLOCK_ERROR, REACTION};
-use crate::words;
+use crate::model::words;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Holdup {

@@ -5,10 +5,10 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use crate::model::words::and;
 use crate::model::{Kind, ObjectId};
 use crate::notes::Difference;
 use crate::render::escape::{code, markdown};
-use crate::words::and;
 
 /// A line names this many things, and folds more away.
 pub(super) const NAMED: usize = 3;

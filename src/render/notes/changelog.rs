@@ -147,7 +147,7 @@ fn with_anchor(text: &str, heading: usize) -> usize {
 
 /// The beginning of the comment that ends a section, by which an untouched one is told from an edited one.
 fn checksum(section: &str) -> String {
-    format!("{SEAL}{:08x}", crate::checksum::crc32(section.trim_end()))
+    format!("{SEAL}{:08x}", crate::model::checksum::crc32(section.trim_end()))
 }
 
 /// The section from its heading through its seal, if the checksum still fits.

@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::bullet::{Bullet, bold, by_component, them};
 use crate::kubernetes::{group_of, migration, plugin_purpose, resource_group, successor};
+use crate::model::words::and;
 use crate::model::{Attribute, Kind, Topic};
 use crate::notes::{Difference, Effect};
 use crate::render::escape::code;
-use crate::words::and;
 
 pub(super) fn bullets(changes: &[&Difference]) -> Vec<Bullet> {
     let is_gone_for_good = |change: &&Difference| {

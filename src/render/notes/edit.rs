@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::bullet::{grouped, literal, plural};
 use crate::evidence::default_value;
+use crate::model::words::and;
 use crate::model::{Expect, Field, FieldChange, FieldPath, ObjectKind, Value};
 use crate::notes::Difference;
-use crate::words::and;
 
 /// Equal for the same edit in any object or container.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -7,9 +7,9 @@ use itertools::Itertools;
 use super::bullet::{Bullet, bold, by_component, capital, grouped, listing};
 use super::{consequences, schemas, security, settings, updates};
 use crate::model::Kind;
+use crate::model::words::{self, and};
 use crate::notes::{ComponentChange, Difference, Effect, ReleaseNotes, Step, Upgrade};
 use crate::render::escape::markdown;
-use crate::words::{self, and};
 
 const CUT_SHORT: &str = "These notes are incomplete, since the new side stopped early.";
 

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::bullet::{Bullet, NAMED, bold, by_component, grouped, literal, or, plural};
 use crate::model::Attribute;
+use crate::model::words::{self, and};
 use crate::notes::{Difference, Effect, FieldEffect, Keyword, SchemaChange};
 use crate::render::escape::{code, markdown};
-use crate::words::{self, and};
 
 /// A line names this many fields or values, and counts more.
 const NAMED_FIELDS: usize = 12;

@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::bullet::{Bullet, bold, by_component, grouped, listing, literal, named, or};
 use super::settings;
+use crate::model::words::and;
 use crate::model::{Attribute, Expect, Field};
 use crate::notes::{Access, Difference, Effect, Grant, GrantState, Granted};
 use crate::render::escape::{code, markdown};
-use crate::words::and;
 
 /// More lines than this are folded by component.
 const MOST_LINES: usize = 25;

@@ -6,10 +6,10 @@ use super::bullet::{
     Bullet, NAMED, bold, by_component, capital, grouped, listing, named, noun_and_name, plural,
 };
 use super::edit::{self, Edit};
+use crate::model::words::{self, and};
 use crate::model::{Kind, Value};
 use crate::notes::Difference;
 use crate::render::escape::code;
-use crate::words::{self, and};
 
 /// A line names this many objects, and counts more.
 const NAMED_OBJECTS: usize = 6;

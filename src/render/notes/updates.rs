@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::bullet::{Bullet, bold, capital, named};
 use crate::kubernetes::{ImageChange, resource_group};
+use crate::model::words::and;
 use crate::model::{Attribute, Expect, Kind, ObjectKind};
 use crate::notes::{ComponentChange, Difference, Effect, Step};
 use crate::render::escape::{code, markdown};
-use crate::words::and;
 
 /// A line names this many versions, and folds more away.
 const NAMED_VERSIONS: usize = 8;

@@ -10,11 +10,10 @@ use maud::{Markup, html};
 
 use super::timing;
 use crate::compare::{Incident, Install, Readiness, RunReport, StageReport, StageState};
-use crate::model::Change;
+use crate::model::{Change, words};
 use crate::render::html::{tick_label, tick_step};
 use crate::render::plain;
 use crate::series::{Speed, StageTiming};
-use crate::words;
 
 const MOST_TICKS: u64 = 8;
 const MOST_INSTALLS: usize = 200;

@@ -4,10 +4,9 @@ use itertools::Itertools;
 
 use super::presentation::Presentation;
 use crate::compare::{Deviation, Item, Pointer, RunReport, Verdict};
-use crate::model::{DeviationType, Kind, ProblemKind, Severity, Topic};
+use crate::model::{DeviationType, Kind, ProblemKind, Severity, Topic, words};
 use crate::render::label::Label;
 use crate::series::Group;
-use crate::words;
 
 /// With more runs than this, those with the same verdict are listed together.
 pub(super) const SCREENFUL: usize = 40;

@@ -6,10 +6,9 @@ use super::presentation::Presentation;
 use super::shared::{Shared, distinct};
 use super::{digest, timing};
 use crate::compare::Report;
-use crate::model::Severity;
+use crate::model::{Severity, words};
 use crate::render::escape::workflow_property;
 use crate::render::github::{Annotation, commands};
-use crate::words;
 
 const MOST: usize = 20;
 

@@ -8,12 +8,11 @@ use maud::{Markup, html};
 
 use super::{chart, digest};
 use crate::compare::{RunReport, Verdict};
-use crate::model::Severity;
+use crate::model::{Severity, words};
 use crate::render::html::badge;
 use crate::render::label::Label;
 use crate::render::plain;
 use crate::series::Group;
-use crate::words;
 
 /// Runs that get a line and a picture, the worst first.
 const MOST_RUNS: usize = 200;

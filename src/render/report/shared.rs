@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use crate::compare::{Deviation, Report};
-use crate::words;
+use crate::model::words;
 
 /// One deviation and the runs that have it.
 pub(super) struct Shared<'a> {

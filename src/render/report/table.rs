@@ -7,12 +7,11 @@ use super::presentation::Presentation;
 use super::shared::{Shared, distinct};
 use super::{digest, timing};
 use crate::compare::{Report, RunReport, Verdict};
-use crate::model::Severity;
+use crate::model::{Severity, words};
 use crate::render::grid::{Grid, GridRow};
 use crate::render::label::{Label, Tone};
 use crate::render::terminal::{Style, wrap};
 use crate::series::{Group, StageTiming};
-use crate::words;
 
 /// Below this width, Expected and Found go under the summary.
 const WIDE: usize = 110;

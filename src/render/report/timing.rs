@@ -5,8 +5,8 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use crate::model::thresholds::SHIFT_FACTOR;
+use crate::model::words;
 use crate::series::{Speed, StageTiming};
-use crate::words;
 
 pub(super) const HEADER: [&str; 5] = ["Stage", "Old", "New", "Change", "In"];
 

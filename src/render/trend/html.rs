@@ -8,12 +8,11 @@ use maud::{Markup, html};
 
 use super::{details, heading, notes, outcome};
 use crate::compare::Verdict;
-use crate::model::Severity;
+use crate::model::{Severity, words};
 use crate::render::html::{badge, page, tick_label, tick_step};
 use crate::render::label::Label;
 use crate::render::plain;
 use crate::series::{Picture, Trend, TrendFinding, TrendRun};
-use crate::words;
 
 /// With more runs, each cell of the strip stands for several, and a chart draws only some.
 const MOST_CELLS: usize = 400;

@@ -11,9 +11,8 @@ use super::label::{Label, Tone};
 use super::markdown::{table, text, within};
 use super::{Format, Render, Style, json, plain};
 use crate::compare::Verdict;
-use crate::model::Severity;
+use crate::model::{Severity, words};
 use crate::series::{Trend, TrendFinding, TrendRun};
-use crate::words;
 
 /// Below this width, a sparkline goes under its finding.
 const WIDE: usize = 90;

@@ -8,8 +8,7 @@ use serde::Serialize;
 use super::grouping::AlikeRuns;
 use super::inventories::{ContentId, Inventories, only_in};
 use crate::kubernetes::{Component, Release};
-use crate::model::{Kind, Run};
-use crate::words;
+use crate::model::{Kind, Run, words};
 
 /// What a group has and lacks beside another, as far as the sources of both can show. The plugins and APIs
 /// that come with another release are left out.
@@ -108,7 +107,7 @@ fn release_and_sources(run: &Run, other: &Run) -> Vec<String> {
     let mut names = Vec::new();
     if let Some((major, minor)) = series.filter(|_| series != other_series) {
         names.push(format!("Kubernetes {major}.{minor}"));
-        let plugins = run.of(Kind::Admission).flat_map(|chain| chain.values()).unique();
+        let plugins = run.milestones_of(Kind::Admission).flat_map(|chain| chain.values()).unique();
         let plugins = plugins.filter(|plugin| other.can_show(Kind::Admission) && !other.loads(plugin));
         names.extend(plugins.map(|plugin| format!("{} {plugin}", Kind::Admission.noun())));
     }

@@ -52,7 +52,7 @@ impl<'a> Inventories<'a> {
 
     /// `None` for what is Kubernetes' own.
     pub fn component(&self, id: ContentId) -> Option<Component> {
-        self.components.of(self.contents[id].kind, &self.contents[id].subject)
+        self.components.component_of(self.contents[id].kind, &self.contents[id].subject)
     }
 
     /// Whether the run's sources would show it if the cluster had it.

@@ -8,8 +8,7 @@ use super::inventories::Inventories;
 use super::{Group, MOST_NAMED};
 use crate::compare::{CompareOptions, RunReport, judge};
 use crate::model::pattern::matches;
-use crate::model::{Datastore, DeviationType, Finding, Kind, Scope};
-use crate::words;
+use crate::model::{Datastore, DeviationType, Finding, Kind, Scope, words};
 
 pub(super) struct GroupJudge<'a> {
     inventories: &'a Inventories<'a>,
@@ -41,7 +40,7 @@ impl<'a> GroupJudge<'a> {
     pub fn judge(&self, index: usize) -> (usize, RunReport) {
         let run = &self.inventories.runs[index];
         // A restart among first starts is judged on what it can show.
-        let is_restart = run.datastore == Datastore::Existing && run.starts == 1;
+        let is_restart = run.apiservers.datastore == Datastore::Existing && run.starts == 1;
         let scope = if is_restart { Scope::Restart } else { self.inventories.scope };
         let options = CompareOptions { scope, ..self.options };
         let nearest = self.grouping.nearest(index, scope);

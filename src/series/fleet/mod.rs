@@ -28,9 +28,9 @@ use self::judging::GroupJudge;
 use super::contents::{is_model, scope_of};
 use crate::baseline::{Baseline, Names};
 use crate::compare::{CompareOptions, Report, RunReport, Verdict};
+use crate::error::Error;
 use crate::model::pattern::matches;
-use crate::model::{Components, Run};
-use crate::{Error, words};
+use crate::model::{Components, Run, words};
 
 /// This many runs are enough to work out the components' names.
 const SAMPLED: usize = 100;

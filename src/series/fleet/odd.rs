@@ -5,8 +5,7 @@ use serde::Serialize;
 
 use crate::compare::{Deviation, RunReport, Verdict};
 use crate::kubernetes::title;
-use crate::model::{Change, Components, Finding, Kind, Run, Severity};
-use crate::words;
+use crate::model::{Change, Components, Finding, Kind, Run, Severity, words};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Odd {
@@ -29,16 +28,17 @@ impl Odd {
             heads => words::some(heads.iter().map(|head| head.subject()), 2),
         };
         let component = |row: &Deviation| {
-            let title =
-                title(row.heads().iter().filter_map(|head| components.of(head.kind()?, head.subject())));
+            let title = title(
+                row.heads().iter().filter_map(|head| components.component_of(head.kind()?, head.subject())),
+            );
             if title.is_empty() { subjects(row) } else { title }
         };
         let is_all_gone = |gap: &Finding| {
-            let own = gap.kind().and_then(|kind| components.of(kind, gap.subject()));
+            let own = gap.kind().and_then(|kind| components.component_of(kind, gap.subject()));
             let milestones = run.milestones.iter().map(|there| (there.kind, there.subject.clone()));
             let mut there =
                 milestones.chain(run.objects.iter().map(|there| (there.kind(), there.id.subject())));
-            own.is_some() && !there.any(|(kind, subject)| components.of(kind, &subject) == own)
+            own.is_some() && !there.any(|(kind, subject)| components.component_of(kind, &subject) == own)
         };
         let oddity = |row: &Deviation| match (&row.heads()[0].change, row.heads()) {
             (Change::Missing, [first, ..]) if is_all_gone(first) => {

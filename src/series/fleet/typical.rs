@@ -9,8 +9,8 @@ use itertools::Itertools;
 use strum::VariantArray;
 
 use super::grouping::fewest_in_group;
-use crate::Error;
 use crate::baseline::{Baseline, Names};
+use crate::error::Error;
 use crate::learn::{LearnOptions, learn_unchecked};
 use crate::model::thresholds::{LASTING_SPAN, LONE_WHOLE_FACTOR, OUTNUMBERED, RECOVERED_AFTER};
 use crate::model::{
@@ -22,7 +22,9 @@ const MOST_TAUGHT: usize = 200;
 
 pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
     let values = |kind: Kind| {
-        move |run: &&'_ Run| run.of(kind).map(|own| (own.subject.clone(), own.value.clone())).collect_vec()
+        move |run: &&'_ Run| {
+            run.milestones_of(kind).map(|own| (own.subject.clone(), own.value.clone())).collect_vec()
+        }
     };
     keep_usual(&mut runs, |run| {
         run.problems.iter().map(|problem| (problem.kind, problem.subject.clone(), problem.class)).collect()
@@ -44,12 +46,12 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
     keep_commonest(&mut runs, |run| vec![((), values(Kind::ServiceCidr)(run))]);
     keep_commonest(&mut runs, |run| vec![((), run.feature_gates.clone())]);
     keep_usual(&mut runs, |run| {
-        let counted = run.of(Kind::Crd).filter(|_| run.has_counts());
+        let counted = run.milestones_of(Kind::Crd).filter(|_| run.has_counts());
         counted.map(|group| (group.subject.clone(), group.count)).collect()
     });
     keep_commonest(&mut runs, |run| {
         let is_dns = |service: &&Milestone| service.subject == "kube-system/kube-dns";
-        run.of(Kind::Service).filter(is_dns).map(|service| ((), service.value.clone())).collect()
+        run.milestones_of(Kind::Service).filter(is_dns).map(|service| ((), service.value.clone())).collect()
     });
     for attribute in Attribute::VARIANTS {
         let values = |run: &Run| {

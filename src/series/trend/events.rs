@@ -5,7 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::history::{Ending, History, Night};
+use super::history::{Night, RunEnding, RunHistory};
 use super::presence::{PresencePattern, blocks, classify};
 use crate::model::{Health, Object, Problem, ProblemKind};
 use crate::series::contents::{GeneratedNames, RunContent, contents};
@@ -39,8 +39,8 @@ impl Thing<'_> {
         }
     }
 
-    fn could_show_in(&self, history: &History<'_>, night: &Night<'_>) -> bool {
-        let is_whole = night.ending == Ending::Whole;
+    fn could_show_in(&self, history: &RunHistory<'_>, night: &Night<'_>) -> bool {
+        let is_whole = night.ending == RunEnding::Whole;
         match self {
             Self::RunContent(content) => is_whole && content.could_show_in(night.run, history.scope),
             Self::Unwell(_) => is_whole && night.run.objects.iter().any(|object| object.health.is_some()),
@@ -67,7 +67,7 @@ impl PresenceChange<'_> {
     }
 }
 
-pub(super) fn events<'a>(history: &History<'a>) -> Vec<PresenceChange<'a>> {
+pub(super) fn events<'a>(history: &RunHistory<'a>) -> Vec<PresenceChange<'a>> {
     // For each sort of thing, the runs that could show it. The other runs are ignored.
     let mut able: HashMap<Thing<'_>, Vec<usize>> = HashMap::new();
     let mut events = Vec::new();
@@ -94,7 +94,7 @@ pub(super) fn events<'a>(history: &History<'a>) -> Vec<PresenceChange<'a>> {
 }
 
 /// The runs that have each thing, in order and once each.
-fn sightings<'a>(history: &History<'a>) -> HashMap<Thing<'a>, Vec<usize>> {
+fn sightings<'a>(history: &RunHistory<'a>) -> HashMap<Thing<'a>, Vec<usize>> {
     let names = GeneratedNames::from_runs(history.nights.iter().map(|night| night.run));
     let mut seen: HashMap<Thing<'a>, Vec<usize>> = HashMap::new();
     for (index, night) in history.nights.iter().enumerate() {
@@ -107,7 +107,7 @@ fn sightings<'a>(history: &History<'a>) -> HashMap<Thing<'a>, Vec<usize>> {
 }
 
 fn things<'a>(
-    history: &History<'a>,
+    history: &RunHistory<'a>,
     night: &Night<'a>,
     names: &GeneratedNames,
 ) -> impl Iterator<Item = Thing<'a>> {
@@ -128,5 +128,5 @@ fn things<'a>(
                 .map(|object| Thing::Unwell(RunContent::object(object, names))),
         )
         .chain(problems.map(|problem| Thing::Problem(problem.kind, &problem.subject)))
-        .chain((night.ending != Ending::Whole).then_some(Thing::Failure))
+        .chain((night.ending != RunEnding::Whole).then_some(Thing::Failure))
 }

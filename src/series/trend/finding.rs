@@ -7,7 +7,7 @@ use serde::Serialize;
 use strum::Display;
 
 use super::Picture;
-use super::history::History;
+use super::history::RunHistory;
 use crate::model::{Severity, optional_seconds};
 
 /// One thing that changed in a history.
@@ -70,7 +70,7 @@ pub(crate) enum TrendType {
 
 impl TrendFinding {
     pub(super) fn new(
-        history: &History<'_>,
+        history: &RunHistory<'_>,
         kind: TrendType,
         first: usize,
         [what, headline]: [String; 2],

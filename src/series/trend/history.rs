@@ -8,16 +8,15 @@ use rayon::prelude::*;
 use super::TrendRun;
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Deviation, RunReport, Verdict, judge};
-use crate::fitness::{self, Comparison, Flaw, Purpose};
-use crate::learn::LearnOptions;
-use crate::learn::learn;
+use crate::fitness::{self, Comparison, Purpose, Unfitness};
+use crate::learn::{LearnOptions, learn};
 use crate::model::{Components, Datastore, DeviationType, Kind, Run, Scope, WallClock};
 use crate::series::contents::scope_of;
 
 /// Without a baseline, the stages are learned from the fuller half of this many latest runs.
 const LATEST: usize = 16;
 
-pub(super) struct History<'a> {
+pub(super) struct RunHistory<'a> {
     pub nights: Vec<Night<'a>>,
     /// The one that was given, or else what the latest runs have in common.
     pub baseline: Option<Baseline>,
@@ -31,13 +30,13 @@ pub(super) struct Night<'a> {
     pub run: &'a Run,
     pub report: RunReport,
     pub verdict: Verdict,
-    pub ending: Ending,
+    pub ending: RunEnding,
     /// It would fail with any baseline, or none.
     failed_by_itself: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Ending {
+pub(super) enum RunEnding {
     Whole,
     /// What it reached was timed as in any run.
     StoppedEarly,
@@ -45,7 +44,7 @@ pub(super) enum Ending {
     Broke,
 }
 
-impl<'a> History<'a> {
+impl<'a> RunHistory<'a> {
     pub fn new(runs: &'a [Run], given: Option<&Baseline>, options: CompareOptions) -> Self {
         let runs = in_order(runs);
         let scope = given.map_or_else(
@@ -64,17 +63,17 @@ impl<'a> History<'a> {
         let nights = runs.into_iter().zip(reports).map(|(run, report)| {
             let comparison = baseline.as_ref().map(|baseline| Comparison::new(baseline, &report));
             let flaws = fitness::flaws(run, scope, comparison.as_slice());
-            let stopped = flaws.iter().any(|flaw| matches!(flaw, Flaw::StoppedEarly { .. }));
+            let stopped = flaws.iter().any(|flaw| matches!(flaw, Unfitness::StoppedEarly { .. }));
             let ending = match stopped && has_gone_further {
-                _ if broke(run, scope, &flaws, given.is_some()) => Ending::Broke,
-                true => Ending::StoppedEarly,
-                false => Ending::Whole,
+                _ if broke(run, scope, &flaws, given.is_some()) => RunEnding::Broke,
+                true => RunEnding::StoppedEarly,
+                false => RunEnding::Whole,
             };
             // Before the last components were added, every run ended there.
-            has_gone_further |= ending == Ending::Whole && !stopped;
+            has_gone_further |= ending == RunEnding::Whole && !stopped;
             // What is unwell or denied at the end fails a run, though its times and contents count.
             let failed_by_itself =
-                ending != Ending::Whole || flaws.iter().any(|flaw| flaw.subject().is_some());
+                ending != RunEnding::Whole || flaws.iter().any(|flaw| flaw.subject().is_some());
             let verdict = match given {
                 Some(_) => report.verdict,
                 None if failed_by_itself => Verdict::Fail,
@@ -100,11 +99,11 @@ impl<'a> History<'a> {
 
 impl Night<'_> {
     pub fn is_broken(&self) -> bool {
-        self.ending == Ending::Broke
+        self.ending == RunEnding::Broke
     }
 
     pub fn took(&self) -> Option<Duration> {
-        self.report.took().filter(|_| self.ending == Ending::Whole)
+        self.report.took().filter(|_| self.ending == RunEnding::Whole)
     }
 
     /// Why it did not pass. Against a baseline that nobody asked for, only what broke it counts.
@@ -140,8 +139,9 @@ fn in_order(runs: &[Run]) -> Vec<&Run> {
     }
 }
 
-fn broke(run: &Run, scope: Scope, flaws: &[Flaw], has_baseline: bool) -> bool {
-    let is_restart_among_first_starts = scope == Scope::Full && run.datastore == Datastore::Existing;
+fn broke(run: &Run, scope: Scope, flaws: &[Unfitness], has_baseline: bool) -> bool {
+    let is_restart_among_first_starts =
+        scope == Scope::Full && run.apiservers.datastore == Datastore::Existing;
     is_restart_among_first_starts || !flaws.iter().all(|flaw| Purpose::Trend { has_baseline }.tolerates(flaw))
 }
 

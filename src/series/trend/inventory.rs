@@ -6,17 +6,16 @@ use itertools::Itertools;
 
 use super::events::{PresenceChange, Thing, events};
 use super::finding::TrendType;
-use super::history::History;
+use super::history::RunHistory;
 use super::presence::{PresencePattern, blocks};
 use super::{Picture, TrendFinding, values};
 use crate::kubernetes::title;
-use crate::model::{KUBERNETES, ObjectId, ProblemKind, Severity, Topic};
-use crate::words;
+use crate::model::{KUBERNETES, ObjectId, ProblemKind, Severity, Topic, words};
 
 const MOST_NAMES: usize = 12;
 const MOST_CAUSES: usize = 3;
 
-pub(super) fn findings(history: &History<'_>) -> Vec<TrendFinding> {
+pub(super) fn findings(history: &RunHistory<'_>) -> Vec<TrendFinding> {
     let (listed, troubles): (Vec<_>, Vec<_>) =
         events(history).into_iter().partition(|event| event.content().is_some());
     let (flaky, lasting): (Vec<_>, Vec<_>) =
@@ -78,7 +77,7 @@ fn short_name(events: &[&PresenceChange<'_>], component: String) -> String {
     }
 }
 
-fn came_or_went(history: &History<'_>, component: String, events: &[&PresenceChange<'_>]) -> TrendFinding {
+fn came_or_went(history: &RunHistory<'_>, component: String, events: &[&PresenceChange<'_>]) -> TrendFinding {
     let first = events[0].presence.first();
     let (kind, picture) = match events.iter().map(|event| &event.presence).all_equal_value() {
         Ok(PresencePattern::Appeared(_)) => (TrendType::Appeared, Picture::New(events[0].having.clone())),
@@ -94,9 +93,10 @@ fn came_or_went(history: &History<'_>, component: String, events: &[&PresenceCha
 }
 
 /// Things that are in the very same runs have one cause.
-fn flaky_together(history: &History<'_>, events: &[&PresenceChange<'_>]) -> TrendFinding {
+fn flaky_together(history: &RunHistory<'_>, events: &[&PresenceChange<'_>]) -> TrendFinding {
     let contents = events.iter().filter_map(|event| event.content());
-    let name = title(contents.filter_map(|content| history.components.of(content.kind, &content.subject)));
+    let name =
+        title(contents.filter_map(|content| history.components.component_of(content.kind, &content.subject)));
     let name = if name.is_empty() { KUBERNETES.to_owned() } else { name };
     let (headline, picture) = match events[0].presence {
         PresencePattern::Flaky { having, of, .. } if having * 2 >= of => (
@@ -126,7 +126,7 @@ fn runs_in(blocks: &[Range<usize>]) -> usize {
 }
 
 /// A problem, an object that is unwell, or a failure.
-fn trouble(history: &History<'_>, event: &PresenceChange<'_>) -> TrendFinding {
+fn trouble(history: &RunHistory<'_>, event: &PresenceChange<'_>) -> TrendFinding {
     let (kind, first, headline) = match event.presence {
         PresencePattern::Appeared(first) => {
             (TrendType::Appeared, first, format!("began {}", history.when(first)))

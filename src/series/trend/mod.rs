@@ -22,13 +22,12 @@ use serde::Serialize;
 pub(crate) use finding::TrendFinding;
 pub(crate) use picture::Picture;
 
-use self::history::History;
+use self::history::RunHistory;
 use super::CommandOutcome;
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Verdict};
 use crate::model::thresholds::{FEWEST_RUNS, SETTLED_RUNS};
-use crate::model::{Run, Severity, WallClock, optional_seconds};
-use crate::words;
+use crate::model::{Run, Severity, WallClock, optional_seconds, words};
 
 /// What `trend` found.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -69,7 +68,7 @@ pub(crate) struct TrendRun {
 
 impl Trend {
     pub fn new(runs: &[Run], baseline: Option<&Baseline>, options: CompareOptions) -> Self {
-        let history = History::new(runs, baseline, options);
+        let history = RunHistory::new(runs, baseline, options);
         let changes = inventory::findings(&history);
         let mut findings = waits::findings(&history, &changes);
         findings.extend(changes);
@@ -102,7 +101,7 @@ impl Trend {
     }
 }
 
-fn notes(history: &History<'_>) -> Vec<String> {
+fn notes(history: &RunHistory<'_>) -> Vec<String> {
     let broken = history.nights.iter().filter(|night| night.is_broken()).count();
     let whole = history.nights.iter().filter(|night| !night.is_broken());
     let timed =

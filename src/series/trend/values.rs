@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::finding::TrendType;
-use super::history::History;
+use super::history::RunHistory;
 use super::presence::blocks;
 use super::{Picture, TrendFinding};
 use crate::kubernetes::ImageChange;
@@ -23,7 +23,7 @@ struct Update {
     runs: Vec<usize>,
 }
 
-pub(super) fn findings(history: &History<'_>) -> Vec<TrendFinding> {
+pub(super) fn findings(history: &RunHistory<'_>) -> Vec<TrendFinding> {
     // Each object as it was last seen, with the number of runs that show it.
     let mut known = BTreeMap::<ObjectId, (Expected, usize)>::new();
     let mut updates = BTreeMap::<(ObjectId, Field), Vec<Update>>::new();
@@ -52,8 +52,8 @@ pub(super) fn findings(history: &History<'_>) -> Vec<TrendFinding> {
 
 fn values(run: &Run) -> impl Iterator<Item = (ObjectId, Expected)> {
     let own = [Kind::Version, Kind::ServiceCidr].into_iter().filter_map(|kind| {
-        run.of(kind).next()?;
-        let value = Value::set(run.of(kind).map(|milestone| &milestone.subject));
+        run.milestones_of(kind).next()?;
+        let value = Value::set(run.milestones_of(kind).map(|milestone| &milestone.subject));
         let fields = [(Attribute::Value.into(), value.into())].into();
         Some((ObjectId::derived(kind, "", ""), Expected { fields, ..Expected::default() }))
     });
@@ -106,7 +106,7 @@ impl Update {
 }
 
 /// What changed in one component in the same runs. The first change is the most informative.
-fn finding(history: &History<'_>, component: String, updates: &[Update]) -> TrendFinding {
+fn finding(history: &RunHistory<'_>, component: String, updates: &[Update]) -> TrendFinding {
     let (runs, change) = (&updates[0].runs, updates[0].brief());
     let when = if runs.len() == 1 { history.when(runs[0]) } else { format!("{} times", runs.len()) };
     let lines = updates.iter().filter_map(Update::line).collect_vec();

@@ -6,22 +6,21 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::finding::TrendType;
-use super::history::{Ending, History};
+use super::history::{RunEnding, RunHistory};
 use super::shape::{Move, moves};
 use super::{Picture, TrendFinding};
 use crate::compare::StageState;
-use crate::model::{Severity, UsualStartup, Wait};
+use crate::model::{Severity, UsualStartup, Wait, words};
 use crate::series::holdup::common_holdup;
 use crate::series::statistics::spread;
 use crate::series::times::{Point, TimedStage, pooled_noise, take_out_pace};
-use crate::words;
 
 /// Noise can move a step by this many runs from the change that caused it.
 const NEARBY: usize = 2;
 const MOST_BESIDE: usize = 5;
 
 /// `changes` are the other findings, which may explain a step.
-pub(super) fn findings(history: &History<'_>, changes: &[TrendFinding]) -> Vec<TrendFinding> {
+pub(super) fn findings(history: &RunHistory<'_>, changes: &[TrendFinding]) -> Vec<TrendFinding> {
     let Some(baseline) = &history.baseline else { return Vec::new() };
     let mut timed = TimedStage::all(baseline, history.scope);
     if timed.iter().all(|stage| points(history, stage).is_empty()) {
@@ -48,21 +47,21 @@ pub(super) fn findings(history: &History<'_>, changes: &[TrendFinding]) -> Vec<T
     found.sorted_by_key(|finding| finding.first).collect()
 }
 
-fn points(history: &History<'_>, stage: &TimedStage) -> Vec<Point> {
+fn points(history: &RunHistory<'_>, stage: &TimedStage) -> Vec<Point> {
     let nights = history.nights.iter().enumerate().filter(|(_, night)| !night.is_broken());
     let point = nights.filter_map(|(run, night)| {
         if let Wait::Ready(name) = &stage.wait {
             return Some(Point::new(run, night.run.startups.slowest_named(name)?.took()));
         }
         let own = night.report.stages.get(stage.index)?;
-        let broke_off = night.ending == Ending::StoppedEarly && own.state != StageState::Complete;
+        let broke_off = night.ending == RunEnding::StoppedEarly && own.state != StageState::Complete;
         Some(Point::new(run, own.took.filter(|_| !broke_off)?))
     });
     point.collect()
 }
 
 fn finding(
-    history: &History<'_>,
+    history: &RunHistory<'_>,
     stage: &TimedStage,
     points: &[Point],
     moved: &Move,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::plan::Step;
+use super::plan::ChildEdit;
 use super::{Editor, banner};
 use crate::baseline::text::emit::emit;
 use crate::baseline::text::outline::{Notation, Outline};
@@ -15,7 +15,7 @@ use crate::baseline::text::yaml::Value;
 pub(super) fn edit(
     editor: &Editor<'_>,
     node: &Outline,
-    steps: &[Step<'_>],
+    steps: &[ChildEdit<'_>],
     limit: usize,
 ) -> (Range<usize>, String) {
     let (source, first) = (editor.source, node.span.start);
@@ -37,11 +37,11 @@ pub(super) fn edit(
     let mut parts = Vec::new();
     for step in steps {
         let own = match *step {
-            Step::Keep { index, old, new } => {
+            ChildEdit::Keep { index, old, new } => {
                 editor.splice(owned[index].clone(), &node.children[index].value, old, new)
             }
-            Step::Leave(index) => source[owned[index].clone()].to_owned(),
-            Step::Add { key, value } => added(key, value, &indent),
+            ChildEdit::Leave(index) => source[owned[index].clone()].to_owned(),
+            ChildEdit::Add { key, value } => added(key, value, &indent),
         };
         let own = if shares_line && step.index() == Some(0) { format!("{indent}{own}") } else { own };
         parts.push(match step.index().and_then(|index| orphans.remove(&index)) {
@@ -73,9 +73,9 @@ fn orphaned_comments(
     source: &str,
     node: &Outline,
     owned: &[Range<usize>],
-    steps: &[Step<'_>],
+    steps: &[ChildEdit<'_>],
 ) -> HashMap<usize, String> {
-    let kept: HashSet<usize> = steps.iter().filter_map(Step::index).collect();
+    let kept: HashSet<usize> = steps.iter().filter_map(ChildEdit::index).collect();
     let (mut orphans, mut waiting) = (HashMap::new(), String::new());
     for (index, child) in node.children.iter().enumerate() {
         if kept.contains(&index) {

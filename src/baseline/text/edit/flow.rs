@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::plan::Step;
+use super::plan::ChildEdit;
 use super::{Editor, banner};
 use crate::baseline::text::outline::Outline;
 use crate::baseline::text::yaml::Value;
@@ -18,7 +18,7 @@ struct FlowLine {
     remark: String,
 }
 
-pub(super) fn edit(editor: &Editor<'_>, node: &Outline, steps: &[Step<'_>]) -> String {
+pub(super) fn edit(editor: &Editor<'_>, node: &Outline, steps: &[ChildEdit<'_>]) -> String {
     let (source, inside) = (editor.source, node.span.start + 1..node.span.end - 1);
     let (mut lines, line_of) = lines(editor, node);
     let closing_line = line_of[node.children.len()];
@@ -29,11 +29,11 @@ pub(super) fn edit(editor: &Editor<'_>, node: &Outline, steps: &[Step<'_>]) -> S
     let mut placed: Vec<(usize, String)> = Vec::new();
     for step in steps {
         let text = match *step {
-            Step::Keep { index, old, new } => {
+            ChildEdit::Keep { index, old, new } => {
                 editor.splice(node.children[index].span(), &node.children[index].value, old, new)
             }
-            Step::Leave(index) => source[node.children[index].span()].to_owned(),
-            Step::Add { key, value } => added(editor, key, value, has_line_each.then_some(&indent)),
+            ChildEdit::Leave(index) => source[node.children[index].span()].to_owned(),
+            ChildEdit::Add { key, value } => added(editor, key, value, has_line_each.then_some(&indent)),
         };
         let line = match step.index() {
             Some(index) => line_of[index],

@@ -6,7 +6,7 @@ use crate::baseline::text::outline::{Notation, Outline};
 use crate::baseline::text::yaml::Value;
 
 /// One child of a collection after the edit.
-pub(super) enum Step<'a> {
+pub(super) enum ChildEdit<'a> {
     Keep {
         index: usize,
         old: &'a Value,
@@ -20,7 +20,7 @@ pub(super) enum Step<'a> {
     },
 }
 
-impl Step<'_> {
+impl ChildEdit<'_> {
     /// The child's index in the old text, if it was there.
     pub fn index(&self) -> Option<usize> {
         match *self {
@@ -31,7 +31,7 @@ impl Step<'_> {
 }
 
 /// The children that turn `old` into `new`, if the node has their shape.
-pub(super) fn plan<'a>(node: &Outline, old: &'a Value, new: &'a Value) -> Option<Vec<Step<'a>>> {
+pub(super) fn plan<'a>(node: &Outline, old: &'a Value, new: &'a Value) -> Option<Vec<ChildEdit<'a>>> {
     match (node.notation, old, new) {
         (Notation::BlockList | Notation::FlowList, Value::Sequence(old), Value::Sequence(new))
             if old.len() == node.children.len() =>
@@ -51,7 +51,7 @@ pub(super) fn plan<'a>(node: &Outline, old: &'a Value, new: &'a Value) -> Option
     }
 }
 
-fn plan_list<'a>(old: &'a [Value], new: &'a [Value]) -> Vec<Step<'a>> {
+fn plan_list<'a>(old: &'a [Value], new: &'a [Value]) -> Vec<ChildEdit<'a>> {
     // Stages are matched by name, and known problems by everything but `times`.
     let identity = |item: &Value| match (item.get("name"), item.as_mapping()) {
         (Some(name), _) => name.clone(),
@@ -63,20 +63,20 @@ fn plan_list<'a>(old: &'a [Value], new: &'a [Value]) -> Vec<Step<'a>> {
     let mut unused =
         old.iter().enumerate().rev().map(|(index, item)| (identity(item), index)).into_group_map();
     let step = |item: &'a Value| match unused.get_mut(&identity(item)).and_then(Vec::pop) {
-        Some(index) => Step::Keep { index, old: &old[index], new: item },
-        None => Step::Add { key: None, value: item },
+        Some(index) => ChildEdit::Keep { index, old: &old[index], new: item },
+        None => ChildEdit::Add { key: None, value: item },
     };
     new.iter().map(step).collect()
 }
 
-fn plan_map<'a>(node: &Outline, old: &'a Value, new: &'a Value) -> Vec<Step<'a>> {
+fn plan_map<'a>(node: &Outline, old: &'a Value, new: &'a Value) -> Vec<ChildEdit<'a>> {
     let key_of = |index: usize| node.children[index].key.as_ref().map_or("", |key| key.text.as_str());
     let existing =
         (0..node.children.len()).filter_map(|index| match (old.get(key_of(index)), new.get(key_of(index))) {
             (old, Some(new)) => {
-                Some((key_of(index), Step::Keep { index, old: old.unwrap_or(&Value::Null), new }))
+                Some((key_of(index), ChildEdit::Keep { index, old: old.unwrap_or(&Value::Null), new }))
             }
-            (None, None) => Some((key_of(index), Step::Leave(index))),
+            (None, None) => Some((key_of(index), ChildEdit::Leave(index))),
             (Some(_), None) => None,
         });
     let mut steps = existing.collect_vec();
@@ -88,7 +88,7 @@ fn plan_map<'a>(node: &Outline, old: &'a Value, new: &'a Value) -> Vec<Step<'a>>
             Some(at) => after = at + 1,
             None if old.get(name) == Some(value) => {}
             None => {
-                steps.insert(after, (name, Step::Add { key: Some(key), value }));
+                steps.insert(after, (name, ChildEdit::Add { key: Some(key), value }));
                 after += 1;
             }
         }

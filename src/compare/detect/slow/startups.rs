@@ -98,7 +98,7 @@ impl<'a> StartupTimes<'a> {
         holdup: Option<Holdup>,
     ) -> Finding {
         let change = Change::Slow { wait, usual, from, took: to - from, late: Vec::new(), holdup };
-        Finding::new(Key::of(startup.id.kind.listed_as(), &startup.name), change, Severity::Warning)
+        Finding::new(Key::for_kind(startup.id.kind.listed_as(), &startup.name), change, Severity::Warning)
             .info_if(!self.case.is_well_learned(), InfoReason::FewRuns)
             .logged(to, Some(&startup.place))
     }

@@ -8,10 +8,10 @@ use crate::kubernetes;
 use crate::model::{Change, Finding};
 
 /// It is given the missing resource's finding and the index of its stage.
-type Rule = fn(&Causes<'_>, &Finding, usize) -> Option<FindingId>;
+type WriterRule = fn(&Causes<'_>, &Finding, usize) -> Option<FindingId>;
 
 /// The most specific cause first.
-const RULES: [Rule; 9] = [
+const RULES: [WriterRule; 9] = [
     // Its API group is gone, or has another version.
     |causes, gap, _| causes.in_group(gap, is_loss),
     // Its CRD is gone, or the operator that writes it is denied, missing or not ready.

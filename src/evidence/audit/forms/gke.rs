@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{Str, Take, Unreadable, first};
-use crate::evidence::audit::request::{Request, Target};
+use crate::evidence::audit::request::{Request, RequestTarget};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
@@ -67,9 +67,9 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
     }
     let verb = payload.method_name.rsplit('.').next().unwrap_or_default();
     let target = match payload.resource_name.splitn(3, '/').collect::<Vec<_>>()[..] {
-        ["core", _version, path] => Target::from_path("", path),
-        [group, _version, path] => Target::from_path(group, path),
-        _ => Target::default(),
+        ["core", _version, path] => RequestTarget::from_path("", path),
+        [group, _version, path] => RequestTarget::from_path(group, path),
+        _ => RequestTarget::default(),
     };
     // The entry's own message may be only a word.
     let answer = payload.response.filter(|_| payload.status.code != 0);

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use memchr::memmem::{Finder, FinderRev};
 use memchr::{memchr, memchr2};
 
-use crate::evidence::audit::request::{Request, Target};
+use crate::evidence::audit::request::{Request, RequestTarget};
 use crate::input::AUDIT_EVENT;
 
 /// A string cannot hold any of these, since its quotes are escaped.
@@ -74,9 +74,9 @@ impl<'a> Rest<'a> {
         self.string(opening).inspect(|_| _ = self.skip(",")).unwrap_or_default()
     }
 
-    fn target(&mut self) -> Option<Target<'a>> {
+    fn target(&mut self) -> Option<RequestTarget<'a>> {
         if self.skip(",\"objectRef\":{").is_none() {
-            return Some(Target::default());
+            return Some(RequestTarget::default());
         }
         let resource = self.member("\"resource\":\"");
         let namespace = self.member("\"namespace\":\"");
@@ -84,12 +84,12 @@ impl<'a> Rest<'a> {
         self.member("\"uid\":\"");
         let group = self.member("\"apiGroup\":\"");
         if self.skip("\"apiVersion\":\"v1\"}").is_some() {
-            return Some(Target { group, resource, subresource: "", namespace, name });
+            return Some(RequestTarget { group, resource, subresource: "", namespace, name });
         }
         self.member("\"apiVersion\":\"");
         self.member("\"resourceVersion\":\"");
         let subresource = self.member("\"subresource\":\"");
-        self.skip("}").map(|()| Target { group, resource, subresource, namespace, name })
+        self.skip("}").map(|()| RequestTarget { group, resource, subresource, namespace, name })
     }
 
     /// A status that says more than its code is left where it is.
@@ -187,7 +187,7 @@ mod tests {
     fn an_event_gives_who_asked_for_what_and_when() {
         let request = read(EVENT).unwrap();
         assert_eq!((request.user, request.agent, request.verb), ("ann", "k/v1", "patch"));
-        assert_eq!(request.target, Target::from_path("batch", "namespaces/n/jobs/j"));
+        assert_eq!(request.target, RequestTarget::from_path("batch", "namespaces/n/jobs/j"));
         assert_eq!(request.time, "2025-06-01T10:00:01.25Z".parse().ok());
         assert_eq!((request.sent, request.returned), (Some(r#"{"a":1}"#), Some(r#"{"b":2}"#)));
         assert!(request.is_dry_run());

@@ -1,7 +1,7 @@
 //! The text of `--audit-log-format=legacy`. It has no bodies, and does not name what a POST makes.
 
 use super::{Take, Unreadable};
-use crate::evidence::audit::request::{Request, Target};
+use crate::evidence::audit::request::{Request, RequestTarget};
 
 pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
     let (time, pairs) = text.split_once(" AUDIT:").ok_or(Unreadable)?;
@@ -23,10 +23,10 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
     Ok(())
 }
 
-fn target(path: &str) -> Option<Target<'_>> {
+fn target(path: &str) -> Option<RequestTarget<'_>> {
     let (group, versioned) = match path.strip_prefix("/api/") {
         Some(versioned) => ("", versioned),
         None => path.strip_prefix("/apis/")?.split_once('/')?,
     };
-    Some(Target::from_path(group, versioned.split_once('/')?.1))
+    Some(RequestTarget::from_path(group, versioned.split_once('/')?.1))
 }

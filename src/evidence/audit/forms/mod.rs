@@ -14,8 +14,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::request::Request;
-use crate::input::AuditForm;
-use crate::input::lossy_text;
+use crate::input::{AuditForm, lossy_text};
 
 /// How deep in a collector's JSON an event is looked for.
 const MAX_WRAPPERS: usize = 6;

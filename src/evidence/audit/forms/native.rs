@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Str, Take, Unreadable, in_order};
-use crate::evidence::audit::request::{Request, Target};
+use crate::evidence::audit::request::{Request, RequestTarget};
 use crate::input::AUDIT_EVENT;
 
 /// The fields before these say who did what, and how it went.
@@ -103,7 +103,7 @@ fn read_truncated(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
 impl AuditEvent<'_> {
     fn pass_to(&self, take: Take<'_>) {
         let old_time = || self.timestamp?.get().trim_matches('"').parse().ok();
-        let target = self.object_ref.as_ref().map(|it| Target {
+        let target = self.object_ref.as_ref().map(|it| RequestTarget {
             group: &it.api_group,
             resource: &it.resource,
             subresource: &it.subresource,

@@ -23,7 +23,7 @@ fn departures(run: &Run) -> Option<Problem> {
         let mut stops = run.each_start().filter_map(|start| start.stopped);
         stops.any(|stop| (stop..stop + NOTICED).contains(&roster.at))
     };
-    let rosters = run.rosters.iter().sorted_by_key(|roster| roster.at).collect_vec();
+    let rosters = run.apiservers.rosters.iter().sorted_by_key(|roster| roster.at).collect_vec();
     let last = rosters.last()?;
     let lost = rosters.iter().tuple_windows().filter(|(_, after)| !follows_a_stop(after)).flat_map(
         |(before, after)| {
@@ -57,7 +57,7 @@ fn departures(run: &Run) -> Option<Problem> {
 
 /// The apiserver tells only the client that a range is full, but it logs each address that it hands out.
 fn full_range(run: &Run) -> Option<Problem> {
-    let mut ranges = run.of(Kind::ServiceCidr).filter_map(|range| {
+    let mut ranges = run.milestones_of(Kind::ServiceCidr).filter_map(|range| {
         let (network, prefix) = range.subject.split_once('/')?;
         network.parse::<Ipv4Addr>().ok()?;
         // The network's own address and its broadcast address are not used.
@@ -67,13 +67,14 @@ fn full_range(run: &Run) -> Option<Problem> {
         ))
     });
     let (range, size) = ranges.next().filter(|_| ranges.next().is_none())?;
-    if run.of(Kind::Service).count() < size {
+    if run.milestones_of(Kind::Service).count() < size {
         return None;
     }
-    let addresses = run.of(Kind::Service).filter_map(|service| Some((service.values().first()?, service)));
+    let addresses =
+        run.milestones_of(Kind::Service).filter_map(|service| Some((service.values().first()?, service)));
     let (_, last) = addresses.unique_by(|(address, _)| *address).nth(size.checked_sub(1)?)?;
     // A later service shows that one of them was deleted.
-    if run.of(Kind::Service).any(|service| service.at > last.at) {
+    if run.milestones_of(Kind::Service).any(|service| service.at > last.at) {
         return None;
     }
     let cause = format!("the service range {range} is full: all its {size} addresses were handed out");

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::logged::{self, Logged};
 use super::stalls;
-use super::starts::{Phase, Starts};
+use super::starts::{StartPhase, Starts};
 use crate::evidence::log::messages::event::{Call, Event};
 use crate::model::thresholds::PERSISTENT_SPAN;
 use crate::model::{Cause, Diagnosis, Problem, ProblemKind, Sighting};
@@ -90,11 +90,11 @@ pub(super) fn settle(
         // The kubelet starts etcd and the apiserver together, so a healthy start can find it absent.
         let waits_for_etcd = logged.event == Event::Problem(ProblemKind::Etcd, Call::NONE);
         let phase = |sighting: &Sighting| match starts.phase(sighting.last) {
-            Phase::Waiting if !waits_for_etcd => Phase::Running,
-            Phase::Stopping if starts.phase(sighting.at) == Phase::Running => Phase::Running,
+            StartPhase::Waiting if !waits_for_etcd => StartPhase::Running,
+            StartPhase::Stopping if starts.phase(sighting.at) == StartPhase::Running => StartPhase::Running,
             phase => phase,
         };
-        for (wanted, list) in [(Phase::Running, &mut problems), (Phase::Waiting, &mut waits)] {
+        for (wanted, list) in [(StartPhase::Running, &mut problems), (StartPhase::Waiting, &mut waits)] {
             let sightings = kept.clone().filter(|sighting| phase(sighting) == wanted).collect_vec();
             if !sightings.is_empty() {
                 list.push(logged.problem(sightings));
@@ -138,7 +138,7 @@ fn failing_checks(events: &[Logged], starts: &Starts, end: Duration) -> Vec<Prob
     let problems = by_check.into_iter().filter_map(|(check, records)| {
         let all = records.iter().flat_map(|logged| logged.sightings.iter().copied());
         let failures =
-            all.filter(|failure| starts.phase(failure.at) != Phase::Stopping).sorted().collect_vec();
+            all.filter(|failure| starts.phase(failure.at) != StartPhase::Stopping).sorted().collect_vec();
         let by_start = failures.chunk_by(|a, b| starts.index(a.at) == starts.index(b.at));
         let streaks = by_start.flat_map(|failures| Sighting::streaks(failures.iter().copied(), PROBE_PAUSE));
         let long = streaks

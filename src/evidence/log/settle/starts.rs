@@ -21,7 +21,7 @@ const FATAL_SOURCES: [&str; 7] =
     ["", "hooks.go", "instance.go", "run.go", "daemon.go", "controller.go", "storage_decorator.go"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Phase {
+pub(crate) enum StartPhase {
     /// Before serving, in a start that came to serve.
     Waiting,
     Running,
@@ -219,13 +219,13 @@ impl Starts {
         self.all.partition_point(|start| start.at <= at).saturating_sub(1)
     }
 
-    pub fn phase(&self, at: Duration) -> Phase {
+    pub fn phase(&self, at: Duration) -> StartPhase {
         match self.all.get(self.index(at)) {
             Some(Start { stopped: Some(stop), .. }) if (*stop..=*stop + SHUTDOWN).contains(&at) => {
-                Phase::Stopping
+                StartPhase::Stopping
             }
-            Some(Start { served: Some(served), .. }) if at < *served => Phase::Waiting,
-            _ => Phase::Running,
+            Some(Start { served: Some(served), .. }) if at < *served => StartPhase::Waiting,
+            _ => StartPhase::Running,
         }
     }
 

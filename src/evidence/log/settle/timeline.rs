@@ -10,11 +10,13 @@ use super::clock_steps::{self, PREAMBLE};
 use super::logged::{self, Logged};
 use super::starts::{Starts, Writers};
 use super::{milestones, problems};
+use crate::error::Error;
 use crate::evidence::log::clock::Clock;
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::{MAX_PROBLEMS, Summary};
-use crate::model::{ClockStep, Evidence, Kind, Member, Roster, Run, SlowRequests, WallClock};
-use crate::{Error, words};
+use crate::model::{
+    Apiservers, ClockStep, Evidence, Kind, Member, Roster, Run, SlowRequests, WallClock, words,
+};
 
 /// One apiserver's events on a clock that it may share with others.
 pub(crate) struct Timeline {
@@ -169,6 +171,7 @@ impl Timeline {
         let rosters = self.rosters();
         let slow =
             self.with_event(Event::SlowRequest).flat_map(|logged| logged.sightings.clone()).collect_vec();
+        let feature_gates = self.with_event(Event::FeatureGate).map(|gate| gate.subject.clone()).collect();
         Ok(Run {
             evidence: vec![Evidence::Log],
             version: milestones
@@ -186,16 +189,19 @@ impl Timeline {
                 ),
                 sightings: slow,
             },
-            datastore: milestones::datastore(&self.events, &milestones),
-            peers: rosters.iter().map(|roster| roster.addresses.len()).max().unwrap_or(1),
-            rosters,
-            members: vec![Member { name: self.name.clone(), starts: starts.all }],
-            feature_gates: self.with_event(Event::FeatureGate).map(|gate| gate.subject.clone()).collect(),
-            clock_steps: self.steps,
+            apiservers: Apiservers {
+                datastore: milestones::datastore(&self.events, &milestones),
+                peers: rosters.iter().map(|roster| roster.addresses.len()).max().unwrap_or(1),
+                rosters,
+                members: vec![Member { name: self.name.clone(), starts: starts.all }],
+                clock_steps: self.steps,
+                etcd_waits,
+                ..Apiservers::default()
+            },
+            feature_gates,
             name: self.name,
             milestones,
             problems,
-            etcd_waits,
             notes,
             ..Run::default()
         })

@@ -37,7 +37,7 @@ impl Definition {
     /// with the same schema leaves it as it is.
     pub fn digest(&self) -> Option<String> {
         let text = self.schemas.values().sorted().dedup().join("\n");
-        (!text.is_empty()).then(|| format!("{:08x}", crate::checksum::crc32(&text)))
+        (!text.is_empty()).then(|| format!("{:08x}", crate::model::checksum::crc32(&text)))
     }
 }
 

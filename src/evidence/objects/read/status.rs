@@ -5,8 +5,7 @@ use jiff::Timestamp;
 use super::body::{Body, Condition, Status};
 pub(crate) use super::pod::obstacle;
 use crate::evidence::secrets::hide_secrets;
-use crate::model::{ObjectKind, Reason};
-use crate::words;
+use crate::model::{ObjectKind, Reason, words};
 
 pub(crate) const FAILED_CREATE: &str = "FailedCreate";
 const LONGEST_CODE: usize = 100;

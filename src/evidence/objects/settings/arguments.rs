@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::fields::Reader;
+use super::fields::FieldReader;
 use super::secrecy::names_credential;
 use super::values::Privacy;
 use super::{Pattern, pattern};
@@ -16,7 +16,7 @@ static FLAG: Pattern = pattern!(r"(?s)^(--?[A-Za-z][A-Za-z0-9_.-]*)(?:=(.*))?$")
 /// letters.
 static JOINED_PASSWORD: Pattern = pattern!(r"^-p[a-z]*[^a-z=_.-][^=]*$");
 
-impl Reader<'_> {
+impl FieldReader<'_> {
     /// Each flag is at `path[--flag]`. The other words are at `path` itself, in their order.
     pub fn read_arguments(&mut self, path: &FieldPath, arguments: &[String]) {
         let mut flags = BTreeMap::<&str, Vec<Value>>::new();

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::{Pattern, Stored, is_among, items, noise, pattern, redaction, secrecy, selection, text};
+use super::{Pattern, StoredJson, is_among, items, noise, pattern, redaction, secrecy, selection, text};
 use crate::model::{ObjectId, ObjectKind, Value};
 
 const NODE: &str = "<node>";
@@ -31,7 +31,7 @@ pub(super) const WORDS_WITHOUT_VOWELS: &str =
 
 #[derive(Default)]
 pub(super) struct Cluster<'a> {
-    objects: HashMap<&'a ObjectId, &'a Stored<'a>>,
+    objects: HashMap<&'a ObjectId, &'a StoredJson<'a>>,
     /// Each name or address that is this cluster's own, and what stands for it.
     stand_ins: HashMap<&'a str, String>,
     /// The first words of those, which spare most words a search.
@@ -39,11 +39,11 @@ pub(super) struct Cluster<'a> {
     autoscaled: HashSet<ObjectId>,
     controller_accounts: HashSet<&'a str>,
     last_revisions: HashMap<ObjectId, u64>,
-    claims_by_volume: HashMap<&'a str, &'a Stored<'a>>,
+    claims_by_volume: HashMap<&'a str, &'a StoredJson<'a>>,
 }
 
 impl<'a> Cluster<'a> {
-    pub fn new(objects: &'a [Stored<'a>]) -> Self {
+    pub fn new(objects: &'a [StoredJson<'a>]) -> Self {
         let mut cluster = Self::default();
         for object in objects {
             cluster.objects.insert(object.id, object);
@@ -53,7 +53,7 @@ impl<'a> Cluster<'a> {
         cluster
     }
 
-    fn note_own_names(&mut self, object: &'a Stored) {
+    fn note_own_names(&mut self, object: &'a StoredJson) {
         let name = &*object.id.name;
         if object.id.kind == ObjectKind::Node {
             self.add_stand_in(name, NODE);
@@ -95,7 +95,7 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    fn note_relations(&mut self, object: &'a Stored) {
+    fn note_relations(&mut self, object: &'a StoredJson) {
         let target = &object.json["spec"]["scaleTargetRef"];
         if is_among(&object.kind, "HorizontalPodAutoscaler ScaledObject.keda.sh") {
             let kind =
@@ -112,11 +112,11 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    pub fn object(&self, id: &ObjectId) -> Option<&Stored<'a>> {
+    pub fn object(&self, id: &ObjectId) -> Option<&StoredJson<'a>> {
         self.objects.get(id).copied()
     }
 
-    pub fn claim_bound_to(&self, volume: &str) -> Option<&Stored<'a>> {
+    pub fn claim_bound_to(&self, volume: &str) -> Option<&StoredJson<'a>> {
         self.claims_by_volume.get(volume).copied()
     }
 
@@ -129,7 +129,7 @@ impl<'a> Cluster<'a> {
         self.controller_accounts.contains(name)
     }
 
-    pub fn is_old_revision(&self, object: &Stored) -> bool {
+    pub fn is_old_revision(&self, object: &StoredJson) -> bool {
         revision(object).is_some_and(|(series, number)| self.last_revisions.get(&series) != Some(&number))
     }
 
@@ -137,7 +137,7 @@ impl<'a> Cluster<'a> {
         self.replace_own_names(name).contains(NODE)
     }
 
-    pub fn stable_id(&self, object: &Stored) -> ObjectId {
+    pub fn stable_id(&self, object: &StoredJson) -> ObjectId {
         let id = revision(object).map_or(object.id.clone(), |(series, _)| series);
         ObjectId::new(id.kind.clone(), &self.clean_name(id.namespace()), &self.clean_name(&id.name))
     }
@@ -182,7 +182,7 @@ impl<'a> Cluster<'a> {
 }
 
 /// `web-` of `web-x7k2p`.
-fn generated_prefix<'a>(object: &'a Stored) -> Option<&'a str> {
+fn generated_prefix<'a>(object: &'a StoredJson) -> Option<&'a str> {
     let (name, asked) = (&*object.id.name, object.text("/metadata/generateName"));
     if !asked.is_empty() && name.starts_with(asked) && name.len() == asked.len() + 5 {
         return Some(asked);
@@ -195,7 +195,7 @@ fn generated_prefix<'a>(object: &'a Stored) -> Option<&'a str> {
 }
 
 /// `config-*` and 7 of `config-7`, if it belongs to revision 7 of a static pod. `shard-7` is no revision.
-fn revision(object: &Stored) -> Option<(ObjectId, u64)> {
+fn revision(object: &StoredJson) -> Option<(ObjectId, u64)> {
     let (series, number) = object.id.name.rsplit_once('-')?;
     let number = number.parse().ok()?;
     let mut names = object.owners().iter().map(|owner| text(&owner["name"])).chain([&*object.id.name]);

@@ -7,21 +7,21 @@ use serde_json::{Map, Value as Json};
 use super::defaults::{WORKLOADS, default_value};
 use super::redaction::binary_value;
 use super::values::Privacy;
-use super::{Cluster, Stored, is_among, noise};
+use super::{Cluster, StoredJson, is_among, noise};
 use crate::model::{FieldPath, Value};
 
 /// The value of a map or list item that has no fields of its own, but means something by being there.
 pub(super) const PRESENT: &str = "{}";
 
 /// Collects the fields of one object.
-pub(super) struct Reader<'a> {
-    pub object: &'a Stored<'a>,
+pub(super) struct FieldReader<'a> {
+    pub object: &'a StoredJson<'a>,
     pub cluster: &'a Cluster<'a>,
     pub fields: BTreeMap<FieldPath, Value>,
 }
 
-pub(super) fn read_fields(object: &Stored, cluster: &Cluster) -> BTreeMap<FieldPath, Value> {
-    let (mut reader, root) = (Reader::new(object, cluster), FieldPath::default());
+pub(super) fn read_fields(object: &StoredJson, cluster: &Cluster) -> BTreeMap<FieldPath, Value> {
+    let (mut reader, root) = (FieldReader::new(object, cluster), FieldPath::default());
     reader.read_metadata(&root, &object.json["metadata"]);
     if object.kind == "Secret" {
         reader.read_secret();
@@ -41,8 +41,8 @@ fn entries(json: &Json) -> impl Iterator<Item = (&String, &Json)> {
     json.as_object().into_iter().flatten()
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(object: &'a Stored<'a>, cluster: &'a Cluster<'a>) -> Self {
+impl<'a> FieldReader<'a> {
+    pub fn new(object: &'a StoredJson<'a>, cluster: &'a Cluster<'a>) -> Self {
         Self { object, cluster, fields: BTreeMap::new() }
     }
 

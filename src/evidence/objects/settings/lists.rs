@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value as Json};
 
 use super::defaults::WEBHOOKS;
-use super::fields::{PRESENT, Reader};
+use super::fields::{FieldReader, PRESENT};
 use super::values::Privacy;
 use super::{is_among, scalar, text};
 use crate::model::{FieldPath, Value};
@@ -33,7 +33,7 @@ const LIKELY_KEYS: [&str; 8] = ["name", "key", "type", "path", "mountPath", "ale
 /// Lists of named items that are tried or run in their order.
 const RUN_IN_ORDER: &str = "initContainers middlewares steps";
 
-impl Reader<'_> {
+impl FieldReader<'_> {
     pub fn read_list(&mut self, path: &FieldPath, name: &str, items: &[Json], privacy: Privacy) {
         let kind = self.object.kind.as_str();
         if items.is_empty() {
@@ -146,7 +146,7 @@ impl Reader<'_> {
 
     /// A small map as `port=53 protocol=UDP`.
     pub fn one_line(&self, json: &Json) -> String {
-        let mut reader = Reader::new(self.object, self.cluster);
+        let mut reader = FieldReader::new(self.object, self.cluster);
         reader.read(&FieldPath::default(), json, Privacy::Public);
         reader.fields.iter().map(|(path, value)| format!("{path}={value}")).join(" ")
     }

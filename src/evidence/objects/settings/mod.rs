@@ -47,14 +47,14 @@ pub(crate) struct Settings {
 
 /// Takes the JSON text of each object of one cluster, and of its nodes. The result is sorted by id.
 pub(crate) fn read_settings(objects: &[(&ObjectId, &str)]) -> Vec<Settings> {
-    let mut objects: Vec<_> = objects.par_iter().map(|&(id, text)| Stored::parse(id, text)).collect();
+    let mut objects: Vec<_> = objects.par_iter().map(|&(id, text)| StoredJson::parse(id, text)).collect();
     objects.sort_by_key(|object| object.id);
     let cluster = Cluster::new(&objects);
     let settings = objects.par_iter().filter_map(|object| read_object(object, &cluster)).collect();
     with_unique_ids(settings)
 }
 
-fn read_object(object: &Stored, cluster: &Cluster) -> Option<Settings> {
+fn read_object(object: &StoredJson, cluster: &Cluster) -> Option<Settings> {
     if volumes::is_provisioned(object) {
         return volumes::read_provisioned(object, cluster);
     }
@@ -83,14 +83,14 @@ fn with_unique_ids(mut all: Vec<Settings>) -> Vec<Settings> {
 }
 
 /// An object as the cluster stores it.
-struct Stored<'a> {
+struct StoredJson<'a> {
     id: &'a ObjectId,
     /// As `Deployment` or `Certificate.cert-manager.io`, which is how the tables of rules name a kind.
     kind: String,
     json: Json,
 }
 
-impl<'a> Stored<'a> {
+impl<'a> StoredJson<'a> {
     /// Parses each top-level field apart, and keeps one that is nested too deeply as a text.
     fn parse(id: &'a ObjectId, text: &str) -> Self {
         let split = |text| serde_json::from_str::<BTreeMap<String, &RawValue>>(text).unwrap_or_default();

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::{Itertools, iproduct};
 use serde_json::Value as Json;
 
-use super::fields::Reader;
+use super::fields::FieldReader;
 use super::{items, scalar, text};
 use crate::model::{FieldPath, Value};
 
 /// A rule that would spell out more rights than this is compared as a whole.
 const MOST_RIGHTS: usize = 20_000;
 
-impl Reader<'_> {
+impl FieldReader<'_> {
     /// The verbs at `rules[deployments.apps/scale]`, `rules[configmaps named x]` or `rules[/healthz]`.
     pub fn read_rules(&mut self, path: &FieldPath, rules: &Json) {
         self.read_grants(path, items(rules), "verbs", |rule| {

@@ -1,7 +1,7 @@
 //! Which objects have settings: those that somebody installed, and not those that are made as the cluster
 //! runs.
 
-use super::{Cluster, Pattern, Stored, is_among, pattern, text};
+use super::{Cluster, Pattern, StoredJson, is_among, pattern, text};
 use crate::model::ObjectKind;
 
 const RUN_TIME_KINDS: &str = "Pod ReplicaSet ReplicationController ControllerRevision Job Event Lease \
@@ -62,7 +62,7 @@ const GENERATED_MARKS: [&str; 7] = [
 const COPIED_CONFIG_MAPS: &str = "kube-root-ca.crt openshift-service-ca.crt istio-ca-root-cert";
 
 /// Whether a controller made this object of a kind that people install too.
-pub(super) fn is_generated(object: &Stored, cluster: &Cluster) -> bool {
+pub(super) fn is_generated(object: &StoredJson, cluster: &Cluster) -> bool {
     let name = &*object.id.name;
     let is_generated_of_its_kind = match object.kind.as_str() {
         "Secret" => is_among(object.text("/type"), GENERATED_SECRET_TYPES),
@@ -91,22 +91,22 @@ fn installs_objects(owner: &ObjectKind) -> bool {
 }
 
 /// A hook that is deleted when it has run, or that a first install does not make. Other hooks stay installed.
-fn is_passing_hook(object: &Stored) -> bool {
+fn is_passing_hook(object: &StoredJson) -> bool {
     let policies = ["helm.sh/hook-delete-policy", "argocd.argoproj.io/hook-delete-policy"];
     policies.iter().filter_map(|key| object.annotation(key)).any(|it| it.to_lowercase().contains("succeeded"))
         || object.annotation("helm.sh/hook").is_some_and(|hooks| !hooks.contains("install"))
 }
 
 /// Such a service account is listed only once somebody has changed it.
-pub(super) fn is_in_every_namespace(object: &Stored) -> bool {
+pub(super) fn is_in_every_namespace(object: &StoredJson) -> bool {
     object.kind == "ServiceAccount" && is_among(&object.id.name, "default builder deployer")
 }
 
-pub(super) fn is_default_role_or_binding(object: &Stored) -> bool {
+pub(super) fn is_default_role_or_binding(object: &StoredJson) -> bool {
     object.label("kubernetes.io/bootstrapping") == Some("rbac-defaults")
 }
 
-pub(super) fn is_kubernetes_own(object: &Stored, cluster: &Cluster) -> bool {
+pub(super) fn is_kubernetes_own(object: &StoredJson, cluster: &Cluster) -> bool {
     let name = &*object.id.name;
     match (object.kind.as_str(), object.id.namespace()) {
         ("Namespace", _) => is_among(name, "default kube-system kube-public kube-node-lease"),

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::fields::Reader;
+use super::fields::FieldReader;
 use super::scalar;
 use super::secrecy::{is_reference, is_section, names_credential};
 use crate::model::{FieldPath, Value};
@@ -26,7 +26,7 @@ impl Privacy {
     }
 }
 
-impl Reader<'_> {
+impl FieldReader<'_> {
     /// The privacy of one field of a map. Within `credentials: {…}` every field but a reference is one.
     pub fn privacy_within(
         &self,

@@ -1,9 +1,9 @@
 //! A provisioned volume follows from its claim and its class, so its settings are only where it departs from
 //! them.
 
-use super::fields::Reader;
+use super::fields::FieldReader;
 use super::values::Privacy;
-use super::{Cluster, Settings, Stored};
+use super::{Cluster, Settings, StoredJson};
 use crate::model::{FieldPath, ObjectId};
 
 /// A field of the volume's spec, and where its claim says the same.
@@ -21,12 +21,12 @@ const FROM_CLAIM: [(&str, &str); 8] = [
 const FROM_CLASS: [(&str, &str); 2] =
     [("persistentVolumeReclaimPolicy", "/reclaimPolicy"), ("csi.driver", "/provisioner")];
 
-pub(super) fn is_provisioned(object: &Stored) -> bool {
+pub(super) fn is_provisioned(object: &StoredJson) -> bool {
     object.kind == "PersistentVolume" && object.annotation("pv.kubernetes.io/provisioned-by").is_some()
 }
 
 /// The volume of the claim `shop/data` is called `claimed-by-shop.data`.
-pub(super) fn read_provisioned(volume: &Stored, cluster: &Cluster) -> Option<Settings> {
+pub(super) fn read_provisioned(volume: &StoredJson, cluster: &Cluster) -> Option<Settings> {
     let claim = cluster.claim_bound_to(&volume.id.name)?;
     let class =
         cluster.object(&ObjectId::new("StorageClass".into(), "", claim.text("/spec/storageClassName")));
@@ -34,7 +34,7 @@ pub(super) fn read_provisioned(volume: &Stored, cluster: &Cluster) -> Option<Set
     let from_class =
         FROM_CLASS.map(|(field, pointer)| (field, class.and_then(|class| class.json.pointer(pointer))));
 
-    let mut reader = Reader::new(volume, cluster);
+    let mut reader = FieldReader::new(volume, cluster);
     for (field, expected) in from_claim.into_iter().chain(from_class) {
         let actual = field.split('.').fold(&volume.json["spec"], |json, step| &json[step]);
         if !actual.is_null() && expected.is_some_and(|expected| expected != actual) {

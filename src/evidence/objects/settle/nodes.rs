@@ -12,8 +12,7 @@ use crate::evidence::objects::health::{list, text};
 use crate::evidence::objects::read::pod::Pod;
 use crate::evidence::objects::read::snapshot::{APISERVER, CONTROL_PLANE, Node, State, WORKER};
 use crate::evidence::objects::read::status::stated;
-use crate::model::{Attribute, Health, Kind, Object, ObjectId, ObjectKind, Reason, Reference, Value};
-use crate::words;
+use crate::model::{Attribute, Health, Kind, Object, ObjectId, ObjectKind, Reason, Reference, Value, words};
 
 /// A node takes no new pods while one of these conditions is true.
 const PRESSURES: [&str; 4] = ["NetworkUnavailable", "DiskPressure", "MemoryPressure", "PIDPressure"];

@@ -35,13 +35,13 @@ pub(crate) struct Placement {
 
 /// A folder, an archive or a file.
 #[derive(Default)]
-struct Node {
-    children: BTreeMap<String, Node>,
+struct FolderNode {
+    children: BTreeMap<String, FolderNode>,
     logs: Vec<usize>,
     batches: Vec<Batch>,
 }
 
-impl Node {
+impl FolderNode {
     fn at(&mut self, location: &Location) -> &mut Self {
         let steps = location.steps().into_iter().take(DEEPEST);
         steps.fold(self, |node, step| node.children.entry(step.into_owned()).or_default())
@@ -53,7 +53,7 @@ pub(crate) fn place(logs: &[Log<'_>], batches: Vec<Batch>) -> Placement {
     if batches.is_empty() {
         return placement;
     }
-    let mut root = Node::default();
+    let mut root = FolderNode::default();
     for (index, log) in logs.iter().enumerate() {
         log.files.iter().for_each(|file| root.at(file).logs.push(index));
     }
@@ -66,7 +66,7 @@ pub(crate) fn place(logs: &[Log<'_>], batches: Vec<Batch>) -> Placement {
 
 impl Placement {
     /// Returns the node with all the logs below it, and the batches that have no log near them yet.
-    fn place_below(&mut self, mut node: Node, logs: &[Log<'_>]) -> Node {
+    fn place_below(&mut self, mut node: FolderNode, logs: &[Log<'_>]) -> FolderNode {
         for child in std::mem::take(&mut node.children).into_values() {
             let child = self.place_below(child, logs);
             node.logs.extend(child.logs);
@@ -83,7 +83,7 @@ impl Placement {
     }
 
     fn assign(&mut self, batches: Vec<Batch>, near: &[usize], logs: &[Log<'_>]) {
-        let candidates = batches.iter().map(Candidate::new).collect_vec();
+        let candidates = batches.iter().map(CandidateLog::new).collect_vec();
         let mut assigned_logs = vec![Vec::new(); batches.len()];
         let conflicts = |log: usize, batch: &Batch| {
             self.of_logs[log].iter().any(|&own| self.batches[own].is_of_another_cluster(batch))
@@ -108,20 +108,20 @@ impl Placement {
 }
 
 /// One of the batches in a folder, with what is compared for each log.
-struct Candidate<'a> {
+struct CandidateLog<'a> {
     batch: &'a Batch,
     words: BTreeSet<String>,
     founded: Option<Stamp>,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> CandidateLog<'a> {
     fn new(batch: &'a Batch) -> Self {
         Self { batch, words: batch::words(&batch.location), founded: batch.founded() }
     }
 }
 
 /// Of several clusters' batches, a log takes the one that is named like it, or else was created while it ran.
-fn choose(log: &Log<'_>, candidates: &[Candidate<'_>]) -> Option<usize> {
+fn choose(log: &Log<'_>, candidates: &[CandidateLog<'_>]) -> Option<usize> {
     let possible = candidates.iter().positions(|candidate| candidate.batch.may_be_of(log.cluster));
     let words = batch::words(&log.files[0]);
     let named = possible.max_set_by_key(|&at| candidates[at].words.intersection(&words).count());

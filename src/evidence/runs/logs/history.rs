@@ -8,7 +8,7 @@ use crate::evidence::runs::identity::Identity;
 use crate::input::{Fold, Location};
 
 #[derive(Debug, Default)]
-pub(crate) struct History {
+pub(crate) struct LogHistory {
     /// Which of the arguments gave its first file.
     pub argument: usize,
     pub files: Vec<Location>,
@@ -24,7 +24,7 @@ pub(crate) struct History {
     pub is_named: bool,
 }
 
-impl History {
+impl LogHistory {
     pub fn join(&mut self, mut other: Self) {
         other.summary.shift_files(self.files.len() as u32);
         self.files.append(&mut other.files);
@@ -107,13 +107,13 @@ pub(crate) mod tests {
             .1
     }
 
-    pub fn history(path: &str, events: &[(u32, &str)]) -> History {
+    pub fn history(path: &str, events: &[(u32, &str)]) -> LogHistory {
         let file = Location::new(path);
-        History {
-            identity: Identity::of(&file),
+        LogHistory {
+            identity: Identity::from_location(&file),
             files: vec![file],
             summary: summary(events),
-            ..History::default()
+            ..LogHistory::default()
         }
     }
 

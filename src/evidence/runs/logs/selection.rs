@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::history::History;
+use super::history::LogHistory;
 use super::sequence;
 use super::sequence::Duplicate;
 use crate::evidence::log::messages::event::Event;
@@ -23,14 +23,14 @@ pub(crate) struct Given {
 
 #[derive(Default)]
 pub(crate) struct Selection {
-    pub histories: Vec<History>,
+    pub histories: Vec<LogHistory>,
     pub skipped: Vec<Skipped>,
 }
 
 /// Streams that belong together if they turn out to be an apiserver's.
 #[derive(Default)]
 struct Contender {
-    pieces: Vec<History>,
+    pieces: Vec<LogHistory>,
     naming: Naming,
     /// The name is a container's, and so leaves no doubt.
     is_container: bool,
@@ -77,7 +77,7 @@ pub(crate) fn select(texts: Vec<Given>) -> Selection {
     let mut skipped = BTreeMap::<Location, Skipped>::new();
     let mut unreadable = BTreeSet::new();
     for given in texts {
-        let identity = Identity::of(&given.text.location);
+        let identity = Identity::from_location(&given.text.location);
         let why = Skipped::new(&given.text, &identity, given.argument, given.is_argument);
         let may_be_log = why.may_be_log();
         skipped.insert(given.text.location.clone(), why);
@@ -88,7 +88,7 @@ pub(crate) fn select(texts: Vec<Given>) -> Selection {
         }
     }
 
-    let mut apiservers = BTreeMap::<(String, String), Vec<History>>::new();
+    let mut apiservers = BTreeMap::<(String, String), Vec<LogHistory>>::new();
     for ((key, _), candidate) in candidates.into_iter().filter(|(_, candidate)| candidate.is_apiserver()) {
         for piece in candidate.pieces {
             skipped.remove(&piece.files[0]);
@@ -104,7 +104,7 @@ pub(crate) fn select(texts: Vec<Given>) -> Selection {
     for ((key, _), streams) in apiservers.into_iter().filter(|((key, _), _)| !unreadable.contains(key)) {
         let (arranged, duplicates) = sequence::arrange(streams);
         let shares_text = labels_by_key[&key] > 1;
-        histories.extend(arranged.into_iter().map(|history| History { shares_text, ..history }));
+        histories.extend(arranged.into_iter().map(|history| LogHistory { shares_text, ..history }));
         skipped.extend(duplicates.into_iter().map(|Duplicate { argument, file, original }| Skipped {
             location: file,
             reason: Reason::Duplicate(original.to_string()),
@@ -142,7 +142,7 @@ fn add_streams(given: Given, identity: &Identity, candidates: &mut BTreeMap<(Str
         candidate.has_full_name = has_full_name;
         (candidate.naming, candidate.is_container, candidate.is_argument) =
             (naming, is_container, is_argument);
-        candidate.pieces.push(History {
+        candidate.pieces.push(LogHistory {
             argument,
             files: vec![text.location.clone()],
             identity: identity.clone(),

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::history::History;
+use super::history::LogHistory;
 use super::signature::{Overlap, Signature};
 use crate::input::Location;
 
@@ -18,17 +18,17 @@ pub(crate) struct Duplicate {
 }
 
 struct Piece {
-    history: History,
+    history: LogHistory,
     signature: Signature,
 }
 
 /// Takes one history for each stream, and joins those that are one apiserver's.
-pub(crate) fn arrange(streams: Vec<History>) -> (Vec<History>, Vec<Duplicate>) {
+pub(crate) fn arrange(streams: Vec<LogHistory>) -> (Vec<LogHistory>, Vec<Duplicate>) {
     if streams.len() == 1 {
         return (streams, Vec::new());
     }
     let pieces =
-        streams.into_iter().map(|history| Piece { signature: Signature::of(&history.summary), history });
+        streams.into_iter().map(|history| Piece { signature: Signature::new(&history.summary), history });
     let (mut pieces, duplicates) = without_copies(pieces.collect());
     let reference = pieces.iter().find_map(|piece| piece.signature.begins());
     // What has no time comes last.
@@ -95,7 +95,7 @@ fn continues(piece: &Piece, chain: &[Piece]) -> bool {
     !chain.iter().rev().take(NEAREST).any(is_concurrent) && (is_one_pods || !founds_again())
 }
 
-fn join(mut chain: Vec<Piece>) -> Option<History> {
+fn join(mut chain: Vec<Piece>) -> Option<LogHistory> {
     chain.sort_by(|a, b| a.history.files.cmp(&b.history.files));
     chain.into_iter().map(|piece| piece.history).reduce(|mut history, later| {
         history.join(later);

@@ -52,7 +52,7 @@ pub(crate) enum Overlap {
 }
 
 impl Signature {
-    pub fn of(summary: &Summary) -> Self {
+    pub fn new(summary: &Summary) -> Self {
         let hasher = foldhash::quality::FixedState::default();
         let (mut marks, mut crowded) = (Vec::with_capacity(summary.events.len()), Vec::new());
         // A copy may end in the middle of a record.
@@ -154,17 +154,17 @@ mod tests {
     use super::*;
     use crate::evidence::runs::logs::history::tests::{BRING_UP, summary};
 
-    fn of(events: &[(u32, &str)]) -> Signature {
-        Signature::of(&summary(events))
+    fn read(events: &[(u32, &str)]) -> Signature {
+        Signature::new(&summary(events))
     }
 
     #[test]
     fn any_stretch_of_a_log_is_a_copy_of_it() {
-        let whole = of(&BRING_UP);
+        let whole = read(&BRING_UP);
         for stretch in [&BRING_UP[..], &BRING_UP[..3], &BRING_UP[2..], &BRING_UP[1..4]] {
-            assert!(of(stretch).is_copy_of(&whole));
+            assert!(read(stretch).is_copy_of(&whole));
         }
-        assert!(!whole.is_copy_of(&of(&BRING_UP[..3])));
+        assert!(!whole.is_copy_of(&read(&BRING_UP[..3])));
     }
 
     #[test]
@@ -172,22 +172,27 @@ mod tests {
         let (mut lacking, mut later) = (BRING_UP.to_vec(), BRING_UP);
         lacking.remove(3);
         later[3].0 += 1;
-        for other in [of(&lacking), of(&later)] {
-            assert!(!other.is_copy_of(&of(&BRING_UP)));
-            assert_eq!(other.overlap(&of(&BRING_UP)), Overlap::Different(40_000_000));
+        for other in [read(&lacking), read(&later)] {
+            assert!(!other.is_copy_of(&read(&BRING_UP)));
+            assert_eq!(other.overlap(&read(&BRING_UP)), Overlap::Different(40_000_000));
         }
     }
 
     #[test]
     fn the_tail_of_a_log_that_repeats_itself_is_a_copy() {
         let repeats: Vec<_> = (0..200).map(|at| (at, "quota admission added evaluator for: pods")).collect();
-        assert!(of(&repeats[150..]).is_copy_of(&of(&repeats)));
+        assert!(read(&repeats[150..]).is_copy_of(&read(&repeats)));
     }
 
     #[test]
     fn the_longest_copy_is_kept() {
-        let logs =
-            [of(&BRING_UP[..2]), of(&BRING_UP), of(&[(7, BRING_UP[1].1)]), of(&BRING_UP), of(&BRING_UP[3..])];
+        let logs = [
+            read(&BRING_UP[..2]),
+            read(&BRING_UP),
+            read(&[(7, BRING_UP[1].1)]),
+            read(&BRING_UP),
+            read(&BRING_UP[3..]),
+        ];
         assert_eq!(originals(&logs.each_ref()), [Some(1), None, None, Some(1), Some(1)]);
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use crate::yaml_limits;
+use crate::input::yaml_limits;
 
 /// The values whose own keys are read too.
 const NESTED: [&str; 3] = ["items", "metadata", "items.metadata"];

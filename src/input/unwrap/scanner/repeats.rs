@@ -23,7 +23,7 @@ pub(super) struct UntimedLine<'a> {
     text: &'a [u8],
 }
 
-struct Earlier {
+struct EarlierLine {
     hash: u64,
     level: Level,
     text: Range<usize>,
@@ -34,7 +34,7 @@ struct Earlier {
 
 #[derive(Default)]
 pub(super) struct Repeats {
-    earlier: HashTable<Earlier>,
+    earlier: HashTable<EarlierLine>,
     texts: Vec<u8>,
     misses_left: isize,
 }
@@ -59,7 +59,7 @@ impl Repeats {
     /// The earliest of its kind is the one that is quoted, so a repeat must not be earlier.
     #[inline(always)]
     pub fn find(&mut self, untimed: UntimedLine<'_>, assembler: usize, stamp: Stamp) -> Option<Folded> {
-        let is_same = |it: &Earlier| {
+        let is_same = |it: &EarlierLine| {
             (it.hash, it.level, it.assembler) == (untimed.hash, untimed.level, assembler)
                 && self.texts[it.text.clone()] == *untimed.text
         };
@@ -77,7 +77,7 @@ impl Repeats {
         folded: Folded,
     ) {
         if self.texts.len() + text.len() <= MOST_KEPT {
-            let earlier = Earlier {
+            let earlier = EarlierLine {
                 hash,
                 level,
                 text: self.texts.len()..self.texts.len() + text.len(),

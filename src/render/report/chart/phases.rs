@@ -5,9 +5,8 @@ use maud::{Markup, html};
 
 use super::Axis;
 use crate::compare::Install;
-use crate::model::{Phase, Startup};
+use crate::model::{Phase, Startup, words};
 use crate::render::plain;
-use crate::words;
 
 const CHAIN_SIGN: &str = "▶ ";
 

@@ -14,9 +14,9 @@ use serde_json::{Map, Value as Json};
 pub(crate) use self::secret_values::SecretValues;
 use self::text::{MARK, REMOVED};
 pub(super) use self::text::{binary_value, without_marks};
-use super::fields::Reader;
+use super::fields::FieldReader;
 use super::values::Privacy;
-use super::{Cluster, Stored, is_among, noise, scalar};
+use super::{Cluster, StoredJson, is_among, noise, scalar};
 use crate::model::{FieldPath, ObjectId, ObjectKind, Value};
 
 /// Names are what objects refer to each other by, and are never changed.
@@ -31,8 +31,8 @@ const LONGEST_BOOKKEEPING: usize = 63;
 pub(crate) fn redact_object(object: &mut Json, secrets: &SecretValues) {
     let kind = ObjectKind::new(super::text(&object["apiVersion"]), super::text(&object["kind"]));
     let id = ObjectId::new(kind, "", "");
-    let (stored, cluster) = (Stored::parse(&id, "{}"), Cluster::default());
-    let redaction = Redaction { reader: Reader::new(&stored, &cluster), secrets };
+    let (stored, cluster) = (StoredJson::parse(&id, "{}"), Cluster::default());
+    let redaction = Redaction { reader: FieldReader::new(&stored, &cluster), secrets };
     let labels = &object["metadata"]["labels"];
     let is_helm_record = labels["owner"] == "helm" || labels["OWNER"] == "TILLER";
     for (name, json) in object.as_object_mut().into_iter().flatten() {
@@ -67,7 +67,7 @@ fn values(map: &mut Json) -> impl Iterator<Item = &mut Json> {
 
 struct Redaction<'a> {
     /// Says which fields of this kind of object are credentials.
-    reader: Reader<'a>,
+    reader: FieldReader<'a>,
     secrets: &'a SecretValues,
 }
 
@@ -191,7 +191,7 @@ impl Redaction<'_> {
     /// An argument is a credential if the command line reads the same without its value.
     fn arguments(&self, mut arguments: Vec<String>) -> Vec<String> {
         let read = |arguments: &[String]| {
-            let mut reader = Reader::new(self.reader.object, self.reader.cluster);
+            let mut reader = FieldReader::new(self.reader.object, self.reader.cluster);
             reader.read_arguments(&FieldPath::default(), arguments);
             reader.fields
         };

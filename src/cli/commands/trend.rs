@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::{FailOn, Judging, Logs, Reports};
-use super::{Exit, Session};
 use crate::baseline::BaselineFile;
-use crate::{Error, series};
+use crate::cli::options::{FailOn, Judging, Logs, Reports};
+use crate::cli::{Exit, Session};
+use crate::error::Error;
+use crate::series;
 
 #[derive(Debug, Args)]
-pub(super) struct Trend {
+pub(in crate::cli) struct TrendArgs {
     /// The baseline that gives the stages and each run's verdict [default: the stages of the latest runs]
     #[arg(short, long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
@@ -25,8 +26,8 @@ pub(super) struct Trend {
     pub reports: Reports,
 }
 
-pub(super) fn run(session: &Session, arguments: &Trend) -> Result<Exit, Error> {
-    let Trend { logs, reports, .. } = arguments;
+pub(in crate::cli) fn run(session: &Session, arguments: &TrendArgs) -> Result<Exit, Error> {
+    let TrendArgs { logs, reports, .. } = arguments;
     let file = arguments.baseline.as_deref().map(BaselineFile::read).transpose()?;
     let baseline = file.as_ref().map(|file| &file.baseline);
     session.prepare(reports, logs.paths.iter().chain(&arguments.baseline))?;

@@ -7,17 +7,17 @@ use clap::Args;
 use itertools::Itertools;
 
 use super::collect::ClusterChoice;
-use super::options::{FailOn, Judging, Logs, PathOrUnset, Reports};
-use super::{Exit, Session, live};
 use crate::baseline::{self, Baseline, BaselineFile};
-use crate::compare::{Candidate, Report, RunReport, judge};
+use crate::cli::options::{BaselinePathParser, FailOn, Judging, Logs, Reports};
+use crate::cli::{Exit, Session, live};
+use crate::compare::{BaselineCandidate, Report, RunReport, judge};
+use crate::error::Error;
 use crate::evidence::Merge;
 use crate::fitness::{Comparison, Purpose, ensure_fit};
 use crate::follow::Watch;
 use crate::input::STDIN;
-use crate::model::{DeviationType, Finding, ObjectChange, Scope, Severity, Topic, parse_duration};
+use crate::model::{DeviationType, Finding, ObjectChange, Scope, Severity, Topic, parse_duration, words};
 use crate::render::Presentation;
-use crate::{Error, words};
 
 /// With more arguments than this, the command that accepts them is too long to show.
 const MOST_SHOWN: usize = 5;
@@ -28,9 +28,9 @@ const MOST_SHOWN: usize = 5;
     mut_arg("kubeconfig", |it| it.requires("cluster").conflicts_with("paths").help_heading("Following")),
     mut_arg("context", |it| it.requires("cluster").conflicts_with("paths").help_heading("Following"))
 )]
-pub(super) struct Check {
+pub(in crate::cli) struct CheckArgs {
     /// The baseline, or a folder of them; repeatable [default: the stock baseline of the log's release]
-    #[arg(short, long, value_name = "FILE", env = "BOOTDIFF_BASELINE", value_parser = PathOrUnset)]
+    #[arg(short, long, value_name = "FILE", env = "BOOTDIFF_BASELINE", value_parser = BaselinePathParser)]
     pub baseline: Vec<PathBuf>,
     #[command(flatten)]
     pub logs: Logs,
@@ -60,8 +60,8 @@ pub(super) struct Check {
     pub settle: Duration,
 }
 
-pub(super) fn run(session: &Session, arguments: &Check) -> Result<Exit, Error> {
-    let Check { logs, reports, .. } = arguments;
+pub(in crate::cli) fn run(session: &Session, arguments: &CheckArgs) -> Result<Exit, Error> {
+    let CheckArgs { logs, reports, .. } = arguments;
     let paths = arguments.baseline.iter().map(PathBuf::as_path).filter(|path| !path.as_os_str().is_empty());
     let files = baseline::read_all(&paths.collect_vec())?;
     session.inputs().add(files.iter().flat_map(BaselineFile::paths));
@@ -115,7 +115,7 @@ pub(super) fn run(session: &Session, arguments: &Check) -> Result<Exit, Error> {
 /// Judges each run by the baseline nearest to it. The logs are read once for each different window.
 fn against_several(
     session: &Session,
-    arguments: &Check,
+    arguments: &CheckArgs,
     baselines: &[&Baseline],
 ) -> Result<(Report, Vec<Error>), Error> {
     let (logs, compare) = (&arguments.logs, arguments.judging.options());
@@ -136,12 +136,14 @@ fn against_several(
     for reading in readings {
         let is_tried = |baseline: &Baseline| window(baseline) == window(reading);
         let options = logs.reading.options(Some(reading));
-        let gathered =
-            session.read(&logs.paths, options, |run| Candidate::best(baselines, is_tried, &run, compare));
+        let gathered = session
+            .read(&logs.paths, options, |run| BaselineCandidate::best(baselines, is_tried, &run, compare));
         best.resize_with(best.len().max(gathered.runs.len()), || None);
         for (best, outcome) in best.iter_mut().zip(gathered.runs) {
             match outcome {
-                Ok(candidate) => *best = best.take().into_iter().chain(candidate).reduce(Candidate::nearer),
+                Ok(candidate) => {
+                    *best = best.take().into_iter().chain(candidate).reduce(BaselineCandidate::nearer)
+                }
                 Err(error) => errors.push(error),
             }
         }
@@ -152,7 +154,7 @@ fn against_several(
 }
 
 /// The `accept` command to suggest for fit runs, if it would work and their deviations may be intended.
-fn accept_command(arguments: &Check, file: &BaselineFile, report: &Report) -> Option<String> {
+fn accept_command(arguments: &CheckArgs, file: &BaselineFile, report: &Report) -> Option<String> {
     let (logs, rows) = (&arguments.logs, || report.deviations().filter(|row| row.severity > Severity::Info));
     // `accept` would take these too, but they are seldom meant: a problem that is an error, and a workload with no pods.
     let is_suspect = |finding: &Finding| {

@@ -5,22 +5,20 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use itertools::Itertools;
 
-use super::edit::Edit;
-use super::files::Existing;
-use super::options::{Judging, Logs};
-use super::{Exit, Session};
 use crate::baseline::{Baseline, BaselineFile};
+use crate::cli::edit::Edit;
+use crate::cli::files::Existing;
+use crate::cli::options::{Judging, Logs};
+use crate::cli::{Exit, Session};
 use crate::compare::compare;
-use crate::learn::Earlier;
-use crate::learn::LearnOptions;
-use crate::learn::Learned;
-use crate::learn::learn_beside;
+use crate::error::Error;
+use crate::learn;
+use crate::learn::{Earlier, LearnOptions, Learned, learn_beside};
 use crate::model::thresholds::ENOUGH_RUNS;
-use crate::model::{Run, Severity};
-use crate::{Error, learn, words};
+use crate::model::{Run, Severity, words};
 
 #[derive(Debug, Args)]
-pub(super) struct Learn {
+pub(in crate::cli) struct LearnArgs {
     #[command(flatten)]
     pub logs: Logs,
     /// The baseline to write, or - to print it
@@ -51,7 +49,7 @@ pub(super) struct Learn {
     pub judging: Judging,
 }
 
-pub(super) fn run(session: &Session, arguments: &Learn) -> Result<Exit, Error> {
+pub(in crate::cli) fn run(session: &Session, arguments: &LearnArgs) -> Result<Exit, Error> {
     let Learned { baseline, notes } = match &arguments.update {
         Some(path) => update(session, arguments, path)?,
         None => create(session, arguments, arguments.output.as_deref().unwrap_or(Path::new("-")))?,
@@ -66,7 +64,7 @@ pub(super) fn run(session: &Session, arguments: &Learn) -> Result<Exit, Error> {
 /// Reads the runs as `known` would have them read, and learns from them alone.
 fn learn_from(
     session: &Session,
-    arguments: &Learn,
+    arguments: &LearnArgs,
     name: String,
     known: &Baseline,
     earlier: &[Earlier<'_>],
@@ -84,7 +82,7 @@ fn learn_from(
     Ok((runs, learned))
 }
 
-fn create(session: &Session, arguments: &Learn, output: &Path) -> Result<Learned, Error> {
+fn create(session: &Session, arguments: &LearnArgs, output: &Path) -> Result<Learned, Error> {
     let is_printed = output.as_os_str() == "-";
     let stem =
         output.file_stem().filter(|_| !is_printed).map_or("baseline".into(), |stem| stem.to_string_lossy());
@@ -116,7 +114,7 @@ fn create(session: &Session, arguments: &Learn, output: &Path) -> Result<Learned
     Ok(learned)
 }
 
-fn update(session: &Session, arguments: &Learn, path: &Path) -> Result<Learned, Error> {
+fn update(session: &Session, arguments: &LearnArgs, path: &Path) -> Result<Learned, Error> {
     let file = BaselineFile::read(path)?;
     let earlier = [Earlier { baseline: &file.baseline, is_replaced: false }];
     let (runs, mut learned) =

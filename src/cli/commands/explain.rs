@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use itertools::Itertools;
 
-use super::options::{PathOrUnset, Reading};
 use super::parse::ParseFormat;
-use super::{Exit, Session};
 use crate::baseline::BaselineFile;
+use crate::cli::options::{BaselinePathParser, Reading};
+use crate::cli::{Exit, Session};
+use crate::error::Error;
 use crate::explain::Explanations;
 use crate::input::STDIN;
-use crate::{Error, render};
+use crate::render;
 
 #[derive(Debug, Args)]
-pub(super) struct Explain {
+pub(in crate::cli) struct ExplainArgs {
     /// The baseline that says what is usual
-    #[arg(short, long, value_name = "FILE", value_parser = PathOrUnset)]
+    #[arg(short, long, value_name = "FILE", value_parser = BaselinePathParser)]
     pub baseline: Option<PathBuf>,
     /// An audit log or a dump in any form, a folder or archive that has one, or - for standard input
     #[arg(value_name = "RUN")]
@@ -31,7 +32,7 @@ pub(super) struct Explain {
     pub format: ParseFormat,
 }
 
-pub(super) fn run(session: &Session, arguments: &Explain) -> Result<Exit, Error> {
+pub(in crate::cli) fn run(session: &Session, arguments: &ExplainArgs) -> Result<Exit, Error> {
     let file = arguments.baseline.as_deref().map(BaselineFile::read).transpose()?;
     let baseline = file.as_ref().map(|file| &file.baseline);
     let mut paths = [&arguments.run].into_iter().chain(&arguments.rest).collect_vec();

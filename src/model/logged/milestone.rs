@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Kind, seconds};
+use crate::model::{Kind, seconds};
 
 /// A line of a log.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]

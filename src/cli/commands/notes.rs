@@ -4,20 +4,21 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::files::Held;
-use super::sides::Sides;
-use super::{Exit, Session, files, sides};
+use crate::cli::files::Held;
+use crate::cli::sides::SideArgs;
+use crate::cli::{Exit, Session, files, sides};
+use crate::error::Error;
 use crate::input::describe;
 use crate::notes::{NotesOptions, ReleaseNotes};
+use crate::render;
 use crate::render::NotesStyle;
-use crate::{Error, render};
 
 const DEFAULT_TITLE: &str = "Platform changes";
 
 #[derive(Debug, Args)]
-pub(super) struct Notes {
+pub(in crate::cli) struct NotesArgs {
     #[command(flatten)]
-    pub sides: Sides,
+    pub sides: SideArgs,
     /// The heading [default: Platform changes]
     #[arg(long, value_name = "TEXT")]
     pub title: Option<String>,
@@ -36,13 +37,13 @@ pub(super) struct Notes {
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-pub(super) enum NotesFormat {
+pub(in crate::cli) enum NotesFormat {
     Markdown,
     Json,
 }
 
-pub(super) fn run(session: &Session, arguments: &Notes) -> Result<Exit, Error> {
-    let Notes { sides, title, prepend, force, versions, format } = arguments;
+pub(in crate::cli) fn run(session: &Session, arguments: &NotesArgs) -> Result<Exit, Error> {
+    let NotesArgs { sides, title, prepend, force, versions, format } = arguments;
     let [old, new] = sides::read(session, sides)?;
     let options =
         NotesOptions { compare: sides.judging.options(), is_recorded: prepend.is_some(), force: *force };

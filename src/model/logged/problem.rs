@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
-use super::thresholds::{PERSISTENT_COUNT, PERSISTENT_SPAN};
-use super::{Diagnosis, Place, Sighting, seconds};
+use crate::model::thresholds::{PERSISTENT_COUNT, PERSISTENT_SPAN};
+use crate::model::{Diagnosis, Place, Sighting, seconds};
 
 /// A class of innermost errors that have the same remedy.
 #[derive(

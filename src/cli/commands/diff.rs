@@ -2,19 +2,20 @@
 
 use clap::Args;
 
-use super::options::{FailOn, Reports};
-use super::sides::Sides;
-use super::{Exit, Session, sides};
+use crate::cli::options::{FailOn, Reports};
+use crate::cli::sides::SideArgs;
+use crate::cli::{Exit, Session, sides};
 use crate::compare::{CompareOptions, Deviation, RunReport};
+use crate::error::Error;
 use crate::model::Severity;
 use crate::render::Presentation;
+use crate::series;
 use crate::series::CommandOutcome;
-use crate::{Error, series};
 
 #[derive(Debug, Args)]
-pub(super) struct Diff {
+pub(in crate::cli) struct DiffArgs {
     #[command(flatten)]
-    pub sides: Sides,
+    pub sides: SideArgs,
     /// Print what differs as a unified diff, in place of the table
     #[arg(short, long, conflicts_with = "format")]
     pub unified: bool,
@@ -25,7 +26,7 @@ pub(super) struct Diff {
     pub reports: Reports,
 }
 
-pub(super) fn run(session: &Session, arguments: &Diff) -> Result<Exit, Error> {
+pub(in crate::cli) fn run(session: &Session, arguments: &DiffArgs) -> Result<Exit, Error> {
     session.prepare(&arguments.reports, [&arguments.sides.old, &arguments.sides.new])?;
     let [old, new] = sides::read(session, &arguments.sides)?;
     let options = CompareOptions { sequences: arguments.unified, ..arguments.sides.judging.options() };

@@ -7,8 +7,8 @@ use std::time::Duration;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::thresholds::LONGEST_TIME;
-use crate::words;
+use crate::model::thresholds::LONGEST_TIME;
+use crate::model::words;
 
 /// Reads `2.4s`, `90s`, `20m` or `1h30m`.
 pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
@@ -20,7 +20,7 @@ pub(crate) fn parse_duration(text: &str) -> Result<Duration, String> {
 }
 
 /// Reads any scalar as text, so that an error carries the scalar's own line.
-pub(super) fn from_scalar<'de, D: Deserializer<'de>, T>(
+pub(in crate::model) fn from_scalar<'de, D: Deserializer<'de>, T>(
     value: D,
     parse: fn(&str) -> Result<T, String>,
 ) -> Result<T, D::Error> {
@@ -94,7 +94,7 @@ pub struct Takes {
 impl Takes {
     /// The narrowest range around a time that can be written: in tenths of a second, and from a minute on in
     /// seconds.
-    pub(crate) fn of(time: Duration) -> Self {
+    pub(crate) fn around(time: Duration) -> Self {
         let unit = Duration::from_millis(if time.as_secs() < 60 { 100 } else { 1000 }).as_micros();
         let units = |units: u128| Duration::from_micros((units * unit) as u64);
         Self { min: units(time.as_micros() / unit), max: units(time.as_micros().div_ceil(unit)) }
@@ -102,7 +102,7 @@ impl Takes {
 
     /// One time that was seen once, and is no range.
     pub(crate) fn single(time: Duration) -> Self {
-        let max = Self::of(time).max;
+        let max = Self::around(time).max;
         Self { min: max, max }
     }
 
@@ -123,7 +123,7 @@ impl Takes {
 impl fmt::Display for Takes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // One time, rounded outwards, is no range.
-        if *self == Self::of(self.middle()) || self.min == self.max {
+        if *self == Self::around(self.middle()) || self.min == self.max {
             return f.write_str(&words::time(self.max));
         }
         write!(f, "{} to {}", words::time(self.min), words::time(self.max))
@@ -156,7 +156,7 @@ pub(crate) struct Count {
 impl Count {
     pub const ANY: Self = Self { min: 0, max: u64::MAX };
 
-    pub fn of(count: u64) -> Self {
+    pub fn exactly(count: u64) -> Self {
         Self { min: count, max: count }
     }
 

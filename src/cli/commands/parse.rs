@@ -3,14 +3,15 @@
 use clap::{Args, ValueEnum};
 use itertools::Itertools;
 
-use super::options::Logs;
-use super::{Exit, Session};
+use crate::cli::options::Logs;
+use crate::cli::{Exit, Session};
+use crate::error::Error;
 use crate::evidence::{Merge, ReadOptions};
+use crate::render;
 use crate::render::Timelines;
-use crate::{Error, render};
 
 #[derive(Debug, Args)]
-pub(super) struct Parse {
+pub(in crate::cli) struct ParseArgs {
     #[command(flatten)]
     pub logs: Logs,
     /// How to print the timelines
@@ -19,12 +20,12 @@ pub(super) struct Parse {
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-pub(super) enum ParseFormat {
+pub(in crate::cli) enum ParseFormat {
     Table,
     Json,
 }
 
-pub(super) fn run(session: &Session, arguments: &Parse) -> Result<Exit, Error> {
+pub(in crate::cli) fn run(session: &Session, arguments: &ParseArgs) -> Result<Exit, Error> {
     let Logs { paths, reading } = &arguments.logs;
     // Each member's own timeline is what `parse` is asked for.
     let options = ReadOptions { merge: reading.merge.unwrap_or(Merge::None), ..reading.options(None) };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Place, Problem};
+use crate::model::{Place, Problem};
 
 /// One process, from its start to its end.
 #[derive(Debug, Clone, Default, PartialEq)]

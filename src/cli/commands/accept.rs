@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::edit::Edit;
-use super::options::{Judging, Logs};
-use super::{Exit, Session, files};
 use crate::baseline::{BaselineFile, Stage, carry};
+use crate::cli::edit::Edit;
+use crate::cli::options::{Judging, Logs};
+use crate::cli::{Exit, Session, files};
+use crate::error::Error;
 use crate::learn::{AcceptOptions, Outcome, accept};
-use crate::{Error, words};
+use crate::model::words;
 
 #[derive(Debug, Args)]
-pub(super) struct Accept {
+pub(in crate::cli) struct AcceptArgs {
     /// The baseline to change
     #[arg(short, long, value_name = "FILE", env = "BOOTDIFF_BASELINE")]
     pub baseline: PathBuf,
@@ -37,7 +38,7 @@ pub(super) struct Accept {
     pub dry_run: bool,
 }
 
-pub(super) fn run(session: &Session, arguments: &Accept) -> Result<Exit, Error> {
+pub(in crate::cli) fn run(session: &Session, arguments: &AcceptArgs) -> Result<Exit, Error> {
     let named = BaselineFile::read(&arguments.baseline)?;
     let target = target(&named, arguments)?;
     let runs = session.read_for(Some(&named.baseline), &arguments.logs.paths, &arguments.logs.reading)?;
@@ -58,7 +59,7 @@ pub(super) fn run(session: &Session, arguments: &Accept) -> Result<Exit, Error> 
     }
     let edited = (wanted != edit.file.baseline).then(|| edit.file.edited(&wanted)).transpose()?;
     let changed = named.with(edited.as_ref().unwrap_or(&edit.file.own))?;
-    let Outcome { taken, left } = Outcome::of(&named.baseline, &changed.baseline, &runs, options);
+    let Outcome { taken, left } = Outcome::new(&named.baseline, &changed.baseline, &runs, options);
 
     let path = edit.file.own.path.clone();
     if let Some(edited) = edited {
@@ -85,7 +86,7 @@ pub(super) fn run(session: &Session, arguments: &Accept) -> Result<Exit, Error> 
 }
 
 /// The file to change.
-fn target(named: &BaselineFile, arguments: &Accept) -> Result<BaselineFile, Error> {
+fn target(named: &BaselineFile, arguments: &AcceptArgs) -> Result<BaselineFile, Error> {
     let Some(path) = &arguments.into else { return Ok(named.clone()) };
     let target = BaselineFile::read_part(path)?;
     if named.builds_on(&target) || named.own.real_path == target.own.real_path {
@@ -97,7 +98,7 @@ fn target(named: &BaselineFile, arguments: &Accept) -> Result<BaselineFile, Erro
     ))
 }
 
-fn hint(session: &Session, old: &BaselineFile, new: &BaselineFile, arguments: &Accept) {
+fn hint(session: &Session, old: &BaselineFile, new: &BaselineFile, arguments: &AcceptArgs) {
     let is_gone = |stage: &&Stage| {
         let now = new.baseline.stages.iter().find(|own| own.name == stage.name);
         !stage.lists.is_empty() && now.is_none_or(|now| now.lists.is_empty())

@@ -5,15 +5,18 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 use itertools::Itertools;
 
-use super::files::{self, Existing};
-use super::options::{FailOn, Judging, Logs, Reports};
-use super::{Exit, Session};
+use crate::cli::files::{self, Existing};
+use crate::cli::options::{FailOn, Judging, Logs, Reports};
+use crate::cli::{Exit, Session};
+use crate::error::Error;
 use crate::input::describe;
+use crate::learn;
+use crate::model::words;
 use crate::render::Presentation;
-use crate::{Error, learn, series, words};
+use crate::series;
 
 #[derive(Debug, Args)]
-pub(super) struct Fleet {
+pub(in crate::cli) struct FleetArgs {
     #[command(flatten)]
     pub logs: Logs,
     #[command(flatten)]
@@ -31,8 +34,8 @@ pub(super) struct Fleet {
     pub force: bool,
 }
 
-pub(super) fn run(session: &Session, arguments: &Fleet) -> Result<Exit, Error> {
-    let Fleet { logs, reports, .. } = arguments;
+pub(in crate::cli) fn run(session: &Session, arguments: &FleetArgs) -> Result<Exit, Error> {
+    let FleetArgs { logs, reports, .. } = arguments;
     session.prepare(reports, &logs.paths)?;
     let gathered = session.read(&logs.paths, logs.reading.options(None), |run| run);
     if gathered.runs.is_empty() {

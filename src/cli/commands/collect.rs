@@ -8,12 +8,12 @@ use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::{Deserialize, Serialize};
 
-use super::{Exit, Session, files};
+use crate::cli::{Exit, Session, files};
 use crate::collect::{Collection, FailureLogs, Kubectl, Target, collect};
-use crate::evidence::{CollectionRecord, Request};
+use crate::error::Error;
+use crate::evidence::{CollectionRecord, ListRequest};
 use crate::input::describe;
-use crate::model::parse_duration;
-use crate::{Error, words};
+use crate::model::{parse_duration, words};
 
 /// Tells people what a folder has and lacks, and tells `collect` which files it may replace.
 const INDEX: &str = "collection.json";
@@ -21,7 +21,7 @@ const INDEX: &str = "collection.json";
 const MOST_REASONS: usize = 5;
 
 #[derive(Debug, Args)]
-pub(super) struct Collect {
+pub(in crate::cli) struct CollectArgs {
     /// The folder to write: a new one, an empty one, or an earlier collection to replace
     #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub folder: PathBuf,
@@ -33,7 +33,7 @@ pub(super) struct Collect {
 }
 
 #[derive(Debug, Args)]
-pub(super) struct ClusterChoice {
+pub(in crate::cli) struct ClusterChoice {
     /// The kubeconfig to use [default: kubectl's]
     #[arg(long, value_name = "FILE")]
     pub kubeconfig: Option<PathBuf>,
@@ -58,7 +58,7 @@ struct Index {
     record: CollectionRecord,
 }
 
-pub(super) fn run(session: &Session, arguments: &Collect) -> Result<Exit, Error> {
+pub(in crate::cli) fn run(session: &Session, arguments: &CollectArgs) -> Result<Exit, Error> {
     let (folder, target) = (&arguments.folder, arguments.cluster.target());
     replaceable_files(folder)?;
     let style = ProgressStyle::with_template("collecting {bar:30} {pos}/{len} kinds");
@@ -86,7 +86,7 @@ pub(super) fn run(session: &Session, arguments: &Collect) -> Result<Exit, Error>
 fn tell_failures(session: &Session, record: &CollectionRecord, folder: &Path) {
     let most = if session.style.verbose { usize::MAX } else { MOST_REASONS };
     let (logs, kinds): (Vec<_>, Vec<_>) =
-        record.not_collected.iter().partition(|it| matches!(it.request, Request::Log { .. }));
+        record.not_collected.iter().partition(|it| matches!(it.request, ListRequest::Log { .. }));
     for failures in [kinds, logs] {
         let (first, rest) = failures.split_at(failures.len().min(most));
         for failure in first {

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use clap::Args;
 use jiff::civil::Date;
 
-use super::edit::Edit;
-use super::options::{Judging, Reading};
-use super::{Exit, Session, files};
 use crate::baseline::BaselineFile;
+use crate::cli::edit::Edit;
+use crate::cli::options::{Judging, Reading};
+use crate::cli::{Exit, Session, files};
 use crate::error::Error;
 use crate::learn::{WaiveOptions, waive};
 
 #[derive(Debug, Args)]
-pub(super) struct Waive {
+pub(in crate::cli) struct WaiveArgs {
     /// The baseline to change
     #[arg(short, long, value_name = "FILE", env = "BOOTDIFF_BASELINE")]
     pub baseline: PathBuf,
@@ -37,8 +37,8 @@ pub(super) struct Waive {
     pub dry_run: bool,
 }
 
-pub(super) fn run(session: &Session, arguments: &Waive) -> Result<Exit, Error> {
-    let Waive { baseline: path, id, reason, until, .. } = arguments;
+pub(in crate::cli) fn run(session: &Session, arguments: &WaiveArgs) -> Result<Exit, Error> {
+    let WaiveArgs { baseline: path, id, reason, until, .. } = arguments;
     let file = BaselineFile::read(path)?;
     let runs = session.read_for(Some(&file.baseline), &arguments.paths, &arguments.reading)?;
     let options = WaiveOptions { id, reason, until: *until, compare: arguments.judging.options() };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::file::BaselineFile;
-use crate::Error;
+use crate::error::Error;
 use crate::input::describe;
 
 /// Each file once, in the order given. A folder's baselines are its YAML files, less the abstract ones.

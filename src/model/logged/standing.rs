@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::thresholds::{
+use crate::model::thresholds::{
     LASTING_COUNT, LASTING_SPAN, LONGEST_RETRY, PERSISTENT_COUNT, PERSISTENT_SPAN, RECOVERED_AFTER,
     USUAL_RETRY,
 };
-use super::{
+use crate::model::{
     Callee, Cause, Datastore, Diagnosis, Evidence, Failing, Kind, Problem, ProblemKind, Run, Sighting,
 };
 
@@ -116,7 +116,7 @@ impl Run {
     /// Where the source that shows the problem ends.
     pub(crate) fn end_for(&self, problem: &Problem) -> Duration {
         let source = if problem.kind == ProblemKind::Denied { Evidence::Audit } else { Evidence::Log };
-        self.source_ends.get(&source).copied().unwrap_or(self.end)
+        self.sources.source_ends.get(&source).copied().unwrap_or(self.end)
     }
 
     /// A write after a time with none is as near as the log comes to saying that a problem is over.
@@ -128,11 +128,14 @@ impl Run {
 
     /// Whether it lacks what every healthy start logs within seconds of serving.
     fn is_stuck(&self) -> bool {
-        let lacks_own_service = self.can_show(Kind::Service) && self.of(Kind::Service).next().is_none();
+        let lacks_own_service =
+            self.can_show(Kind::Service) && self.milestones_of(Kind::Service).next().is_none();
         self.shows_a_start()
-            && match self.datastore {
+            && match self.apiservers.datastore {
                 Datastore::Unknown => true,
-                Datastore::Fresh => lacks_own_service && self.peers <= self.members.len(),
+                Datastore::Fresh => {
+                    lacks_own_service && self.apiservers.peers <= self.apiservers.members.len()
+                }
                 Datastore::Existing => false,
             }
     }
