@@ -43,7 +43,7 @@ pub(crate) struct Explanation {
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub(crate) enum Step {
     /// Something came up.
-    Startup(StartupStep),
+    Startup(Box<StartupStep>),
     /// Nothing was installed, and nothing that was waited for came up.
     Idle {
         #[serde(serialize_with = "seconds")]
@@ -155,7 +155,7 @@ impl Explainer<'_> {
 
     fn steps(&self, chain: &[Link<'_>]) -> Vec<Step> {
         let step = |link: &Link<'_>| match *link {
-            Link::Startup(startup) => Step::Startup(self.step(startup)),
+            Link::Startup(startup) => Step::Startup(self.step(startup).into()),
             Link::Idle { from, to } => Step::Idle { from, to },
         };
         chain.iter().map(step).collect()

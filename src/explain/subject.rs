@@ -11,7 +11,9 @@ use super::{Explainer, StartupStep, Step};
 use crate::error::Error;
 use crate::model::pattern::matches;
 use crate::model::thresholds::CLOCK_ERROR;
-use crate::model::{Happening, History, Moment, ObjectId, ObjectKind, Place, Run, Write, seconds, words};
+use crate::model::{
+    Happening, History, Kind, Moment, ObjectId, ObjectKind, Place, Run, Write, seconds, words,
+};
 
 const NEAREST_NAMES: usize = 3;
 const MOST_PODS: usize = 3;
@@ -51,8 +53,8 @@ impl Explainer<'_> {
         let startups = &self.run.startups;
         let pattern = subject.to_lowercase();
         let named = known_ids(self.run).filter(|id| names(id).iter().any(|name| matches(&pattern, name)));
-        let named = named
-            .max_set_by_key(|id| id.kind.listed_as() == crate::Kind::Workload || id.kind == ObjectKind::Job);
+        let named =
+            named.max_set_by_key(|id| id.kind.listed_as() == Kind::Workload || id.kind == ObjectKind::Job);
         let pods =
             startups.histories.iter().filter_map(|pod| Some((pod.1.owner.as_ref()?, pod))).into_group_map();
         let by_id: hashbrown::HashMap<_, _> = startups.all.iter().map(|it| (&it.id, it)).collect();

@@ -29,7 +29,9 @@ pub(crate) fn waive(
         return Err(format!("--until {until} is in the past, so the waiver would never apply"));
     }
     let report = compare(Some(baseline), runs, options.compare);
-    let rows = report.deviations().filter(|row| row.id == id).collect_vec();
+    // An id that was copied from a terminal may have been wrapped.
+    let rows =
+        report.deviations().filter(|row| row.id.split_whitespace().eq(id.split_whitespace())).collect_vec();
     if rows.is_empty() {
         let ids =
             report.deviations().filter(|row| row.severity > Severity::Info).map(|row| words::shell(&row.id));

@@ -33,7 +33,8 @@ fn a_folder_imports_only_from_those_before_it() {
         let text = fs::read_to_string(&file).unwrap();
         // Tests may use any layer to make their input.
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        for found in import.captures_iter(code) {
+        let code = code.lines().filter(|line| !line.trim_start().starts_with("//")).join("\n");
+        for found in import.captures_iter(&code) {
             assert!(layers[..=own].iter().any(|layer| *layer == found[1]), "{file:?} imports {}", &found[0]);
         }
     }

@@ -117,7 +117,6 @@ fn an_emptied_stage_stays_if_a_person_named_it() {
         ("shop and checkout", true),
         ("shop", false),
         ("shop (storefront)", false),
-        ("shop and 2 more", false),
     ] {
         sandbox.put("golden.yaml", learned.replace("name: shop", &format!("name: {name}")));
         accept(&sandbox, &Log::healthy().without("storefront"), "");

@@ -21,10 +21,9 @@ pub(super) fn pod_spans(
         let top = layers.iter().rfind(|layer| layer.from <= from && to <= layer.to)?;
         Some(PhaseSpan { from, to, ..top.clone() })
     });
-    let spans = pieces.coalesce(|a, b| match (a.phase, &a.subject) == (b.phase, &b.subject) {
-        true => Ok(PhaseSpan { to: b.to, ..a }),
-        false => Err((a, b)),
-    });
+    let pieces = pieces.collect_vec();
+    let runs = pieces.chunk_by(|a, b| (a.phase, &a.subject) == (b.phase, &b.subject));
+    let spans = runs.map(|same| PhaseSpan { to: same[same.len() - 1].to, ..same[0].clone() });
     spans.map(|span| PhaseSpan { pod: Some(name.clone()), warning: warning(pod, &span), ..span }).collect()
 }
 

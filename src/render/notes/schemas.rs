@@ -95,7 +95,7 @@ fn new_fields(component: &str, crd: &Difference) -> Option<Bullet> {
     match names.len() {
         0 => None,
         1 => Some(Bullet::new(format!("{lead} has the new optional field {}.", names[0]))),
-        ..=NAMED_FIELDS => Some(Bullet::new(format!("{lead} has the new optional fields {}.", and(names)))),
+        2..=NAMED_FIELDS => Some(Bullet::new(format!("{lead} has the new optional fields {}.", and(names)))),
         count => {
             Some(Bullet::new(format!("{lead} has {count} new optional fields.")).with([names.join(", ")]))
         }

@@ -78,7 +78,7 @@ fn places_in_words(places: &[(&Difference, Option<&str>)]) -> (String, Vec<Strin
     let each = by_object.values().map(|places| named(places[0].0) + &containers(places)).collect_vec();
     let text = match objects.len() {
         ..=2 => and(&each),
-        ..=NAMED_OBJECTS => and(listing(&objects)),
+        3..=NAMED_OBJECTS => and(listing(&objects)),
         count => format!("{count} objects, such as {}", and(&each[..2])),
     };
     (text, objects.into_iter().map(named).collect())
