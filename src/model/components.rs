@@ -153,11 +153,9 @@ impl Components {
     pub fn derived(&self, kind: Kind, subject: &str) -> Option<Component> {
         let by_name =
             || kind.addon(subject).map(|derived| self.aliases.get(&derived).cloned().unwrap_or(derived));
-        self.named
-            .get(subject)
-            .cloned()
-            .or_else(by_name)
-            .filter(|component| component.to_string() != KUBERNETES)
+        // Kubernetes makes `default/kubernetes` itself, but that service is one of the core services.
+        let is_core_service = |named: &&Component| kind == Kind::Service && named.to_string() == KUBERNETES;
+        self.named.get(subject).filter(|named| !is_core_service(named)).cloned().or_else(by_name)
     }
 
     /// Whether a milestone continues the install of the one before it.

@@ -253,8 +253,8 @@ fn a_workload_that_wants_no_pods_is_a_change_and_can_be_accepted() {
     assert_eq!(
         rows(&sandbox, "new.json"),
         [
-            "error changed: workload kube-system/kube-proxy runs no pods",
             "error changed: workload cert-manager/cert-manager and 1 more of cert-manager run no pods",
+            "error changed: workload kube-system/kube-proxy runs no pods",
         ]
     );
     sandbox.run("diff old.yaml new.json").prints("kube-proxy runs no pods");

@@ -129,6 +129,13 @@ impl Roots<'_> {
                 self.link(api, [id]);
                 self.link(id, [api]);
             }
+            // A workload that keeps crashing is also late to be ready.
+            (Change::Slow { .. }, _) => {
+                let is_unwell = |it: &Finding| it.object_change().is_some_and(ObjectChange::is_unwell);
+                let counts = |it: &Finding| it.key == finding.key && it.severity > Severity::Info;
+                let itself = self.findings.iter().position(|it| counts(it) && is_unwell(it));
+                self.link(id, itself);
+            }
             (Change::Object(ObjectChange::Unexpected), Some(object))
                 if finding.kind() == Some(Kind::Object) =>
             {
