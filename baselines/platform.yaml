@@ -83,22 +83,8 @@ stages:
   - storage.k8s.io/v1
   - v1
 
-- name: Kubernetes
-  takes: 1.8s..6.3s
-  services:
-  - default/kubernetes
-  resources:
-  - deployments.apps
-  - endpoints
-  - endpointslices.discovery.k8s.io
-  - leases.coordination.k8s.io
-  - namespaces
-  - rolebindings.rbac.authorization.k8s.io
-  - roles.rbac.authorization.k8s.io
-  - serviceaccounts
-
 - name: core services + Cilium + cert-manager + 1 more
-  takes: 3.9s..18.4s
+  takes: 5.7s..24.7s
   crds:
     acme.cert-manager.io/v1: 2
     cert-manager.io/v1: 4
@@ -109,15 +95,24 @@ stages:
   services:
   - cert-manager/cert-manager
   - cert-manager/cert-manager-webhook
+  - default/kubernetes
   - kube-system/hubble-peer
   - kube-system/hubble-relay
   - kube-system/kube-dns
   resources:
   - controllerrevisions.apps
   - daemonsets.apps
+  - deployments.apps
+  - endpoints
+  - endpointslices.discovery.k8s.io
   - jobs.batch
+  - leases.coordination.k8s.io
+  - namespaces
   - prometheuses.monitoring.coreos.com
   - replicasets.apps
+  - rolebindings.rbac.authorization.k8s.io
+  - roles.rbac.authorization.k8s.io
+  - serviceaccounts
   - servicemonitors.monitoring.coreos.com
 
 - name: monitoring
@@ -205,8 +200,6 @@ objects:
         ready: true
       kube-system/hubble-relay: {type: Deployment, images: ["quay.io/cilium/hubble-relay:v1.18.2"], ready: true}
   Kubernetes:
-    services:
-    - default/kubernetes
     workloads:
       kube-system/kube-apiserver:
         type: StaticPod
@@ -304,6 +297,7 @@ objects:
       webhook.cert-manager.io: {failure-policy: Fail, phases: [mutating, validating]}
   core services:
     services:
+    - default/kubernetes
     - kube-system/kube-dns
     workloads:
       kube-system/coredns:
@@ -581,11 +575,6 @@ settings:
     Namespace kube-node-lease: {}
     Namespace kube-public: {}
     Namespace kube-system: {}
-    Service default/kubernetes:
-      labels[component]: apiserver
-      labels[provider]: kubernetes
-      ports[https].port: 443
-      ports[https].targetPort: 6443
   MetalLB:
     CustomResourceDefinition bfdprofiles.metallb.io: {}
     CustomResourceDefinition bgppeers.metallb.io: {}
@@ -728,6 +717,11 @@ settings:
       tolerations[node-role.kubernetes.io/control-plane NoSchedule]: "{}"
       volumes[config-volume].configMap.items[Corefile].path: Corefile
       volumes[config-volume].configMap.name: coredns
+    Service default/kubernetes:
+      labels[component]: apiserver
+      labels[provider]: kubernetes
+      ports[https].port: 443
+      ports[https].targetPort: 6443
     Service kube-system/kube-dns:
       annotations[prometheus.io/port]: '9153'
       annotations[prometheus.io/scrape]: 'true'
