@@ -107,11 +107,11 @@ static GENERATED: Pattern = pattern!(
     r"|[0-9a-f]{16,}|[0-9A-F]{16,}",
 );
 
-/// The five characters that Kubernetes adds to a name, within a host name such as `grafana.ci-x7k2p.example.com`.
+/// The five characters that Kubernetes adds to a name, as in `grafana.ci-x7k2p.example.com` or `/export/ci-x7k2p`.
 static GENERATED_HOST: Pattern =
-    pattern!(r"(?-u)(\.[a-z][a-z0-9-]*)-([bcdfghjklmnpqrstvwxz24-9]{5})(\.[a-z])");
+    pattern!(r"(?-u)([./][a-z][a-z0-9-]*)-([bcdfghjklmnpqrstvwxz24-9]{5})(\.[a-z]|/|$)");
 
-/// A cluster that is made for one test often has its generated name in its domain.
+/// A cluster that is made for one test often has its generated name in its domain and its paths.
 pub(super) fn mask_generated_hosts(text: &str) -> Cow<'_, str> {
     GENERATED_HOST.replace_all(text, |found: &Captures| {
         let is_chosen =
