@@ -38,6 +38,14 @@ pub(crate) struct CreatedService {
     pub was_recreated: bool,
 }
 
+/// What tells an object from one of the same name in another cluster.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Creation {
+    pub at: Option<Timestamp>,
+    /// Clusters that are started together create many objects in the same second, but never with one uid.
+    pub uid: Option<u64>,
+}
+
 impl Attachment {
     pub(super) fn from_audit(location: &Location, origin: &Origin, audit: AuditSummary) -> Option<Self> {
         let has_any = audit.first.is_some() || audit.flaw().is_some();
@@ -85,14 +93,17 @@ impl Attachment {
     }
 
     /// A hash of each object's name, and when it was made. Two clusters made the same ones at other times.
-    pub fn births(&self) -> Vec<(u64, Option<Timestamp>)> {
+    pub fn creations(&self) -> Vec<(u64, Creation)> {
         match &self.content {
-            Content::Audit(audit) => {
-                audit.creation_times().map(|(id, time)| (hash(id), Some(time))).collect()
-            }
-            Content::Dump(dump) => {
-                dump.objects.iter().map(|(id, it)| (hash(id), it.snapshot.created)).collect()
-            }
+            Content::Audit(audit) => audit
+                .creation_times()
+                .map(|(id, time)| (hash(id), Creation { at: Some(time), uid: None }))
+                .collect(),
+            Content::Dump(dump) => dump
+                .objects
+                .iter()
+                .map(|(id, it)| (hash(id), Creation { at: it.snapshot.created, uid: it.snapshot.uid }))
+                .collect(),
             Content::Unreadable(..) | Content::NotCollected(..) => Vec::new(),
         }
     }
@@ -121,12 +132,14 @@ impl Attachment {
     /// When its cluster was created, if it has `kube-system`, which nobody can delete.
     pub(super) fn cluster_created(&self) -> Option<Timestamp> {
         let namespace = hash(ObjectId::new(ObjectKind::Namespace, "", "kube-system"));
-        self.births().into_iter().find(|(id, _)| *id == namespace)?.1
+        self.creations().into_iter().find(|(id, _)| *id == namespace)?.1.at
     }
 
     /// The time of an audit log's last event, or of the creation of a dump's newest object.
     pub(super) fn last_activity(&self) -> Option<Timestamp> {
-        self.span().map(|(_, last)| last).or_else(|| self.births().into_iter().filter_map(|(_, at)| at).max())
+        self.span()
+            .map(|(_, last)| last)
+            .or_else(|| self.creations().into_iter().filter_map(|(_, it)| it.at).max())
     }
 
     pub(super) fn audit(&self) -> Option<&AuditSummary> {

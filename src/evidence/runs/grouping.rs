@@ -59,7 +59,7 @@ impl<'a, T> Grouping<'a, T> {
             scopes.entry(merge.scope(found.argument)).or_default().0.push(found);
         }
         for (index, (argument, it)) in attachments.iter().enumerate() {
-            let batch = Batch::new(index, &it.location, &it.origin.cluster, it.evidence(), it.births());
+            let batch = Batch::new(index, &it.location, &it.origin.cluster, it.evidence(), it.creations());
             scopes.entry(merge.scope(*argument)).or_default().1.push(batch);
         }
         let mut loose = Vec::new();

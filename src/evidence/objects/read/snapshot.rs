@@ -9,6 +9,7 @@ use super::definition::Definition;
 use super::helm::{Chart, Listed};
 pub(crate) use super::pod::Pod;
 use super::status::{self, Job, Replicas, Warning};
+use crate::evidence::hash::hash;
 use crate::evidence::objects::health::may_be_unwell;
 use crate::evidence::objects::settings::has_settings;
 use crate::model::{Labels, ObjectId, ObjectKind};
@@ -22,6 +23,8 @@ pub(crate) struct Snapshot {
     /// Its `resourceVersion`, which only a stored object has.
     pub version: Option<u64>,
     pub created: Option<Timestamp>,
+    /// A hash of its `uid`.
+    pub uid: Option<u64>,
     /// The latest time that it names, by which it is told when a dump was taken.
     pub latest: Option<Timestamp>,
     pub is_terminating: bool,
@@ -95,6 +98,7 @@ impl Snapshot {
             json: json.filter(|_| *kind == ObjectKind::Node || has_settings(kind)).map(Arc::from),
             manager: metadata.last_manager().filter(|_| has_settings(kind)).map(str::to_owned),
             version: metadata.resource_version.parse().ok(),
+            uid: (!metadata.uid.is_empty()).then(|| hash(&metadata.uid)),
             created: metadata.creation_timestamp.parse().ok(),
             latest: status::latest_time(body),
             is_status_unknown: false,

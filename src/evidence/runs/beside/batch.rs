@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
-use jiff::Timestamp;
-
+use crate::evidence::attach::attachment::Creation;
 use crate::input::{Location, Stamp};
 use crate::model::Evidence;
 
@@ -16,7 +15,7 @@ const FEW: usize = 3;
 const NEAREST: usize = 128;
 
 /// When each object was made, by a hash of its name.
-type CreationTimes = HashMap<u64, Option<Timestamp>, foldhash::fast::FixedState>;
+type CreationTimes = HashMap<u64, Creation, foldhash::fast::FixedState>;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Batch {
@@ -46,13 +45,16 @@ impl Agreement {
     fn between(a: &CreationTimes, b: &CreationTimes, tolerance: i64, is_undated_different: bool) -> Self {
         let (smaller, larger) = if a.len() <= b.len() { (a, b) } else { (b, a) };
         let mut agreement = Self { sizes: [smaller.len(), larger.len()], ..Self::default() };
-        for (object, created) in smaller {
-            match (created, larger.get(object)) {
-                (Some(a), Some(Some(b))) if (a.as_second() - b.as_second()).abs() <= tolerance => {
+        for (own, other) in smaller.iter().filter_map(|(object, own)| Some((own, larger.get(object)?))) {
+            let has_other_uid = own.uid.zip(other.uid).is_some_and(|(a, b)| a != b);
+            match (own.at, other.at) {
+                (Some(a), Some(b))
+                    if (a.as_second() - b.as_second()).abs() <= tolerance && !has_other_uid =>
+                {
                     agreement.same += 1
                 }
-                (Some(_), Some(Some(_))) => agreement.different += 1,
-                (None, Some(None)) if is_undated_different => agreement.different += 1,
+                (Some(_), Some(_)) => agreement.different += 1,
+                (None, None) if is_undated_different => agreement.different += 1,
                 _ => {}
             }
         }
@@ -72,7 +74,7 @@ impl Batch {
         location: &Location,
         cluster: &str,
         evidence: Evidence,
-        creations: Vec<(u64, Option<Timestamp>)>,
+        creations: Vec<(u64, Creation)>,
     ) -> Self {
         let creations = creations.into_iter().collect();
         let (audited, dumped) = if evidence == Evidence::Audit {
@@ -104,7 +106,7 @@ impl Batch {
 
     /// When its oldest object was made.
     pub fn founded(&self) -> Option<Stamp> {
-        Stamp::from_instant(*self.audited.values().chain(self.dumped.values()).flatten().min()?)
+        Stamp::from_instant(self.audited.values().chain(self.dumped.values()).filter_map(|it| it.at).min()?)
     }
 
     pub fn may_be_of(&self, cluster: &str) -> bool {
@@ -159,7 +161,7 @@ impl Batch {
     }
 
     fn identifies_its_cluster(&self) -> bool {
-        self.audited.values().chain(self.dumped.values()).flatten().nth(FEW - 1).is_some()
+        self.audited.values().chain(self.dumped.values()).filter_map(|it| it.at).nth(FEW - 1).is_some()
     }
 }
 

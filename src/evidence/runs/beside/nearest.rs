@@ -143,6 +143,7 @@ mod tests {
     use jiff::Timestamp;
 
     use super::*;
+    use crate::evidence::attach::attachment::Creation;
     use crate::model::Evidence;
 
     /// Takes paths with the hour at which their cluster was made. Gives each log, and then each batch
@@ -159,12 +160,18 @@ mod tests {
                 continue;
             }
             let evidence = if path.contains("audit") { Evidence::Audit } else { Evidence::Objects };
-            let births = match path {
+            let creations: Vec<_> = match path {
                 _ if path.contains("helm") => vec![(100, None)],
                 _ if path.contains("member") => vec![(200, Some(time(hour, 9)))],
                 _ => (0..10).map(|object| (object, Some(time(hour, 5)))).collect(),
             };
-            batches.push(Batch::new(index, &locations[index], "", evidence, births));
+            batches.push(Batch::new(
+                index,
+                &locations[index],
+                "",
+                evidence,
+                creations.into_iter().map(|(id, at)| (id, Creation { at, uid: None })).collect(),
+            ));
         }
         let placement = place(&logs, batches);
         let names = |batch: &Batch| batch.members.iter().map(|&at| files[at].0).sorted().join(" ");
