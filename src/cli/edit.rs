@@ -9,12 +9,12 @@ use crate::error::Error;
 use crate::render;
 
 /// A baseline whose file is locked until the edit is finished.
-pub(super) struct Edit {
+pub(super) struct BaselineEdit {
     pub file: BaselineFile,
     held: Held,
 }
 
-impl Edit {
+impl BaselineEdit {
     /// Locks the file and reads it again, since another process may have changed it while the runs were read.
     pub fn begin(earlier: BaselineFile) -> Result<Self, Error> {
         let path = Path::new(&earlier.own.path);

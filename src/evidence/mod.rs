@@ -18,6 +18,6 @@ pub use runs::gather::{read, read_from};
 pub(crate) use runs::identity::is_another_pods;
 pub(crate) use runs::intake::Text;
 pub use runs::options::{Merge, ReadOptions};
-pub(crate) use runs::skipped::{Reason, Skipped};
+pub(crate) use runs::skipped::{SkipReason, Skipped};
 pub(crate) use runs::sources::Gathered;
 pub(crate) use secrets::Redactor;

@@ -1,4 +1,4 @@
-//! Every number on which a verdict turns, each with its reason.
+//! The thresholds that decide verdicts in several modules, each with its reason.
 
 use std::time::Duration;
 
@@ -15,17 +15,18 @@ pub(crate) const SLOW_FACTOR: u32 = 2;
 /// A delay below this is not worth a person's time, whatever its factor.
 pub(crate) const SLOW_MARGIN: Duration = Duration::from_secs(10);
 
-/// One run's host is seldom this much slower than the usual one, and all stages' noise mostly cancels.
+/// A bring-up is slow as a whole from this factor. A healthy host is seldom that much slower than usual.
 pub(crate) const WHOLE_FACTOR: f64 = 1.33;
-/// The same against a run or two, whose own host may have been a quick one.
+/// The same factor for a baseline of one or two runs, which may have had a quick host.
 pub(crate) const LONE_WHOLE_FACTOR: f64 = 1.5;
-/// A short bring-up is mostly process starts, which a busy host can double, so a pace alone must cost this.
+/// A busy host can double a short bring-up, so a bring-up is slow as a whole only if it also takes this much
+/// longer.
 pub(crate) const WHOLE_MARGIN: Duration = Duration::from_secs(60);
 /// The factor for a stage against a run or two. A retry can nearly double a wait on either side.
 pub(crate) const LONE_FACTOR: f64 = 2.5;
 /// With this many stages slow, the cause is more likely one that they share.
 pub(crate) const SLOW_STAGES: usize = 3;
-/// No retry makes a wait this much longer, so even one such run among many is told.
+/// No retry makes a wait this many times longer, so even one such run among many is reported.
 pub(crate) const STALL_FACTOR: u32 = 4;
 
 /// Two clusters can have the same fault, so in all but a small fleet a group takes this many.
@@ -39,18 +40,19 @@ pub(crate) const VARIANT_COMPONENTS: usize = 2;
 pub(crate) const SIDES_APART: f64 = 3.6;
 /// Over many runs, a shift counts from this factor. Less is what one CI host differs from another by.
 pub(crate) const SHIFT_FACTOR: f64 = 1.25;
-/// Standard errors by which a step or a drift must stand out. Chance has every run of a history to try at.
+/// Standard errors by which a step or a drift must stand out. It is high because every run is tested as a step.
 pub(crate) const HISTORY_APART: f64 = 5.0;
 /// A new level must hold for this many runs. Fewer can be retries that fell close together.
 pub(crate) const SETTLED_RUNS: usize = 5;
-/// Unless it is beyond what a retry explains. Then this many are enough.
+/// A shift that is larger than a retry could explain needs only this many runs.
 pub(crate) const FEWEST_RUNS: usize = 3;
 /// A change that takes fewer runs than this is a step or two, and no drift.
 pub(crate) const DRIFT_RUNS: usize = 12;
 
-/// A flavour's stage is given a time of its own when it is off the inherited one by this share,
+/// A flavour's stage gets its own time when that differs from the inherited time by this share and by the
+/// margin below.
 pub(crate) const OWN_TIME_SHARE: f64 = 0.25;
-/// and by this much. Less leaves most of the room that `slow` allows, and is not worth a line.
+/// A smaller difference is well within what `slow` allows, and is not worth a line in the flavour's file.
 pub(crate) const OWN_TIME_MARGIN: Duration = Duration::from_secs(3);
 /// A waiver for something rare is needed by few runs, so one is called unused only after this many.
 pub(crate) const WAIVER_RUNS: usize = 10;

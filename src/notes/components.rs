@@ -18,7 +18,7 @@ use crate::model::{Attribute, Expect, Expected, KUBERNETES, Kind, ObjectId};
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub(crate) struct ComponentChange {
     pub name: String,
-    pub change: Step,
+    pub change: VersionStep,
     /// Its version, where one is known: of its release's application, or of all its images.
     pub from: Option<String>,
     pub to: Option<String>,
@@ -26,7 +26,7 @@ pub(crate) struct ComponentChange {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Step {
+pub(crate) enum VersionStep {
     Added,
     Removed,
     Upgraded,
@@ -46,18 +46,18 @@ pub(super) fn changes(sides: &Sides<'_>, differences: &[Difference]) -> Vec<Comp
         let is_all = |effect| !own.is_empty() && own.iter().all(|difference| difference.effect == effect);
         let (from, to) = (old.version(name), new.version(name));
         let change = match (&from, &to) {
-            _ if !old.names.contains(name) && is_all(Effect::Added) => Step::Added,
-            _ if !new.names.contains(name) && is_all(Effect::Removed) => Step::Removed,
+            _ if !old.names.contains(name) && is_all(Effect::Added) => VersionStep::Added,
+            _ if !new.names.contains(name) && is_all(Effect::Removed) => VersionStep::Removed,
             (Some(from), Some(to))
                 if from != to && own.iter().any(|difference| is_version_change(difference)) =>
             {
                 match compare_versions(from, to) {
-                    Some(Ordering::Less) => Step::Upgraded,
-                    Some(_) => Step::Downgraded,
-                    None => Step::Updated,
+                    Some(Ordering::Less) => VersionStep::Upgraded,
+                    Some(_) => VersionStep::Downgraded,
+                    None => VersionStep::Updated,
                 }
             }
-            _ => Step::Kept,
+            _ => VersionStep::Kept,
         };
         ComponentChange { name: name.clone(), change, from, to }
     };

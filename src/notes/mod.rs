@@ -13,7 +13,7 @@ mod schema;
 mod sides;
 
 pub(crate) use access::Access;
-pub(crate) use components::{ComponentChange, Step};
+pub(crate) use components::{ComponentChange, VersionStep};
 pub(crate) use difference::{Difference, Effect};
 pub(crate) use grants::{Grant, GrantState, Granted};
 pub(crate) use release_notes::{NotesOptions, ReleaseNotes, Upgrade};

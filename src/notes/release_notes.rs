@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::access::Access;
-use super::components::{self, ComponentChange, Step};
+use super::components::{self, ComponentChange, VersionStep};
 use super::difference::{Difference, Effect};
 use super::sides::{Sides, compared, fit_baselines};
 use crate::compare::{CompareOptions, Deviation};
@@ -48,7 +48,7 @@ pub(crate) struct ReleaseNotes {
     pub is_cut_short: bool,
     /// What became of each component, by its name.
     #[serde(skip)]
-    steps: HashMap<String, Step>,
+    steps: HashMap<String, VersionStep>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -131,13 +131,13 @@ impl ReleaseNotes {
         self.breaking.extend(by_default.filter(|it| it.is_api() && it.effect == Effect::Removed).cloned());
         for difference in differences {
             let step = self.step_of(&difference);
-            if difference.is_breaking() || step == Some(Step::Removed) {
+            if difference.is_breaking() || step == Some(VersionStep::Removed) {
                 self.breaking.push(difference.clone());
             }
             // A new component's own policies and webhooks take nothing from anyone.
             let is_news = match step {
-                Some(Step::Added) => difference.access == Some(Access::Wider),
-                Some(Step::Removed) => false,
+                Some(VersionStep::Added) => difference.access == Some(Access::Wider),
+                Some(VersionStep::Removed) => false,
                 _ => difference.access.is_some(),
             };
             self.security.extend(is_news.then(|| difference.clone()));
@@ -151,7 +151,7 @@ impl ReleaseNotes {
     }
 
     /// What became of the component to which a difference belongs.
-    pub fn step_of(&self, difference: &Difference) -> Option<Step> {
+    pub fn step_of(&self, difference: &Difference) -> Option<VersionStep> {
         self.steps.get(&difference.addon).copied()
     }
 

@@ -18,7 +18,7 @@ const SHORTEST: f64 = 0.5;
 const PACE_STAGES: usize = 3;
 /// No real wait is steadier than this, though a few runs can happen to agree.
 const LEAST_NOISE: f64 = 0.02;
-/// A few runs overstate a stage's own noise as often as not, so it counts for only this much.
+/// A few runs often overstate a stage's own noise, so it has only this weight.
 const OWN_NOISE_WEIGHT: f64 = 0.7;
 
 /// A stage that has a time, or the whole bring-up.

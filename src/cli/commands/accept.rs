@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::baseline::{BaselineFile, Stage, carry};
-use crate::cli::edit::Edit;
+use crate::cli::edit::BaselineEdit;
 use crate::cli::options::{Judging, Logs};
 use crate::cli::{Exit, Session, files};
 use crate::error::Error;
@@ -51,7 +51,7 @@ pub(in crate::cli) fn run(session: &Session, arguments: &AcceptArgs) -> Result<E
         compare: arguments.judging.options(),
     };
 
-    let edit = Edit::begin(target)?;
+    let edit = BaselineEdit::begin(target)?;
     let named = if is_shared { named.with(&edit.file.own)? } else { edit.file.clone() };
     let mut wanted = accept(&named.baseline, &runs, options)?;
     if is_shared {

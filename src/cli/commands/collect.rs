@@ -51,7 +51,7 @@ impl ClusterChoice {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Index {
+struct CollectionIndex {
     collected_by: String,
     files: Vec<String>,
     #[serde(flatten)]
@@ -69,8 +69,11 @@ pub(in crate::cli) fn run(session: &Session, arguments: &CollectArgs) -> Result<
     let Collection { mut files, record, object_count } = outcome.map_err(|error| error.about(&target))?;
 
     let names = files.iter().map(|(name, _)| name.clone()).collect();
-    let index =
-        Index { collected_by: format!("bootdiff {}", env!("CARGO_PKG_VERSION")), files: names, record };
+    let index = CollectionIndex {
+        collected_by: format!("bootdiff {}", env!("CARGO_PKG_VERSION")),
+        files: names,
+        record,
+    };
     files.push((INDEX.to_owned(), format!("{:#}\n", serde_json::json!(index)).into_bytes()));
     // The folder may have changed while the cluster was read.
     write_folder(folder, &files, &replaceable_files(folder)?)
@@ -106,8 +109,9 @@ fn replaceable_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries.map_err(unusable)?,
     };
-    let index =
-        fs::read(folder.join(INDEX)).ok().and_then(|text| serde_json::from_slice::<Index>(&text).ok());
+    let index = fs::read(folder.join(INDEX))
+        .ok()
+        .and_then(|text| serde_json::from_slice::<CollectionIndex>(&text).ok());
     let replaceable = |entry: io::Result<fs::DirEntry>| {
         let name = entry.map_err(unusable)?.file_name().to_string_lossy().into_owned();
         if index.as_ref().is_some_and(|index| name == INDEX || index.files.contains(&name)) {

@@ -6,7 +6,7 @@ use clap::Args;
 use itertools::Itertools;
 
 use crate::baseline::{Baseline, BaselineFile};
-use crate::cli::edit::Edit;
+use crate::cli::edit::BaselineEdit;
 use crate::cli::files::Existing;
 use crate::cli::options::{Judging, Logs};
 use crate::cli::{Exit, Session};
@@ -119,7 +119,7 @@ fn update(session: &Session, arguments: &LearnArgs, path: &Path) -> Result<Learn
     let earlier = [Earlier { baseline: &file.baseline, is_replaced: false }];
     let (runs, mut learned) =
         learn_from(session, arguments, file.baseline.name.clone(), &file.baseline, &earlier)?;
-    let edit = Edit::begin(file)?;
+    let edit = BaselineEdit::begin(file)?;
     if learned.baseline.scope != edit.file.baseline.scope {
         let cause = "it describes whole bring-ups, which restarts cannot time; update it from fresh starts";
         return Err(Error::baseline(&edit.file.own.path, None, cause));

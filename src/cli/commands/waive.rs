@@ -6,7 +6,7 @@ use clap::Args;
 use jiff::civil::Date;
 
 use crate::baseline::BaselineFile;
-use crate::cli::edit::Edit;
+use crate::cli::edit::BaselineEdit;
 use crate::cli::options::{Judging, Reading};
 use crate::cli::{Exit, Session, files};
 use crate::error::Error;
@@ -43,7 +43,7 @@ pub(in crate::cli) fn run(session: &Session, arguments: &WaiveArgs) -> Result<Ex
     let runs = session.read_for(Some(&file.baseline), &arguments.paths, &arguments.reading)?;
     let options = WaiveOptions { id, reason, until: *until, compare: arguments.judging.options() };
 
-    let edit = Edit::begin(file)?;
+    let edit = BaselineEdit::begin(file)?;
     let waived = waive(&edit.file.baseline, &runs, &options).map_err(|cause| files::error(path, cause))?;
     if waived == edit.file.baseline {
         session.tell(&format!("Nothing to waive: {id} is only info."));

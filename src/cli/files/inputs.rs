@@ -10,7 +10,7 @@ use super::destination::Destination;
 use super::error;
 use crate::baseline::looks_like_baseline;
 use crate::error::Error;
-use crate::evidence::{Reason, Skipped};
+use crate::evidence::{SkipReason, Skipped};
 use crate::input::{self, STDIN};
 
 /// What a command reads.
@@ -28,7 +28,7 @@ impl Inputs {
 
     pub fn pass_over(&mut self, skipped: &[Skipped]) {
         for Skipped { location, reason, .. } in skipped.iter().filter(|file| !file.location.is_in_archive()) {
-            if *reason == Reason::Unrelated || looks_like_baseline(location.path()) {
+            if *reason == SkipReason::Unrelated || looks_like_baseline(location.path()) {
                 self.unrelated.insert(location.path().to_owned());
             }
         }

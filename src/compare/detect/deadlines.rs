@@ -68,7 +68,7 @@ fn selected<'a>(case: &Case<'a>, deadline: &Deadline) -> impl Iterator<Item = &'
         .filter(|object| object.id.summary().is_none() && deadline.selector().selects_object(&object.id))
 }
 
-/// What has no pods to wait for is ready once it is made.
+/// When the object was ready. An object with no pods to wait for is ready once it is created.
 fn ready_at(case: &Case<'_>, object: &Object, deadline: &Deadline) -> Option<Duration> {
     let must_become_ready = matches!(object.kind(), Kind::Workload | Kind::Node)
         && object.workload_type() != Some(WorkloadType::CronJob)

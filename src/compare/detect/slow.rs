@@ -22,7 +22,7 @@ struct Measured<'a> {
     stage: &'a Stage,
     span: Span<'a>,
     usual: Takes,
-    /// With the time of the stages before it that fell short.
+    /// The stage's learned time, plus that of any incomplete stages just before it.
     allowed: Takes,
     from: Duration,
     took: Duration,
@@ -54,7 +54,7 @@ pub(super) fn stages(case: &Case<'_>) -> Vec<Finding> {
         if measured.iter().all(|stage| stage.index == 0) {
             findings.extend(startups.late_installs());
         }
-        // A tolerance is a person's last word on all that happens in a stage.
+        // Where a person wrote a tolerance for a stage, nothing else in that stage is judged slow.
         let tolerated =
             measured.iter().filter(|it| it.tolerance.is_some()).map(|it| (it.from, it.from + it.took));
         let reported = findings.iter().filter_map(|finding| match finding.change {
@@ -69,7 +69,7 @@ pub(super) fn stages(case: &Case<'_>) -> Vec<Finding> {
 
 fn measure<'a>(case: &Case<'a>) -> Vec<Measured<'a>> {
     let (aligned, mut measured) = (&case.aligned, Vec::new());
-    // The time of a stage that fell short passes to the next.
+    // An incomplete stage has no end, so its time is added to the next stage's.
     let mut carried = Takes::default();
     for (index, stage) in case.baseline.stages.iter().enumerate() {
         let (allowed, span) = (carried.plus(stage.takes.unwrap_or_default()), aligned.spans[index]);
@@ -85,7 +85,8 @@ fn measure<'a>(case: &Case<'a>) -> Vec<Measured<'a>> {
     measured
 }
 
-/// Whether most stages are slow, or those that are not slow alone are so together.
+/// Whether the bring-up is slow as a whole: most stages are slow, or those that are not slow alone are slow
+/// together.
 fn is_slow_throughout(case: &Case<'_>, measured: &[Measured<'_>]) -> bool {
     let usual = |stages: &[&Measured<'_>]| {
         stages.iter().map(|stage| stage.allowed).fold(Takes::default(), Takes::plus)
@@ -94,7 +95,7 @@ fn is_slow_throughout(case: &Case<'_>, measured: &[Measured<'_>]) -> bool {
     if slow.len() >= SLOW_STAGES && usual(&slow).middle() > usual(&rest).middle() {
         return true;
     }
-    // A tolerance is a person's last word on a stage, and one that is waived may take any time.
+    // Stages with a tolerance or a waiver do not count towards the whole.
     let is_excused = |stage: &Measured<'_>| {
         let is_waived = case
             .baseline
@@ -106,11 +107,12 @@ fn is_slow_throughout(case: &Case<'_>, measured: &[Measured<'_>]) -> bool {
     let rest = rest.into_iter().filter(|stage| !is_excused(stage)).collect_vec();
     let (took, usual) = (rest.iter().map(|stage| stage.took).sum::<Duration>(), usual(&rest));
     let factor = if case.is_well_learned() { WHOLE_FACTOR } else { LONE_WHOLE_FACTOR };
-    // The sum of many runs' slowest stages is a time that none of them came near, so most stages can tell too.
+    // No golden run was slowest in every stage, so the sum of the slowest times is too lenient to be the only
+    // test.
     let stretched = rest.iter().filter(|stage| stage.took > stage.typical().mul_f64(factor)).count();
     let are_most = stretched * 2 > rest.len();
     let is_beyond_all = took >= usual.max + SLOW_MARGIN && took > usual.middle().mul_f64(factor);
-    // One stage's retry is not all of it.
+    // A retry in one stage must not make the whole bring-up slow.
     (are_most || is_beyond_all) && stretched >= SLOW_STAGES && took >= usual.middle() + WHOLE_MARGIN
 }
 
@@ -128,7 +130,7 @@ fn of_stage(case: &Case<'_>, stage: &Measured<'_>) -> Finding {
     finding.info_if(is_unsure, InfoReason::FewRuns).in_stage(index).shown_by(stage.span.last)
 }
 
-/// It is in no stage.
+/// The finding for the bring-up as a whole, which has no stage.
 fn of_whole(case: &Case<'_>, measured: &[Measured<'_>]) -> Finding {
     let change = Change::Slow {
         wait: Wait::Whole,

@@ -12,7 +12,7 @@ pub(super) fn early(case: &Case<'_>, differences: &[Finding]) -> Option<Finding>
     let rest =
         differences.iter().filter(|gap| gap.lacks(Kind::is_timed) && gap.stage > Some(reached)).collect_vec();
     let next = rest.first()?;
-    // What was passed over for something else is only missing.
+    // If the installer went on to something else, it did not stop, and the rest is only missing.
     let went_on = case.aligned.timed_extras().any(|extra| extra.at > span.last.at);
     if went_on || case.by_component(&rest).len() < STOPPED_COMPONENTS {
         return None;

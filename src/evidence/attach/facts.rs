@@ -71,7 +71,7 @@ impl Facts {
     }
 
     /// A text that was read for its log alone, which spares parsing events and objects.
-    pub fn of_log_alone(Text { location, streams, lookalike, failure }: Text<Summary>) -> Text<Self> {
+    pub fn from_log(Text { location, streams, lookalike, failure }: Text<Summary>) -> Text<Self> {
         let streams =
             streams.into_iter().map(|(origin, log)| (origin, Self { log, ..Self::default() })).collect();
         Text { location, streams, lookalike, failure }

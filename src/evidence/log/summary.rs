@@ -23,13 +23,13 @@ const QUOTED: usize = 400;
 const QUOTED_OF_ERROR: usize = 1_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Key {
+pub(crate) struct EventKey {
     pub event: Event,
     /// The subject, and after a NUL any detail.
     text: Box<[u8]>,
 }
 
-impl Key {
+impl EventKey {
     pub fn into_subject_and_detail(self) -> (String, String) {
         let mut subject = String::from_utf8(self.text.into())
             .unwrap_or_else(|error| lossy_text(error.as_bytes()).into_owned());
@@ -42,15 +42,15 @@ impl Key {
 #[derive(Hash)]
 struct BorrowedKey<'a>(Event, &'a [u8]);
 
-impl Equivalent<Key> for BorrowedKey<'_> {
-    fn equivalent(&self, key: &Key) -> bool {
+impl Equivalent<EventKey> for BorrowedKey<'_> {
+    fn equivalent(&self, key: &EventKey) -> bool {
         self.0 == key.event && *self.1 == *key.text
     }
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Summary {
-    pub(crate) events: IndexMap<Key, Sightings, foldhash::fast::RandomState>,
+    pub(crate) events: IndexMap<EventKey, Sightings, foldhash::fast::RandomState>,
     pub(crate) coverage: ClockCoverage,
     pub(super) jumps: Jumps,
     /// A record's stamp, with the time that its wrapper gave it.
@@ -177,7 +177,9 @@ impl Summary {
                 self.events.reserve(100);
             }
             self.problems += usize::from(event.is_problem());
-            self.events.insert_full(Key { event, text: self.extract.key[..].into() }, Sightings::default()).0
+            self.events
+                .insert_full(EventKey { event, text: self.extract.key[..].into() }, Sightings::default())
+                .0
         });
         let sightings = &mut self.events[index];
         if sightings.add(Sighting { millis: self.extract.millis, ..Sighting::one(record.stamp, record.line) })
@@ -188,7 +190,7 @@ impl Summary {
         index
     }
 
-    fn entry(&mut self, key: Key) -> &mut Sightings {
+    fn entry(&mut self, key: EventKey) -> &mut Sightings {
         let is_problem = key.event.is_problem();
         self.events.entry(key).or_insert_with(|| {
             self.problems += usize::from(is_problem);
@@ -202,12 +204,12 @@ impl Summary {
         if self.problems <= tolerated {
             return;
         }
-        let mut keys: Vec<&Key> = self.events.keys().filter(|key| key.event.is_problem()).collect();
+        let mut keys: Vec<&EventKey> = self.events.keys().filter(|key| key.event.is_problem()).collect();
         let first_folded = (*keys.select_nth_unstable(MAX_PROBLEMS).1).clone();
         let surplus: Vec<_> =
             self.events.extract_if(.., |key, _| key.event.is_problem() && *key >= first_folded).collect();
         (self.problems, self.moves) = (MAX_PROBLEMS, self.moves + 1);
-        let folded = self.entry(Key { event: Event::OverLimit, text: Box::default() });
+        let folded = self.entry(EventKey { event: Event::OverLimit, text: Box::default() });
         surplus.into_iter().for_each(|(_, sightings)| folded.merge(sightings));
     }
 
@@ -221,7 +223,12 @@ impl Summary {
 
     /// The subject and detail of some such event, always the same one.
     pub(crate) fn any(&self, wanted: impl Fn(Event) -> bool) -> Option<(String, String)> {
-        self.events.keys().filter(|key| wanted(key.event)).min().cloned().map(Key::into_subject_and_detail)
+        self.events
+            .keys()
+            .filter(|key| wanted(key.event))
+            .min()
+            .cloned()
+            .map(EventKey::into_subject_and_detail)
     }
 
     pub(crate) fn fingerprint(&self) -> u64 {

@@ -39,8 +39,8 @@ impl Moments {
         self.objects.is_empty()
     }
 
-    pub fn add(&mut self, id: &ObjectId, what: Happening, spot: Position) {
-        self.object(id).into_iter().for_each(|object| object.add(what.clone(), spot, spot));
+    pub fn add(&mut self, id: &ObjectId, what: Happening, position: Position) {
+        self.object(id).into_iter().for_each(|object| object.add(what.clone(), position, position));
     }
 
     fn object(&mut self, id: &ObjectId) -> Option<&mut ObjectMoments> {
@@ -62,8 +62,8 @@ impl Moments {
     /// Makes its files and lines count from these.
     pub fn shift(&mut self, files: u32, lines: u64) {
         for (_, first, last) in self.objects.values_mut().flat_map(|object| &mut object.moments) {
-            for spot in [first, last] {
-                (spot.file, spot.line) = (spot.file + files, spot.line + lines);
+            for position in [first, last] {
+                (position.file, position.line) = (position.file + files, position.line + lines);
             }
         }
     }

@@ -67,9 +67,9 @@ impl Moments {
 
     /// Reads an object or a patch, and gives its id, of which the name may have been generated.
     /// A custom resource whose status has other types shows nothing.
-    pub fn read(&mut self, id: &ObjectId, json: &str, spot: Position) -> Option<ObjectId> {
+    pub fn read(&mut self, id: &ObjectId, json: &str, position: Position) -> Option<ObjectId> {
         if id.kind == ObjectKind::Event {
-            self.read_event(serde_json::from_str(json).ok()?, spot);
+            self.read_event(serde_json::from_str(json).ok()?, position);
             return None;
         }
         let Timed { api_version, kind, metadata, status } = serde_json::from_str(json).ok()?;
@@ -100,14 +100,17 @@ impl Moments {
         let owner = metadata.owner_references.iter().flatten().find_map(|owner| workload(&id, owner));
         object.owner = object.owner.take().max(owner);
         for (what, time) in found {
-            timed(spot, &time).into_iter().for_each(|spot| object.add(what.clone(), spot, spot));
+            timed(position, &time)
+                .into_iter()
+                .for_each(|position| object.add(what.clone(), position, position));
         }
         Some(id)
     }
 
-    fn read_event(&mut self, event: Event, spot: Position) -> Option<()> {
-        let first = timed(spot, &event.first_timestamp).or(timed(spot, &event.event_time));
-        let last = timed(spot, &event.series.and_then(|it| it.last_observed_time).or(event.last_timestamp));
+    fn read_event(&mut self, event: Event, position: Position) -> Option<()> {
+        let first = timed(position, &event.first_timestamp).or(timed(position, &event.event_time));
+        let last =
+            timed(position, &event.series.and_then(|it| it.last_observed_time).or(event.last_timestamp));
         let (first, last) = (first.or(last)?, last.max(first)?);
         let about = event.involved_object?;
         let kind = ObjectKind::new(about.api_version.as_deref().unwrap_or_default(), about.kind.as_deref()?);
@@ -137,9 +140,9 @@ impl Moments {
 }
 
 /// Go writes a time that was never set as the year 1, and a container runtime as 1970.
-fn timed(spot: Position, time: &Option<String>) -> Option<Position> {
+fn timed(position: Position, time: &Option<String>) -> Option<Position> {
     let time = time.as_deref()?.parse::<Timestamp>().ok()?;
-    (time.as_second() > 0).then_some(Position { time, ..spot })
+    (time.as_second() > 0).then_some(Position { time, ..position })
 }
 
 fn quoted(text: &str) -> Box<str> {

@@ -69,7 +69,7 @@ pub(crate) fn add_startups<'a>(
 fn zero_of_dumps(run: &Run, moments: &Moments) -> Option<Timestamp> {
     let created = |id: &ObjectId| {
         let found = moments.objects.get(id)?.moments.iter().find(|(what, ..)| *what == Happening::Created);
-        found.map(|(_, spot, _)| spot.time)
+        found.map(|(_, position, _)| position.time)
     };
     let by_service = run.milestones_of(Kind::Service).filter_map(|service| {
         let (namespace, name) = service.subject.split_once('/')?;
@@ -111,10 +111,10 @@ fn quote_audit_records(run: &mut Run, moments: &Moments, frame: &Timeframe) {
     let mut records = HashMap::new();
     for (id, object) in &moments.objects {
         let written = object.moments.iter().filter(|(what, ..)| matches!(what, Happening::Written { .. }));
-        for (what, spot) in written.flat_map(|(what, first, last)| [(what, first), (what, last)]) {
-            let Place { file, line, .. } = frame.place(*spot);
+        for (what, position) in written.flat_map(|(what, first, last)| [(what, first), (what, last)]) {
+            let Place { file, line, .. } = frame.place(*position);
             // Where a line has several events, the first is quoted.
-            let record = (*spot, id, what);
+            let record = (*position, id, what);
             records.entry((file, line)).and_modify(|known| *known = record.min(*known)).or_insert(record);
         }
     }

@@ -6,7 +6,7 @@ use std::fs;
 use itertools::Itertools;
 
 use super::membership::Membership;
-use super::skipped::{Reason, Skipped};
+use super::skipped::{SkipReason, Skipped};
 use crate::error::Error;
 use crate::input::{Exclusion, Location, Lookalike};
 use crate::model::words;
@@ -70,12 +70,12 @@ pub(super) fn find(argument: &str, contents: &FolderContents<'_>) -> Vec<FolderW
     });
 
     let mut accounted: BTreeSet<Location> = contents.used.iter().flat_map(|file| inside(file)).collect();
-    let mut unused = BTreeMap::<Location, Vec<&Reason>>::new();
+    let mut unused = BTreeMap::<Location, Vec<&SkipReason>>::new();
     for file in &contents.skipped {
-        if file.reason == Reason::Excluded {
+        if file.reason == SkipReason::Excluded {
             accounted.insert(file.location.clone());
         }
-        if file.error().is_some() || matches!(file.reason, Reason::Duplicate(_)) {
+        if file.error().is_some() || matches!(file.reason, SkipReason::Duplicate(_)) {
             accounted.extend(inside(&file.location).into_iter().chain([file.location.clone()]));
         }
         for folder in inside(&file.location) {
@@ -86,7 +86,8 @@ pub(super) fn find(argument: &str, contents: &FolderContents<'_>) -> Vec<FolderW
         unused.entry(folder).or_default();
     }
     unused.retain(|folder, reasons| {
-        let is_excluded = !reasons.is_empty() && reasons.iter().all(|reason| **reason == Reason::Excluded);
+        let is_excluded =
+            !reasons.is_empty() && reasons.iter().all(|reason| **reason == SkipReason::Excluded);
         !accounted.contains(folder) && !is_excluded && !name(folder).starts_with('.')
     });
 
@@ -95,11 +96,11 @@ pub(super) fn find(argument: &str, contents: &FolderContents<'_>) -> Vec<FolderW
         let Some(clusters) = parents.get(&parent) else { continue };
         let (common_stem, is_few) = (common_stem(clusters.keys()), folders.len() <= clusters.len());
         found.extend(folders.into_iter().map(|(location, reasons)| {
-            let is_blank = |reason: &&Reason| {
-                matches!(reason, Reason::Lookalike(Lookalike::Empty | Lookalike::ClientError))
+            let is_blank = |reason: &&SkipReason| {
+                matches!(reason, SkipReason::Lookalike(Lookalike::Empty | Lookalike::ClientError))
             };
             let is_a_cluster_folder = match &common_stem {
-                _ if reasons.contains(&&Reason::Lookalike(Lookalike::Baseline)) => false,
+                _ if reasons.contains(&&SkipReason::Lookalike(Lookalike::Baseline)) => false,
                 _ if reasons.iter().all(is_blank) => true,
                 Some(stem) => name(&location).starts_with(stem),
                 None => is_few,

@@ -8,7 +8,7 @@ use super::logs::history::LogHistory;
 use super::logs::signature;
 use super::logs::signature::Signature;
 use super::membership::Membership;
-use super::skipped::{Reason, Skipped};
+use super::skipped::{SkipReason, Skipped};
 use crate::error::Error;
 use crate::input::Location;
 
@@ -18,19 +18,19 @@ pub(super) struct Found<T> {
     pub files: Vec<Location>,
     pub signature: Signature,
     pub membership: Membership,
-    pub state: State<T>,
+    pub state: FileState<T>,
     /// Indices of the audit logs and dumps that belong to it, by the batch.
     pub batches: BTreeSet<usize>,
 }
 
-pub(super) enum State<T> {
+pub(super) enum FileState<T> {
     Held(Box<LogHistory>),
     /// It was made into a run at once, so that a fleet is never in memory whole.
     Used(Result<T, Error>),
 }
 
 impl<T> Found<T> {
-    pub fn new(history: LogHistory, keep: impl FnOnce(LogHistory) -> State<T>) -> Self {
+    pub fn new(history: LogHistory, keep: impl FnOnce(LogHistory) -> FileState<T>) -> Self {
         Self {
             argument: history.argument,
             name: history.name(),
@@ -44,8 +44,8 @@ impl<T> Found<T> {
 
     fn history(&self) -> Option<&LogHistory> {
         match &self.state {
-            State::Held(history) => Some(history),
-            State::Used(_) => None,
+            FileState::Held(history) => Some(history),
+            FileState::Used(_) => None,
         }
     }
 
@@ -69,7 +69,7 @@ pub(super) fn without_copies<T>(mut found: Vec<Found<T>>) -> (Vec<Found<T>>, Vec
         };
         if copy.batches.is_subset(&original.batches) || copy.batches.is_superset(&original.batches) {
             original.batches.append(&mut copy.batches);
-            let reason = Reason::Duplicate(original.name.clone());
+            let reason = SkipReason::Duplicate(original.name.clone());
             copies.push(Skipped { location: copy.files[0].clone(), reason, argument: copy.argument });
             is_kept[at] = false;
         }
@@ -86,8 +86,8 @@ pub(super) fn continued<T>(found: Vec<Found<T>>) -> Vec<Found<T>> {
         let earlier = latest.get(&label).filter(|_| !label.is_empty()).map(|&at| &mut joined[at]);
         match (earlier, next.state) {
             (
-                Some(Found { name, batches, membership, state: State::Held(earlier), .. }),
-                State::Held(later),
+                Some(Found { name, batches, membership, state: FileState::Held(earlier), .. }),
+                FileState::Held(later),
             ) if !(later.has_start() && earlier.has_start()) => {
                 earlier.join(*later);
                 batches.append(&mut next.batches);

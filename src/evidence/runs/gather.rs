@@ -9,13 +9,13 @@ use std::sync::atomic::AtomicU64;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::found::{Found, State};
+use super::found::{FileState, Found};
 use super::identity::Identity;
 use super::intake::{Intake, Text};
 use super::logs::history::LogHistory;
 use super::logs::selection;
 use super::options::ReadOptions;
-use super::skipped::{Reason, Skipped};
+use super::skipped::{SkipReason, Skipped};
 use super::sources::{Gathered, Sources};
 use super::{assembly, intake};
 use crate::error::Error;
@@ -72,8 +72,8 @@ pub(crate) fn gather<T: Send>(
     let (files, skipped) = list(paths, options);
     let is_fleet = files.len() > MOST_HELD && !options.merge.is_explicit();
     let keep = |history: LogHistory| match is_fleet && can_be_read_again(&history) {
-        true => State::Used(assembly::run(history.name(), vec![history], &[], options).map(&use_run)),
-        false => State::Held(Box::new(history)),
+        true => FileState::Used(assembly::run(history.name(), vec![history], &[], options).map(&use_run)),
+        false => FileState::Held(Box::new(history)),
     };
     let sources = grouped_by_log(files, |file| &file.path).into_par_iter().map(|files| {
         let texts = read_files(&files, options, progress);
@@ -101,7 +101,7 @@ fn read_files(files: &[File], options: ReadOptions, progress: &AtomicU64) -> Vec
     let is_log_only = options.evidence == EvidenceSet::from_iter([Evidence::Log]);
     let read = |file: &File| {
         let texts = match is_log_only {
-            true => reader.path(&file.path).into_iter().map(Facts::of_log_alone).collect(),
+            true => reader.path(&file.path).into_iter().map(Facts::from_log).collect(),
             false => reader.path(&file.path),
         };
         texts
@@ -122,7 +122,7 @@ pub(crate) fn gather_texts(arguments: Vec<(String, Vec<Text>)>, options: ReadOpt
             let mut folders = text.location.path().ancestors().take_while(|path| path.starts_with(root));
             if folders.any(|path| options.excludes(&Location::new(path))) || options.excludes(&text.location)
             {
-                skipped.push(Skipped { location: text.location, reason: Reason::Excluded, argument });
+                skipped.push(Skipped { location: text.location, reason: SkipReason::Excluded, argument });
             } else {
                 let is_named = text.location.path() == root;
                 all.push(intake::Read { text, argument, is_named });
@@ -131,7 +131,7 @@ pub(crate) fn gather_texts(arguments: Vec<(String, Vec<Text>)>, options: ReadOpt
     }
     let sources = grouped_by_log(all, |given| given.text.location.path()).into_iter().map(|texts| {
         let arguments = texts.iter().map(|given| given.argument).collect_vec();
-        classify(texts, arguments, options, |history| State::Held(Box::new(history)))
+        classify(texts, arguments, options, |history| FileState::Held(Box::new(history)))
     });
     Sources::concat(sources.collect(), skipped).finish(&names, options, &|run| run, |_| None)
 }
@@ -144,7 +144,7 @@ fn list(paths: &[impl AsRef<Path>], options: ReadOptions) -> (Vec<File>, Vec<Ski
         let is_wanted = |path: &Path| {
             let is_excluded = !options.exclusions.is_empty() && options.excludes(&Location::new(path));
             if is_excluded {
-                skip(Location::new(path), Reason::Excluded);
+                skip(Location::new(path), SkipReason::Excluded);
             }
             !is_excluded
         };
@@ -160,11 +160,11 @@ fn list(paths: &[impl AsRef<Path>], options: ReadOptions) -> (Vec<File>, Vec<Ski
                 Ok(path) => files.push(File { argument, path, is_argument: false }),
                 Err(Error::Log { name, cause }) => {
                     let is_argument = path == Path::new(&name);
-                    skip(Location::new(name), Reason::Unreadable { cause, is_argument })
+                    skip(Location::new(name), SkipReason::Unreadable { cause, is_argument })
                 }
                 Err(error) => skip(
                     Location::new(path),
-                    Reason::Unreadable { cause: error.to_string(), is_argument: true },
+                    SkipReason::Unreadable { cause: error.to_string(), is_argument: true },
                 ),
             }
         }
@@ -186,13 +186,13 @@ fn classify<T>(
     texts: Vec<intake::Read>,
     arguments: impl IntoIterator<Item = usize>,
     options: ReadOptions,
-    keep: impl Fn(LogHistory) -> State<T>,
+    keep: impl Fn(LogHistory) -> FileState<T>,
 ) -> Sources<T> {
     let Intake { logs, attachments, mut skipped } = Intake::new(texts, options.evidence);
     let selection = selection::select(logs);
     let attached: HashSet<&Location> = attachments.iter().map(|(_, it)| &it.location).collect();
     skipped.extend(selection.skipped.into_iter().filter(|file| !attached.contains(&file.location)));
-    let is_unreadable = |file: &Skipped| matches!(file.reason, Reason::Unreadable { .. });
+    let is_unreadable = |file: &Skipped| matches!(file.reason, SkipReason::Unreadable { .. });
     let has_outcome =
         !selection.histories.is_empty() || !attachments.is_empty() || skipped.iter().any(is_unreadable);
     Sources {

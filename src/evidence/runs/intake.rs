@@ -3,7 +3,7 @@
 use super::identity;
 use super::identity::Identity;
 use super::logs::selection::Given;
-use super::skipped::{Reason, Skipped, what_it_is};
+use super::skipped::{SkipReason, Skipped, what_it_is};
 use crate::evidence::attach::attachment::Attachment;
 use crate::evidence::attach::facts::{Facts, separate};
 use crate::evidence::log::messages::event::Event;
@@ -70,7 +70,7 @@ impl Intake {
             self.logs.push(Given { text, argument, is_argument });
         } else if attachments.is_empty() {
             let is_nothing = held == Evidence::Log && text.streams.is_empty();
-            let reason = if is_nothing { Reason::Unrelated } else { Reason::Unwanted(held) };
+            let reason = if is_nothing { SkipReason::Unrelated } else { SkipReason::Unwanted(held) };
             self.skipped.push(Skipped { location: text.location, reason, argument });
         }
         self.attachments.extend(attachments.into_iter().map(|it| (argument, it)));

@@ -10,12 +10,12 @@ use crate::model::{Evidence, ProblemKind, words};
 #[derive(Debug, Clone)]
 pub(crate) struct Skipped {
     pub location: Location,
-    pub reason: Reason,
+    pub reason: SkipReason,
     pub(super) argument: usize,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Reason {
+pub(crate) enum SkipReason {
     /// It is nothing that bootdiff knows.
     Unrelated,
     Excluded,
@@ -49,27 +49,28 @@ impl Skipped {
             |wanted: fn(Event) -> bool| text.streams.iter().find_map(|(_, summary)| summary.any(wanted));
         let is_proven = text.streams.iter().any(|(_, summary)| summary.is_proven);
         let reason = match (&text.failure, text.lookalike) {
-            (Some(cause), _) => Reason::Unreadable { cause: cause.clone(), is_argument },
+            (Some(cause), _) => SkipReason::Unreadable { cause: cause.clone(), is_argument },
             (_, Some(instead @ (Lookalike::Empty | Lookalike::ClientError)))
                 if instead == Lookalike::ClientError || text.streams.is_empty() =>
             {
                 if !is_argument && should_be_log(&text.location, identity, instead) {
-                    Reason::NotCollected { instead, key: identity.key.clone() }
+                    SkipReason::NotCollected { instead, key: identity.key.clone() }
                 } else {
-                    Reason::Lookalike(instead)
+                    SkipReason::Lookalike(instead)
                 }
             }
             _ if identity.is_termination_log && !is_argument && !text.streams.is_empty() => {
-                Reason::TerminationLog
+                SkipReason::TerminationLog
             }
-            _ if identity.naming == Naming::Lookalike && is_proven => Reason::NamedOtherwise,
-            _ if is_proven => Reason::Unrelated,
-            (_, Some(lookalike)) if lookalike != Lookalike::Empty => Reason::Lookalike(lookalike),
+            _ if identity.naming == Naming::Lookalike && is_proven => SkipReason::NamedOtherwise,
+            _ if is_proven => SkipReason::Unrelated,
+            (_, Some(lookalike)) if lookalike != Lookalike::Empty => SkipReason::Lookalike(lookalike),
             _ => {
-                let component = any(|event| event == Event::Foreign).map(|(name, _)| Reason::Foreign(name));
+                let component =
+                    any(|event| event == Event::Foreign).map(|(name, _)| SkipReason::Foreign(name));
                 let error =
                     || any(|event| matches!(event, Event::BareError | Event::Problem(ProblemKind::Fatal, _)));
-                component.or_else(|| Some(Reason::Anonymous(error()?.1))).unwrap_or(Reason::Unrelated)
+                component.or_else(|| Some(SkipReason::Anonymous(error()?.1))).unwrap_or(SkipReason::Unrelated)
             }
         };
         Self { location: text.location.clone(), reason, argument }
@@ -79,24 +80,26 @@ impl Skipped {
     pub(super) fn may_be_log(&self) -> bool {
         !matches!(
             self.reason,
-            Reason::TerminationLog | Reason::NotCollected { .. } | Reason::Lookalike(Lookalike::ClientError)
+            SkipReason::TerminationLog
+                | SkipReason::NotCollected { .. }
+                | SkipReason::Lookalike(Lookalike::ClientError)
         )
     }
 
     /// A file that was not collected does no harm if its pod has another log.
     pub(super) fn excuse_if(&mut self, has_other_log: impl Fn(&str) -> bool) {
-        if let Reason::NotCollected { instead, key } = &self.reason
+        if let SkipReason::NotCollected { instead, key } = &self.reason
             && has_other_log(key)
         {
-            self.reason = Reason::Lookalike(*instead);
+            self.reason = SkipReason::Lookalike(*instead);
         }
     }
 
     /// The error, if a run may be lost with this file.
     pub(super) fn error(&self) -> Option<Error> {
         let offer = match self.reason {
-            Reason::Unreadable { is_argument: true, .. } => String::new(),
-            Reason::Unreadable { .. } | Reason::NotCollected { .. } => {
+            SkipReason::Unreadable { is_argument: true, .. } => String::new(),
+            SkipReason::Unreadable { .. } | SkipReason::NotCollected { .. } => {
                 format!(", or leave it out with --exclude {}", words::shell(&self.glob()))
             }
             _ => return None,
@@ -106,7 +109,7 @@ impl Skipped {
 
     /// What to tell of a copy that the user may take for another run.
     pub(super) fn notice(&self) -> Option<String> {
-        matches!(self.reason, Reason::Duplicate(_))
+        matches!(self.reason, SkipReason::Duplicate(_))
             .then(|| format!("{} is not judged again: {}", self.location, self.why()))
     }
 
@@ -118,25 +121,27 @@ impl Skipped {
 
     pub fn why(&self) -> String {
         match &self.reason {
-            Reason::Unrelated => "it has no kube-apiserver records".to_owned(),
-            Reason::Excluded => "--exclude names it".to_owned(),
-            Reason::Unwanted(evidence) => format!("it holds `{evidence}`, which --evidence leaves out"),
-            Reason::Unreadable { cause, .. } => cause.clone(),
-            Reason::Lookalike(lookalike) => what_it_is(*lookalike).to_owned(),
-            Reason::NotCollected { instead, .. } => {
+            SkipReason::Unrelated => "it has no kube-apiserver records".to_owned(),
+            SkipReason::Excluded => "--exclude names it".to_owned(),
+            SkipReason::Unwanted(evidence) => format!("it holds `{evidence}`, which --evidence leaves out"),
+            SkipReason::Unreadable { cause, .. } => cause.clone(),
+            SkipReason::Lookalike(lookalike) => what_it_is(*lookalike).to_owned(),
+            SkipReason::NotCollected { instead, .. } => {
                 format!("it is named as an apiserver's log, but {}", what_it_is(*instead))
             }
-            Reason::Duplicate(original) => format!("all of its records are in {original}"),
-            Reason::TerminationLog => {
+            SkipReason::Duplicate(original) => format!("all of its records are in {original}"),
+            SkipReason::TerminationLog => {
                 "a termination log repeats what the apiserver's pod logged; to judge it, pass it by name"
                     .to_owned()
             }
-            Reason::NamedOtherwise => {
+            SkipReason::NamedOtherwise => {
                 "its name says that another program wrote it; if it is kube-apiserver's, pass it by name"
                     .to_owned()
             }
-            Reason::Foreign(component) => format!("it looks like {component}'s log; pass kube-apiserver's"),
-            Reason::Anonymous(error) => format!(
+            SkipReason::Foreign(component) => {
+                format!("it looks like {component}'s log; pass kube-apiserver's")
+            }
+            SkipReason::Anonymous(error) => format!(
                 "it has only an error, `{error}`, and does not say which program's; if that is kube-apiserver, name the file kube-apiserver.log"
             ),
         }
@@ -174,7 +179,8 @@ pub(super) fn what_it_is(lookalike: Lookalike) -> &'static str {
 
 /// Names what `--exclude` left out, if anything.
 pub(super) fn exclusion_notice(skipped: &[Skipped]) -> Option<String> {
-    let excluded = skipped.iter().filter(|file| file.reason == Reason::Excluded).map(|file| &file.location);
+    let excluded =
+        skipped.iter().filter(|file| file.reason == SkipReason::Excluded).map(|file| &file.location);
     excluded.clone().next().map(|_| format!("--exclude leaves out {}", words::some(excluded, 3)))
 }
 
@@ -184,11 +190,11 @@ pub(super) fn nothing_found(name: &str, skipped: &[&Skipped]) -> Error {
     let cause = match skipped {
         [] => "it holds no files".to_owned(),
         [only] if only.location.to_string() == name => match only.reason {
-            Reason::Unrelated => format!("it is not a kube-apiserver log: {LOOKED_FOR}"),
+            SkipReason::Unrelated => format!("it is not a kube-apiserver log: {LOOKED_FOR}"),
             _ => only.why(),
         },
         files => {
-            let known = files.iter().find(|file| file.reason != Reason::Unrelated);
+            let known = files.iter().find(|file| file.reason != SkipReason::Unrelated);
             let hint =
                 known.map(|file| format!(". Of {}: {}", file.location, file.why())).unwrap_or_default();
             let count = if files.len() == 1 {

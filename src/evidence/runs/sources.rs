@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::beside::batch::Batch;
 use super::folders::FolderContents;
-use super::found::{Found, State};
+use super::found::{FileState, Found};
 use super::grouping::{FileGroup, Grouping};
 use super::logs::history::LogHistory;
 use super::options::{Merge, ReadOptions};
-use super::skipped::{Reason, Skipped};
+use super::skipped::{SkipReason, Skipped};
 use super::{assembly, folders, identity, skipped};
 use crate::error::Error;
 use crate::evidence::attach::attachment::Attachment;
@@ -99,9 +99,9 @@ impl<T: Send> Sources<T> {
             let (mut histories, is_alone) = (Vec::new(), members.len() == 1 && beside.is_empty());
             for member in members {
                 match member.state {
-                    State::Held(history) => histories.push(*history),
-                    State::Used(outcome) if is_alone => return (argument, outcome),
-                    State::Used(_) => match read_again(&member) {
+                    FileState::Held(history) => histories.push(*history),
+                    FileState::Used(outcome) if is_alone => return (argument, outcome),
+                    FileState::Used(_) => match read_again(&member) {
                         Some(history) => histories.push(history),
                         None => {
                             return (argument, Err(Error::log(&name, "it changed while it was being read")));
@@ -135,7 +135,7 @@ impl<T: Send> Sources<T> {
 
     /// OpenStack-Helm saves each pod's description under the pod's name, and leaves it empty on an error.
     fn ignore_empty_descriptions(&mut self) {
-        if !self.skipped.iter().any(|file| matches!(file.reason, Reason::NotCollected { .. })) {
+        if !self.skipped.iter().any(|file| matches!(file.reason, SkipReason::NotCollected { .. })) {
             return;
         }
         let folder = |found: &Found<T>| {
@@ -161,7 +161,7 @@ impl<T: Send> Sources<T> {
             let unwanted = self
                 .skipped
                 .iter()
-                .filter(|file| matches!(file.reason, Reason::Excluded | Reason::Unwanted(_)));
+                .filter(|file| matches!(file.reason, SkipReason::Excluded | SkipReason::Unwanted(_)));
             answered.extend(
                 unwanted
                     .filter(|file| names[file.argument] == file.location.to_string())

@@ -38,11 +38,12 @@ pub struct LearnOptions {
     /// Patterns for the objects, aggregated APIs and requests that may be failing at a run's end.
     /// The baseline lists those faults as known.
     pub allow_broken: Vec<String>,
-    /// Otherwise a run that has a fault fails the baseline that was learned from it.
+    /// Lists the runs' faults as known. Without this, a run with a fault fails the baseline that was learned
+    /// from it.
     pub(crate) writes_faults_as_known: bool,
 }
 
-/// A new baseline, and where it is weaker than one might think.
+/// A new baseline, with notes on what it does not enforce.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Learned {
@@ -116,7 +117,8 @@ pub(crate) fn learn_unchecked(runs: &[Run], options: &LearnOptions) -> Result<Le
     Ok(learner.finish())
 }
 
-/// A run with no log would make optional all that only a log shows, so it teaches only its objects.
+/// The runs that teach milestones. A run with no log teaches only objects, or it would make every milestone
+/// optional.
 fn with_the_fullest_milestones<'a>(runs: &[&'a Run]) -> Vec<&'a Run> {
     runs.iter().copied().max_set_by_key(|run| (run.has_any(&[Evidence::Log]), run.from_start))
 }
@@ -331,7 +333,7 @@ impl<'a> Learner<'a> {
     }
 }
 
-/// Whether an address is in the band that Kubernetes keeps for those that are asked for.
+/// Whether an address is at the start of the range, which Kubernetes keeps for fixed addresses.
 fn is_near(first: &str, address: &str) -> bool {
     let number = |text: &str| match text.parse().ok()? {
         IpAddr::V4(address) => Some(u128::from(address.to_bits())),

@@ -24,7 +24,7 @@ pub(super) struct Required<'a> {
 }
 
 impl Required<'_> {
-    /// Orders as the mean does, with no rounding.
+    /// The sum of its times, which sorts as their mean does but needs no rounding.
     fn total(&self) -> Duration {
         self.times.iter().sum()
     }
@@ -102,7 +102,7 @@ pub(super) fn divide(required: &[Required<'_>], served: &[Duration], components:
     stages
 }
 
-/// The timed items in order, cut wherever every run pauses and no component goes on.
+/// The timed items in order, split wherever every run pauses between two components.
 fn spans<'a>(
     required: &'a [Required<'a>],
     served: &[Duration],
@@ -174,7 +174,7 @@ pub(crate) fn stage_names(
     let (named, more) = Component::first_few(
         entries.iter().filter_map(|entry| components.component_of(entry.kind, entry.subject)),
     );
-    // Not with commas, so that a list of stages can be read.
+    // A name has no commas, so that a list of stages stays readable.
     let name =
         named.iter().map(Component::to_string).chain((more > 0).then(|| format!("{more} more"))).join(" + ");
     let detailed = format!("{name} ({})", detail(entries, &name));

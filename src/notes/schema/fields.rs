@@ -15,14 +15,14 @@ static ANY_TEXT: LazyLock<Value> = LazyLock::new(|| json!({"type": "string"}));
 /// The apiserver keeps and checks these in every resource, whether or not the schema lists them.
 const RESOURCE_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
-struct Walk {
+struct SchemaWalk {
     /// Whether fields that a schema does not list are dropped. `anyOf` and its kin only validate.
     prunes: bool,
     changes: Vec<(String, FieldEffect)>,
 }
 
 pub(super) fn changes(old: &Value, new: &Value) -> Vec<(String, FieldEffect)> {
-    let mut walk = Walk { prunes: true, changes: Vec::new() };
+    let mut walk = SchemaWalk { prunes: true, changes: Vec::new() };
     walk.compare("", old, new);
     // The name is all of the metadata that a schema may limit.
     let [old_name, new_name] =
@@ -33,7 +33,7 @@ pub(super) fn changes(old: &Value, new: &Value) -> Vec<(String, FieldEffect)> {
 
 /// Whether every value that is valid by `schema` is known to meet `condition`.
 pub(super) fn implies(schema: &Value, condition: &Value) -> bool {
-    let mut walk = Walk { prunes: false, changes: Vec::new() };
+    let mut walk = SchemaWalk { prunes: false, changes: Vec::new() };
     walk.compare("", schema, condition);
     !walk.changes.iter().any(|(_, effect)| effect.allows_less())
 }
@@ -69,7 +69,7 @@ fn child(path: &str, name: &str) -> String {
     if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") }
 }
 
-impl Walk {
+impl SchemaWalk {
     fn add(&mut self, path: &str, effects: impl IntoIterator<Item = FieldEffect>) {
         self.changes.extend(effects.into_iter().map(|effect| (path.to_owned(), effect)));
     }

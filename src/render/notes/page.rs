@@ -8,7 +8,7 @@ use super::bullet::{Bullet, bold, by_component, capital, grouped, listing};
 use super::{consequences, schemas, security, settings, updates};
 use crate::model::Kind;
 use crate::model::words::{self, and};
-use crate::notes::{ComponentChange, Difference, Effect, ReleaseNotes, Step, Upgrade};
+use crate::notes::{ComponentChange, Difference, Effect, ReleaseNotes, Upgrade, VersionStep};
 use crate::render::escape::markdown;
 
 const CUT_SHORT: &str = "These notes are incomplete, since the new side stopped early.";
@@ -44,8 +44,8 @@ pub(crate) fn notes(notes: &ReleaseNotes, style: NotesStyle) -> String {
     }
 
     let is_downgrade = notes.upgrade.as_ref().is_some_and(|upgrade| upgrade.is_downgrade);
-    let has_downgrades = notes.components.iter().any(|component| component.change == Step::Downgraded);
-    let schemas = schemas::Lines::new(&notes.changed);
+    let has_downgrades = notes.components.iter().any(|component| component.change == VersionStep::Downgraded);
+    let schemas = schemas::SchemaLines::new(&notes.changed);
     let sections = [
         ("Breaking changes", [breaking(notes), schemas.breaking].concat()),
         (
@@ -70,7 +70,7 @@ pub(crate) fn notes(notes: &ReleaseNotes, style: NotesStyle) -> String {
 /// One line for all the components that came or went, with what each consists of beneath it.
 fn whole_components(
     notes: &ReleaseNotes,
-    step: Step,
+    step: VersionStep,
     things: &[Difference],
     text: impl FnOnce(&str) -> String,
 ) -> Option<Bullet> {
@@ -91,9 +91,12 @@ fn whole_components(
 }
 
 fn breaking(notes: &ReleaseNotes) -> Vec<Bullet> {
-    let gone = whole_components(notes, Step::Removed, &notes.removed, |names| format!("Removed {names}."));
-    let rest =
-        notes.breaking.iter().filter(|it| it.fields.is_empty() && notes.step_of(it) != Some(Step::Removed));
+    let gone =
+        whole_components(notes, VersionStep::Removed, &notes.removed, |names| format!("Removed {names}."));
+    let rest = notes
+        .breaking
+        .iter()
+        .filter(|it| it.fields.is_empty() && notes.step_of(it) != Some(VersionStep::Removed));
     let rest = rest.collect_vec();
     gone.into_iter().chain(consequences::bullets(&rest)).collect()
 }
@@ -123,7 +126,7 @@ fn upgrade(upgrade: &Upgrade) -> Vec<Bullet> {
 }
 
 fn added(notes: &ReleaseNotes) -> Vec<Bullet> {
-    whole_components(notes, Step::Added, &notes.added, |names| format!("Added {names}."))
+    whole_components(notes, VersionStep::Added, &notes.added, |names| format!("Added {names}."))
         .into_iter()
         .chain(parts(notes, &notes.added, "Added", "to"))
         .collect()
@@ -135,7 +138,7 @@ fn parts(notes: &ReleaseNotes, things: &[Difference], verb: &str, preposition: &
         thing.is_breaking()
             || thing.access.is_some()
             || thing.is_of(Kind::Flag)
-            || matches!(notes.step_of(thing), Some(Step::Added | Step::Removed))
+            || matches!(notes.step_of(thing), Some(VersionStep::Added | VersionStep::Removed))
     };
     let components = by_component(things.iter().filter(|thing| !is_told_elsewhere(thing)));
     components
@@ -173,8 +176,8 @@ fn versions(components: &[ComponentChange]) -> Option<String> {
         format!(
             "| {} | {} | {} |\n",
             markdown(&component.name),
-            cell(&component.from, Step::Added),
-            cell(&component.to, Step::Removed)
+            cell(&component.from, VersionStep::Added),
+            cell(&component.to, VersionStep::Removed)
         )
     };
     let is_known = |component: &&ComponentChange| component.from.is_some() || component.to.is_some();

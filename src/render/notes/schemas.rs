@@ -15,7 +15,7 @@ const MOST_LINES: usize = 5;
 
 /// The lines about schemas for each section.
 #[derive(Default)]
-pub(super) struct Lines {
+pub(super) struct SchemaLines {
     pub breaking: Vec<Bullet>,
     pub added: Vec<Bullet>,
     pub changed: Vec<Bullet>,
@@ -23,7 +23,7 @@ pub(super) struct Lines {
 
 /// One field of one CRD.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct FieldPlace<'a> {
     crd: &'a str,
     path: &'a str,
     is_breaking: bool,
@@ -31,7 +31,7 @@ struct Place<'a> {
     is_stricter_status: bool,
 }
 
-impl<'a> Place<'a> {
+impl<'a> FieldPlace<'a> {
     fn steps(self) -> impl Iterator<Item = &'a str> {
         self.path.rsplit('.')
     }
@@ -51,7 +51,7 @@ impl<'a> Place<'a> {
     }
 }
 
-impl Lines {
+impl SchemaLines {
     pub fn new(changes: &[Difference]) -> Self {
         let mut lines = Self::default();
         let schemas = changes.iter().filter(|change| change.effect == Effect::Altered(Attribute::Schema));
@@ -77,16 +77,16 @@ impl Lines {
     }
 }
 
-fn place<'a>(crd: &'a Difference, field: &'a SchemaChange) -> Place<'a> {
+fn place<'a>(crd: &'a Difference, field: &'a SchemaChange) -> FieldPlace<'a> {
     let is_stricter_status = field.effect.allows_less() && !field.is_breaking;
-    Place { crd: &crd.subject, path: &field.path, is_breaking: field.is_breaking, is_stricter_status }
+    FieldPlace { crd: &crd.subject, path: &field.path, is_breaking: field.is_breaking, is_stricter_status }
 }
 
 fn new_fields(component: &str, crd: &Difference) -> Option<Bullet> {
     let added =
         crd.fields.iter().filter(|field| field.effect == FieldEffect::Added).map(|field| place(crd, field));
-    let groups = grouped(added.sorted_by_key(Place::rank).map(|place| (place.ending(), place)));
-    let name = |places: &Vec<Place<'_>>| match places.len() {
+    let groups = grouped(added.sorted_by_key(FieldPlace::rank).map(|place| (place.ending(), place)));
+    let name = |places: &Vec<FieldPlace<'_>>| match places.len() {
         1 => places[0].name(),
         count => format!("{} (in {count} places)", literal(&common_ending(places))),
     };
@@ -103,8 +103,9 @@ fn new_fields(component: &str, crd: &Difference) -> Option<Bullet> {
 }
 
 /// The longest end that the paths share.
-fn common_ending(places: &[Place<'_>]) -> String {
-    let shared = |place: &Place<'_>| place.steps().zip(places[0].steps()).take_while(|(a, b)| a == b).count();
+fn common_ending(places: &[FieldPlace<'_>]) -> String {
+    let shared =
+        |place: &FieldPlace<'_>| place.steps().zip(places[0].steps()).take_while(|(a, b)| a == b).count();
     let length = places.iter().map(shared).min().unwrap_or_default();
     places[0].steps().take(length).collect_vec().into_iter().rev().join(".")
 }
@@ -141,7 +142,7 @@ fn sentences(crds: &[&Difference]) -> [Vec<String>; 2] {
 }
 
 /// The fields that end alike and changed alike, with the phrase for their change.
-fn alike<'a>(crds: &[&'a Difference]) -> Vec<(String, Vec<Place<'a>>)> {
+fn alike<'a>(crds: &[&'a Difference]) -> Vec<(String, Vec<FieldPlace<'a>>)> {
     let fields =
         crds.iter().flat_map(|crd| crd.fields.iter().map(move |field| (place(crd, field), &field.effect)));
     let fields =
@@ -153,7 +154,7 @@ fn alike<'a>(crds: &[&'a Difference]) -> Vec<(String, Vec<Place<'a>>)> {
         let (place, phrases) = (effects[0].0, effects.iter().map(|(_, effect)| phrase(effect)).unique());
         ((place.ending(), and(phrases)), place)
     }));
-    let group = |((_, phrase), mut places): ((_, String), Vec<Place<'a>>)| {
+    let group = |((_, phrase), mut places): ((_, String), Vec<FieldPlace<'a>>)| {
         // A status often holds a copy of the spec, which adds nothing to a breaking change.
         let first = places[0];
         places.retain(|place| place.is_breaking == first.is_breaking);

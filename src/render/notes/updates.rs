@@ -8,7 +8,7 @@ use super::bullet::{Bullet, bold, capital, named};
 use crate::kubernetes::{ImageChange, resource_group};
 use crate::model::words::and;
 use crate::model::{Attribute, Expect, Kind, ObjectKind};
-use crate::notes::{ComponentChange, Difference, Effect, Step};
+use crate::notes::{ComponentChange, Difference, Effect, VersionStep};
 use crate::render::escape::{code, markdown};
 
 /// A line names this many versions, and folds more away.
@@ -38,10 +38,10 @@ pub(super) fn versions<'a>(
     let charts = with(Attribute::Chart).map(|chart| ("the chart".to_owned(), values(chart)));
 
     let verb = |step| match step {
-        Step::Upgraded => Some("Upgraded"),
-        Step::Downgraded => Some("Downgraded"),
-        Step::Updated => Some("Updated"),
-        Step::Added | Step::Removed | Step::Kept => None,
+        VersionStep::Upgraded => Some("Upgraded"),
+        VersionStep::Downgraded => Some("Downgraded"),
+        VersionStep::Updated => Some("Updated"),
+        VersionStep::Added | VersionStep::Removed | VersionStep::Kept => None,
     };
     let whole = component.and_then(|it| Some((verb(it.change)?, it.from.as_deref()?, it.to.as_deref()?)));
     let bare = |(from, to): (&str, &str)| [from, to].map(|it| it.trim_start_matches('v').to_owned());

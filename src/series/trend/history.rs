@@ -38,9 +38,9 @@ pub(super) struct Night<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum RunEnding {
     Whole,
-    /// What it reached was timed as in any run.
+    /// The run stopped early. The stages that it reached are timed as usual.
     StoppedEarly,
-    /// Neither its times nor what it lacks say anything of the platform.
+    /// The run is broken, so neither its times nor what it lacks count.
     Broke,
 }
 
@@ -106,7 +106,7 @@ impl Night<'_> {
         self.report.took().filter(|_| self.ending == RunEnding::Whole)
     }
 
-    /// Why it did not pass. Against a baseline that nobody asked for, only what broke it counts.
+    /// Why the run did not pass. With no baseline from the user, only what broke the run counts.
     pub fn cause(&self) -> Option<&Deviation> {
         use DeviationType::{Incomplete, NeverServed, Problem, Restart, StoppedEarly, Unready};
         let rows = || self.report.deviations.iter().filter(|_| self.verdict != Verdict::Pass);
@@ -145,7 +145,7 @@ fn broke(run: &Run, scope: Scope, flaws: &[Unfitness], has_baseline: bool) -> bo
     is_restart_among_first_starts || !flaws.iter().all(|flaw| Purpose::Trend { has_baseline }.tolerates(flaw))
 }
 
-/// One that stopped early would make the last stages optional, and so untimed.
+/// The latest runs that did not stop early. One that did would make the last stages optional, and so untimed.
 fn latest_whole(runs: &[&Run], scope: Scope) -> Vec<Run> {
     let size = |run: &Run| run.milestones.iter().filter(|milestone| milestone.kind.is_timed()).count();
     let is_whole = |run: &Run| !broke(run, scope, &fitness::flaws(run, scope, &[]), false);

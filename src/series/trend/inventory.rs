@@ -92,7 +92,7 @@ fn came_or_went(history: &RunHistory<'_>, component: String, events: &[&Presence
     }
 }
 
-/// Things that are in the very same runs have one cause.
+/// Groups the flaky things that appear in exactly the same runs, since they have one cause.
 fn flaky_together(history: &RunHistory<'_>, events: &[&PresenceChange<'_>]) -> TrendFinding {
     let contents = events.iter().filter_map(|event| event.content());
     let name =

@@ -34,7 +34,7 @@ pub(super) fn moves(points: &[Point], noise: f64) -> Vec<Move> {
             .flat_map(|segment| repeat_n(levels.mean(segment.clone()), segment.len()));
         levels.cost(flat, 2 * cuts.len())
     };
-    // Cuts around a few retries cost more than they gain, and must not make one plain step lose to a ramp.
+    // A few retries can make extra cuts look worthwhile, so a single step is also compared with the ramp.
     let one_step = levels.best_cut(0..points.len()).map(|(_, cut)| cost_of(&[cut]));
     let steps_cost = one_step.into_iter().fold(cost_of(&cuts), f64::min);
     let ramp_cost = |ramp: &Ramp| levels.cost((0..points.len()).map(|at| ramp.at(at)), ramp.parameters);
@@ -125,7 +125,7 @@ impl Levels {
             - (self.sums[end] - self.sums[start]).powi(2) / (end - start) as f64
     }
 
-    /// What a model must gain to be worth so many more parameters.
+    /// How much better a model must fit to justify this many more parameters.
     fn price(&self, parameters: usize) -> f64 {
         parameters as f64 * 1.5 * (self.values.len() as f64).ln()
     }
@@ -137,7 +137,7 @@ impl Levels {
         cuts.map(|cut| (gain(cut), cut)).max_by(|a, b| a.0.total_cmp(&b.0))
     }
 
-    /// Also looks in halves, quarters and so on, where a step is not hidden by the step back.
+    /// Also searches halves, quarters and so on, since a step up and a step back can hide each other.
     fn best_cut_within(&self, segment: Range<usize>) -> Option<(f64, usize)> {
         let lengths = std::iter::successors(Some(segment.len()), |length| Some(length / 2));
         let windows = lengths.take_while(|length| *length >= 2 * FEWEST_RUNS).flat_map(|length| {

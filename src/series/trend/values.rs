@@ -60,7 +60,7 @@ fn values(run: &Run) -> impl Iterator<Item = (ObjectId, Expected)> {
     own.chain(ObjectSet::from(run).objects)
 }
 
-/// One field's changes, of which there may be too many to tell each. `runs` is how many runs show the object.
+/// One field's changes, folded into one if there are too many to list. `runs` is how many runs show the object.
 fn folded(mut updates: Vec<Update>, runs: usize) -> Vec<Update> {
     let count = updates.len();
     // A setting that is new in most runs is each cluster's own, as a generated host name is.

@@ -128,7 +128,7 @@ fn finding(
     }
 }
 
-/// What changed at a step, which lies between two timed runs; or else close to it.
+/// The change that came in the same run as a step, or else in a run close to it.
 fn beside(before: usize, first: usize, changes: &[TrendFinding]) -> Option<String> {
     let distance = |change: &TrendFinding| {
         (before + 1).saturating_sub(change.first).max(change.first.saturating_sub(first))

@@ -20,7 +20,7 @@ struct AuditEvent<'a> {
     user: User<'a>,
     impersonated_user: Option<User<'a>>,
     user_agent: Str<'a>,
-    object_ref: Option<Reference<'a>>,
+    object_ref: Option<ObjectReference<'a>>,
     response_status: Option<ResponseStatus<'a>>,
     request_object: Option<&'a RawValue>,
     response_object: Option<&'a RawValue>,
@@ -45,7 +45,7 @@ struct User<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-struct Reference<'a> {
+struct ObjectReference<'a> {
     api_group: Str<'a>,
     resource: Str<'a>,
     subresource: Str<'a>,

@@ -9,7 +9,7 @@ use crate::evidence::log::clock::Clock;
 use crate::evidence::log::messages::diagnosis;
 use crate::evidence::log::messages::event::{Call, Event};
 use crate::evidence::log::sightings::{Example, Sightings};
-use crate::evidence::log::summary::Key;
+use crate::evidence::log::summary::EventKey;
 use crate::model::{Callee, Cause, Failing, Kind, Milestone, Place, Problem, ProblemKind, Sighting};
 
 /// The Go files in which post-start hooks log why they must try again.
@@ -38,7 +38,7 @@ pub(super) fn with_event(events: &[Logged], event: Event) -> impl Iterator<Item 
 }
 
 impl Logged {
-    pub fn new(key: Key, sightings: Sightings, files: Arc<[Arc<str>]>, clock: &Clock) -> Self {
+    pub fn new(key: EventKey, sightings: Sightings, files: Arc<[Arc<str>]>, clock: &Clock) -> Self {
         let elapsed = sightings.iter().map(|&Sighting { at, file, line, last, count, millis }| Sighting {
             at: clock.elapsed(at),
             last: clock.elapsed(last),

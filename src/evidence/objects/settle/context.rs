@@ -20,7 +20,7 @@ const SLOW_START: SignedDuration = SignedDuration::from_mins(2);
 
 pub(super) type NamedPod<'a> = (&'a ObjectId, &'a Pod);
 
-pub(super) struct Context<'a> {
+pub(super) struct ClusterContext<'a> {
     pub store: &'a Store,
     /// About when the dump was taken.
     pub taken: Option<Timestamp>,
@@ -29,7 +29,7 @@ pub(super) struct Context<'a> {
     owned: BTreeMap<&'a ObjectId, Vec<(&'a ObjectId, &'a Snapshot)>>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> ClusterContext<'a> {
     pub fn new(store: &'a Store) -> Self {
         let mut owned = BTreeMap::<_, Vec<_>>::new();
         for (id, snapshot) in store.0.iter().filter_map(|(id, stored)| Some((id, stored.snapshot.as_ref()?)))

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use regex::Regex;
 use serde_json::Value as Json;
 
-use super::context::{Context, NamedPod};
+use super::context::{ClusterContext, NamedPod};
 use super::nodes::is_kept_off_nodes;
 use super::store::Stored;
 use crate::evidence::objects::health::{entries, list, text};
@@ -34,13 +34,13 @@ static SERVICE_HOST: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"([a-z0-9-]+)\.([a-z0-9-]+)\.svc(?-u:\b)").expect("the pattern is valid"));
 
 pub(super) struct Linker<'a> {
-    context: &'a Context<'a>,
+    context: &'a ClusterContext<'a>,
     /// The name and the selector of each Service, by namespace.
     selectors: OnceCell<HashMap<&'a str, Vec<(&'a str, Json)>>>,
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(context: &'a Context<'a>) -> Self {
+    pub fn new(context: &'a ClusterContext<'a>) -> Self {
         Self { context, selectors: OnceCell::new() }
     }
 

@@ -11,7 +11,7 @@ mod workloads;
 
 use itertools::Itertools;
 
-use self::context::Context;
+use self::context::ClusterContext;
 use self::store::Store;
 use crate::model::{Coverage, Denial, Kind, Object, ObjectId};
 
@@ -21,7 +21,7 @@ pub(crate) use self::own::{drop_terminating, settings};
 /// The derived objects, sorted by id.
 pub(crate) fn objects(store: &Store, denials: &[Denial], coverage: &Coverage) -> Vec<Object> {
     let has_all = |kind| coverage.shows(&ObjectId::derived(kind, "", ""), None);
-    let context = Context::new(store);
+    let context = ClusterContext::new(store);
     let all = [
         plain::definitions(store),
         plain::services(store),

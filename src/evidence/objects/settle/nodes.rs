@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use super::context::Context;
+use super::context::ClusterContext;
 use super::links::{CLOUD_CONTROLLERS, Linker};
 use super::store::{Store, Stored, known_set};
 use crate::evidence::objects::health::{list, text};
@@ -119,7 +119,7 @@ pub(super) fn is_kept_off_nodes(pod: &Pod) -> bool {
         && !says(&["Insufficient", "Too many", "didn't match", "didn't have", "olume"])
 }
 
-pub(super) fn roles(context: &Context<'_>, has_all: bool) -> Vec<Object> {
+pub(super) fn roles(context: &ClusterContext<'_>, has_all: bool) -> Vec<Object> {
     // Without their labels, the control plane's nodes are still known by what they run.
     let apiservers = context.store.static_pods().filter(|(id, ..)| &*id.name == APISERVER);
     let hosts: BTreeSet<_> = apiservers.map(|(.., (_, pod))| pod.node.as_str()).collect();
@@ -129,7 +129,7 @@ pub(super) fn roles(context: &Context<'_>, has_all: bool) -> Vec<Object> {
     by_role.into_iter().map(|(role, nodes)| object(context, role, &nodes, has_all)).collect()
 }
 
-fn object(context: &Context<'_>, role: &str, nodes: &[(&ObjectId, &Stored)], has_all: bool) -> Object {
+fn object(context: &ClusterContext<'_>, role: &str, nodes: &[(&ObjectId, &Stored)], has_all: bool) -> Object {
     let among = |test: &dyn Fn(&str) -> bool| nodes.iter().filter(|(id, _)| test(&id.name)).collect_vec();
     let (down, closed) =
         (among(&|name| context.nodes.is_down(name)), among(&|name| context.nodes.is_closed(name)));

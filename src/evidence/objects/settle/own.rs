@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::Value as Json;
 
-use super::context::Context;
+use super::context::ClusterContext;
 use super::links::Linker;
 use super::store::{Store, Stored};
 use crate::evidence::objects::health::{self, State as Judged, hangs_in_deletion, list, text};
@@ -53,7 +53,7 @@ pub(crate) fn settings<'a>(
         others.map(|(id, stored)| (id.clone(), Object { is_transient: true, ..stored.object(id.clone()) })),
     );
 
-    let context = Context::new(store);
+    let context = ClusterContext::new(store);
     let judged = objects.into_par_iter().filter_map(|(source, mut object)| {
         if has_health(&source, &store.0[&source]) {
             judge(&context, &source, &mut object);
@@ -77,7 +77,7 @@ fn has_health(id: &ObjectId, stored: &Stored) -> bool {
     }
 }
 
-fn judge(context: &Context<'_>, source: &ObjectId, object: &mut Object) {
+fn judge(context: &ClusterContext<'_>, source: &ObjectId, object: &mut Object) {
     let stored = &context.store.0[source];
     if let State::Pod(pod) = stored.state() {
         return judge_pod(context, source, pod, object);
@@ -116,7 +116,7 @@ fn judge(context: &Context<'_>, source: &ObjectId, object: &mut Object) {
 }
 
 /// A request or a revision that has failed is past once its owner is ready.
-fn has_ready_owner(context: &Context<'_>, id: &ObjectId, json: &Json) -> bool {
+fn has_ready_owner(context: &ClusterContext<'_>, id: &ObjectId, json: &Json) -> bool {
     list(&json["metadata"]["ownerReferences"]).iter().any(|owner| {
         let kind = ObjectKind::new(text(&owner["apiVersion"]), text(&owner["kind"]));
         let ids = [id.namespace(), ""]
@@ -136,7 +136,7 @@ fn missing_class(store: &Store, claim: &Json) -> Option<Reason> {
 }
 
 /// A pod has a health of its own only if no workload answers for it.
-fn judge_pod(context: &Context<'_>, id: &ObjectId, pod: &Pod, object: &mut Object) {
+fn judge_pod(context: &ClusterContext<'_>, id: &ObjectId, pod: &Pod, object: &mut Object) {
     let owner = context.store.0[id].snapshot.as_ref().and_then(|snapshot| snapshot.owner.as_ref());
     let Some(details) =
         pod.details.as_ref().filter(|_| owner.is_none_or(|it| !context.store.0.contains_key(it)))

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use jiff::SignedDuration;
 
-use super::context::{Context, NamedPod};
+use super::context::{ClusterContext, NamedPod};
 use super::links::Linker;
 use super::store::{Stored, known_set};
 use crate::evidence::objects::read::snapshot::{Snapshot, State, Workload};
@@ -25,12 +25,12 @@ const USUAL_RETRIES: u32 = 2;
 const LONGEST_HOOK: SignedDuration = SignedDuration::from_mins(15);
 
 struct Workloads<'a> {
-    context: &'a Context<'a>,
+    context: &'a ClusterContext<'a>,
     linker: Linker<'a>,
     denials: &'a [Denial],
 }
 
-pub(super) fn all(context: &Context<'_>, denials: &[Denial]) -> Vec<Object> {
+pub(super) fn all(context: &ClusterContext<'_>, denials: &[Denial]) -> Vec<Object> {
     let (store, workloads) = (context.store, Workloads { context, linker: Linker::new(context), denials });
     let controlled = CONTROLLERS.into_iter().flat_map(|kind| store.with_kind(kind));
     let mut objects = controlled.filter_map(|(id, stored)| workloads.workload(id, stored)).collect_vec();

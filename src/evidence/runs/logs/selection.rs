@@ -10,7 +10,7 @@ use super::sequence::Duplicate;
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
 use crate::evidence::runs::identity::Identity;
-use crate::evidence::runs::skipped::{Reason, Skipped};
+use crate::evidence::runs::skipped::{SkipReason, Skipped};
 use crate::input::{Location, Naming, Origin, Text};
 
 /// The logs in a text, and how the user came to give it.
@@ -107,7 +107,7 @@ pub(crate) fn select(texts: Vec<Given>) -> Selection {
         histories.extend(arranged.into_iter().map(|history| LogHistory { shares_text, ..history }));
         skipped.extend(duplicates.into_iter().map(|Duplicate { argument, file, original }| Skipped {
             location: file,
-            reason: Reason::Duplicate(original.to_string()),
+            reason: SkipReason::Duplicate(original.to_string()),
             argument,
         }));
     }
