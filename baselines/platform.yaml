@@ -471,6 +471,7 @@ settings:
     Deployment ceph-csi/rbd-provisioner:
       containers[csi-provisioner].resources.requests.cpu: 10m
       containers[csi-provisioner].resources.requests.memory: 32Mi
+      containers[csi-rbdplugin].image: cephcsi
       containers[csi-rbdplugin].resources.requests.cpu: 10m
       containers[csi-rbdplugin].resources.requests.memory: 32Mi
       labels[app.kubernetes.io/instance]: ceph-csi-rbd
@@ -756,6 +757,7 @@ settings:
       template.labels[app.kubernetes.io/name]: node-exporter
       tolerations[*].operator: Exists
     Deployment monitoring/grafana:
+      containers[dashboards].image: k8s-sidecar
       containers[dashboards].resources.requests.cpu: 10m
       containers[dashboards].resources.requests.memory: 32Mi
       containers[grafana].resources.requests.cpu: 10m
