@@ -128,6 +128,20 @@ fn clusters_that_were_made_in_the_same_second_are_told_apart_by_their_uids() {
 }
 
 #[test]
+fn a_custom_resource_of_any_group_has_settings_of_any_type() {
+    for group in ["acme.io", "db.example.com"] {
+        let sized = |size: Value| {
+            let mut custom = object("Database", "shop/db", json!({"spec": {"replicas": size}}));
+            custom["apiVersion"] = json!(format!("{group}/v1"));
+            list([custom])
+        };
+        let sandbox = Sandbox::new();
+        sandbox.put("old.json", sized(json!(3))).put("new.json", sized(json!("many")));
+        sandbox.run("diff old.json new.json").exits(1).prints("spec.replicas");
+    }
+}
+
+#[test]
 fn waive_covers_one_field_of_one_object() {
     let sandbox = learned();
     sandbox.put("new.json", with_web_limit("memory", "32Mi")).put("cpu.json", with_web_limit("cpu", "2"));

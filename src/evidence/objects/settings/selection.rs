@@ -20,7 +20,8 @@ static RUN_TIME_CUSTOM_KINDS: Pattern = pattern!(
     r"|BlockAffinity|WorkloadEndpoint|PolicyEndpoint)\.",
     r"|^(HostSubnet|NetNamespace|RangeAllocation|Profile\.tuned|KubeadmConfig|\w*Checkpoint|PodGroup)\.",
     // One for each request, attempt or revision.
-    r"|^(CertificateRequest|\w+\.acme|InstallPlan|Workflow|WorkflowTask\w+|\w*(Pipeline|Task|Analysis)Run)\.",
+    r"|^\w+\.acme\.cert-manager\.",
+    r"|^(CertificateRequest|InstallPlan|Workflow|WorkflowTask\w+|\w*(Pipeline|Task|Analysis)Run)\.",
     r"|^(UpdateRequest|\w*EphemeralReport|\w+Revision|Revision|Build\.build|VirtualMachineInstance)\.",
     r"|^((Pod\w+)?Backup|(Pod\w+)?Restore|\w*Snapshot|\w*SnapshotContent",
     r"|(Engine|Replica|InstanceManager|Volume)\.longhorn)\.",
