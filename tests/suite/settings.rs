@@ -142,6 +142,15 @@ fn a_custom_resource_of_any_group_has_settings_of_any_type() {
 }
 
 #[test]
+fn a_quota_of_secrets_is_no_credential() {
+    let quota =
+        |most| list([object("ResourceQuota", "shop/all", json!({"spec": {"hard": {"secrets": most}}}))]);
+    let sandbox = Sandbox::new();
+    sandbox.put("old.json", quota("10")).put("new.json", quota("20"));
+    sandbox.run("diff old.json new.json").exits(1).prints("is now 20");
+}
+
+#[test]
 fn waive_covers_one_field_of_one_object() {
     let sandbox = learned();
     sandbox.put("new.json", with_web_limit("memory", "32Mi")).put("cpu.json", with_web_limit("cpu", "2"));

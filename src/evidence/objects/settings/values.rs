@@ -47,6 +47,8 @@ impl FieldReader<'_> {
         let is_in_data = || ["data", "Data"].iter().any(|end| path.as_str().ends_with(end));
         match outer {
             _ if is_secret_data => Privacy::Credential,
+            // A quota's `secrets` is how many there may be.
+            _ if self.object.kind == "ResourceQuota" && path.steps().last() == Some("hard") => outer,
             Privacy::Credential if is_in_data() => outer,
             // Built-in kinds have credentials in their texts only: a volume's `secret` is a reference.
             Privacy::Public if is_nested && (!self.is_custom() || is_section(name)) => outer,
