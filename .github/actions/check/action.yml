@@ -11,10 +11,12 @@ inputs:
     description: What to do with them (check, diff, fleet or trend).
     default: check
   baseline:
-    description: For check and trend, the baseline; check takes several, or folders, one on each line. Without it, stock Kubernetes.
+    description: >-
+      The baseline, for check and trend. check takes several, or folders, one on each line.
+      Without it, stock Kubernetes.
     default: ""
   fail-on:
-    description: The least severity that fails the step (error, warning or never). Without it, the command's own default.
+    description: The least severity that fails the step (error, warning or never). Without it, the default.
     default: ""
   evidence:
     description: The sources to read, as in log,audit,objects. Without it, all that are there.
