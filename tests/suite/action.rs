@@ -1,4 +1,4 @@
-//! The GitHub Action's script, run as a runner would.
+//! The scripts of the GitHub Action and of the release workflow, run as a runner would.
 
 use std::process::Command;
 
@@ -77,4 +77,28 @@ fn a_cluster_is_collected_and_then_checked() {
     kubectl::fail(&sandbox, "version", "connection refused");
     step(&sandbox, &inputs).exits(2).prints("::error");
     assert_eq!(sandbox.get("output"), "status=2\n");
+}
+
+#[test]
+fn the_krew_manifest_has_each_archive_with_its_checksum() {
+    let sandbox = Sandbox::new();
+    let write_manifest = || -> Output {
+        let mut script = Command::new(project_file(".github/release/krew-manifest"));
+        script.env("GITHUB_SERVER_URL", "https://example.com").env("GITHUB_REPOSITORY", "team/bootdiff");
+        script.env("GITHUB_REF_NAME", "v1.2.3").arg(sandbox.path("")).output().unwrap().into()
+    };
+    sandbox.put("bootdiff-v1.2.3-x86_64-linux.tar.gz", "");
+    write_manifest().exits(1);
+
+    sandbox.put("bootdiff-v1.2.3-aarch64-linux.tar.gz", "abc");
+    let manifest: serde_yaml::Value = serde_yaml::from_str(&write_manifest().exits(0).out).unwrap();
+    assert_eq!(manifest["spec"]["version"], "v1.2.3");
+    let [amd64, arm64] = [0, 1].map(|index| &manifest["spec"]["platforms"][index]);
+    assert_eq!(amd64["sha256"], "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
+    assert_eq!(arm64["sha256"], "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    assert_eq!(arm64["selector"]["matchLabels"]["arch"], "arm64");
+    assert_eq!(
+        arm64["uri"],
+        "https://example.com/team/bootdiff/releases/download/v1.2.3/bootdiff-v1.2.3-aarch64-linux.tar.gz"
+    );
 }
