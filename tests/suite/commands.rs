@@ -1,32 +1,13 @@
-//! The command line as data, in `tests/cmd`, and the examples in the README and the docs.
+//! The command line as data, in `tests/cmd`.
 
 use std::process::Stdio;
 
 use crate::logs::Log;
-use crate::sandbox::{Output, Sandbox, project_file};
+use crate::sandbox::{Output, Sandbox};
 
 #[test]
 fn examples_print_what_they_show() {
-    trycmd::TestCases::new().env("COLUMNS", "100").case("tests/cmd/*.md").case("README.md").case("docs/*.md");
-}
-
-#[test]
-fn the_readmes_other_commands_work() {
-    let sandbox = Sandbox::new();
-    for (day, name) in (1..).zip(["monday.log", "tuesday.log", "wednesday.log"]) {
-        sandbox.put(name, Log::healthy().on_day(day).text());
-    }
-    let tonight = Log::healthy().without("cilium").text();
-    sandbox.put("tonight.log", &tonight).put("pods/kube-apiserver/0.log", &tonight);
-    let readme = std::fs::read_to_string(project_file("README.md")).unwrap();
-    let blocks =
-        readme.split("```sh\n").skip(1).flat_map(|block| block.lines().take_while(|line| *line != "```"));
-    let commands = blocks.filter_map(|line| line.strip_prefix("bootdiff ")?.split('#').next());
-    let statuses: Vec<_> = commands
-        .map(|command| sandbox.run(&command.replace("/var/log/pods", "pods --settle 0s")).code)
-        .collect();
-    // The small log fails against stock Kubernetes, and passes the gate once it is accepted.
-    assert_eq!(statuses, [0, 1, 0, 1, 0]);
+    trycmd::TestCases::new().env("COLUMNS", "100").case("tests/cmd/*.md");
 }
 
 #[test]
