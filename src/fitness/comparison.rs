@@ -1,15 +1,14 @@
 //! The flaws that show only when a run is compared with a baseline, and the faults that a baseline knows.
 
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::Unfitness;
 use crate::baseline::{Baseline, KnownProblem};
 use crate::compare::{Deviation, RunReport, StageState};
-use crate::model::pattern::matches;
+use crate::model::pattern::{is_pattern, matches};
 use crate::model::thresholds::SCATTERED_STAGES;
-use crate::model::{
-    Change, Expected, Finding, Health, Kind, Object, ObjectChange, ObjectId, Problem, Severity,
-};
+use crate::model::{Change, Finding, Health, Kind, ObjectChange, ObjectId, Problem, Severity};
 
 /// A baseline, and its report on the run.
 #[derive(Clone, Copy)]
@@ -90,16 +89,20 @@ impl<'a> Comparison<'a> {
             || self.waived().any(|finding| finding.problem() == Some(problem))
     }
 
-    /// Whether the baseline has `ready: false` for the object, or waives its health.
-    pub(super) fn knows_as_unwell(&self, object: &Object) -> bool {
-        let is_listed = |(id, listed): (&ObjectId, &Expected)| {
-            listed.may_fail() && id.kind == object.id.kind && matches(&id.path(), &object.id.path())
-        };
-        let is_waived = |finding: &Finding| {
-            finding.object.as_ref() == Some(&object.id)
-                && matches!(finding.object_change(), Some(ObjectChange::Health(_)))
-        };
-        self.baseline.all_objects().any(is_listed) || self.waived().any(is_waived)
+    /// A test of whether the baseline has `ready: false` for an object, or waives its health.
+    pub(super) fn known_unwell(&self) -> impl Fn(&ObjectId) -> bool {
+        let listed =
+            self.baseline.all_objects().filter(|(_, expected)| expected.may_fail()).map(|(id, _)| id);
+        let (patterns, mut named): (HashSet<_>, HashSet<_>) = listed.partition(|id| is_pattern(&id.path()));
+        let waived =
+            self.waived().filter(|finding| matches!(finding.object_change(), Some(ObjectChange::Health(_))));
+        named.extend(waived.filter_map(|finding| finding.object.as_ref()));
+        move |id| {
+            named.contains(id)
+                || patterns
+                    .iter()
+                    .any(|pattern| pattern.kind == id.kind && matches(&pattern.path(), &id.path()))
+        }
     }
 
     fn asks_for_something(&self) -> bool {

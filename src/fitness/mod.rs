@@ -33,7 +33,8 @@ pub(crate) fn flaws(run: &Run, scope: Scope, comparisons: &[Comparison<'_>]) -> 
     flaws.extend(unknown.map(Unfitness::lasting));
 
     let objects = run.all_objects().filter_map(|object| Some((object, Unfitness::unwell(object)?)));
-    let unknown = objects.filter(|(object, _)| !comparisons.iter().any(|it| it.knows_as_unwell(object)));
+    let known = Vec::from_iter(comparisons.iter().map(Comparison::known_unwell));
+    let unknown = objects.filter(|(object, _)| !known.iter().any(|is_known| is_known(&object.id)));
     flaws.extend(unknown.map(|(_, flaw)| flaw));
 
     if scope == Scope::Full && has_log && run.apiservers.peers > run.apiservers.members.len() {

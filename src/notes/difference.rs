@@ -1,5 +1,6 @@
 //! One thing that came, went or became another, and whether users must act on it.
 
+use hashbrown::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -184,8 +185,10 @@ impl Difference {
     /// The items of a list that only the old value has, and those that only the new one has.
     pub fn lost_and_gained(&self) -> [Vec<&str>; 2] {
         let [old, new] = self.lists();
-        [(&old, &new), (&new, &old)]
-            .map(|(own, other)| own.iter().copied().filter(|item| !other.contains(item)).collect())
+        [(&old, &new), (&new, &old)].map(|(own, other)| {
+            let other: HashSet<_> = other.iter().collect();
+            own.iter().copied().filter(|item| !other.contains(item)).collect()
+        })
     }
 
     /// Whether a user of the cluster must act.

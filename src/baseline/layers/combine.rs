@@ -82,7 +82,9 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
         .lists
         .retain(|entry| entry.kind != Kind::Admission || !layer.has(entry.kind, entry.subject));
     whole.optional.lists.retain(|entry| layer.object(&ObjectId::parse(entry.kind, entry.subject)).is_none());
-    whole.retain_objects(|id, _| optional.lists.get(id.kind.listed_as(), &id.subject()).is_none());
+    let made_optional: HashSet<_> =
+        optional.lists.entries().map(|entry| (entry.kind, entry.subject)).collect();
+    whole.retain_objects(|id, _| !made_optional.contains(&(id.kind.listed_as(), id.subject().as_str())));
     for (id, Expected { component, fields }) in objects.iter().chain(settings) {
         let new = || Expected { component: component.clone(), ..Expected::default() };
         let listed = whole.section_mut(id).entry(id.clone()).or_insert_with(new);

@@ -46,8 +46,10 @@ impl Child {
 impl Outline {
     /// The outline of the first document, if it is a map.
     pub fn parse(source: &str) -> Option<Self> {
-        let offsets = source.char_indices().map(|(at, _)| at).collect();
-        let mut tracer = Tracer { source, events: Parser::new_from_str(source), offsets, passed: 0 };
+        let wide = source.char_indices().enumerate().filter(|(_, (_, character))| !character.is_ascii());
+        let wide_characters =
+            wide.map(|(index, (at, character))| (index, at + character.len_utf8())).collect();
+        let mut tracer = Tracer { source, events: Parser::new_from_str(source), wide_characters, passed: 0 };
         let (event, span) = std::iter::from_fn(|| tracer.next())
             .find(|(event, _)| matches!(event, Event::MappingStart(..)))?;
         tracer.value(event, span, 0)
@@ -66,8 +68,8 @@ impl Outline {
 struct Tracer<'a> {
     source: &'a str,
     events: Parser<'a, StrInput<'a>>,
-    /// The byte at which each character begins, since the parser counts characters.
-    offsets: Vec<usize>,
+    /// The index of each character that is not ASCII, and the byte offset of its end. The parser counts characters.
+    wide_characters: Vec<(usize, usize)>,
     /// The end of the last scalar or bracket.
     passed: usize,
 }
@@ -75,8 +77,16 @@ struct Tracer<'a> {
 impl<'a> Tracer<'a> {
     fn next(&mut self) -> Option<(Event<'a>, Range<usize>)> {
         let (event, Span { start, end }) = self.events.next()?.ok()?;
-        let byte = |index: usize| self.offsets.get(index).copied().unwrap_or(self.source.len());
-        Some((event, byte(start.index())..byte(end.index())))
+        Some((event, self.byte_offset(start.index())..self.byte_offset(end.index())))
+    }
+
+    fn byte_offset(&self, character: usize) -> usize {
+        let before = self.wide_characters.partition_point(|&(index, _)| index < character);
+        let offset = match self.wide_characters[..before].last() {
+            Some(&(index, end)) => end + (character - index - 1),
+            None => character,
+        };
+        offset.min(self.source.len())
     }
 
     fn value(&mut self, event: Event<'a>, span: Range<usize>, depth: usize) -> Option<Outline> {
@@ -129,6 +139,7 @@ impl<'a> Tracer<'a> {
             Notation::BlockList => self.dash(before..children.first()?.start())?..self.passed,
             _ => opening.start..closing.start + 1,
         };
+        children.shrink_to_fit();
         Some(Outline { span, notation, children, text: String::new() })
     }
 

@@ -1,5 +1,6 @@
 //! Which children of a collection stay, go or are new.
 
+use hashbrown::HashMap;
 use itertools::Itertools;
 
 use crate::baseline::text::outline::{Notation, Outline};
@@ -70,28 +71,30 @@ fn plan_list<'a>(old: &'a [Value], new: &'a [Value]) -> Vec<ChildEdit<'a>> {
 }
 
 fn plan_map<'a>(node: &Outline, old: &'a Value, new: &'a Value) -> Vec<ChildEdit<'a>> {
-    let key_of = |index: usize| node.children[index].key.as_ref().map_or("", |key| key.text.as_str());
-    let existing =
-        (0..node.children.len()).filter_map(|index| match (old.get(key_of(index)), new.get(key_of(index))) {
-            (old, Some(new)) => {
-                Some((key_of(index), ChildEdit::Keep { index, old: old.unwrap_or(&Value::Null), new }))
-            }
-            (None, None) => Some((key_of(index), ChildEdit::Leave(index))),
-            (Some(_), None) => None,
-        });
-    let mut steps = existing.collect_vec();
-    // A new key goes after the one that precedes it in a learned file.
-    let mut after = 0;
+    let keys =
+        node.children.iter().map(|child| child.key.as_ref().map_or("", |key| &*key.text)).collect_vec();
+    let index_by_key: HashMap<_, _> = keys.iter().copied().zip(0..).collect();
+
+    // A new key goes after the existing key that precedes it in a learned file, or first if there is none.
+    let mut added_after = HashMap::<Option<usize>, Vec<_>>::new();
+    let mut previous = None;
     for (key, value) in new.as_mapping().into_iter().flatten() {
         let name = key.as_str().unwrap_or_default();
-        match steps.iter().position(|(own, _)| *own == name) {
-            Some(at) => after = at + 1,
+        match index_by_key.get(name) {
+            Some(&index) => previous = Some(index),
             None if old.get(name) == Some(value) => {}
-            None => {
-                steps.insert(after, (name, ChildEdit::Add { key: Some(key), value }));
-                after += 1;
-            }
+            None => added_after.entry(previous).or_default().push(ChildEdit::Add { key: Some(key), value }),
         }
     }
-    steps.into_iter().map(|(_, step)| step).collect()
+
+    let mut steps = added_after.remove(&None).unwrap_or_default();
+    for (index, key) in keys.into_iter().enumerate() {
+        steps.extend(match (old.get(key), new.get(key)) {
+            (old, Some(new)) => Some(ChildEdit::Keep { index, old: old.unwrap_or(&Value::Null), new }),
+            (None, None) => Some(ChildEdit::Leave(index)),
+            (Some(_), None) => None,
+        });
+        steps.extend(added_after.remove(&Some(index)).unwrap_or_default());
+    }
+    steps
 }
