@@ -15,11 +15,12 @@ pub(super) struct BaselineEdit {
 }
 
 impl BaselineEdit {
-    /// Locks the file and reads it again, since another process may have changed it while the runs were read.
+    /// Locks the file, and reads it again if another process changed it while the runs were read.
     pub fn begin(earlier: BaselineFile) -> Result<Self, Error> {
         let path = Path::new(&earlier.own.path);
         let held = Held::take(path)?;
-        Ok(Self { file: if path.is_file() { BaselineFile::read_part(path)? } else { earlier }, held })
+        let is_stale = path.is_file() && !earlier.is_unchanged_on_disk();
+        Ok(Self { file: if is_stale { BaselineFile::read_part(path)? } else { earlier }, held })
     }
 
     /// Prints the change, and makes it unless this is a dry run.

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use itertools::Itertools;
 
 use super::files::{Existing, Inputs};
-use super::options::{Reading, Reports};
+use super::options::{Logs, Reading, Reports};
 use super::{Exit, files, progress};
 use crate::baseline::Baseline;
 use crate::error::Error;
@@ -91,30 +91,28 @@ impl Session {
         }
     }
 
-    /// Reads every run, or fails. The last error is returned, and any earlier ones are printed.
-    pub fn read_all(
-        &self,
-        paths: &[impl AsRef<Path> + Sync],
-        options: ReadOptions,
-    ) -> Result<Vec<Run>, Error> {
-        let Gathered { runs, mut errors, .. } = self.read(paths, options, |run| run);
-        let last = errors.pop();
-        self.fail(&errors);
-        last.map_or(Ok(runs), Err)
-    }
-
-    /// Reads every run as the baseline would have it read: within its window, and with its `redact` patterns.
+    /// Reads every run within the baseline's window, hides what its `redact` patterns match, and fails if an input
+    /// cannot be read. The last error is returned, and any earlier ones are printed.
     pub fn read_for(
         &self,
         baseline: Option<&Baseline>,
         paths: &[impl AsRef<Path> + Sync],
         reading: &Reading,
     ) -> Result<Vec<Run>, Error> {
-        let mut runs = self.read_all(paths, reading.options(baseline))?;
-        baseline
-            .and_then(|it| it.redactor())
-            .inspect(|redactor| runs.iter_mut().for_each(|run| redactor.hide_in_run(run)));
-        Ok(runs)
+        let Gathered { runs, mut errors, .. } =
+            self.read(paths, reading.options(baseline), |run| redacted(run, baseline));
+        let last = errors.pop();
+        self.fail(&errors);
+        last.map_or(Ok(runs), Err)
+    }
+
+    /// Like [`read_for`](Self::read_for), for `fleet` and `trend`, which go on without the inputs that cannot be
+    /// read. Both hold hundreds of runs and compare CRD schemas only by digest, so the schemas' text is dropped.
+    pub fn read_series(&self, baseline: Option<&Baseline>, logs: &Logs) -> Gathered<Run> {
+        self.read(&logs.paths, logs.reading.options(baseline), |mut run| {
+            run.objects.iter_mut().for_each(|object| object.schemas.clear());
+            redacted(run, baseline)
+        })
     }
 
     /// For commands that go on without the damaged files, and have no report to say so in.
@@ -158,4 +156,11 @@ impl Session {
         };
         reports.files.iter().try_for_each(write)
     }
+}
+
+fn redacted(mut run: Run, baseline: Option<&Baseline>) -> Run {
+    if let Some(redactor) = baseline.and_then(Baseline::redactor) {
+        redactor.hide_in_run(&mut run);
+    }
+    run
 }

@@ -39,7 +39,7 @@ pub(super) fn read(session: &Session, sides: &SideArgs) -> Result<[Side; 2], Err
                 runs: session.read_for(given, &[path.to_owned()], &sides.reading)?,
             });
         };
-        Ok::<_, Error>(Side::Baseline { name, baseline: Box::new(file.baseline.clone()) })
+        Ok::<_, Error>(Side::Baseline { name, baseline: file.baseline.clone() })
     };
     let (old, new) = (side(&sides.old, old.as_ref())?, side(&sides.new, new.as_ref())?);
     let scope = scope_to_learn(old.runs(), sides.judging.options().scope);

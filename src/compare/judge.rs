@@ -70,7 +70,7 @@ fn report(case: Case<'_>, options: CompareOptions) -> RunReport {
     let rows = explain::rows(&case, &findings);
     let mut deviations = rows.iter().map(|row| wording::deviation(&case, row)).collect_vec();
     if let Some(redactor) = case.baseline.redactor() {
-        deviations.iter_mut().for_each(|deviation| deviation.redact(&redactor));
+        deviations.iter_mut().for_each(|deviation| deviation.redact(redactor));
     }
     deviations.sort_by_key(|deviation| (Reverse(deviation.severity), deviation.kind));
     // A followed run is watched up to now, even if its sources are silent.

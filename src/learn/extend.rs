@@ -6,26 +6,27 @@ use itertools::Itertools;
 use super::objects::{self, Fitting};
 use super::update;
 use crate::baseline::{Baseline, BaselineFile, Document, Entry, Names, Stage, combine};
-use crate::compare::{CompareOptions, compare};
+use crate::compare::{CompareOptions, judge};
 use crate::model::pattern::is_pattern;
 use crate::model::pattern::matches;
 use crate::model::{Change, Components, Count, Kind, Run, Takes, Topic};
 
 /// The layer that makes `file` fit the runs. `file` has only `extends` so far, and `learned` is a whole
 /// baseline of those runs.
-pub(crate) fn extend(file: &BaselineFile, learned: &Baseline, runs: &[Run]) -> Document {
+pub(crate) fn extend(file: &BaselineFile, learned: &Baseline, runs: &[&Run]) -> Document {
     let mut whole = Document::clone(&file.baseline);
     drop_absent(&mut whole, learned);
     let news = news(&whole, learned);
     combine(&mut whole, &news);
-    let mut components = Components::of_runs(runs);
+    let mut components = Components::of_runs(runs.iter().copied());
     learned.name_components(&mut components);
     whole.name_components(&mut components);
     let knows_faults = learned.all_objects().any(|(_, listed)| listed.may_fail());
-    let common = objects::common_objects(&runs.iter().collect_vec(), &components, knows_faults);
+    let common = objects::common_objects(runs, &components, knows_faults);
     objects::fit(&mut whole, &common, Fitting::Replace, |_, _| true);
     drop_contradicted(&mut whole, learned, runs);
-    file.layer_for(&update(whole, file, learned, runs))
+    update(&mut whole, file, learned, runs);
+    file.layer_for(&whole)
 }
 
 /// Finds the entry of a baseline that has a subject, by its name or by a pattern.
@@ -129,11 +130,10 @@ fn news(base: &Document, learned: &Baseline) -> Document {
 }
 
 /// Removes the addresses and ranges that the runs contradict, and takes over their feature gates and restarts.
-fn drop_contradicted(whole: &mut Document, learned: &Baseline, runs: &[Run]) {
-    let report = compare(Some(&whole.clone().into()), runs, CompareOptions::default());
-    for finding in
-        report.deviations().flat_map(|row| &row.findings).filter(|finding| finding.waiver.is_none())
-    {
+fn drop_contradicted(whole: &mut Document, learned: &Baseline, runs: &[&Run]) {
+    let baseline = Baseline::from(whole.clone());
+    let rows = runs.iter().flat_map(|run| judge(Some(&baseline), run, CompareOptions::default()).deviations);
+    for finding in rows.flat_map(|row| row.findings).filter(|finding| finding.waiver.is_none()) {
         match (&finding.change, finding.key.topic) {
             (Change::Replaced { .. }, Topic::Address) => _ = whole.addresses.remove(finding.subject()),
             (Change::Replaced { .. }, Topic::Milestone(Kind::ServiceCidr)) => whole.service_cidrs.clear(),

@@ -12,7 +12,7 @@ use crate::model::Run;
 /// is a learned baseline with its runs.
 pub(crate) fn factor(
     name: &str,
-    flavours: &[(&Baseline, &[Run])],
+    flavours: &[(&Baseline, &[&Run])],
 ) -> Result<(Baseline, Vec<Document>), Error> {
     let learned = flavours.iter().map(|(learned, _)| *learned).collect_vec();
     let core = core(name, &learned).ok_or_else(|| Error::unfit(name, "there is no run to learn from"))?;

@@ -27,13 +27,13 @@ pub(crate) struct Earlier<'a> {
 /// If there is no run, if the runs are too unlike, or if one is unfit: it is broken, blocked, damaged or
 /// cut off, it stopped earlier or has fewer sources than another, or it may be one member of an HA cluster.
 pub fn learn(runs: &[Run], options: &LearnOptions) -> Result<Learned, Error> {
-    learn_beside(&[], runs, options)
+    learn_beside(&[], &runs.iter().collect_vec(), options)
 }
 
 /// As [`learn`], and the runs must also be fit in comparison with the earlier baselines.
 pub(crate) fn learn_beside(
     earlier: &[Earlier<'_>],
-    runs: &[Run],
+    runs: &[&Run],
     options: &LearnOptions,
 ) -> Result<Learned, Error> {
     ensure_all_fit(earlier, runs, options)?;
@@ -41,7 +41,7 @@ pub(crate) fn learn_beside(
     let learned = learn_unchecked(runs, &LearnOptions { writes_faults_as_known: true, ..options.clone() })?;
     if let Some(fullest) = fullest(runs).filter(|_| runs.len() > 1) {
         let alone = LearnOptions { name: fullest.name.clone(), ..options.clone() };
-        let baseline = learn_unchecked(std::slice::from_ref(fullest), &alone)?.baseline;
+        let baseline = learn_unchecked(&[fullest], &alone)?.baseline;
         // A run that lacks an audit log or a dump takes nothing away from what the others teach.
         let baseline = &baseline.changed(|alone| alone.evidence.clone_from(&learned.baseline.evidence));
         ensure_all_fit(&[earlier, &[Earlier { baseline, is_replaced: false }]].concat(), runs, options)?;
@@ -49,8 +49,8 @@ pub(crate) fn learn_beside(
     Ok(learned)
 }
 
-fn ensure_all_fit(earlier: &[Earlier<'_>], runs: &[Run], options: &LearnOptions) -> Result<(), Error> {
-    let scope = scope_to_learn(runs, options.scope);
+fn ensure_all_fit(earlier: &[Earlier<'_>], runs: &[&Run], options: &LearnOptions) -> Result<(), Error> {
+    let scope = scope_to_learn(runs.iter().copied(), options.scope);
     let purpose = Purpose::Learn { allow_mixed: options.allow_mixed, allow_broken: &options.allow_broken };
     let refusal = |run: &&Run| {
         let options = CompareOptions { scope, ..CompareOptions::default() };
@@ -62,12 +62,14 @@ fn ensure_all_fit(earlier: &[Earlier<'_>], runs: &[Run], options: &LearnOptions)
         });
         ensure_fit(run, scope, purpose, &comparisons.collect_vec()).err()
     };
-    let by_name = runs.iter().sorted_by_key(|run| &run.name).collect_vec();
+    let by_name = runs.iter().copied().sorted_by_key(|run| &run.name).collect_vec();
     by_name.par_iter().find_map_first(refusal).map_or(Ok(()), Err)
 }
 
 /// The run with the most sources, and of those the one that went furthest.
-fn fullest(runs: &[Run]) -> Option<&Run> {
+fn fullest<'a>(runs: &[&'a Run]) -> Option<&'a Run> {
     let timed = |run: &Run| run.milestones.iter().filter(|milestone| milestone.kind.is_timed()).count();
-    runs.iter().max_by_key(|run| (run.evidence.len(), timed(run), run.objects.len(), Reverse(&run.name)))
+    runs.iter()
+        .copied()
+        .max_by_key(|run| (run.evidence.len(), timed(run), run.objects.len(), Reverse(&run.name)))
 }

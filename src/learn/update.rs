@@ -5,38 +5,37 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::objects::{self, Fitting};
-use crate::baseline::{Baseline, BaselineFile, Document, Entry, KnownProblem};
+use crate::baseline::{Baseline, BaselineFile, Document, Entry, KnownProblem, Stage};
 use crate::compare::{CompareOptions, RunReport, StageReport, StageState, judge};
 use crate::model::thresholds::{ENOUGH_RUNS, OWN_TIME_MARGIN, OWN_TIME_SHARE};
 use crate::model::{Change, Components, Key, ObjectDiff, ObjectId, Run, Takes};
 
 /// `whole` with the times and counts of the runs, from which `learned` was learned. An inherited time that is
 /// close enough stays, so that the file lists only real differences.
-pub(crate) fn update(mut whole: Document, file: &BaselineFile, learned: &Baseline, runs: &[Run]) -> Document {
+pub(crate) fn update(whole: &mut Document, file: &BaselineFile, learned: &Baseline, runs: &[&Run]) {
     let inherited = file.inherited();
-    let before = whole.clone();
-    let mut reports = judged(&mut whole, learned, runs);
+    let stages_before = whole.stages.clone();
+    let mut reports = judged(whole, learned, runs);
     if reports.iter().all(is_out_of_order) {
-        sort_stages(&mut whole, &reports);
-        reports = judged(&mut whole, learned, runs);
+        sort_stages(whole, &reports);
+        reports = judged(whole, learned, runs);
     }
     for (index, stage) in whole.stages.iter_mut().enumerate() {
         let times = reports
             .iter()
             .filter_map(|report| complete(report, index).filter(|own| own.takes.is_some())?.took);
         let times = times.map(Takes::around).collect_vec();
-        let named =
-            |document: &'_ Document| document.stages.iter().find(|other| other.name == stage.name).cloned();
+        let named = |stages: &[Stage]| stages.iter().find(|other| other.name == stage.name).cloned();
         let Some(takes) = times.iter().copied().reduce(Takes::union) else {
-            stage.learned_from = named(&before).and_then(|before| before.learned_from);
+            stage.learned_from = named(&stages_before).and_then(|before| before.learned_from);
             // A stage that is empty takes no time. The next stage's new time already includes what it took.
             if index > 0 && stage.lists.is_empty() {
                 stage.takes = stage.takes.map(|_| Takes::default());
             }
             continue;
         };
-        let is_own = named(&file.own.document).is_some_and(|own| own.takes.is_some());
-        let will_do = named(&inherited)
+        let is_own = named(&file.own.document.stages).is_some_and(|own| own.takes.is_some());
+        let will_do = named(&inherited.stages)
             .filter(|inherited| !is_own && inherited.learned_from.is_none())
             .and_then(|inherited| inherited.takes)
             .filter(|&inherited| is_close(inherited, takes));
@@ -52,20 +51,19 @@ pub(crate) fn update(mut whole: Document, file: &BaselineFile, learned: &Baselin
         });
         whole.startups.insert(name.clone(), will_do.unwrap_or(own).clone());
     }
-    add_settings(&mut whole, runs);
-    counts(&mut whole, &inherited, learned);
-    known_problems(&mut whole, &inherited, learned, runs);
-    whole
+    add_settings(whole, runs);
+    counts(whole, &inherited, learned);
+    known_problems(whole, &inherited, learned, runs);
 }
 
 /// Gives settings to a baseline that has objects and no settings. What it does not list yet is left for `accept`.
-fn add_settings(whole: &mut Document, runs: &[Run]) {
+fn add_settings(whole: &mut Document, runs: &[&Run]) {
     if whole.objects.is_empty() || !whole.settings.is_empty() || !whole.settings_of.is_empty() {
         return;
     }
-    let mut components = Components::of_runs(runs);
+    let mut components = Components::of_runs(runs.iter().copied());
     whole.name_components(&mut components);
-    let common = objects::common_objects(&runs.iter().collect_vec(), &components, false);
+    let common = objects::common_objects(runs, &components, false);
     let unlisted = ObjectDiff::new(&whole.object_set(), &common).extra;
     let staged: HashSet<_> = whole.entries().map(|entry| Key::for_kind(entry.kind, entry.subject)).collect();
     let is_unlisted = |id: ObjectId| unlisted.binary_search(&id).is_ok() && !staged.contains(&Key::from(&id));
@@ -76,7 +74,7 @@ fn add_settings(whole: &mut Document, runs: &[Run]) {
 }
 
 /// Judges the runs against the baseline, with the order of every stage enforced.
-fn judged(whole: &mut Document, learned: &Baseline, runs: &[Run]) -> Vec<RunReport> {
+fn judged(whole: &mut Document, learned: &Baseline, runs: &[&Run]) -> Vec<RunReport> {
     for stage in &mut whole.stages {
         stage.learned_from = None;
         stage.has_unknown_order = false;
@@ -135,7 +133,7 @@ fn counts(whole: &mut Document, inherited: &Document, learned: &Baseline) {
 }
 
 /// `learn` gives every problem its exact name and a size, so any other was written by a person.
-fn known_problems(whole: &mut Document, inherited: &Document, learned: &Baseline, runs: &[Run]) {
+fn known_problems(whole: &mut Document, inherited: &Document, learned: &Baseline, runs: &[&Run]) {
     let is_kept = |known: &KnownProblem| {
         known.times.is_any() || known.is_pattern() || inherited.known_problems.contains(known)
     };

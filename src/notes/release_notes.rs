@@ -109,7 +109,7 @@ impl ReleaseNotes {
         notes.sort_into_lists(differences, &sides);
 
         if options.scope == Scope::Full && stop.is_none() {
-            notes.bring_up = bring_up(old, new, options)?.map(|(from, to)| BringUp { from, to });
+            notes.bring_up = bring_up(sides.before, old, new, options).map(|(from, to)| BringUp { from, to });
         }
         notes.notes = not_compared(&sides, &report.deviations, options.scope);
         notes.compared = compared(baselines.each_ref(), options.scope);

@@ -8,7 +8,6 @@ use super::holdup::common_holdup;
 use super::timing::{self, Speed, StageTiming, Timed};
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Policy, Report, RunReport, between, judge};
-use crate::error::Error;
 use crate::model::thresholds::{SLOW_FACTOR, STALL_FACTOR};
 use crate::model::{Change, Finding, Severity, WHOLE};
 use crate::series::Side;
@@ -19,15 +18,15 @@ pub(crate) struct Diff {
 }
 
 impl Diff {
-    pub fn new(old: &Side, new: &Side, options: CompareOptions) -> Result<Self, Error> {
-        let golden = old.baseline(options.scope)?;
-        let mut reports = judged(&golden, new, options);
-        let before = judged(&golden, old, CompareOptions { sequences: false, ..options });
+    /// `golden` is the old side as a baseline.
+    pub fn new(golden: &Baseline, old: &Side, new: &Side, options: CompareOptions) -> Self {
+        let mut reports = judged(golden, new, options);
+        let before = judged(golden, old, CompareOptions { sequences: false, ..options });
         let scope = match new {
             Side::Baseline { baseline, .. } => options.scope.max(golden.scope).max(baseline.scope),
             Side::Runs { .. } => options.scope.max(golden.scope),
         };
-        let mut timing = timing::table(&golden, [&timed(old, &before), &timed(new, &reports)], scope);
+        let mut timing = timing::table(golden, [&timed(old, &before), &timed(new, &reports)], scope);
         for row in timing.iter_mut().filter(|row| row.verdict == Speed::Slower && !row.is_whole()) {
             row.holdup = common_holdup(
                 new.runs().iter().zip(&reports),
@@ -41,21 +40,25 @@ impl Diff {
             Side::Runs { .. } => {
                 reports.iter_mut().for_each(|report| report.dismiss(|finding| is_noise(finding, &timing)))
             }
-            Side::Baseline { .. } => timing.iter_mut().for_each(|row| apply_policy(&golden, row, options)),
+            Side::Baseline { .. } => timing.iter_mut().for_each(|row| apply_policy(golden, row, options)),
         }
-        Ok(Self { report: Report::new(Some(&golden), reports, options), timing })
+        Self { report: Report::new(Some(golden), reports, options), timing }
     }
 }
 
 /// The time of the whole bring-up on each side, if it really moved.
 pub(crate) fn bring_up(
+    golden: &Baseline,
     old: &Side,
     new: &Side,
     options: CompareOptions,
-) -> Result<Option<(Duration, Duration)>, Error> {
-    let whole = Diff::new(old, new, options)?.timing.pop();
-    let moved = whole.filter(|whole| whole.is_whole() && whole.verdict != Speed::Same);
-    Ok(moved.map(|whole| (whole.old, whole.new)))
+) -> Option<(Duration, Duration)> {
+    // Dumps alone have no stage times, and judging a large one again would be wasted.
+    if golden.stages.iter().all(|stage| stage.takes.is_none()) {
+        return None;
+    }
+    let whole = Diff::new(golden, old, new, options).timing.pop()?;
+    (whole.is_whole() && whole.verdict != Speed::Same).then_some((whole.old, whole.new))
 }
 
 fn judged(golden: &Baseline, side: &Side, options: CompareOptions) -> Vec<RunReport> {

@@ -7,7 +7,7 @@ use crate::model::{Run, Scope};
 
 pub(crate) enum Side {
     Runs { name: String, runs: Vec<Run> },
-    Baseline { name: String, baseline: Box<Baseline> },
+    Baseline { name: String, baseline: Baseline },
 }
 
 impl Side {
@@ -21,11 +21,10 @@ impl Side {
     /// The side as a baseline, learned on the spot if need be. Its runs must be fit for that.
     pub fn baseline(&self, scope: Scope) -> Result<Baseline, Error> {
         match self {
-            Self::Runs { name, runs } => Ok(learn_unchecked(
-                runs,
-                &LearnOptions { name: name.clone(), scope, ..LearnOptions::default() },
-            )?
-            .baseline),
+            Self::Runs { name, runs } => {
+                let options = LearnOptions { name: name.clone(), scope, ..LearnOptions::default() };
+                Ok(learn_unchecked(&Vec::from_iter(runs), &options)?.baseline)
+            }
             Self::Baseline { name, baseline } => Ok(baseline.changed(|it| it.name.clone_from(name))),
         }
     }

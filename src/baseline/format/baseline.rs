@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Deref;
+use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -9,15 +10,20 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::document::Document;
 use super::origins::{Origins, SourceLine};
-use crate::model::{Key, Topic};
+use crate::evidence::Redactor;
+use crate::model::{Key, Run, Topic};
 
 /// What a bring-up should look like.
 #[derive(Debug, Clone, Serialize)]
 #[serde(transparent)]
 pub struct Baseline {
-    document: Document,
+    /// Shared, since the document of a large cluster takes tens of megabytes.
+    document: Arc<Document>,
+    /// The `redact` patterns, compiled.
     #[serde(skip)]
-    pub(crate) origins: Origins,
+    redactor: Option<Redactor>,
+    #[serde(skip)]
+    pub(crate) origins: Arc<Origins>,
     /// Notes on the parts of its layers that have no effect.
     #[serde(skip)]
     pub(crate) remarks: Vec<String>,
@@ -33,21 +39,40 @@ impl PartialEq for Baseline {
 impl Baseline {
     /// A copy with a change. Its entries keep the lines on which they were written.
     pub(crate) fn changed(&self, change: impl FnOnce(&mut Document)) -> Self {
-        let mut changed = self.clone();
-        change(&mut changed.document);
-        changed
+        let mut document = Document::clone(self);
+        change(&mut document);
+        Self { origins: self.origins.clone(), remarks: self.remarks.clone(), ..document.into() }
+    }
+
+    /// `None` if the baseline has no `redact` patterns.
+    pub(crate) fn redactor(&self) -> Option<&Redactor> {
+        self.redactor.as_ref()
+    }
+
+    pub(crate) fn redacted<'a>(&self, run: &'a Run) -> Cow<'a, Run> {
+        let mut run = Cow::Borrowed(run);
+        if let Some(redactor) = &self.redactor {
+            redactor.hide_in_run(run.to_mut());
+        }
+        run
+    }
+
+    /// The caller has made sure that the document is valid.
+    pub(in crate::baseline) fn from_shared(document: Arc<Document>) -> Self {
+        let redactor = Redactor::new(document.redact.iter());
+        Self { document, redactor, origins: Arc::default(), remarks: Vec::new() }
     }
 
     /// A baseline that extends no other. An error has the top-level key at fault, and the index in that key's
     /// list.
-    pub(crate) fn new(document: Document) -> Result<Self, (&'static str, Option<usize>, String)> {
+    pub(crate) fn new(document: Arc<Document>) -> Result<Self, (&'static str, Option<usize>, String)> {
         document.validate()?;
         if !document.extends.is_empty() {
             let cause = "only a file can extend another; read it with `Baseline::from_path`";
             return Err(("extends", None, cause.to_owned()));
         }
         document.ensure_staged().map_err(|cause| ("stages", None, cause))?;
-        Ok(document.into())
+        Ok(Self::from_shared(document))
     }
 
     pub(crate) fn path(&self) -> Option<&str> {
@@ -87,13 +112,13 @@ impl Deref for Baseline {
 #[doc(hidden)]
 impl From<Document> for Baseline {
     fn from(document: Document) -> Self {
-        Self { document, origins: Origins::default(), remarks: Vec::new() }
+        Self::from_shared(Arc::new(document))
     }
 }
 
 impl<'de> Deserialize<'de> for Baseline {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        Self::new(Document::deserialize(value)?)
+        Self::new(Arc::new(Document::deserialize(value)?))
             .map_err(|(key, _, cause)| de::Error::custom(format!("{key}: {cause}")))
     }
 }

@@ -1,6 +1,5 @@
 //! The shape of a baseline file. The comments on its fields are also the JSON Schema's descriptions.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -13,11 +12,10 @@ use super::objects::{self, Objects};
 use super::selector::{Deadline, KnownProblem, Waiver};
 use super::without::Without;
 use super::{is_default, keyed};
-use crate::evidence::Redactor;
 use crate::kubernetes::Release;
 use crate::model::pattern::matches;
 use crate::model::values::{Time, number, some_number};
-use crate::model::{Count, DeviationType, Evidence, Kind, Run, Scope, Severity, Tolerance};
+use crate::model::{Count, DeviationType, Evidence, Kind, Scope, Severity, Tolerance};
 
 pub(crate) const SCHEMA: u32 = 1;
 
@@ -131,17 +129,6 @@ impl Document {
 
     pub(crate) fn evidence(&self) -> &[Evidence] {
         if self.evidence.is_empty() { &[Evidence::Log] } else { &self.evidence }
-    }
-
-    /// For its own patterns, if it has any.
-    pub(crate) fn redactor(&self) -> Option<Redactor> {
-        Redactor::new(self.redact.iter())
-    }
-
-    pub(crate) fn redacted<'a>(&self, run: &'a Run) -> Cow<'a, Run> {
-        let mut run = Cow::Borrowed(run);
-        self.redactor().inspect(|redactor| redactor.hide_in_run(run.to_mut()));
-        run
     }
 
     pub(crate) fn was_taught_by(&self, sources: &[Evidence]) -> bool {

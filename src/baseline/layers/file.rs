@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -66,7 +67,11 @@ impl BaselineFile {
             document.extends.0.push(relative(parent, path));
         }
         Self::resolve(
-            Layer { path: path.to_string_lossy().into_owned(), document, ..Layer::default() },
+            Layer {
+                path: path.to_string_lossy().into_owned(),
+                document: Arc::new(document),
+                ..Layer::default()
+            },
             search.found,
         )
     }
@@ -75,8 +80,8 @@ impl BaselineFile {
     /// `name`.
     pub fn over(name: &str, core: &Document) -> Result<Self, Error> {
         let document = Document { extends: Names::one(name), ..Document::empty("") };
-        let core = Layer { path: name.to_owned(), document: core.clone(), ..Layer::default() };
-        Self::resolve(Layer { document, ..Layer::default() }, vec![core])
+        let core = Layer { path: name.to_owned(), document: Arc::new(core.clone()), ..Layer::default() };
+        Self::resolve(Layer { document: Arc::new(document), ..Layer::default() }, vec![core])
     }
 
     fn resolve(own: Layer, below: Vec<Layer>) -> Result<Self, Error> {
@@ -95,9 +100,18 @@ impl BaselineFile {
             whole.name = Path::new(&own.path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
         (origins.is_layered, origins.path) = (!below.is_empty(), Some(own.path.clone()));
-        let mut baseline = Baseline::from(whole);
-        (baseline.origins, baseline.remarks) = (origins, remarks);
+        // A file that extends nothing usually means just what it says, and one copy of it is enough.
+        let whole = if whole == *own.document { Arc::clone(&own.document) } else { Arc::new(whole) };
+        let mut baseline = Baseline::from_shared(whole);
+        (baseline.origins, baseline.remarks) = (Arc::new(origins), remarks);
         Ok(Self { own, below, baseline })
+    }
+
+    /// Whether each of its files still has the text that was read from it.
+    pub fn is_unchanged_on_disk(&self) -> bool {
+        let is_unchanged =
+            |layer: &Layer| fs::read(&layer.path).is_ok_and(|bytes| bytes == layer.text.as_bytes());
+        self.below.iter().chain([&self.own]).all(is_unchanged)
     }
 
     pub fn ensure_whole(&self) -> Result<(), Error> {

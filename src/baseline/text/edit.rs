@@ -35,7 +35,7 @@ pub(crate) fn rewrite(file: &Layer, new: &Document) -> Result<Layer, Error> {
     let read_back = edited.and_then(|text| Layer::parse(&file.path, as_found(text)).ok());
     let cause = "it cannot be edited in place, perhaps for an anchor or alias in the part that changes; make the change by hand";
     let layer = read_back
-        .filter(|layer| layer.document == *new)
+        .filter(|layer| *layer.document == *new)
         .ok_or_else(|| Error::baseline(&file.path, None, cause))?;
     Ok(Layer { real_path: file.real_path.clone(), ..layer })
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use encoding_rs::UTF_8;
 use serde::de;
@@ -25,8 +26,8 @@ pub(crate) struct Layer {
     /// The path with symbolic links resolved.
     pub real_path: Option<PathBuf>,
     pub text: String,
-    pub document: Document,
-    pub origins: Origins,
+    pub document: Arc<Document>,
+    pub origins: Arc<Origins>,
 }
 
 impl Layer {
@@ -68,7 +69,7 @@ impl Layer {
         layer.document.validate().map_err(|(key, index, cause)| layer.error(key, index, cause))?;
         // A built-in baseline has no file that a report could point to.
         if layer.document.stock.is_none() {
-            layer.origins = lines.origins(&layer.document);
+            layer.origins = Arc::new(lines.origins(&layer.document));
         }
         Ok(layer)
     }

@@ -53,11 +53,12 @@ pub(in crate::cli) fn run(session: &Session, arguments: &AcceptArgs) -> Result<E
 
     let edit = BaselineEdit::begin(target)?;
     let named = if is_shared { named.with(&edit.file.own)? } else { edit.file.clone() };
-    let mut wanted = accept(&named.baseline, &runs, options)?;
-    if is_shared {
-        wanted = carry(&named.baseline, &wanted, &edit.file.baseline);
-    }
-    let edited = (wanted != edit.file.baseline).then(|| edit.file.edited(&wanted)).transpose()?;
+    let edited = {
+        let accepted = accept(&named.baseline, &runs, options)?;
+        let wanted =
+            if is_shared { carry(&named.baseline, &accepted, &edit.file.baseline) } else { accepted };
+        (wanted != edit.file.baseline).then(|| edit.file.edited(&wanted)).transpose()?
+    };
     let changed = named.with(edited.as_ref().unwrap_or(&edit.file.own))?;
     let Outcome { taken, left } = Outcome::new(&named.baseline, &changed.baseline, &runs, options);
 

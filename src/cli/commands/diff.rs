@@ -30,7 +30,8 @@ pub(in crate::cli) fn run(session: &Session, arguments: &DiffArgs) -> Result<Exi
     session.prepare(&arguments.reports, [&arguments.sides.old, &arguments.sides.new])?;
     let [old, new] = sides::read(session, &arguments.sides)?;
     let options = CompareOptions { sequences: arguments.unified, ..arguments.sides.judging.options() };
-    let series::Diff { report, timing } = series::Diff::new(&old, &new, options)?;
+    let series::Diff { report, timing } =
+        series::Diff::new(&old.baseline(options.scope)?, &old, &new, options);
     report.runs.iter().flat_map(RunReport::unreadable).next().map_or(Ok(()), Err)?;
     session.note_damage(old.runs());
     let presented = |fails_on| Presentation::with_timing(&report, &timing, fails_on);

@@ -37,7 +37,7 @@ pub(in crate::cli) struct FleetArgs {
 pub(in crate::cli) fn run(session: &Session, arguments: &FleetArgs) -> Result<Exit, Error> {
     let FleetArgs { logs, reports, .. } = arguments;
     session.prepare(reports, &logs.paths)?;
-    let gathered = session.read(&logs.paths, logs.reading.options(None), |run| run);
+    let gathered = session.read_series(None, logs);
     if gathered.runs.is_empty() {
         return Ok(session.fail(&gathered.errors));
     }
@@ -62,11 +62,16 @@ pub(in crate::cli) fn run(session: &Session, arguments: &FleetArgs) -> Result<Ex
 
 fn write_baselines(
     session: &Session,
-    fleet: &series::Fleet,
+    fleet: &series::Fleet<'_>,
     folder: &Path,
     existing: Existing,
 ) -> Result<(), Error> {
-    let flavours = fleet.groups.iter().map(|group| (&group.baseline, &group.typical[..])).collect_vec();
+    let flavours = fleet
+        .groups
+        .iter()
+        .map(|group| &group.baseline)
+        .zip(fleet.typical.iter().map(Vec::as_slice))
+        .collect_vec();
     let texts = match &fleet.groups[..] {
         [only] => vec![(only.name.as_str(), only.baseline.to_yaml())],
         groups => {

@@ -78,7 +78,7 @@ fn learn_from(
         allow_broken: arguments.allow_broken.clone(),
         ..LearnOptions::default()
     };
-    let learned = learn_beside(earlier, &runs, &options)?;
+    let learned = learn_beside(earlier, &runs.iter().collect_vec(), &options)?;
     Ok((runs, learned))
 }
 
@@ -101,7 +101,7 @@ fn create(session: &Session, arguments: &LearnArgs, output: &Path) -> Result<Lea
     let (text, content) = if arguments.extends.is_empty() {
         (learned.baseline.to_yaml(), words::count(learned.baseline.stages.len(), "stage"))
     } else {
-        let layer = learn::extend(&file, &learned.baseline, &runs);
+        let layer = learn::extend(&file, &learned.baseline, &runs.iter().collect_vec());
         (layer.written(), format!("how it differs from {}", words::and(layer.extends.iter())))
     };
     match (is_printed, arguments.force) {
@@ -124,10 +124,9 @@ fn update(session: &Session, arguments: &LearnArgs, path: &Path) -> Result<Learn
         let cause = "it describes whole bring-ups, which restarts cannot time; update it from fresh starts";
         return Err(Error::baseline(&edit.file.own.path, None, cause));
     }
-    let updated = edit
-        .file
-        .baseline
-        .changed(|whole| *whole = learn::update(whole.clone(), &edit.file, &learned.baseline, &runs));
+    let updated = edit.file.baseline.changed(|whole| {
+        learn::update(whole, &edit.file, &learned.baseline, &runs.iter().collect_vec());
+    });
     if updated == edit.file.baseline {
         session.tell(&format!("Nothing to update: {} is unchanged.", path.display()));
     } else {

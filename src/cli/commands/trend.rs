@@ -31,11 +31,7 @@ pub(in crate::cli) fn run(session: &Session, arguments: &TrendArgs) -> Result<Ex
     let file = arguments.baseline.as_deref().map(BaselineFile::read).transpose()?;
     let baseline = file.as_ref().map(|file| &file.baseline);
     session.prepare(reports, logs.paths.iter().chain(&arguments.baseline))?;
-    let redactor = baseline.and_then(|baseline| baseline.redactor());
-    let gathered = session.read(&logs.paths, logs.reading.options(baseline), |mut run| {
-        redactor.iter().for_each(|redactor| redactor.hide_in_run(&mut run));
-        run
-    });
+    let gathered = session.read_series(baseline, logs);
     session.note_damage(&gathered.runs);
 
     let mut trend = series::Trend::new(&gathered.runs, baseline, arguments.judging.options());

@@ -5,6 +5,7 @@ use regex::Regex;
 
 use crate::model::{Field, Run, Value};
 
+#[derive(Debug, Clone)]
 pub(crate) struct Redactor(Regex);
 
 impl Redactor {

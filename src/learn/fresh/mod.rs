@@ -57,16 +57,17 @@ pub struct Learned {
 type Presence<'a> = BTreeMap<(Kind, String), Vec<Option<&'a Milestone>>>;
 
 /// The scope that was asked for, unless all runs are restarts of an existing cluster.
-pub(crate) fn scope_to_learn(runs: &[Run], asked: Scope) -> Scope {
-    let are_restarts = runs.iter().all(|run| run.apiservers.datastore == Datastore::Existing);
+pub(crate) fn scope_to_learn<'a>(runs: impl IntoIterator<Item = &'a Run>, asked: Scope) -> Scope {
+    let are_restarts = runs.into_iter().all(|run| run.apiservers.datastore == Datastore::Existing);
     if are_restarts { Scope::Restart } else { asked }
 }
 
 /// Learns what the runs have in common. The caller has made sure that they are fit for it.
-pub(crate) fn learn_unchecked(runs: &[Run], options: &LearnOptions) -> Result<Learned, Error> {
-    let scope = scope_to_learn(runs, options.scope);
+pub(crate) fn learn_unchecked(runs: &[&Run], options: &LearnOptions) -> Result<Learned, Error> {
+    let scope = scope_to_learn(runs.iter().copied(), options.scope);
     let runs = runs
         .iter()
+        .copied()
         .sorted_by_key(|run| (run.sources.fingerprint, &run.name))
         .dedup_by(|a, b| a.sources.fingerprint == b.sources.fingerprint)
         .collect_vec();

@@ -37,10 +37,12 @@ const SAMPLED: usize = 100;
 /// The most names in a list within a sentence.
 const MOST_NAMED: usize = 4;
 
-pub(crate) struct Fleet {
+pub(crate) struct Fleet<'a> {
     pub report: Report,
     /// The largest first.
     pub groups: Vec<Group>,
+    /// For each group, the runs from which its baseline was learned.
+    pub typical: Vec<Vec<&'a Run>>,
 }
 
 /// Runs that are alike, with those that are nearest to them.
@@ -63,16 +65,13 @@ pub(crate) struct Group {
     pub clusters: Vec<String>,
     #[serde(skip)]
     pub baseline: Baseline,
-    /// The runs that taught the baseline.
-    #[serde(skip)]
-    pub typical: Vec<Run>,
 }
 
-impl Fleet {
+impl<'a> Fleet<'a> {
     /// The name of the baseline that those of the groups extend.
-    pub const CORE: &str = "core";
+    pub const CORE: &'static str = "core";
 
-    pub fn new(runs: &[Run], options: CompareOptions, window: Option<Duration>) -> Result<Self, Error> {
+    pub fn new(runs: &'a [Run], options: CompareOptions, window: Option<Duration>) -> Result<Self, Error> {
         let scope = scope_of(runs.iter(), options.scope);
         let components = Components::of_runs(runs.iter().step_by(runs.len().div_ceil(SAMPLED).max(1)));
         let inventories = Inventories::new(runs, scope, &components);
@@ -87,8 +86,13 @@ impl Fleet {
             return Err(Error::unfit(&words::count(runs.len(), "run"), cause));
         }
 
-        let named = grouping.groups.par_iter().zip(names(&grouping.groups, &clusters));
-        let learn = |(alike, name)| Group::learn(name, alike, &grouping, &inventories, window);
+        let typical_runs =
+            |alike: &AlikeRuns| typical::runs(alike.runs.iter().map(|&run| &runs[run]).collect());
+        let typical: Vec<_> = grouping.groups.par_iter().map(typical_runs).collect();
+        let named = names(&grouping.groups, &clusters).into_par_iter().enumerate();
+        let learn = |(index, name): (usize, String)| {
+            Group::learn(name, &grouping.groups[index], &typical[index], &grouping, &inventories, window)
+        };
         let mut groups: Vec<Group> = named.map(learn).collect::<Result<_, Error>>()?;
         let judging = GroupJudge::new(&inventories, &grouping, &groups, options);
         let (group_of, reports): (Vec<usize>, Vec<RunReport>) =
@@ -122,7 +126,7 @@ impl Fleet {
                 words::some(subjects, MOST_NAMED)
             ));
         }
-        Ok(Self { report, groups })
+        Ok(Self { report, groups, typical })
     }
 }
 
@@ -131,12 +135,12 @@ impl Group {
     fn learn(
         name: String,
         alike: &AlikeRuns,
+        typical: &[&Run],
         grouping: &FleetGrouping<'_>,
         inventories: &Inventories<'_>,
         window: Option<Duration>,
     ) -> Result<Self, Error> {
-        let typical = typical::runs(alike.runs.iter().map(|&run| &inventories.runs[run]).collect());
-        let baseline = typical::baseline(&name, &typical, inventories.scope, window)?;
+        let baseline = typical::baseline(&name, typical, inventories.scope, window)?;
         let holders = |id: &usize| {
             grouping.groups.iter().filter(|group| group.contents.binary_search(id).is_ok()).count()
         };
@@ -152,7 +156,6 @@ impl Group {
             odd: Vec::new(),
             clusters: Vec::new(),
             baseline,
-            typical,
         })
     }
 }

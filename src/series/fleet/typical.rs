@@ -20,7 +20,7 @@ use crate::model::{
 /// A sample of this many runs is enough to learn how long the stages take.
 const MOST_TAUGHT: usize = 200;
 
-pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<Run> {
+pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<&Run> {
     let values = |kind: Kind| {
         move |run: &&'_ Run| {
             run.milestones_of(kind).map(|own| (own.subject.clone(), own.value.clone())).collect_vec()
@@ -109,7 +109,7 @@ fn ongoing_problems(run: &Run) -> impl Iterator<Item = &Problem> {
 }
 
 /// Evenly spaced runs, and every run that has another mix of milestones and problems than those before it.
-fn sample(runs: &[&Run]) -> Vec<Run> {
+fn sample<'a>(runs: &[&'a Run]) -> Vec<&'a Run> {
     let step = runs.len().div_ceil(MOST_TAUGHT).max(1);
     let mut seen = HashSet::new();
     let is_taken = |(index, run): &(usize, &&Run)| {
@@ -121,7 +121,7 @@ fn sample(runs: &[&Run]) -> Vec<Run> {
         let mix = milestones.chain(problems).chain(nodes).fold(0, u64::wrapping_add);
         seen.insert(mix) || index % step == 0
     };
-    runs.iter().enumerate().filter(is_taken).map(|(_, run)| (*run).clone()).collect()
+    runs.iter().enumerate().filter(is_taken).map(|(_, run)| *run).collect()
 }
 
 /// Where at least half of the runs have the same value for a key, such as a workload's image, leaves out the runs
@@ -161,7 +161,7 @@ fn keep_usual<'a, T: Hash + Eq>(runs: &mut Vec<&'a Run>, traits: impl Fn(&&'a Ru
 
 pub(super) fn baseline(
     name: &str,
-    runs: &[Run],
+    runs: &[&Run],
     scope: Scope,
     window: Option<Duration>,
 ) -> Result<Baseline, Error> {
@@ -172,7 +172,7 @@ pub(super) fn baseline(
     Ok(learn_unchecked(runs, &options)?.baseline.changed(|baseline| {
         baseline.kubernetes = versions;
         // A problem that goes on is reported, even if every cluster has it.
-        let ongoing = runs.iter().flat_map(ongoing_problems).collect_vec();
+        let ongoing = runs.iter().copied().flat_map(ongoing_problems).collect_vec();
         baseline.known_problems.retain(|known| !ongoing.iter().any(|problem| known.describes(problem)));
     }))
 }

@@ -9,7 +9,7 @@ use super::TrendRun;
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Deviation, RunReport, Verdict, judge};
 use crate::fitness::{self, Comparison, Purpose, Unfitness};
-use crate::learn::{LearnOptions, learn};
+use crate::learn::{LearnOptions, learn_beside};
 use crate::model::{Components, Datastore, DeviationType, Kind, Run, Scope, WallClock};
 use crate::series::contents::scope_of;
 
@@ -54,7 +54,7 @@ impl<'a> RunHistory<'a> {
         let latest = latest_whole(&runs, scope);
         let baseline = given.cloned().or_else(|| {
             let options = LearnOptions { scope, allow_mixed: true, ..LearnOptions::default() };
-            Some(learn(&latest, &options).ok()?.baseline)
+            Some(learn_beside(&[], &latest, &options).ok()?.baseline)
         });
 
         let options = CompareOptions { scope, ..options };
@@ -81,7 +81,7 @@ impl<'a> RunHistory<'a> {
             };
             Night { run, report, verdict, ending, failed_by_itself }
         });
-        let mut components = Components::of_runs(&latest);
+        let mut components = Components::of_runs(latest);
         given.inspect(|baseline| baseline.name_components(&mut components));
         Self { nights: nights.collect(), components, baseline, has_given_baseline: given.is_some(), scope }
     }
@@ -146,10 +146,10 @@ fn broke(run: &Run, scope: Scope, flaws: &[Unfitness], has_baseline: bool) -> bo
 }
 
 /// The latest runs that did not stop early. One that did would make the last stages optional, and so untimed.
-fn latest_whole(runs: &[&Run], scope: Scope) -> Vec<Run> {
+fn latest_whole<'a>(runs: &[&'a Run], scope: Scope) -> Vec<&'a Run> {
     let size = |run: &Run| run.milestones.iter().filter(|milestone| milestone.kind.is_timed()).count();
     let is_whole = |run: &Run| !broke(run, scope, &fitness::flaws(run, scope, &[]), false);
     let latest = runs.iter().rev().filter(|run| is_whole(run)).take(LATEST).collect_vec();
     let usual = latest.iter().map(|run| size(run)).sorted().nth(latest.len() / 2).unwrap_or_default();
-    latest.into_iter().filter(|run| size(run) >= usual).map(|run| (*run).clone()).collect()
+    latest.into_iter().filter(|run| size(run) >= usual).copied().collect()
 }
