@@ -123,9 +123,7 @@ impl<'a> Policy<'a> {
 /// No waiver covers a run that is broken or unchecked, or a deadline, which a person wrote.
 pub(super) fn can_be_waived(finding: &Finding) -> bool {
     match &finding.change {
-        Change::NeverServed(_) | Change::Incomplete(_) | Change::StoppedEarly { .. } | Change::Unseen(_) => {
-            false
-        }
+        Change::NeverServed(_) | Change::NotChecked(_) | Change::StoppedEarly { .. } => false,
         Change::Late { .. } | Change::Overdue { .. } => false,
         Change::Restart(outage) => outage.manner != Manner::Failed && outage.course == Course::CameBack,
         _ => Waiver::narrowest_for(finding, "", None).is_some(),
@@ -136,7 +134,7 @@ fn can_override(finding: &Finding) -> bool {
     match (&finding.change, finding.info_reason) {
         // A person wrote the deadline too.
         (Change::Late { .. } | Change::Overdue { .. }, _) => false,
-        (Change::Unseen(unseen), _) if unseen.is_unusable() => false,
+        (Change::NotChecked(not_checked), _) if not_checked.is_unusable() => false,
         (Change::Unexpected, Some(InfoReason::Stock)) | (_, Some(InfoReason::FewRuns)) => true,
         (_, Some(_)) => false,
         (_, None) => !NEVER_LOWERED.contains(&finding.deviation_type()),

@@ -8,7 +8,7 @@ use crate::baseline::{Baseline, KnownProblem};
 use crate::compare::{Deviation, RunReport, StageState};
 use crate::model::pattern::{is_pattern, matches};
 use crate::model::thresholds::SCATTERED_STAGES;
-use crate::model::{Change, Finding, Health, Kind, ObjectChange, ObjectId, Problem, Severity};
+use crate::model::{Change, Finding, Health, Kind, ObjectChange, ObjectId, Problem, Severity, WhyNotChecked};
 
 /// A baseline, and its report on the run.
 #[derive(Clone, Copy)]
@@ -55,11 +55,13 @@ impl<'a> Comparison<'a> {
             Change::StoppedEarly { .. } => Some(Unfitness::StoppedEarly { summary, against }),
             _ if self.is_replaced => None,
             Change::Restart(_) if row.severity > Severity::Info => Some(Unfitness::Restarted { summary }),
-            Change::Incomplete(_) => Some(Unfitness::Incomplete { summary, advice: row.advice.clone() }),
-            Change::Unseen(unseen) if unseen.compared_nothing && self.asks_for_something() => {
+            Change::NotChecked(it) if it.why.is_incomplete_log() => {
+                Some(Unfitness::Incomplete { summary, advice: row.advice.clone() })
+            }
+            Change::NotChecked(it) if it.compared_nothing && self.asks_for_something() => {
                 Some(Unfitness::NothingInCommon { summary, against })
             }
-            Change::Unseen(unseen) if !unseen.sources.is_empty() => {
+            Change::NotChecked(it) if matches!(it.why, WhyNotChecked::LacksSources(_)) => {
                 Some(Unfitness::FewerSources { summary, against })
             }
             _ => None,

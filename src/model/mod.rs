@@ -16,12 +16,12 @@ pub(crate) mod thresholds;
 mod wait;
 
 pub(crate) use components::{Components, KUBERNETES};
-pub(crate) use deviations::finding::{ChainPosition, Change, Finding, InfoReason, Key, LogLimit};
+pub(crate) use deviations::finding::{ChainPosition, Change, Finding, InfoReason, Key};
+pub(crate) use deviations::not_checked::{Check, NotChecked, WhyNotChecked};
 pub(crate) use deviations::object_change::ObjectChange;
 pub(crate) use deviations::outage::{Course, Manner, Outage};
 pub use deviations::severity::{DeviationType, Severity};
 pub(crate) use deviations::topic::Topic;
-pub(crate) use deviations::unseen::Unseen;
 pub use evidence::{Evidence, EvidenceSet};
 pub(crate) use expect::diff::{ObjectDiff, ObjectPair};
 pub(crate) use expect::leaf::{Expect, RequiredHealth};

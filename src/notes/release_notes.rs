@@ -14,7 +14,7 @@ use super::sides::{Sides, compared, fit_baselines};
 use crate::compare::{CompareOptions, Deviation};
 use crate::error::Error;
 use crate::kubernetes::Release;
-use crate::model::{Attribute, Change, Finding, Kind, ObjectChange, Scope, seconds};
+use crate::model::{Attribute, Change, DeviationType, Finding, Kind, ObjectChange, Scope, seconds};
 use crate::series::{Side, bring_up};
 
 /// What changed between two sides, for those who depend on the platform.
@@ -195,7 +195,7 @@ fn not_compared(sides: &Sides<'_>, rows: &[Deviation], scope: Scope) -> Vec<Stri
     }
     let shows_images =
         both.iter().all(|side| side.objects.values().any(|it| it.get(Attribute::Images).is_some()));
-    let unseen = rows.iter().filter(|row| matches!(row.heads()[0].change, Change::Unseen(_)));
+    let unseen = rows.iter().filter(|row| row.kind == DeviationType::Unseen);
     notes.extend(unseen.map(|row| row.summary.clone()));
     if !shows_images {
         notes.push("images and CRD schemas are not visible without object dumps".to_owned());

@@ -66,9 +66,9 @@ pub(super) fn conclusions(case: &Case<'_>, differences: &[Finding]) -> Vec<Findi
     if case.run.is_some_and(Run::never_served) {
         return Vec::new();
     }
-    let log_limits = incomplete::limits(case, differences);
-    if !log_limits.is_empty() {
-        return log_limits;
+    let incomplete = incomplete::incomplete_log(case, differences);
+    if !incomplete.is_empty() {
+        return incomplete;
     }
     let mut findings = Vec::from_iter(stopped::early(case, differences));
     if case.scope == Scope::Full && !case.is_stock() {

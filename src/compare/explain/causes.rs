@@ -15,8 +15,8 @@ use super::objects::ObjectCauses;
 use super::{FindingId, problems};
 use crate::compare::case::Case;
 use crate::model::{
-    Attribute, Change, Course, Diagnosis, Field, FieldChange, Finding, Key, Kind, LogLimit, ObjectChange,
-    Problem, ProblemKind, Topic, Wait,
+    Attribute, Change, Course, Diagnosis, Field, FieldChange, Finding, Key, Kind, ObjectChange, Problem,
+    ProblemKind, Topic, Wait, WhyNotChecked,
 };
 
 pub(super) fn find_causes(case: &Case<'_>, findings: &[Finding]) -> Vec<Option<FindingId>> {
@@ -83,15 +83,14 @@ impl<'a> Causes<'a> {
         }
         match &finding.change {
             // What crashed again and again cannot show that it found etcd empty.
-            Change::Incomplete(LogLimit::ExistingCluster) => {
+            Change::NotChecked(it) if it.why == WhyNotChecked::ExistingCluster => {
                 self.find(|crash| crash.outage().is_some_and(|outage| outage.course == Course::CrashLoop))
             }
-            Change::NeverServed(_) | Change::Restart(_) | Change::Incomplete(_) => None,
+            Change::NeverServed(_) | Change::Restart(_) | Change::NotChecked(_) => None,
             // A bring-up that broke off did not get to it.
             Change::NotRestarted { .. } => self.stop(usize::MAX),
             Change::Renamed { .. } | Change::Disagreed { .. } | Change::Late { .. } => None,
             Change::StoppedEarly { .. } => self.interrupter(finding.stage?),
-            Change::Unseen(_) => None,
             Change::Object(change) => {
                 self.objects.cause_of(finding, change).or_else(|| self.of_object(finding, change))
             }
@@ -157,8 +156,7 @@ impl<'a> Causes<'a> {
 
     fn of_missing(&self, gap: &Finding) -> Option<FindingId> {
         let (kind, stage) = (gap.kind()?, gap.stage?);
-        let log_limit =
-            self.find(|cause| matches!(cause.change, Change::Incomplete(spot) if spot.hides(kind)));
+        let log_limit = self.find(|cause| cause.not_checked().is_some_and(|it| it.why.hides(kind)));
         log_limit.or_else(|| match kind {
             Kind::Resource => unwritten::cause(self, gap, stage),
             Kind::Service if let Some(full) = self.full_range(stage) => Some(full),

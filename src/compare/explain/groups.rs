@@ -92,7 +92,7 @@ fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<RowKey<'a>> {
         Change::Renamed { .. } | Change::Count { .. } => RowKey::Component(change, case.component(finding)),
         Change::Replaced { .. } if finding.key.topic == Topic::Address => RowKey::Addresses,
         Change::Object(_) if kind == Some(Kind::Node) && change != DeviationType::Changed => return None,
-        Change::Object(ObjectChange::Health(Health::RolledBack { .. })) | Change::Unseen(_) => return None,
+        Change::Object(ObjectChange::Health(Health::RolledBack { .. })) => return None,
         Change::Object(ObjectChange::Idle) => RowKey::Idle(case.component(finding)),
         Change::Object(ObjectChange::Unexpected) if finding.info_reason == Some(InfoReason::Untaught) => {
             RowKey::Untaught
@@ -104,7 +104,7 @@ fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<RowKey<'a>> {
         Change::Disagreed { .. } => RowKey::Disagreements,
         Change::Problem(problem) => RowKey::Problem(problems::common_cause(problem)),
         Change::Late { .. } => RowKey::Deadlines,
-        Change::Incomplete(_) | Change::StoppedEarly { .. } | Change::Replaced { .. } => return None,
+        Change::NotChecked(_) | Change::StoppedEarly { .. } | Change::Replaced { .. } => return None,
         Change::NotRestarted { .. } => return None,
         Change::Order { .. } | Change::Slow { .. } | Change::Overdue { .. } => return None,
     })

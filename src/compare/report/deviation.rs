@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use crate::evidence::Redactor;
 use crate::model::{
-    Cause, Change, Course, DeviationType, Expect, Failing, Field, Finding, Key, Kind, LogLimit, Manner,
-    ObjectChange, Place, Severity, Topic, Unseen, WallClock,
+    Cause, Change, Course, DeviationType, Expect, Failing, Field, Finding, Key, Kind, Manner, NotChecked,
+    ObjectChange, Place, Severity, Topic, WallClock,
 };
 
 /// One cause, with all that it led to.
@@ -125,9 +125,8 @@ enum ChangeDetail<'a> {
     Direction(bool),
     Problem(Option<Failing>, Cause),
     Outage(Course, Manner, Option<&'a str>),
-    LogLimit(LogLimit),
     Object(Discriminant<ObjectChange>),
-    Unseen(&'a Unseen),
+    NotChecked(&'a NotChecked),
 }
 
 impl<'a> ChangeDetail<'a> {
@@ -140,8 +139,7 @@ impl<'a> ChangeDetail<'a> {
             ),
             Change::Object(ObjectChange::Field(change)) => Self::Field(&change.field, &change.new),
             Change::Object(change) => Self::Object(std::mem::discriminant(change)),
-            Change::Unseen(unseen) => Self::Unseen(unseen),
-            Change::Incomplete(log_limit) => Self::LogLimit(*log_limit),
+            Change::NotChecked(not_checked) => Self::NotChecked(not_checked),
             Change::Renamed { to: new, is_generated: false } | Change::Replaced { new, .. } => {
                 Self::NewValue(new)
             }

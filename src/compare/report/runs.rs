@@ -9,7 +9,7 @@ use super::deviation::Deviation;
 use super::installs::Install;
 use super::stages::{Incident, StageReport};
 use crate::error::Error;
-use crate::model::{Change, Evidence, Finding, Severity, seconds, words};
+use crate::model::{Evidence, Finding, Severity, WhyNotChecked, seconds, words};
 
 /// What `check` and `diff` found.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -160,8 +160,8 @@ impl RunReport {
     /// The audit logs and dumps that could be read only in part.
     pub(crate) fn unreadable(&self) -> impl Iterator<Item = Error> {
         let findings = self.deviations.iter().flat_map(|row| &row.findings);
-        let damaged = findings.flat_map(|finding| match &finding.change {
-            Change::Unseen(unseen) => &unseen.damaged[..],
+        let damaged = findings.filter_map(Finding::not_checked).flat_map(|it| match &it.why {
+            WhyNotChecked::Damaged(files) => &files[..],
             _ => &[],
         });
         damaged.map(|damage| Error::log(&damage.file, &damage.cause))

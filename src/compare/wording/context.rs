@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::unseen;
+use super::not_checked;
 use crate::baseline::stock;
 use crate::compare::case::Case;
 use crate::compare::detect;
@@ -30,7 +30,8 @@ pub(crate) fn against(case: &Case<'_>) -> String {
 pub(crate) fn notes(case: &Case<'_>) -> Vec<String> {
     let (baseline, found) = (case.baseline, case.found);
     let mut notes = case.run.map(|run| run.notes.clone()).unwrap_or_default();
-    notes.extend(detect::left_out(case).as_ref().map(unseen::left_out));
+    let (sources, checks) = detect::left_out(case);
+    notes.extend(not_checked::left_out(&sources, &checks));
     if !case.is_stock()
         && !baseline.objects.is_empty()
         && baseline.settings.is_empty()

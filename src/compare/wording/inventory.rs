@@ -84,7 +84,7 @@ pub(super) fn absent(case: &Case<'_>, head: &Finding, gaps: &[&Finding]) -> Opti
     const MOST: usize = 20;
     let timed = gaps.iter().copied().filter(|gap| gap.lacks(Kind::is_timed)).collect_vec();
     let names = timed.iter().filter_map(|gap| case.component(gap)).unique();
-    let word = if matches!(head.change, Change::Incomplete(_)) { "unseen" } else { "missing" };
+    let word = if head.not_checked().is_some() { "unseen" } else { "missing" };
     (!timed.is_empty()).then(|| format!("{word} {} of {}", amounts(&timed), words::some(names, MOST)))
 }
 

@@ -27,7 +27,7 @@ pub(super) fn list(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec
             pointer: finding.place.as_ref().into(),
             change,
             effect,
-            is_told: matches!(finding.change, Change::Incomplete(_))
+            is_told: finding.not_checked().is_some()
                 || wording.told.is_some_and(|told| std::ptr::eq(told, finding)),
             is_folded: (folds_gaps && finding.change == Change::Missing)
                 || (folds_errors && effect && finding.problem().is_some())
@@ -93,9 +93,10 @@ fn values(case: &Case<'_>, finding: &Finding) -> Option<(Option<String>, Option<
 
     let subject = finding.subject();
     Some(match &finding.change {
-        Change::StoppedEarly { .. } | Change::Overdue { .. } | Change::Unseen(_) => return None,
+        Change::StoppedEarly { .. } | Change::Overdue { .. } => return None,
         Change::Object(change) => objects::values(finding, change, case),
-        Change::Incomplete(_) => (None, None),
+        Change::NotChecked(it) if it.why.is_incomplete_log() => (None, None),
+        Change::NotChecked(_) => return None,
         Change::NeverServed(_) => only_new("never served"),
         Change::Restart(_) => match finding.at {
             Some(at) => only_new(format!("started again at {}", words::offset(at))),

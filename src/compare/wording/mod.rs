@@ -8,6 +8,7 @@ mod denials;
 mod health;
 mod inventory;
 mod items;
+mod not_checked;
 mod objects;
 mod problems;
 mod process;
@@ -15,7 +16,6 @@ mod proof;
 mod sentence;
 mod settings;
 mod time;
-mod unseen;
 
 pub(super) use context::{against, notes};
 
@@ -91,7 +91,7 @@ fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
         Change::NeverServed(outage) => process::never_served(case, row, outage),
         Change::Restart(outage) => process::restart(row, outage),
         Change::NotRestarted { planned, found } => process::not_restarted(case, row, *planned, *found),
-        Change::Incomplete(log_limit) => process::incomplete(*log_limit),
+        Change::NotChecked(not_checked) => not_checked::row(not_checked),
         Change::StoppedEarly { reached } => inventory::stopped_early(case, row, *reached),
         Change::Missing | Change::Unexpected if head.waiver.is_some() => inventory::waived(case, row),
         Change::Missing if is_configured => configuration::missing(case, row),
@@ -108,7 +108,6 @@ fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
             _ => configuration::addresses(row),
         },
         Change::Object(change) => objects::object(case, row, change),
-        Change::Unseen(unseen) => unseen::unseen(unseen),
         Change::ByDefault { .. } => configuration::other_defaults(case),
         Change::Moved { .. } => configuration::plugin_order(row),
         Change::Disagreed { .. } => configuration::members(case, row),

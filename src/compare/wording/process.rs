@@ -1,12 +1,10 @@
-//! Rows about the process, and about what its log cannot show.
+//! Rows about an apiserver that failed or restarted.
 
 use super::sentence::{Wording, the_end};
 use super::{advice, problems};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
-use crate::model::{
-    Count, Course, Diagnosis, Finding, LogLimit, Manner, Outage, Problem, ProblemKind, words,
-};
+use crate::model::{Count, Course, Diagnosis, Finding, Manner, Outage, Problem, ProblemKind, words};
 
 fn who(outage: &Outage) -> String {
     outage.member.as_ref().map_or("kube-apiserver".to_owned(), |name| format!("member {name}"))
@@ -117,30 +115,4 @@ pub(super) fn not_restarted<'a>(case: &Case<'_>, row: &Row<'a>, planned: Count, 
         .versus(words::count(planned.min, "restart"), found)
         .names(&row.heads)
         .advice(Some("look at the installer's step that changes the apiserver's flags"))
-}
-
-pub(super) fn incomplete<'a>(log_limit: LogLimit) -> Wording<'a> {
-    const WHOLE_LOG: &str =
-        "get the whole log, with its rotated files; `minikube logs` and `--tail` keep only its end";
-    let (summary, advice) = match log_limit {
-        LogLimit::StartCutOff => {
-            ("the log's start is cut off, so it cannot show the bring-up".to_owned(), WHOLE_LOG)
-        }
-        LogLimit::FirstStartCutOff => {
-            ("the first start is cut off, and the log shows only a later one".to_owned(), WHOLE_LOG)
-        }
-        LogLimit::NoGroups => (
-            "the log announces no API group at all".to_owned(),
-            "check that the log was not filtered, and that the AggregatedDiscoveryEndpoint gate is on",
-        ),
-        LogLimit::ExistingCluster => (
-            "this is a restart of an existing cluster, which does not log its services again".to_owned(),
-            "use --scope restart to judge what a restart shows",
-        ),
-        LogLimit::OneMemberOf(peers) => (
-            format!("this is one of {peers} apiservers, and each logs only the writes that it served"),
-            "pass every member's log with --merge, or use --scope restart",
-        ),
-    };
-    Wording::new(summary).advice(Some(advice))
 }

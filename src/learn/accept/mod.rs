@@ -197,7 +197,7 @@ impl Acceptor<'_> {
             for finding in wanted(row, self.options.only) {
                 let subject = finding.subject();
                 match (&finding.change, finding.key.topic) {
-                    (Change::Disagreed { .. } | Change::Unseen(_) | Change::Object(_), _) => {}
+                    (Change::Disagreed { .. } | Change::NotChecked(_) | Change::Object(_), _) => {}
                     (_, Topic::Milestone(Kind::Admission)) => self.plugin(subject),
                     (Change::Replaced { .. }, Topic::Address) => self.address(subject),
                     (Change::Replaced { new, .. }, Topic::Milestone(Kind::Version)) => self.version(new),
@@ -236,7 +236,7 @@ impl Acceptor<'_> {
                     // A deadline is for a person to change. The other findings here make a run unfit, so it was
                     // refused already.
                     (Change::Late { .. } | Change::Overdue { .. }, _) => {}
-                    (Change::NeverServed(_) | Change::Incomplete(_), _) => {}
+                    (Change::NeverServed(_), _) => {}
                 }
             }
         }

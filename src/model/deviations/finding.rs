@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::model::{
-    Count, DeviationType, FieldChange, Kind, Milestone, ObjectChange, ObjectId, Outage, Place, Problem,
-    Severity, Takes, Topic, Unseen, Wait,
+    Count, DeviationType, FieldChange, Kind, Milestone, NotChecked, ObjectChange, ObjectId, Outage, Place,
+    Problem, Severity, Takes, Topic, Wait,
 };
 
 /// What a finding, or a line of a baseline, is about.
@@ -124,6 +124,10 @@ impl Finding {
         }
     }
 
+    pub fn not_checked(&self) -> Option<&NotChecked> {
+        if let Change::NotChecked(not_checked) = &self.change { Some(not_checked) } else { None }
+    }
+
     pub fn object_change(&self) -> Option<&ObjectChange> {
         match &self.change {
             Change::Object(change) => Some(change),
@@ -163,7 +167,7 @@ pub(crate) enum Change {
         planned: Count,
         found: u64,
     },
-    Incomplete(LogLimit),
+    NotChecked(Box<NotChecked>),
     /// Nothing after the stage `reached` happened. The finding's own stage was next.
     StoppedEarly {
         reached: usize,
@@ -195,7 +199,6 @@ pub(crate) enum Change {
     },
     /// Something about what exists at the end.
     Object(ObjectChange),
-    Unseen(Unseen),
     Problem(Box<Problem>),
     Count {
         usual: Count,
@@ -235,7 +238,8 @@ impl Finding {
         match &self.change {
             Change::NeverServed(_) => DeviationType::NeverServed,
             Change::Restart(_) | Change::NotRestarted { .. } => DeviationType::Restart,
-            Change::Incomplete(_) => DeviationType::Incomplete,
+            Change::NotChecked(it) if it.why.is_incomplete_log() => DeviationType::Incomplete,
+            Change::NotChecked(_) => DeviationType::Unseen,
             Change::StoppedEarly { .. } => DeviationType::StoppedEarly,
             Change::Missing | Change::ByDefault { is_added: false } => DeviationType::Missing,
             Change::Unexpected | Change::ByDefault { is_added: true } => DeviationType::Unexpected,
@@ -244,33 +248,10 @@ impl Finding {
             | Change::Moved { .. }
             | Change::Disagreed { .. } => DeviationType::Changed,
             Change::Object(change) => change.deviation_type(self.kind()),
-            Change::Unseen(_) => DeviationType::Unseen,
             Change::Problem(_) => DeviationType::Problem,
             Change::Count { .. } => DeviationType::Count,
             Change::Order { .. } => DeviationType::Order,
             Change::Slow { .. } | Change::Late { .. } | Change::Overdue { .. } => DeviationType::Slow,
-        }
-    }
-}
-
-/// Why a log cannot show what a baseline asks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum LogLimit {
-    StartCutOff,
-    FirstStartCutOff,
-    NoGroups,
-    ExistingCluster,
-    OneMemberOf(usize),
-}
-
-impl LogLimit {
-    pub fn hides(self, kind: Kind) -> bool {
-        match self {
-            Self::StartCutOff => true,
-            Self::NoGroups => kind == Kind::Api || kind.is_group(),
-            Self::FirstStartCutOff | Self::ExistingCluster | Self::OneMemberOf(_) => {
-                !kind.about().survives_restart
-            }
         }
     }
 }
