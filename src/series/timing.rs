@@ -53,6 +53,9 @@ pub(crate) struct StageTiming {
     /// From the quickest to the slowest run of each side.
     #[serde(skip)]
     pub ranges: [Takes; 2],
+    /// The sides have enough runs to show how much a time varies by chance.
+    #[serde(skip)]
+    pub has_enough_runs: bool,
 }
 
 impl StageTiming {
@@ -198,6 +201,7 @@ fn row(
         runs: (verdict != Speed::Same).then(|| shift.shown_by(new)),
         of: new.len(),
         ranges,
+        has_enough_runs: is_sure,
     })
 }
 

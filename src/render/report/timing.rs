@@ -31,7 +31,7 @@ pub(super) fn lines(timing: &[StageTiming], each_stage: bool) -> Vec<TimingLine<
     let have_moved = whole.iter().any(|whole| whole.verdict != Speed::Same)
         && old.max(new) > old.min(new).mul_f64(SHIFT_FACTOR);
     let change =
-        if have_moved { format!("{}, all alike", difference(old, new)) } else { "within noise".to_owned() };
+        if have_moved { format!("{}, all alike", difference(old, new)) } else { no_change(&same).to_owned() };
     let rest =
         TimingLine { cells: [name, words::time(old), words::time(new), change, String::new()], moved: None };
     moved.into_iter().map(line).chain([rest]).chain(whole.into_iter().map(line)).collect_vec()
@@ -49,7 +49,12 @@ fn line(row: &StageTiming) -> TimingLine<'_> {
 }
 
 pub(super) fn change(row: &StageTiming) -> String {
-    if row.verdict == Speed::Same { "within noise".to_owned() } else { difference(row.old, row.new) }
+    if row.verdict == Speed::Same { no_change(&[row]).to_owned() } else { difference(row.old, row.new) }
+}
+
+/// What is said of stages that were not found to be slower or faster.
+fn no_change(rows: &[&StageTiming]) -> &'static str {
+    if rows.iter().any(|row| row.has_enough_runs) { "within noise" } else { "too few runs to tell" }
 }
 
 /// `+1m41s (+70%)`.
