@@ -24,7 +24,7 @@
 //! assert_eq!(report.verdict(), Verdict::Fail);
 //! let deviation = &report.runs[0].deviations[0];
 //! assert_eq!(deviation.kind, DeviationType::Changed);
-//! assert_eq!(deviation.summary, "crd cilium.io/v2 moved to v3");
+//! assert_eq!(deviation.summary, "CRD group cilium.io/v2 moved to v3");
 //! # Ok::<(), bootdiff::Error>(())
 //! ```
 

@@ -154,7 +154,7 @@ pub(super) fn notes(baseline: &Baseline, runs: &[&RunReport], options: CompareOp
         _ => options.scope == Scope::Full,
     };
     let of_waiver = |(index, waiver): (usize, &Waiver)| {
-        let selector = waiver.selector();
+        let selector = format!("{} {}", waiver.selector().topic.noun(), waiver.selector().pattern);
         match expiry(waiver, options.today()) {
             Some(until) => {
                 Some(format!("the waiver for {selector} expired on {until}, and no longer applies"))

@@ -21,7 +21,9 @@ pub(crate) fn timeline(run: &Run, style: Style) -> String {
             let cells = [
                 words::offset(milestone.at),
                 if is_narrow { String::new() } else { bar(milestone.at, last.at) },
-                milestone.kind.to_string(),
+                // As a milestone, it is a whole chain of plugins.
+                if milestone.kind == Kind::Admission { "admission" } else { milestone.kind.noun() }
+                    .to_owned(),
                 subject(milestone),
                 line(&milestone.place),
             ];
@@ -107,7 +109,7 @@ fn objects(run: &Run, style: Style) -> String {
         let cells = [
             time(object.at),
             time(object.ready_at),
-            object.kind().to_string(),
+            object.kind().noun().to_owned(),
             format!("{} {}", object.id.path(), attributes.format(", ")),
             line(&object.place),
         ];

@@ -108,7 +108,7 @@ fn changed_names_and_versions_are_not_a_loss_and_a_gain() {
     );
     gives(
         Log::healthy().replace("acme.com v1alpha1", "acme.com v1"),
-        &["error changed: crd billing.acme.com/v1alpha1 moved to v1"],
+        &["error changed: CRD group billing.acme.com/v1alpha1 moved to v1"],
     );
 }
 
@@ -116,7 +116,10 @@ fn changed_names_and_versions_are_not_a_loss_and_a_gain() {
 fn changed_version_may_be_one_that_was_there() {
     let with = |version: &str| Log::healthy().group(20.1, &format!("cilium.io {version}"));
     let baseline = learn(vec![with("v2alpha1"); 3]);
-    assert_eq!(rows(&check(&baseline, &with("v2"))), ["error changed: crd cilium.io/v2alpha1 moved to v2"]);
+    assert_eq!(
+        rows(&check(&baseline, &with("v2"))),
+        ["error changed: CRD group cilium.io/v2alpha1 moved to v2"]
+    );
 }
 
 #[test]
@@ -212,7 +215,7 @@ fn slow_past_a_deadline_is_one_error() {
     let baseline = golden_with("deadlines:\n- {crd: cert-manager.io/*, by: 45s}\n- {stage: shop, by: 1m}");
     assert_eq!(rows(&check(&baseline, &Log::healthy())), [""; 0]);
     let late = rows(&check(&baseline, &Log::healthy().shift(30.0..99.0, 30.0)));
-    assert_eq!(late, ["error slow: crd cert-manager.io/*, stage shop missed their deadlines"]);
+    assert_eq!(late, ["error slow: CRD group cert-manager.io/*, stage shop missed their deadlines"]);
 }
 
 #[test]

@@ -83,7 +83,9 @@ fn it_fails_at_once_on_what_waiting_cannot_mend() {
 fn a_deadline_passes_while_the_log_is_silent() {
     let sandbox = Sandbox::golden();
     sandbox.put("golden.yaml", sandbox.get("golden.yaml") + "deadlines: [{crd: cilium.io/*, by: 5s}]\n");
-    piped(&sandbox, &part(0.0, 4.9)).exits(1).prints("the deadline for crd cilium.io/*, +5.0s, has passed");
+    piped(&sandbox, &part(0.0, 4.9))
+        .exits(1)
+        .prints("the deadline for CRD group cilium.io/*, +5.0s, has passed");
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub(in crate::compare) fn sequences(case: &Case<'_>, findings: &[Finding]) -> [V
 
 /// The old and the new line for a difference that is in no milestone, such as another image.
 fn other_lines(finding: &Finding) -> Option<[Option<String>; 2]> {
-    let name = format!("{} {}", finding.key.topic, finding.subject());
+    let name = format!("{} {}", finding.key.topic.noun(), finding.subject());
     let both = |old: String, new: String| [old, new].map(|value| Some(format!("{name} {value}")));
     Some(match &finding.change {
         _ if finding.severity == Severity::Info => return None,
@@ -78,7 +78,9 @@ fn staged(aligned: &Alignment<'_>, is_reordered: bool) -> [Vec<String>; 2] {
     });
     let begins = begins.collect_vec();
     let line = |kind: Kind, subject: &str| {
-        (kind.is_timed() || kind == Kind::Api).then(|| format!("{} {subject}", kind.family()))
+        // A log often cannot tell a CRD group from an aggregated API, so both get one name.
+        let noun = if kind.is_group() { "API group" } else { kind.noun() };
+        (kind.is_timed() || kind == Kind::Api).then(|| format!("{noun} {subject}"))
     };
 
     let paired = aligned

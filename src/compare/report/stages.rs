@@ -109,7 +109,7 @@ fn listed(case: &Case<'_>, index: usize) -> StageReport {
         took: span.map(|span| span.last.at.saturating_sub(from)),
         takes,
         takes_seconds: takes.map(|takes| [takes.min, takes.max].map(|time| time.as_millis() as f64 / 1e3)),
-        awaits: gaps.iter().map(|gap| format!("{} {}", gap.kind, gap.subject)).collect(),
+        awaits: gaps.iter().map(|gap| format!("{} {}", gap.kind.noun(), gap.subject)).collect(),
     }
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn notes(case: &Case<'_>) -> Vec<String> {
     let (baseline, found) = (case.baseline, case.found);
     let mut notes = case.run.map(|run| run.notes.clone()).unwrap_or_default();
     let (sources, checks) = detect::left_out(case);
-    notes.extend(not_checked::left_out(&sources, &checks));
+    notes.extend(not_checked::left_out(case, &sources, &checks));
     if !case.is_stock()
         && !baseline.objects.is_empty()
         && baseline.settings.is_empty()

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::objects::{first_and_more, thing};
-use super::sentence::Wording;
+use super::objects::first_and_more;
+use super::sentence::{Wording, kind_and_name};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::model::{DeviationType, Finding, Health, Kind, ObjectKind, Reason, words};
@@ -50,7 +50,7 @@ fn summary(case: &Case<'_>, heads: &[&Finding], health: &Health) -> String {
         Health::Failed { reason } => format!("{who} failed{}", Reason::suffix(reason)),
         Health::Pending { status } => format!("{who} {is} still {status}"),
         Health::RolledBack { .. } | Health::Ready | Health::Idle => {
-            format!("{} was {health}", thing(heads[0]))
+            format!("{} was {health}", kind_and_name(heads[0]))
         }
     }
 }

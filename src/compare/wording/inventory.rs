@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::sentence::{NAMED, Wording, amounts, components, subjects, the_end, thing, title_of};
+use super::sentence::{NAMED, Wording, amounts, components, kind_and_name, subjects, the_end, title_of};
 use crate::compare::case::Case;
 use crate::compare::explain::{Row, is_scattered};
 use crate::kubernetes::{group_of, last_part};
@@ -34,7 +34,7 @@ pub(super) fn missing<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
     });
     let wording = match gaps {
         [only] if has_some || only.kind() == Some(Kind::Service) => {
-            Wording::new(format!("{} is missing", thing(only))).names(gaps)
+            Wording::new(format!("{} is missing", kind_and_name(only))).names(gaps)
         }
         _ if has_some => Wording::new(format!("{} lacks {}", title_of(case, gaps), amounts(gaps))),
         _ if case.ends_before(stage) => {
@@ -110,7 +110,9 @@ pub(super) fn unexpected<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
             Wording::new(format!("also written: {}", subjects(extras))).names(extras)
         }
         _ if case.is_stock() => Wording::new(format!("add-ons: {}", components(case, extras))),
-        [only] => Wording::new(format!("{} is not in the baseline", thing(only))).names(extras).found(at),
+        [only] => {
+            Wording::new(format!("{} is not in the baseline", kind_and_name(only))).names(extras).found(at)
+        }
         _ => Wording::new(format!("{} added {}", components(case, extras), amounts(extras))).found(at),
     }
 }
@@ -118,7 +120,7 @@ pub(super) fn unexpected<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
 pub(super) fn waived<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
     let (heads, head) = (&row.heads[..], row.heads[0]);
     let name = match heads {
-        [only] => thing(only),
+        [only] => kind_and_name(only),
         _ if heads.iter().filter_map(|head| head.kind()).any(Kind::is_timed) => components(case, heads),
         _ => subjects(heads),
     };
@@ -141,8 +143,7 @@ pub(super) fn renamed<'a>(case: &Case<'_>, row: &Row<'a>, to: &str, is_generated
         (Some(Kind::Service), count) => {
             format!("{count} services of {} were renamed", components(case, heads))
         }
-        (Some(Kind::Api), 1) => format!("API {from} moved to {new}"),
-        (_, 1) => format!("{} moved to {new}", thing(head)),
+        (_, 1) => format!("{} moved to {new}", kind_and_name(head)),
         _ => format!(
             "{} moved to other versions",
             words::some(heads.iter().map(|head| group_of(head.subject())).dedup(), NAMED)

@@ -30,7 +30,7 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
     let (head, severity) = (row.heads[0], row.severity());
     let mut wording = describe(case, row);
     denials::add_failed_write(case, row, &mut wording);
-    wording.evidence.extend(row.effects.iter().flat_map(|effect| time::overdue(effect)));
+    wording.evidence.extend(row.effects.iter().flat_map(|effect| time::overdue(case, effect)));
     wording.evidence.extend(settings::behind_denial(case, row));
     wording.evidence.splice(..0, inventory::absent(case, head, &items::many_gaps(row)));
     let waiver =
@@ -91,7 +91,7 @@ fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
         Change::NeverServed(outage) => process::never_served(case, row, outage),
         Change::Restart(outage) => process::restart(row, outage),
         Change::NotRestarted { planned, found } => process::not_restarted(case, row, *planned, *found),
-        Change::NotChecked(not_checked) => not_checked::row(not_checked),
+        Change::NotChecked(not_checked) => not_checked::row(case, not_checked),
         Change::StoppedEarly { reached } => inventory::stopped_early(case, row, *reached),
         Change::Missing | Change::Unexpected if head.waiver.is_some() => inventory::waived(case, row),
         Change::Missing if is_configured => configuration::missing(case, row),

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::sentence::{NAMED, Wording};
+use super::sentence::{NAMED, Wording, deadline_name};
+use crate::compare::case::Case;
 use crate::model::{Attribute, Check, Evidence, Kind, NotChecked, WhyNotChecked, words};
 
 const GET_WHOLE_LOG: &str =
@@ -13,8 +14,8 @@ const PASS_ALL_SOURCES: &str = "pass the folder that has them all, or say with -
 const COLLECT_THE_SAME: &str =
     "collect the same dumps, with the same audit policy, as for the baseline's runs";
 
-pub(super) fn row<'a>(NotChecked { why, what, .. }: &NotChecked) -> Wording<'a> {
-    let checks = checks_in_words(what);
+pub(super) fn row<'a>(case: &Case<'_>, NotChecked { why, what, .. }: &NotChecked) -> Wording<'a> {
+    let checks = checks_in_words(case, what);
     let is_written_by_hand = |check: &Check| matches!(check, Check::Deadline(_) | Check::Severity(_));
     let (summary, advice) = match why {
         WhyNotChecked::Damaged(files) => {
@@ -62,8 +63,8 @@ pub(super) fn row<'a>(NotChecked { why, what, .. }: &NotChecked) -> Wording<'a> 
 }
 
 /// The note for what `--evidence` left out, if it left out anything that the baseline asks.
-pub(super) fn left_out(sources: &[Evidence], what: &BTreeSet<Check>) -> Option<String> {
-    let (checks, sources) = (checks_in_words(what), words::and(sources.iter().map(source_name)));
+pub(super) fn left_out(case: &Case<'_>, sources: &[Evidence], what: &BTreeSet<Check>) -> Option<String> {
+    let (checks, sources) = (checks_in_words(case, what), words::and(sources.iter().map(source_name)));
     Some(match (sources.is_empty(), checks.is_empty()) {
         (true, true) => return None,
         (true, false) => format!("--evidence left out the source that shows {checks}"),
@@ -81,11 +82,13 @@ fn source_name(source: &Evidence) -> &'static str {
 }
 
 /// An attribute is named with its objects, since the report may well show the same attribute of other objects.
-fn checks_in_words(checks: &BTreeSet<Check>) -> String {
+fn checks_in_words(case: &Case<'_>, checks: &BTreeSet<Check>) -> String {
     let (mut phrases, mut attributes, mut settings) = (Vec::new(), Vec::new(), Vec::new());
     for check in checks {
         match check {
-            Check::Deadline(selector) => phrases.push(format!("the deadline for {selector}")),
+            Check::Deadline(selector) => {
+                phrases.push(format!("the deadline for {}", deadline_name(case, selector)))
+            }
             Check::Milestones(Kind::Service) => phrases.push("the creation of services".to_owned()),
             Check::Milestones(Kind::Resource) => phrases.push("the first writes of resources".to_owned()),
             Check::Milestones(kind) | Check::Objects(kind) => phrases.push(format!("{}s", kind.noun())),

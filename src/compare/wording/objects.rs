@@ -2,17 +2,12 @@
 
 use itertools::Itertools;
 
-use super::sentence::{Wording, amounts, components, subjects};
+use super::sentence::{Wording, amounts, components, kind_and_name, subjects};
 use super::{health, settings};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::kubernetes::{ImageChange, fails_more_openly};
 use crate::model::{Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange, words};
-
-/// `CRD certificates.cert-manager.io` or `ConfigMap shop/web`.
-pub(super) fn thing(finding: &Finding) -> String {
-    finding.object.as_ref().map_or_else(|| finding.subject().to_owned(), ToString::to_string)
-}
 
 pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) -> Wording<'a> {
     let (heads, head) = (&row.heads[..], row.heads[0]);
@@ -67,11 +62,13 @@ fn missing<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
             .any(|pair| case.components().component_of(pair.old.kind.listed_as(), &pair.old.subject()) == own)
     };
     match (heads, deletion(heads[0])) {
-        ([only], Some(deletion)) => Wording::new(format!("{} was {deletion}", thing(only))).names(heads),
+        ([only], Some(deletion)) => {
+            Wording::new(format!("{} was {deletion}", kind_and_name(only))).names(heads)
+        }
         ([only], None) if only.kind() == Some(Kind::Node) => {
             Wording::new(format!("there is no {} node", only.subject())).names(heads)
         }
-        ([only], None) => Wording::new(format!("{} is missing", thing(only))).names(heads),
+        ([only], None) => Wording::new(format!("{} is missing", kind_and_name(only))).names(heads),
         (_, Some(deletion)) => {
             Wording::new(format!("{title} lacks {}, the first {deletion}", amounts(heads)))
         }
@@ -87,7 +84,7 @@ fn unexpected<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         _ if is_untaught => {
             Wording::new(format!("also there, where the baseline has not looked: {}", amounts(heads)))
         }
-        [only] => Wording::new(format!("{} is not in the baseline", thing(only))).names(heads),
+        [only] => Wording::new(format!("{} is not in the baseline", kind_and_name(only))).names(heads),
         _ if case.component(heads[0]).is_none() => {
             Wording::new(format!("{} are not in the baseline", amounts(heads)))
         }
@@ -98,12 +95,14 @@ fn unexpected<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
 fn flags<'a>(heads: &[&'a Finding]) -> Wording<'a> {
     match (heads, heads[0].object_change()) {
         ([only], Some(ObjectChange::Field(FieldChange { old, new, .. }))) => {
-            Wording::new(format!("{} is now {new}, and was {old}", thing(only))).said(old, new).names(heads)
+            Wording::new(format!("{} is now {new}, and was {old}", kind_and_name(only)))
+                .said(old, new)
+                .names(heads)
         }
         ([only], Some(ObjectChange::Missing(_))) => {
-            Wording::new(format!("{} is no longer set", thing(only))).names(heads)
+            Wording::new(format!("{} is no longer set", kind_and_name(only))).names(heads)
         }
-        ([only], _) => Wording::new(format!("{} is now set", thing(only))),
+        ([only], _) => Wording::new(format!("{} is now set", kind_and_name(only))),
         _ => Wording::new(format!("the apiserver's flags {} differ", subjects(heads))),
     }
 }
@@ -130,10 +129,10 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         return settings::changed(case, heads);
     };
     let same = altered.iter().filter(|other| other.name == name).map(|other| other.finding).collect_vec();
-    let (title, thing) = (components(case, heads), thing(finding));
+    let (title, object) = (components(case, heads), kind_and_name(finding));
     let wording = match name {
         _ if *new == Expect::Varies => {
-            Wording::new(format!("the {name} of {thing} now varies, and was {old}")).said(old, new)
+            Wording::new(format!("the {name} of {object} now varies, and was {old}")).said(old, new)
         }
         Attribute::Images => images(&title, &altered),
         Attribute::Chart | Attribute::App => {
@@ -142,13 +141,13 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         Attribute::Schema if same.len() > 1 => {
             Wording::new(format!("the schemas of {} changed", subjects(&same)))
         }
-        Attribute::Schema => Wording::new(format!("the schema of {thing} changed"))
+        Attribute::Schema => Wording::new(format!("the schema of {object} changed"))
             .advice(Some("`bootdiff notes` on an earlier run and this one names the fields")),
         Attribute::Versions => {
-            Wording::new(format!("{thing} now serves {new}, and served {old}")).said(old, new)
+            Wording::new(format!("{object} now serves {new}, and served {old}")).said(old, new)
         }
         Attribute::Stored => {
-            Wording::new(format!("{thing} is now stored as {new}, and was as {old}")).said(old, new)
+            Wording::new(format!("{object} is now stored as {new}, and was as {old}")).said(old, new)
         }
         Attribute::Kubelet => {
             Wording::new(format!("the {} nodes' kubelet is now {new}, and was {old}", finding.subject()))
@@ -156,14 +155,14 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         }
         Attribute::FailurePolicy => {
             let manner = if fails_more_openly(old.members(), new.members()) { "open" } else { "closed" };
-            Wording::new(format!("{thing} now fails {manner}")).versus(old, new)
+            Wording::new(format!("{object} now fails {manner}")).versus(old, new)
         }
         Attribute::FailsOpen => {
-            Wording::new(format!("{thing} now fails open as {new}, and did as {old}")).said(old, new)
+            Wording::new(format!("{object} now fails open as {new}, and did as {old}")).said(old, new)
         }
         Attribute::Phases => {
             let [now, was] = [new, old].map(|phases| words::and(phases.members()));
-            Wording::new(format!("{thing} is now {now}, and was {was}")).said(old, new)
+            Wording::new(format!("{object} is now {now}, and was {was}")).said(old, new)
         }
         Attribute::Type
         | Attribute::Scope
@@ -171,7 +170,7 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         | Attribute::Value
         | Attribute::Ready
         | Attribute::Conditions => {
-            Wording::new(format!("the {name} of {thing} is now {new}, and was {old}")).said(old, new)
+            Wording::new(format!("the {name} of {object} is now {new}, and was {old}")).said(old, new)
         }
     };
     Wording {
@@ -219,8 +218,10 @@ fn images<'a>(title: &str, altered: &[Altered<'a>]) -> Wording<'a> {
 
 pub(super) fn first_and_more(case: &Case<'_>, heads: &[&Finding]) -> String {
     match heads {
-        [only] => thing(only),
-        _ => format!("{} and {} more of {}", thing(heads[0]), heads.len() - 1, components(case, heads)),
+        [only] => kind_and_name(only),
+        _ => {
+            format!("{} and {} more of {}", kind_and_name(heads[0]), heads.len() - 1, components(case, heads))
+        }
     }
 }
 

@@ -77,9 +77,19 @@ pub(super) fn subjects(findings: &[&Finding]) -> String {
     words::some(findings.iter().map(|finding| finding.subject()).unique(), NAMED)
 }
 
-/// `service shop/web`.
-pub(super) fn thing(finding: &Finding) -> String {
-    format!("{} {}", finding.key.topic, finding.subject())
+/// `service shop/web`, `CRD certificates.cert-manager.io` or `ConfigMap shop/web`.
+pub(super) fn kind_and_name(finding: &Finding) -> String {
+    match &finding.object {
+        Some(object) => object.to_string(),
+        None => format!("{} {}", finding.key.topic.noun(), finding.subject()),
+    }
+}
+
+/// `CRD group cilium.io/*` for the deadline whose subject is `crd cilium.io/*`.
+pub(super) fn deadline_name(case: &Case<'_>, subject: &str) -> String {
+    let mut selectors = case.baseline.deadlines.iter().map(|deadline| deadline.selector());
+    let selector = selectors.find(|selector| selector.to_string() == subject);
+    selector.map_or(subject.to_owned(), |selector| format!("{} {}", selector.topic.noun(), selector.pattern))
 }
 
 /// The components that these belong to.

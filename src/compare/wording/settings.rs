@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use super::objects::thing;
-use super::sentence::{NAMED, Wording, components};
+use super::sentence::{NAMED, Wording, components, kind_and_name};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::evidence::default_value;
@@ -11,7 +10,7 @@ use crate::model::{Expect, Field, FieldChange, Finding, ProblemKind, Right, Righ
 
 pub(super) fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
     let changes = heads.iter().filter_map(|&head| Some((head, head.field_change()?))).collect_vec();
-    let objects = heads.iter().map(|head| thing(head)).unique().collect_vec();
+    let objects = heads.iter().map(|head| kind_and_name(head)).unique().collect_vec();
     let whose = words::some(&objects, NAMED);
     let rights = heads.iter().map(|head| case.rights_changed(head)).collect_vec();
     let mut wording = match changes[..] {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::problems;
-use super::sentence::{NAMED, Wording};
+use super::sentence::{NAMED, Wording, deadline_name};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::kubernetes::Release;
@@ -115,7 +115,7 @@ pub(super) fn slow_summary(wait: &Wait, longer: &str) -> String {
 }
 
 pub(super) fn late<'a>(case: &Case<'_>, row: &Row<'a>, by: Duration) -> Wording<'a> {
-    let names = words::some(row.heads.iter().map(|head| head.subject()), 2);
+    let names = words::some(row.heads.iter().map(|head| deadline_name(case, head.subject())), 2);
     let summary =
         format!("{names} missed {}", if row.heads.len() == 1 { "its deadline" } else { "their deadlines" });
     let slow = row.effects.iter().filter(|effect| matches!(effect.change, Change::Slow { .. }));
@@ -131,9 +131,13 @@ pub(super) fn late<'a>(case: &Case<'_>, row: &Row<'a>, by: Duration) -> Wording<
     }
 }
 
-pub(super) fn overdue(finding: &Finding) -> Option<String> {
+pub(super) fn overdue(case: &Case<'_>, finding: &Finding) -> Option<String> {
     let Change::Overdue { by, .. } = finding.change else { return None };
-    Some(format!("the deadline for {}, {}, has passed", finding.subject(), words::offset(by)))
+    Some(format!(
+        "the deadline for {}, {}, has passed",
+        deadline_name(case, finding.subject()),
+        words::offset(by)
+    ))
 }
 
 /// What the objects and the log show in a slow wait's time.

@@ -238,7 +238,7 @@ impl<'a> Learner<'a> {
                 Some(times) => required.push(Required { entry, times }),
                 None => {
                     self.baseline.optional.lists.push(Entry { count: Count::ANY, ..entry });
-                    self.note_optional(format!("{kind} {subject}"), |run| seen[run].is_some());
+                    self.note_optional(format!("{} {subject}", kind.noun()), |run| seen[run].is_some());
                 }
             }
         }

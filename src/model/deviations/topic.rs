@@ -28,12 +28,18 @@ pub(crate) enum Topic {
 }
 
 impl Topic {
+    /// Its name in JSON and in a row's id.
     pub fn name(self) -> &'static str {
         match self {
             Self::Milestone(kind) => kind.into(),
             Self::Problem(kind) => kind.into(),
             other => other.into(),
         }
+    }
+
+    /// What a sentence calls it. For example, what a baseline lists as a `definition` is a CRD.
+    pub fn noun(self) -> &'static str {
+        self.kind().map_or(self.name(), Kind::noun)
     }
 
     pub fn kind(self) -> Option<Kind> {

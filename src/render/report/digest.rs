@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::presentation::Presentation;
 use crate::compare::{Deviation, Item, Pointer, RunReport, Verdict};
-use crate::model::{DeviationType, Kind, ProblemKind, Severity, Topic, words};
+use crate::model::{DeviationType, ProblemKind, Severity, Topic, words};
 use crate::render::label::Label;
 use crate::series::Group;
 
@@ -181,11 +181,7 @@ pub(super) fn item(item: &Item) -> String {
 
 /// `missing service`, or only `service` where the row already says how it deviates.
 pub(super) fn label(deviation: &Deviation, item: &Item) -> String {
-    // A baseline's keys `crd` and `definition` would mislead in a sentence.
-    let noun = match item.kind.kind() {
-        Some(kind @ (Kind::Crd | Kind::Definition)) => kind.noun(),
-        _ => item.kind(),
-    };
+    let noun = item.kind.noun();
     match item.change {
         DeviationType::Missing if deviation.kind == DeviationType::Incomplete => {
             format!("unseen {noun}")
