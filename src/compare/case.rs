@@ -204,6 +204,21 @@ impl<'a> Case<'a> {
         &self.titles[stage]
     }
 
+    /// What a sentence calls a stage. A stage that is named after only one of its components gets the others
+    /// too, as in `MetalLB + Ceph CSI`, so that a delay or a loss is not blamed on the wrong one.
+    pub fn stage_in_words(&self, stage: usize) -> String {
+        let title = self.stage_title(stage);
+        let timed = self.baseline.stages[stage].lists.entries().filter(|entry| entry.kind.is_timed());
+        let own = timed.filter_map(|entry| self.components().component_of(entry.kind, entry.subject));
+        let (named, others): (Vec<_>, Vec<_>) = own.partition(|component| component.name() == title);
+        if named.is_empty() {
+            return title.to_owned();
+        }
+        let (first_few, more) = Component::first_few(named.into_iter().chain(others));
+        let more = (more > 0).then(|| format!("{more} more"));
+        first_few.iter().map(Component::to_string).chain(more).join(" + ")
+    }
+
     /// A stage's time begins with whatever came last before it.
     pub fn wait(&self, stage: usize) -> Wait {
         let (aligned, from) = (&self.aligned, self.aligned.begins(stage));
@@ -212,14 +227,13 @@ impl<'a> Case<'a> {
         }
         let ends_then =
             |other: &usize| *other != stage && aligned.spans[*other].is_some_and(|span| span.last.at == from);
-        let listed =
-            (0..aligned.spans.len()).rfind(ends_then).map(|other| self.stage_title(other).to_owned());
+        let listed = (0..aligned.spans.len()).rfind(ends_then).map(|other| self.stage_in_words(other));
         let unlisted = || {
             let extra = aligned.timed_extras().find(|extra| extra.at == from)?;
             Some(self.components().component_of(extra.kind, &extra.subject)?.to_string())
         };
-        let before = listed.or_else(unlisted).unwrap_or_else(|| self.stage_title(stage - 1).to_owned());
-        Wait::Between(before, self.stage_title(stage).to_owned())
+        let before = listed.or_else(unlisted).unwrap_or_else(|| self.stage_in_words(stage - 1));
+        Wait::Between(before, self.stage_in_words(stage))
     }
 
     pub fn components(&self) -> &Components {

@@ -22,7 +22,24 @@ fn the_file_has_stages_and_no_random_address() {
 #[test]
 fn things_that_race_share_a_stage() {
     let baseline = learn([Log::healthy(), Log::healthy(), Log::healthy().shift(30.0..32.0, -15.0)]).to_yaml();
-    assert!(baseline.contains("- name: Cilium + cert-manager\n"), "{baseline}");
+    let stage = baseline.split("- name: ").find(|stage| stage.contains("cilium.io/v2")).unwrap();
+    assert!(stage.contains("cert-manager.io/v1"), "{baseline}");
+}
+
+#[test]
+fn a_stage_has_one_name_whichever_of_its_components_wins_the_race() {
+    let names = |cart: f64, audit: f64, smoke: &str| {
+        let log = Log::healthy().service(100.0 + cart, "cart/web").service(100.0 + audit, "audit/sink");
+        let baseline = learn([log.service(200.0, &format!("smoke-{smoke}/echo"))]).to_yaml();
+        baseline
+            .lines()
+            .filter_map(|line| line.strip_prefix("- name: "))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    let first = names(0.0, 0.4, "f78pl");
+    assert_eq!(first, names(0.5, 0.0, "t48jl"));
+    assert_eq!(first[first.len() - 2..], ["audit", "smoke-*"]);
 }
 
 #[test]

@@ -49,7 +49,7 @@ pub(super) fn stopped_early<'a>(case: &Case<'_>, row: &Row<'a>, reached: usize) 
     let next = row.heads[0].stage.unwrap_or(reached);
     let is_within = row.effects.iter().any(|gap| gap.lacks(Kind::is_timed) && gap.stage == Some(reached));
     let point = if is_within { "in" } else { "after" };
-    let (last, name) = (case.stage_title(reached), case.stage_title(next));
+    let (last, name) = (case.stage_in_words(reached), case.stage_in_words(next));
     let summary = match case.ends_before(next) {
         true => format!("{} {point} {last}, before {name} was due", the_end(case)),
         false => format!("the bring-up stopped {point} {last}; {name} was next"),

@@ -100,7 +100,7 @@ pub(super) fn components(case: &Case<'_>, findings: &[&Finding]) -> String {
 /// What people call these gaps: their stage if all of it is gone, or else their components.
 pub(super) fn title_of(case: &Case<'_>, gaps: &[&Finding]) -> String {
     match gaps.iter().map(|gap| gap.stage).all_equal_value() {
-        Ok(Some(stage)) if case.aligned.spans[stage].is_none() => case.stage_title(stage).to_owned(),
+        Ok(Some(stage)) if case.aligned.spans[stage].is_none() => case.stage_in_words(stage),
         _ => components(case, gaps),
     }
 }

@@ -14,7 +14,7 @@ use crate::model::thresholds::STARTUP_MARGIN;
 use crate::model::{Change, Evidence, Finding, Holdup, Sighting, SlowStartup, Takes, Wait, words};
 
 pub(super) fn stages(case: &Case<'_>, stages: &[usize]) -> String {
-    words::some(stages.iter().map(|&stage| case.stage_title(stage)), NAMED)
+    words::some(stages.iter().map(|&stage| case.stage_in_words(stage)), NAMED)
 }
 
 /// Where a stage usually is, and where it is now.

@@ -126,22 +126,14 @@ impl Acceptor<'_> {
     }
 }
 
-/// Whether `learn` could have given the stage its name. The order in which its components came is not kept,
-/// so each order of the first few is tried, with and without what the run says of their names.
+/// Whether `learn` could have given the stage its name, with or without what the run says of its components.
 fn has_learned_name(stage: &Stage, components: &Components) -> bool {
-    const MOST_ORDERED: usize = 6;
     const MOST_NAMESAKES: usize = 12;
+    let entries = stage.lists.entries().filter(|entry| entry.kind.is_timed()).collect_vec();
     [components, &Components::default()].into_iter().any(|components| {
-        let entries = stage.lists.entries().filter(|entry| entry.kind.is_timed()).collect_vec();
-        let leaders =
-            entries.iter().copied().unique_by(|entry| components.component_of(entry.kind, entry.subject));
-        let leaders = leaders.take(MOST_ORDERED).collect_vec();
-        leaders.iter().copied().permutations(leaders.len().min(3)).any(|first| {
-            let ordered =
-                first.into_iter().chain(entries.iter().copied()).unique_by(|it| (it.kind, it.subject));
-            stage_names(&ordered.collect_vec(), components)
-                .take(MOST_NAMESAKES)
-                .any(|name| name == stage.name)
-        })
+        let firsts = entries.iter().unique_by(|entry| components.component_of(entry.kind, entry.subject));
+        let mut names =
+            firsts.flat_map(|&first| stage_names(first, &entries, components).take(MOST_NAMESAKES));
+        names.any(|name| name == stage.name)
     })
 }

@@ -10,12 +10,15 @@ use itertools::Itertools;
 
 use crate::baseline::{Entry, Stage};
 use crate::kubernetes::{Component, group_of, resource_group};
+use crate::model::generated::generalise;
 use crate::model::thresholds::{LONG_WAIT, STAGE_GAP};
 use crate::model::{Components, Kind, Takes};
 
 /// A long-lived log could have a stage for every service. The last one takes all the rest.
 const MOST_STAGES: usize = 200;
 const FIRST_STAGE: &str = "api-server";
+/// The apiserver makes this service itself, so its stage is always called `core services`.
+const KUBERNETES_SERVICE: &str = "default/kubernetes";
 
 /// Something that every run has, with its time in each.
 pub(super) struct Required<'a> {
@@ -39,7 +42,22 @@ struct LearnedSpan<'a> {
     to: Vec<Duration>,
 }
 
-impl LearnedSpan<'_> {
+impl<'a> LearnedSpan<'a> {
+    /// Its entries, with the one that names the stage first. That is the earliest. Where several components
+    /// begin together, their order is chance, so it is the first of those in the alphabet.
+    fn entries_by_precedence(&self, components: &Components) -> Vec<Entry<'a>> {
+        let together_until = self.items[0].total() + STAGE_GAP * self.to.len() as u32;
+        let precedence = |item: &&&Required<'_>| {
+            let component = components.name_of(item.entry.kind, item.entry.subject);
+            (
+                item.total() > together_until,
+                item.entry.subject != KUBERNETES_SERVICE,
+                component.to_lowercase(),
+            )
+        };
+        self.items.iter().sorted_by_cached_key(precedence).map(|item| item.entry).collect()
+    }
+
     fn times(&self) -> impl Iterator<Item = Duration> {
         self.from.iter().zip(&self.to).map(|(from, to)| to.saturating_sub(*from))
     }
@@ -77,13 +95,13 @@ pub(super) fn divide(required: &[Required<'_>], served: &[Duration], components:
     }];
     let mut begins = vec![Duration::ZERO];
     for span in spans(required, served, components) {
-        let entries = span.items.iter().map(|item| item.entry).collect_vec();
         let mut stage = Stage {
-            name: stage_name(&entries, &stages, components),
+            name: stage_name(&span.entries_by_precedence(components), &stages, components),
             takes: span.times().map(Takes::around).reduce(Takes::union),
             ..Stage::default()
         };
-        entries.into_iter().sorted_by_key(|entry| entry.subject).for_each(|entry| stage.lists.push(entry));
+        let entries = span.items.iter().map(|item| item.entry);
+        entries.sorted_by_key(|entry| entry.subject).for_each(|entry| stage.lists.push(entry));
         stages.push(stage);
         begins.push(span.items[0].total());
     }
@@ -158,26 +176,26 @@ pub(crate) fn stage_of_each_group(stages: &[Stage]) -> HashMap<String, usize> {
     groups.collect()
 }
 
-/// Names a stage after its components, and apart from the other stages.
+/// Names a stage after the component of its first entry, and apart from the other stages. The rest of its
+/// components are left out of the name, because which of them fall into one stage depends on the runs' timing.
 pub(crate) fn stage_name(entries: &[Entry<'_>], others: &[Stage], components: &Components) -> String {
-    let is_taken = |name: &String| {
-        others.iter().any(|stage| stage.name == *name || stage.name.split(" + ").any(|part| part == name))
-    };
-    stage_names(entries, components).find(|name| !is_taken(name)).unwrap_or_default()
+    let is_free = |name: &String| others.iter().all(|stage| stage.name != *name);
+    stage_names(entries[0], entries, components).find(is_free).unwrap_or_default()
 }
 
-/// The names that such a stage can have, the best first and without end: `shop`, `shop (CRDs)`, `shop 2` and so on.
+/// The names of a stage that is called after `first`, the best first and without end: `shop`, `shop (CRDs)`,
+/// `shop 2` and so on.
 pub(crate) fn stage_names(
+    first: Entry<'_>,
     entries: &[Entry<'_>],
     components: &Components,
 ) -> impl Iterator<Item = String> + use<> {
-    let (named, more) = Component::first_few(
-        entries.iter().filter_map(|entry| components.component_of(entry.kind, entry.subject)),
-    );
-    // A name has no commas, so that a list of stages stays readable.
-    let name =
-        named.iter().map(Component::to_string).chain((more > 0).then(|| format!("{more} more"))).join(" + ");
-    let detailed = format!("{name} ({})", detail(entries, &name));
+    let component = components.name_of(first.kind, first.subject);
+    let is_own = |entry: &Entry<'_>| components.name_of(entry.kind, entry.subject) == component;
+    let own = entries.iter().copied().filter(is_own).collect_vec();
+    // A namespace such as `smoke-f78pl` has another name in every run.
+    let name = generalise(&component).unwrap_or(component);
+    let detailed = format!("{name} ({})", detail(&own, &name));
     [name.clone(), detailed].into_iter().chain((2..).map(move |number| format!("{name} {number}")))
 }
 
