@@ -48,16 +48,13 @@ mod series;
 pub use baseline::Baseline;
 #[doc(hidden)]
 pub use cli::main as cli_main;
-pub use compare::{
-    Choice, CompareOptions, Deviation, Item, Pointer, Report, RunReport, StageReport, StageState, Verdict,
-    compare,
-};
+pub use compare::{CompareOptions, Deviation, Item, Pointer, Report, RunReport, Verdict, compare};
 pub use error::Error;
 pub use evidence::{Merge, ReadOptions, read, read_from};
 pub use jiff::civil::Date;
 pub use learn::{LearnOptions, Learned, learn};
 pub use model::{
     Callee, DeviationType, Evidence, EvidenceSet, Kind, Milestone, Place, Problem, ProblemKind, Run, Scope,
-    Severity, SlowRequests, Takes, WallClock,
+    Severity, SlowRequests, WallClock,
 };
 pub use model::{Denial, Refuser};

@@ -24,5 +24,5 @@ pub(crate) use choice::BaselineCandidate;
 pub use judge::compare;
 pub(crate) use judge::{between, judge};
 pub(crate) use policy::Policy;
-pub use report::{Choice, Deviation, Item, Pointer, Report, RunReport, StageReport, StageState, Verdict};
-pub(crate) use report::{Incident, Install, Readiness};
+pub use report::{Deviation, Item, Pointer, Report, RunReport, Verdict};
+pub(crate) use report::{Incident, Install, Readiness, StageReport, StageState};

@@ -62,7 +62,6 @@ pub(crate) use startups::holdup::{Holdup, SlowStartup};
 pub(crate) use startups::startup::{Phase, PhaseSpan, Startup};
 pub(crate) use startups::usual::{UsualStartup, UsualStartups};
 pub(crate) use text::seconds::{optional_seconds, seconds};
-pub use text::values::Takes;
-pub(crate) use text::values::{Count, parse_duration};
+pub(crate) use text::values::{Count, Takes, parse_duration};
 pub(crate) use text::{checksum, values, words};
 pub(crate) use wait::{Tolerance, WHOLE, Wait};

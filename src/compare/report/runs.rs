@@ -67,8 +67,7 @@ impl Verdict {
 /// Why one of several baselines judged a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Choice {
+pub(crate) enum Choice {
     /// Its `clusters` name the run.
     Pin,
     /// The run differs least from it. One that lost a whole add-on may look like a smaller flavour.
@@ -92,7 +91,7 @@ pub struct RunReport {
     pub baseline_file: Option<String>,
     /// Why it was that baseline, if there were several.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub chosen_by: Option<Choice>,
+    pub(crate) chosen_by: Option<Choice>,
     /// The time up to which it was checked.
     #[serde(serialize_with = "seconds")]
     #[schemars(with = "f64")]
@@ -104,7 +103,7 @@ pub struct RunReport {
     /// One for each cause, the worst first.
     pub deviations: Vec<Deviation>,
     /// The baseline's stages, with the run's times.
-    pub stages: Vec<StageReport>,
+    pub(crate) stages: Vec<StageReport>,
     /// What the log could not show.
     pub notes: Vec<String>,
     /// `required` counts the objects that have a health, and `matched` those that are well.

@@ -12,8 +12,7 @@ use crate::model::{Kind, Scope, Sighting, Takes, Topic, optional_seconds, second
 
 /// One of the baseline's stages, or an install that it does not list.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct StageReport {
+pub(crate) struct StageReport {
     /// What the baseline calls it.
     pub name: String,
     /// How much of it happened.
@@ -33,14 +32,13 @@ pub struct StageReport {
     takes_seconds: Option<[f64; 2]>,
     /// What it still lacks.
     #[serde(skip)]
-    pub(crate) awaits: Vec<String>,
+    pub awaits: Vec<String>,
 }
 
 /// How much of a stage happened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum StageState {
+pub(crate) enum StageState {
     /// All of it.
     Complete,
     /// Some of it.

@@ -23,7 +23,7 @@ pub(crate) struct Reference {
     /// In lower case, and without a group. Empty for any kind in the namespace.
     kind: Arc<str>,
     /// Empty for any namespace. It is not asked of an object that has none.
-    namespace: Arc<str>,
+    pub namespace: Arc<str>,
     /// It may be a pattern.
     pub name: Arc<str>,
 }

@@ -84,38 +84,36 @@ impl<'de> Deserialize<'de> for Time {
 /// The shortest and the longest time, as `2.4s..4.1s`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, JsonSchema)]
 #[schemars(with = "String")]
-pub struct Takes {
-    /// The shortest.
+pub(crate) struct Takes {
     pub min: Duration,
-    /// The longest.
     pub max: Duration,
 }
 
 impl Takes {
     /// The narrowest range around a time that can be written: in tenths of a second, and from a minute on in
     /// seconds.
-    pub(crate) fn around(time: Duration) -> Self {
+    pub fn around(time: Duration) -> Self {
         let unit = Duration::from_millis(if time.as_secs() < 60 { 100 } else { 1000 }).as_micros();
         let units = |units: u128| Duration::from_micros((units * unit) as u64);
         Self { min: units(time.as_micros() / unit), max: units(time.as_micros().div_ceil(unit)) }
     }
 
     /// One time that was seen once, and is no range.
-    pub(crate) fn single(time: Duration) -> Self {
+    pub fn single(time: Duration) -> Self {
         let max = Self::around(time).max;
         Self { min: max, max }
     }
 
-    pub(crate) fn union(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    pub(crate) fn middle(self) -> Duration {
+    pub fn middle(self) -> Duration {
         (self.min + self.max) / 2
     }
 
     /// The range of two stages that follow each other.
-    pub(crate) fn plus(self, other: Self) -> Self {
+    pub fn plus(self, other: Self) -> Self {
         Self { min: self.min + other.min, max: self.max + other.max }
     }
 }
