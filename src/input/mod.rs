@@ -5,6 +5,7 @@
 //! `forms`, and hands its records to one [`Fold`] per [`Origin`]. Folds merge, so blocks are scanned in
 //! parallel.
 
+mod cache;
 mod cut;
 mod forms;
 mod location;
@@ -17,6 +18,7 @@ mod unwrap;
 mod utf8;
 pub(crate) mod yaml_limits;
 
+pub(crate) use cache::MessageCache;
 pub(crate) use cut::text::Text;
 pub(crate) use forms::documents::audit::AUDIT_EVENT;
 pub(crate) use forms::fields::logfmt::unquote;

@@ -51,6 +51,12 @@ impl<'a> Record<'a> {
         let cut = message.len() > MAX_RECORD;
         Self { level, stamp, source, message: &message[..message.len().min(MAX_RECORD)], line, cut }
     }
+
+    /// All that decides what a record means: its message, source and level.
+    #[inline]
+    pub fn cache_key(&self) -> [&'a [u8]; 3] {
+        [self.message, self.source, std::slice::from_ref(&b"IWEFB"[self.level as usize])]
+    }
 }
 
 /// Where a fold counted a record, so that it can count a repeat without parsing it.

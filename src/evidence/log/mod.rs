@@ -4,6 +4,7 @@
 //! `settle` works out all that depends on position.
 
 pub(super) mod clock;
+mod example;
 mod flags;
 mod jumps;
 pub(super) mod messages;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::example::Example;
 use crate::input::Stamp;
 use crate::model::Sighting;
 
@@ -10,22 +11,9 @@ const EXACT: usize = 64;
 /// The rest share this many spans of time, which widen as needed.
 const SPANS: usize = 64;
 
-/// What is kept of the earliest record of its kind, with its real values.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Example {
-    /// The beginning of the record's message.
-    pub record: Arc<str>,
-    /// The Go file that logged it.
-    pub source: String,
-    pub value: String,
-    /// An error's first line, and its innermost part.
-    pub error: String,
-    pub cause: String,
-}
-
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Sightings {
-    pub example: Example,
+    pub example: Arc<Example>,
     exact: Vec<Sighting<Stamp>>,
     spans: Vec<Sighting<Stamp>>,
     /// A span holds the stamps that are equal without this many low bits.
@@ -33,16 +21,16 @@ pub(crate) struct Sightings {
 }
 
 impl Sightings {
+    pub fn new(first: Sighting<Stamp>, example: Arc<Example>) -> Self {
+        Self { example, exact: vec![first], spans: Vec::new(), shift: 0 }
+    }
+
     /// Returns whether this is now the earliest.
     #[inline]
     pub fn add(&mut self, one: Sighting<Stamp>) -> bool {
         let at = match self.exact.last() {
             Some(last) if one < *last => self.exact.partition_point(|other| *other <= one),
-            Some(_) => self.exact.len(),
-            None => {
-                self.exact.reserve_exact(1);
-                0
-            }
+            _ => self.exact.len(),
         };
         if at == EXACT {
             self.add_span(one);

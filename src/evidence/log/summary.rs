@@ -6,21 +6,19 @@ use indexmap::{Equivalent, IndexMap};
 use jiff::Timestamp;
 
 use super::clock::ClockCoverage;
+use super::example::Example;
 use super::flags::LoggedFlags;
 use super::jumps::Jumps;
 use super::messages::event::{Event, Extract};
-use super::messages::message::{before, file_name};
 use super::messages::progress;
-use super::sightings::{Example, Sightings};
-use crate::evidence::secrets::hide_secrets_in_bytes;
+use super::sightings::Sightings;
 use crate::input::{Fold, Folded, Level, Record, Stamp, lossy_text};
 use crate::model::Sighting;
 
+/// A bring-up with a few add-ons has no more distinct events than this.
+const USUAL_EVENTS: usize = 200;
 const MAX_MILESTONES: usize = 100_000;
 pub(crate) const MAX_PROBLEMS: usize = 1_000;
-/// How much of a record is kept to be quoted. An error has its cause at the end.
-const QUOTED: usize = 400;
-const QUOTED_OF_ERROR: usize = 1_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct EventKey {
@@ -30,11 +28,12 @@ pub(crate) struct EventKey {
 }
 
 impl EventKey {
-    pub fn into_subject_and_detail(self) -> (String, String) {
-        let mut subject = String::from_utf8(self.text.into())
-            .unwrap_or_else(|error| lossy_text(error.as_bytes()).into_owned());
-        let detail = subject.find('\0').map(|at| subject.drain(at..).as_str()[1..].to_owned());
-        (subject, detail.unwrap_or_default())
+    pub fn subject_and_detail(&self) -> (String, String) {
+        let text = |bytes: &[u8]| lossy_text(bytes).into_owned();
+        match memchr::memchr(0, &self.text) {
+            Some(at) => (text(&self.text[..at]), text(&self.text[at + 1..])),
+            None => (text(&self.text), String::new()),
+        }
     }
 }
 
@@ -126,21 +125,6 @@ impl Fold for Summary {
     }
 }
 
-fn example(event: Event, record: &Record<'_>, extract: &Extract) -> Example {
-    // Cutting first could leave part of a password without the `@` that marks it.
-    let message = hide_secrets_in_bytes(record.message);
-    let quoted = |most: usize| lossy_text(&message[..message.len().min(most)]);
-    let (source, value) =
-        (lossy_text(file_name(record.source)).into_owned(), lossy_text(&extract.value).into_owned());
-    if !event.quotes_error() {
-        return Example { record: quoted(QUOTED).into(), source, value, ..Example::default() };
-    }
-    let first_line = |text: &[u8]| lossy_text(before(text, "\n")).into_owned();
-    // What follows an audit error's first line is the events that it lost.
-    let record = lossy_text(before(quoted(QUOTED_OF_ERROR).as_bytes(), "Impacted events")).into();
-    Example { record, source, value, error: first_line(&extract.error), cause: first_line(&extract.cause) }
-}
-
 impl Summary {
     /// Adds `by` to every file index.
     pub(crate) fn shift_files(&mut self, by: u32) {
@@ -172,20 +156,21 @@ impl Summary {
     /// Returns the event's index.
     #[inline(never)]
     fn note(&mut self, event: Event, record: &Record<'_>) -> usize {
-        let index = self.events.get_index_of(&BorrowedKey(event, &self.extract.key)).unwrap_or_else(|| {
-            if self.events.is_empty() {
-                self.events.reserve(100);
-            }
-            self.problems += usize::from(event.is_problem());
-            self.events
-                .insert_full(EventKey { event, text: self.extract.key[..].into() }, Sightings::default())
-                .0
-        });
-        let sightings = &mut self.events[index];
-        if sightings.add(Sighting { millis: self.extract.millis, ..Sighting::one(record.stamp, record.line) })
+        let sighting = Sighting { millis: self.extract.millis, ..Sighting::one(record.stamp, record.line) };
+        let example = || Example::shared(event, record, &self.extract);
+        if let Some((index, _, sightings)) = self.events.get_full_mut(&BorrowedKey(event, &self.extract.key))
         {
-            sightings.example = example(event, record, &self.extract);
+            if sightings.add(sighting) {
+                sightings.example = example();
+            }
+            return index;
         }
+        if self.events.is_empty() {
+            self.events.reserve(USUAL_EVENTS);
+        }
+        self.problems += usize::from(event.is_problem());
+        let key = EventKey { event, text: self.extract.key[..].into() };
+        let (index, _) = self.events.insert_full(key, Sightings::new(sighting, example()));
         self.fold_surplus(2 * MAX_PROBLEMS);
         index
     }
@@ -223,12 +208,7 @@ impl Summary {
 
     /// The subject and detail of some such event, always the same one.
     pub(crate) fn any(&self, wanted: impl Fn(Event) -> bool) -> Option<(String, String)> {
-        self.events
-            .keys()
-            .filter(|key| wanted(key.event))
-            .min()
-            .cloned()
-            .map(EventKey::into_subject_and_detail)
+        self.events.keys().filter(|key| wanted(key.event)).min().map(EventKey::subject_and_detail)
     }
 
     pub(crate) fn fingerprint(&self) -> u64 {

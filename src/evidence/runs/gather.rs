@@ -71,11 +71,13 @@ pub(crate) fn gather<T: Send>(
     let names = paths.iter().map(|path| shown(path.as_ref())).collect_vec();
     let (files, skipped) = list(paths, options);
     let is_fleet = files.len() > MOST_HELD && !options.merge.is_explicit();
-    let keep = |history: LogHistory| match is_fleet && can_be_read_again(&history) {
-        true => FileState::Used(assembly::run(history.name(), vec![history], &[], options).map(&use_run)),
-        false => FileState::Held(Box::new(history)),
-    };
     let sources = grouped_by_log(files, |file| &file.path).into_par_iter().map(|files| {
+        // A folder's listing has only regular files, but an argument may be a pipe.
+        let may_use_at_once = is_fleet && files.iter().all(|file| !file.is_argument || file.path.is_file());
+        let keep = |history: LogHistory| match may_use_at_once && can_be_read_again(&history) {
+            true => FileState::Used(assembly::run(history.name(), vec![history], &[], options).map(&use_run)),
+            false => FileState::Held(Box::new(history)),
+        };
         let texts = read_files(&files, options, progress);
         classify(texts, files.iter().map(|file| file.argument), options, keep)
     });
@@ -93,7 +95,7 @@ pub(crate) fn gather<T: Send>(
 fn can_be_read_again(history: &LogHistory) -> bool {
     history.label().is_empty()
         && history.summary.records <= LONG_LOG
-        && history.files.iter().all(|file| !file.is_in_archive() && file.path().is_file())
+        && history.files.iter().all(|file| !file.is_in_archive())
 }
 
 fn read_files(files: &[File], options: ReadOptions, progress: &AtomicU64) -> Vec<intake::Read> {

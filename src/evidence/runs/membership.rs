@@ -41,7 +41,7 @@ impl Membership {
             .find_map(|(_, seen)| seen.example.record.split_whitespace().find_map(|word| word.parse().ok()));
         let mut peers = Vec::new();
         for (key, seen) in events(Event::Peers) {
-            let (endpoints, _) = key.clone().into_subject_and_detail();
+            let (endpoints, _) = key.subject_and_detail();
             let others = endpoints.split_whitespace().flat_map(str::parse).filter(|&it| Some(it) != address);
             peers.extend(others.cartesian_product(seen.exact().0.collect_vec()));
         }

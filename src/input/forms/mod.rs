@@ -2,5 +2,6 @@
 
 pub(super) mod documents;
 pub(super) mod fields;
+pub(super) mod lines;
 pub(super) mod records;
 pub(super) mod wrappers;

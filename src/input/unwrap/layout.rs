@@ -6,6 +6,7 @@ use memchr::memmem;
 use crate::input::forms::documents::audit;
 use crate::input::forms::documents::dump::{self, DocumentContent};
 use crate::input::forms::fields::columns;
+use crate::input::forms::lines::lines_with_ends;
 use crate::input::forms::records::klog;
 use crate::input::forms::wrappers::clean::{NO_BREAK_SPACE, clean};
 use crate::input::forms::wrappers::journal;
@@ -83,8 +84,9 @@ impl Layout {
         let cleaned = clean(head);
         let no_break_spaces = cleaned.len() < head.len() && NO_BREAK_SPACE.find(head).is_some();
         let head = &*cleaned;
-        let has_events = audit::begins_in(head);
-        let has_nested_events = audit::is_nested_in(head);
+        let may_have_events = audit::may_be_in(head);
+        let has_events = may_have_events && audit::begins_in(head);
+        let has_nested_events = may_have_events && audit::is_nested_in(head);
         // An audit event can quote the end of a pod's log.
         let is_quoted = |at: usize| {
             has_events && audit::begins_in(&head[memchr::memrchr(b'\n', &head[..at]).unwrap_or(0)..at])
@@ -133,7 +135,7 @@ impl Layout {
 /// Where a JSON document begins, perhaps after the command that printed it.
 fn json_start(head: &[u8], first_header: Option<usize>) -> Option<usize> {
     let mut at = 0;
-    for line in head.split_inclusive(|&byte| byte == b'\n').take(8) {
+    for line in lines_with_ends(head).take(8) {
         if first_header.is_some_and(|header| header < at) {
             break;
         }
@@ -154,7 +156,8 @@ fn json_start(head: &[u8], first_header: Option<usize>) -> Option<usize> {
 /// with no header.
 fn wrap_width(text: &[u8]) -> Option<usize> {
     let mut widths = Vec::new();
-    for line in text.split(|&byte| byte == b'\n').take(200) {
+    for line in lines_with_ends(text).take(200) {
+        let line = line.strip_suffix(b"\n").unwrap_or(line);
         let width = width(line.strip_suffix(b"\r").unwrap_or(line));
         if width > *TERMINAL_WIDTHS.end() {
             return None;
@@ -176,5 +179,5 @@ fn wrap_width(text: &[u8]) -> Option<usize> {
 
 /// The characters in a line of UTF-8.
 pub(crate) fn width(line: &[u8]) -> usize {
-    line.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+    if line.is_ascii() { line.len() } else { line.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() }
 }

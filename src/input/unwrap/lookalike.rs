@@ -4,6 +4,7 @@ use memchr::memmem;
 
 use crate::input::forms::documents::dump::{self, DocumentContent};
 use crate::input::forms::documents::{audit, client};
+use crate::input::forms::lines::lines_with_ends;
 
 /// What a text is in place of a log, so that an error can name it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,9 +33,10 @@ impl Lookalike {
             Some(Self::ClientError)
         } else if head.starts_with(b"LPKSHHRH") {
             Some(Self::BinaryJournal)
-        } else if (audit::begins_in(head) && has("auditID"))
-            || audit::is_legacy(head)
-            || audit::is_nested_in(head)
+        } else if audit::may_be_in(head)
+            && ((audit::begins_in(head) && has("auditID"))
+                || audit::is_legacy(head)
+                || audit::is_nested_in(head))
         {
             Some(Self::AuditLog)
         } else if let Some(content) = dump::content(head, true) {
@@ -51,6 +53,6 @@ impl Lookalike {
 
 /// Whether every line is one that kubectl, crictl or docker prints when it gets no log.
 fn is_client_error(head: &[u8]) -> bool {
-    let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+    let mut lines = lines_with_ends(head).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
     lines.all(client::is_error)
 }

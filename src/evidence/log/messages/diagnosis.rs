@@ -1,7 +1,10 @@
 //! Recognises an error by its phrases. Names are taken out first, so a service called `timeout` is no timeout.
 
+use std::cell::RefCell;
+
 use itertools::Itertools;
 
+use crate::input::MessageCache;
 use crate::model::Cause;
 use crate::model::Diagnosis::{self, *};
 
@@ -115,12 +118,25 @@ fn look_up<T: Copy>(table: Phrases<T>, words: &str) -> Option<T> {
     row.map(|(found, _)| *found)
 }
 
+thread_local! {
+    static RECENT: RefCell<MessageCache<(Cause, Option<Diagnosis>), 1>> = RefCell::new(MessageCache::new(256, 1 << 10));
+}
+
+fn class_and_diagnosis(error: &str) -> (Cause, Option<Diagnosis>) {
+    RECENT.with_borrow_mut(|cache| {
+        *cache.get([error.as_bytes()], |found| {
+            let words = without_names(error);
+            *found = (look_up(CLASSES, &words).unwrap_or_default(), look_up(ERRORS, &words));
+        })
+    })
+}
+
 pub(crate) fn class(innermost: &str) -> Cause {
-    look_up(CLASSES, &without_names(innermost)).unwrap_or_default()
+    class_and_diagnosis(innermost).0
 }
 
 pub(crate) fn for_error(error: &str) -> Option<Diagnosis> {
-    look_up(ERRORS, &without_names(error))
+    class_and_diagnosis(error).1
 }
 
 pub(crate) fn for_death(error: &str) -> Option<Diagnosis> {

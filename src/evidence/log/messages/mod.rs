@@ -5,7 +5,6 @@ pub(crate) mod cause;
 mod deaths;
 pub(crate) mod diagnosis;
 pub(crate) mod event;
-mod memo;
 pub(super) mod message;
 mod problems;
 pub(super) mod progress;

@@ -3,13 +3,14 @@
 //! A rule does not look at the level, because JSON logging gives warnings and fatals none.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
 use super::cause::{Hide, innermost, is_harmless, mask};
 use super::event::{Call, Event, Extract};
 use super::message::{Message, Rule, Rules, after, before, error_value, has, word};
-use super::{callee, deaths, memo};
+use super::{callee, deaths};
 use crate::evidence::secrets::hide_secrets_in_bytes;
-use crate::input::{Level, Record, unquote};
+use crate::input::{Level, MessageCache, Record, unquote};
 use crate::model::{Callee, Failing, Problem, ProblemKind};
 
 static PROBLEMS: Rules = Rules::new(&[
@@ -85,8 +86,22 @@ const TRACING_PORT: &[u8] = b":4317";
 pub(crate) fn read(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
     match PROBLEMS.find(record.message) {
         None if matches!(record.level, Level::Info | Level::Warning) => None,
-        _ => memo::recall(record, out, |out| read_without_secrets(record, out)),
+        _ => read_cached(record, out),
     }
+}
+
+thread_local! {
+    static RECENT: RefCell<MessageCache<(Option<Event>, Extract), 3>> = RefCell::new(MessageCache::new(256, 4 << 10));
+}
+
+fn read_cached(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
+    RECENT.with_borrow_mut(|cache| {
+        let (event, extract) = cache.get(record.cache_key(), |(event, extract)| {
+            extract.clear();
+            *event = read_without_secrets(record, extract);
+        });
+        event.inspect(|_| out.copy(extract))
+    })
 }
 
 /// Subjects and causes are pieces of the message, and a piece may lack the name that marks a secret.

@@ -6,10 +6,12 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use crate::evidence::log::clock::Clock;
+use crate::evidence::log::example::Example;
 use crate::evidence::log::messages::diagnosis;
 use crate::evidence::log::messages::event::{Call, Event};
-use crate::evidence::log::sightings::{Example, Sightings};
+use crate::evidence::log::sightings::Sightings;
 use crate::evidence::log::summary::EventKey;
+use crate::input::Stamp;
 use crate::model::{Callee, Cause, Failing, Kind, Milestone, Place, Problem, ProblemKind, Sighting};
 
 /// The Go files in which post-start hooks log why they must try again.
@@ -27,7 +29,7 @@ pub(crate) struct Logged {
     pub event: Event,
     pub subject: String,
     pub detail: String,
-    pub example: Example,
+    pub example: Arc<Example>,
     pub sightings: Vec<Sighting>,
     /// The names of the log's files, where a place needs them.
     files: Arc<[Arc<str>]>,
@@ -38,20 +40,16 @@ pub(super) fn with_event(events: &[Logged], event: Event) -> impl Iterator<Item 
 }
 
 impl Logged {
+    /// The caller sorts the sightings, once it has corrected their times.
     pub fn new(key: EventKey, sightings: Sightings, files: Arc<[Arc<str>]>, clock: &Clock) -> Self {
-        let elapsed = sightings.iter().map(|&Sighting { at, file, line, last, count, millis }| Sighting {
-            at: clock.elapsed(at),
-            last: clock.elapsed(last),
-            file,
-            line,
-            count,
-            millis,
-        });
-        let elapsed = elapsed.sorted().collect();
-        let event = key.event;
-        let (subject, detail) = key.into_subject_and_detail();
-        let example = sightings.example;
-        Self { event, subject, detail, example, sightings: elapsed, files }
+        let on_clock = |&Sighting { at, file, line, last, count, millis }: &Sighting<Stamp>| {
+            let first = clock.elapsed(at);
+            let last = if last == at { first } else { clock.elapsed(last) };
+            Sighting { at: first, last, file, line, count, millis }
+        };
+        let elapsed = sightings.iter().map(on_clock).collect();
+        let (subject, detail) = key.subject_and_detail();
+        Self { event: key.event, subject, detail, example: sightings.example, sightings: elapsed, files }
     }
 
     pub fn first(&self) -> Duration {

@@ -54,7 +54,7 @@ pub(super) fn settle(events: &[Logged], starts: &Starts) -> Vec<Milestone> {
         milestones.push(logged.milestone(Kind::ServiceCidr, range, None));
     }
     milestones.extend(with_event(events, Event::Resource).map(|resource| named(resource, Kind::Resource)));
-    milestones.sort_by_key(|milestone| milestone.at);
+    milestones.sort_by_cached_key(|milestone| milestone.at);
     milestones
 }
 
@@ -65,8 +65,8 @@ fn list(text: &str) -> Option<Vec<String>> {
 /// Those that the decisive start logged, or all of them if it logged none.
 fn configured<'a>(starts: &Starts, candidates: impl IntoIterator<Item = &'a Logged>) -> Vec<&'a Logged> {
     let all = candidates.into_iter().collect_vec();
-    let decisive = starts.decisive().filter(|_| starts.all.len() > 1);
-    let is_current = |logged: &&Logged| logged.moments().any(|(at, _)| Some(starts.index(at)) == decisive);
+    let Some(decisive) = starts.decisive().filter(|_| starts.all.len() > 1) else { return all };
+    let is_current = |logged: &&Logged| logged.moments().any(|(at, _)| starts.index(at) == decisive);
     let current = all.iter().copied().filter(is_current).collect_vec();
     if current.is_empty() { all } else { current }
 }
@@ -86,7 +86,7 @@ fn is_metrics_servers_own(announced: &Logged, events: &[Logged]) -> bool {
             .filter(|logged| logged.subject == "metrics-server")
             .flat_map(Logged::moments)
     };
-    group_of(&announced.subject) == "metrics.k8s.io"
+    announced.subject.starts_with("metrics.k8s.io/")
         && announced.moments().all(|(at, _)| serves().any(|(served, _)| (at..at + REPLAY).contains(&served)))
 }
 

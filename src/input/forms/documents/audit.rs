@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use aho_corasick::packed;
 use csv::ByteRecord;
 use memchr::memmem::{self, Finder};
 
@@ -11,11 +12,22 @@ use crate::input::utf8::lossy_text;
 /// How the apiserver begins an event.
 pub(crate) const AUDIT_EVENT: &str = "{\"kind\":\"Event\",\"apiVersion\":\"audit.k8s.io/";
 const BATCH: &[u8] = b"{\"kind\":\"EventList\",\"apiVersion\":\"audit.k8s.io/";
-static VERSION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("audit.k8s.io/v1"));
-static LEGACY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(" AUDIT: id="));
+const API_VERSION: &str = "audit.k8s.io/v1";
+const LEGACY_MARK: &str = " AUDIT: id=";
 /// The keys of an event, a row of AKS and an entry of GKE. Within a string they would be escaped.
-static KEYS: LazyLock<[Finder<'static>; 3]> =
-    LazyLock::new(|| ["\"auditID\"", "\"AuditId\"", "\"protoPayload\""].map(Finder::new));
+const KEY_NAMES: [&str; 3] = ["\"auditID\"", "\"AuditId\"", "\"protoPayload\""];
+
+static VERSION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(API_VERSION));
+static LEGACY: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(LEGACY_MARK));
+static KEYS: LazyLock<[Finder<'static>; 3]> = LazyLock::new(|| KEY_NAMES.map(Finder::new));
+/// `None` on a processor without the vector instructions that it needs.
+static ANY_MARK: LazyLock<Option<packed::Searcher>> =
+    LazyLock::new(|| packed::Searcher::new([API_VERSION, LEGACY_MARK].iter().chain(&KEY_NAMES)));
+
+/// Rules out events of any form in one pass, where [`begins_in`] and [`is_nested_in`] take five.
+pub(crate) fn may_be_in(text: &[u8]) -> bool {
+    ANY_MARK.as_ref().is_none_or(|marks| marks.find(text).is_some())
+}
 
 /// Whether it begins as the apiserver begins an event.
 #[inline]

@@ -1,5 +1,6 @@
 //! What kubectl, Helm and the container tools print beside their output, or in place of it.
 
+use crate::input::forms::lines::lines_with_ends;
 use crate::input::forms::records::klog;
 use crate::input::record::Level;
 
@@ -41,7 +42,7 @@ pub(crate) fn is_message(line: &[u8]) -> bool {
 
 /// Whether a text begins with the column names of a table that kubectl or Helm printed.
 pub(crate) fn is_table(head: &[u8]) -> bool {
-    let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let mut lines = lines_with_ends(head).map(<[u8]>::trim_ascii);
     let heading = lines.find(|line| !line.is_empty() && !is_message(line)).unwrap_or_default();
     let columns: Vec<_> = heading.split(u8::is_ascii_whitespace).collect();
     columns.len() > 1

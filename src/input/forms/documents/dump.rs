@@ -2,6 +2,7 @@
 
 use super::keys::LeadingKeys;
 use super::{audit, client};
+use crate::input::forms::lines::lines_with_ends;
 use crate::input::forms::records::klog;
 use crate::input::record::Level;
 use crate::input::utf8::lossy_text;
@@ -79,7 +80,7 @@ pub(crate) fn has_only_messages(head: &[u8]) -> bool {
 /// What the documents hold with which a text begins. Events that have a line each are not documents.
 pub(crate) fn content(head: &[u8], is_one_document: bool) -> Option<DocumentContent> {
     let (mut at, mut other_lines, mut is_in_other_document) = (0, 0, false);
-    for whole_line in head.split_inclusive(|&byte| byte == b'\n') {
+    for whole_line in lines_with_ends(head) {
         let (line, line_start) = (after_separator(whole_line), at);
         at += whole_line.len();
         is_in_other_document &= !whole_line.starts_with(b"---") && !opens_brackets(whole_line);

@@ -2,8 +2,8 @@
 //! cached.
 
 use std::cell::RefCell;
-use std::hash::BuildHasher;
 
+use crate::input::cache::MessageCache;
 use crate::input::forms::fields::json::{Sink, Walker};
 use crate::input::forms::fields::{Fields, FieldsContent, JSON_LOGGING};
 use crate::input::record::Level;
@@ -20,14 +20,9 @@ pub(crate) struct Untimed {
     pub message: Vec<u8>,
 }
 
-#[derive(Clone, Default)]
-struct CachedLine {
-    after_time: Vec<u8>,
-    record: Untimed,
-}
-
 thread_local! {
-    static RECENT: RefCell<(Walker, Vec<CachedLine>)> = RefCell::new((Walker::default(), vec![CachedLine::default(); SLOTS]));
+    static RECENT: RefCell<(Walker, MessageCache<Untimed, 1>)> =
+        RefCell::new((Walker::default(), MessageCache::new(SLOTS, LONGEST)));
 }
 
 pub(crate) fn begins(text: &[u8]) -> bool {
@@ -40,14 +35,9 @@ pub(crate) fn read(line: &[u8], take: impl FnOnce(f64, Level, &Untimed) -> Optio
     let rest = line.strip_prefix(JSON_LOGGING).filter(|rest| rest.len() <= LONGEST)?;
     let (time, after_time) = rest.split_at(memchr::memchr(b',', rest)?);
     let epoch = std::str::from_utf8(time).ok()?.parse().ok()?;
-    let hash = foldhash::fast::FixedState::default().hash_one(after_time);
-    RECENT.with_borrow_mut(|(walker, slots)| {
-        let slot = &mut slots[hash as usize % SLOTS];
-        if slot.after_time != after_time {
-            after_time.clone_into(&mut slot.after_time);
-            slot.record.walk(line, epoch, walker);
-        }
-        take(epoch, slot.record.level?, &slot.record)
+    RECENT.with_borrow_mut(|(walker, cache)| {
+        let record = cache.get([after_time], |record| record.walk(line, epoch, walker));
+        take(epoch, record.level?, record)
     })
 }
 

@@ -11,7 +11,9 @@ pub(crate) static NO_BREAK_SPACE: LazyLock<Finder<'static>> = LazyLock::new(|| F
 
 /// Removes colours and NULs, and makes no-break spaces plain. Line ends stay where they are.
 pub(crate) fn clean(text: &[u8]) -> Cow<'_, [u8]> {
-    if memchr::memchr2(0x1b, 0, text).is_none() && NO_BREAK_SPACE.find(text).is_none() {
+    // 0xC2 is the first byte of a no-break space, and of a few other characters.
+    let from_suspect = &text[memchr::memchr3(0x1b, 0, 0xC2, text).unwrap_or(text.len())..];
+    if memchr::memchr2(0x1b, 0, from_suspect).is_none() && NO_BREAK_SPACE.find(from_suspect).is_none() {
         return Cow::Borrowed(text);
     }
     let mut clean = Vec::with_capacity(text.len());
