@@ -4,7 +4,7 @@
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use crate::baseline::{Document, Entry};
+use crate::baseline::Document;
 use crate::model::{
     Attribute, Components, Expect, Expected, Field, FieldChange, ObjectDiff, ObjectId, ObjectPair, ObjectSet,
     RequiredHealth, Run, WorkloadType, words,
@@ -65,13 +65,13 @@ pub(super) fn fit(
         document.section_mut(id).insert(id.clone(), runs.objects[id].clone());
         optional.extend((fitting == Fitting::Widen || runs.optional.contains(id)).then_some(id));
     }
-    for id in optional {
+    for &id in &optional {
         // A known fault stays listed, or else it would fail the runs that have it.
         if !document.object(id).is_some_and(Expected::may_fail) {
             document.section_mut(id).remove(id);
         }
-        document.optional.lists.insert(Entry::new(id.kind.listed_as(), &id.subject()));
     }
+    document.optional.lists.insert_names(optional.iter().map(|id| (id.kind.listed_as(), id.subject())));
 }
 
 /// Where a baseline that was learned from these is weaker than one might think.

@@ -1,8 +1,9 @@
 //! Lists of things by their kind: what a baseline requires in a stage, or allows as optional.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
+use itertools::Itertools;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -60,6 +61,20 @@ impl Inventory {
                 let at = list.iter().rposition(|(listed, _)| listed.as_str() < subject);
                 list.insert(at.map_or(0, |at| at + 1), (subject.to_owned(), count));
             }
+        }
+    }
+
+    /// Adds names that have no count, in the places that [`insert`](Self::insert) would give them, in linear time.
+    pub fn insert_names(&mut self, names: impl Iterator<Item = (Kind, String)>) {
+        for (kind, mut names) in names.into_group_map() {
+            let list = self.0.entry(kind).or_default();
+            let listed: HashSet<_> = list.iter().map(|(subject, _)| subject).collect();
+            names.retain(|name| !listed.contains(name));
+            // Merging from the end puts each name after the last entry that sorts before it.
+            let added = names.into_iter().unique().sorted().rev().map(|name| (name, Count::ANY));
+            *list =
+                std::mem::take(list).into_iter().rev().merge_by(added, |old, new| old.0 >= new.0).collect();
+            list.reverse();
         }
     }
 
