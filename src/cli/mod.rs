@@ -19,6 +19,7 @@ use self::commands::{
     accept, check, collect, diff, explain, fleet, learn, manual, notes, parse, trend, waive,
 };
 use self::session::Session;
+use crate::series::CommandOutcome;
 
 /// Beyond this, more threads only wait for the one that reads.
 const MOST_THREADS: usize = 16;
@@ -29,6 +30,16 @@ enum Exit {
     Deviated = 1,
     /// The job could not be done, or not all of it.
     Trouble = 2,
+}
+
+impl From<CommandOutcome> for Exit {
+    fn from(outcome: CommandOutcome) -> Self {
+        match outcome {
+            CommandOutcome::Pass | CommandOutcome::Warn => Self::Passed,
+            CommandOutcome::Fail => Self::Deviated,
+            CommandOutcome::Error => Self::Trouble,
+        }
+    }
 }
 
 /// Runs the `bootdiff` command with the process's arguments.

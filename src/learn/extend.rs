@@ -7,8 +7,7 @@ use super::objects::{self, Fitting};
 use super::update;
 use crate::baseline::{Baseline, BaselineFile, Document, Entry, Names, Stage, combine};
 use crate::compare::{CompareOptions, judge};
-use crate::model::pattern::is_pattern;
-use crate::model::pattern::matches;
+use crate::model::pattern::{is_pattern, matches};
 use crate::model::{Change, Components, Count, Kind, Run, Takes, Topic};
 
 /// The layer that makes `file` fit the runs. `file` has only `extends` so far, and `learned` is a whole
@@ -61,12 +60,14 @@ impl<'a> Listing<'a> {
 /// Removes the required entries that the runs could show and do not have. A stage is removed with its last
 /// add-on.
 fn drop_absent(whole: &mut Document, learned: &Baseline) {
-    let is_absent = |entry: Entry<'_>| {
-        let is_it =
-            |own: Entry<'_>| own.kind.family() == entry.kind.family() && matches(entry.subject, own.subject);
-        is_pattern(entry.subject) && !learned.entries().any(is_it)
-    };
     let named: HashSet<_> = learned.entries().map(|entry| (entry.kind.family(), entry.subject)).collect();
+    let is_in_runs = |entry: Entry<'_>| {
+        let is_match = |&(family, subject): &(Kind, &str)| {
+            family == entry.kind.family() && matches(entry.subject, subject)
+        };
+        named.contains(&(entry.kind.family(), entry.subject))
+            || (is_pattern(entry.subject) && named.iter().any(is_match))
+    };
     let kinds = whole.entries().map(|entry| entry.kind).unique();
     let shown: HashSet<_> =
         kinds.filter(|&kind| learned.scope.covers(kind) && learned.can_show(kind)).collect();
@@ -74,11 +75,7 @@ fn drop_absent(whole: &mut Document, learned: &Baseline) {
     let mut is_first = true;
     whole.stages.retain_mut(|stage| {
         let was_an_install = !std::mem::take(&mut is_first) && is_timed(stage);
-        stage.lists.retain(|entry| {
-            let is_there = named.contains(&(entry.kind.family(), entry.subject))
-                || (is_pattern(entry.subject) && !is_absent(entry));
-            is_there || !shown.contains(&entry.kind)
-        });
+        stage.lists.retain(|entry| is_in_runs(entry) || !shown.contains(&entry.kind));
         !was_an_install || is_timed(stage)
     });
     for (name, chain) in whole.admission.chains_mut() {

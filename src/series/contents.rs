@@ -94,6 +94,9 @@ pub(super) fn scope_of<'a>(runs: impl Iterator<Item = &'a Run> + Clone, asked: S
 
 /// Whether the run is fit to learn a baseline of this scope from.
 pub(super) fn is_model(run: &Run, scope: Scope) -> bool {
-    ensure_fit(run, scope, Purpose::Reference, &[]).is_ok()
-        && (scope == Scope::Restart || run.apiservers.datastore != Datastore::Existing)
+    ensure_fit(run, scope, Purpose::Reference, &[]).is_ok() && !is_restart_among_first_starts(run, scope)
+}
+
+pub(super) fn is_restart_among_first_starts(run: &Run, scope: Scope) -> bool {
+    scope == Scope::Full && run.apiservers.datastore == Datastore::Existing
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::holdup::common_holdup;
-use super::timing::{self, Speed, StageTiming, Timed};
+use super::timing::{self, SideTimes, Speed, StageTiming};
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Policy, Report, RunReport, between, judge};
 use crate::model::thresholds::{SLOW_FACTOR, STALL_FACTOR};
-use crate::model::{Change, Finding, Severity, WHOLE};
+use crate::model::{Change, Finding, Scope, Severity, WHOLE};
 use crate::series::Side;
 
 pub(crate) struct Diff {
@@ -22,11 +22,11 @@ impl Diff {
     pub fn new(golden: &Baseline, old: &Side, new: &Side, options: CompareOptions) -> Self {
         let mut reports = judged(golden, new, options);
         let before = judged(golden, old, CompareOptions { sequences: false, ..options });
-        let scope = match new {
-            Side::Baseline { baseline, .. } => options.scope.max(golden.scope).max(baseline.scope),
-            Side::Runs { .. } => options.scope.max(golden.scope),
-        };
-        let mut timing = timing::table(golden, [&timed(old, &before), &timed(new, &reports)], scope);
+        let scope =
+            options.scope.max(golden.scope).max(new.given_baseline().map_or(Scope::Full, |it| it.scope));
+        let old_times = SideTimes { reports: &before, baseline: old.given_baseline() };
+        let new_times = SideTimes { reports: &reports, baseline: new.given_baseline() };
+        let mut timing = timing::table(golden, [&old_times, &new_times], scope);
         for row in timing.iter_mut().filter(|row| row.verdict == Speed::Slower && !row.is_whole()) {
             row.holdup = common_holdup(
                 new.runs().iter().zip(&reports),
@@ -67,13 +67,6 @@ fn judged(golden: &Baseline, side: &Side, options: CompareOptions) -> Vec<RunRep
         Side::Baseline { name, baseline } => {
             vec![RunReport { name: name.clone(), ..between(golden, baseline, options) }]
         }
-    }
-}
-
-fn timed<'a>(side: &'a Side, reports: &'a [RunReport]) -> Timed<'a> {
-    match side {
-        Side::Runs { .. } => Timed::Runs(reports),
-        Side::Baseline { baseline, .. } => Timed::Learned { typical: &reports[0], baseline },
     }
 }
 

@@ -18,6 +18,10 @@ impl Side {
         }
     }
 
+    pub fn given_baseline(&self) -> Option<&Baseline> {
+        if let Self::Baseline { baseline, .. } = self { Some(baseline) } else { None }
+    }
+
     /// The side as a baseline, learned on the spot if need be. Its runs must be fit for that.
     pub fn baseline(&self, scope: Scope) -> Result<Baseline, Error> {
         match self {

@@ -78,40 +78,29 @@ pub(crate) enum Speed {
     Same,
 }
 
-/// One side's runs, each judged against the old side's stages.
-pub(super) enum Timed<'a> {
-    Runs(&'a [RunReport]),
-    /// A baseline has only ranges. The report is of a run that is typical of it.
-    Learned {
-        typical: &'a RunReport,
-        baseline: &'a Baseline,
-    },
+/// The times of one side of a `diff`.
+pub(super) struct SideTimes<'a> {
+    /// Each run, judged against the old side's stages. A baseline has one report, with its typical times.
+    pub reports: &'a [RunReport],
+    /// Present if the side is a baseline.
+    pub baseline: Option<&'a Baseline>,
 }
 
-impl Timed<'_> {
-    fn reports(&self) -> &[RunReport] {
-        match *self {
-            Self::Runs(reports) => reports,
-            Self::Learned { typical, .. } => std::slice::from_ref(typical),
-        }
-    }
-
+impl SideTimes<'_> {
+    /// Whether enough runs stand behind the side to show how much its times vary.
     fn shows_its_noise(&self) -> bool {
-        match self {
-            Self::Runs(reports) => reports.len() >= ENOUGH_RUNS as usize,
-            Self::Learned { baseline, .. } => baseline.learned_from.is_none_or(|runs| runs >= ENOUGH_RUNS),
+        match self.baseline {
+            Some(baseline) => baseline.learned_from.is_none_or(|runs| runs >= ENOUGH_RUNS),
+            None => self.reports.len() >= ENOUGH_RUNS as usize,
         }
     }
 
     fn range(&self, stage: &TimedStage, points: &[Point]) -> Takes {
-        let learned = match self {
-            Self::Runs(_) => None,
-            Self::Learned { baseline, .. } => {
-                let stages = baseline.stages.iter().zip(baseline.stage_titles());
-                let own = stages.filter(|(_, title)| stage.is_whole() || *title == stage.title);
-                own.filter_map(|(own, _)| own.takes).reduce(Takes::plus)
-            }
-        };
+        let learned = self.baseline.and_then(|baseline| {
+            let stages = baseline.stages.iter().zip(baseline.stage_titles());
+            let matching = stages.filter(|(_, title)| stage.is_whole() || *title == stage.title);
+            matching.filter_map(|(stage, _)| stage.takes).reduce(Takes::plus)
+        });
         let times = points.iter().map(|point| Duration::from_secs_f64(point.seconds));
         learned
             .or_else(|| times.map(|time| Takes { min: time, max: time }).reduce(Takes::union))
@@ -120,8 +109,8 @@ impl Timed<'_> {
 }
 
 /// A row for each stage that both sides have a time for, and one for the whole.
-pub(super) fn table(baseline: &Baseline, sides: [&Timed<'_>; 2], scope: Scope) -> Vec<StageTiming> {
-    let reports = sides.iter().flat_map(|side| side.reports()).collect_vec();
+pub(super) fn table(baseline: &Baseline, sides: [&SideTimes<'_>; 2], scope: Scope) -> Vec<StageTiming> {
+    let reports = sides.iter().flat_map(|side| side.reports).collect_vec();
     let points = |time: &dyn Fn(&RunReport) -> Option<Duration>| {
         let times =
             reports.iter().enumerate().filter_map(|(run, report)| Some(Point::new(run, time(report)?)));
@@ -132,7 +121,7 @@ pub(super) fn table(baseline: &Baseline, sides: [&Timed<'_>; 2], scope: Scope) -
     let mut stages = timed.iter().map(|stage| points(&|report| stage_time(report, stage))).collect_vec();
     take_out_pace(&mut stages, reports.len());
 
-    let first_new = sides[0].reports().len();
+    let first_new = sides[0].reports.len();
     let own_noise = |points: &Vec<Point>| {
         let pairs = points
             .iter()
@@ -159,7 +148,7 @@ pub(super) fn table(baseline: &Baseline, sides: [&Timed<'_>; 2], scope: Scope) -
 
 fn row(
     stage: TimedStage,
-    sides: [&Timed<'_>; 2],
+    sides: [&SideTimes<'_>; 2],
     [old, new]: [&[Point]; 2],
     noise: f64,
 ) -> Option<StageTiming> {

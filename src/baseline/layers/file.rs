@@ -53,14 +53,14 @@ impl BaselineFile {
     /// Reads a file that may have no stages, because it is only there to be extended.
     pub fn read_part(path: &Path) -> Result<Self, Error> {
         let own = Layer::read(path)?;
-        let mut search = Search { found: Vec::new(), chain: Vec::new() };
+        let mut search = Search::default();
         search.below(&own)?;
         Self::resolve(own, search.found)
     }
 
     /// A new, unwritten file that has nothing but `extends`.
     pub fn extending(path: &Path, parents: &[PathBuf]) -> Result<Self, Error> {
-        let mut search = Search { found: Vec::new(), chain: Vec::new() };
+        let mut search = Search::default();
         let mut document = Document::empty("");
         for parent in parents {
             search.visit(Layer::read(parent)?)?;
@@ -161,6 +161,8 @@ fn is_same_file(one: &Layer, other: &Layer) -> bool {
         || one.real_path.as_ref().is_some_and(|real| Some(real) == other.real_path.as_ref())
 }
 
+/// Finds the files that a baseline extends, and refuses a cycle.
+#[derive(Default)]
 struct Search {
     found: Vec<Layer>,
     /// The chain of files that led to the current one.

@@ -103,13 +103,10 @@ pub(in crate::cli) fn run(session: &Session, arguments: &CheckArgs) -> Result<Ex
     errors.extend(report.runs.iter().flat_map(RunReport::unreadable));
     report.errors = errors.iter().map(Error::to_string).collect();
     let accept = file.filter(|_| are_all_fit).and_then(|file| accept_command(arguments, file, &report));
-    session.publish(&Presentation { accept, ..Presentation::new(&report, fails_on) }, reports)?;
-
-    Ok(match errors[..] {
-        [] if report.reaches(fails_on) => Exit::Deviated,
-        [] => Exit::Passed,
-        _ => session.fail(&errors),
-    })
+    let presentation = Presentation { accept, ..Presentation::new(&report, fails_on) };
+    session.publish(&presentation, reports)?;
+    session.fail(&errors);
+    Ok(Exit::from(presentation.outcome))
 }
 
 /// Judges each run by the baseline nearest to it. The logs are read once for each different window.

@@ -44,13 +44,3 @@ pub(in crate::cli) fn run(session: &Session, arguments: &DiffArgs) -> Result<Exi
     session.publish(&presentation, &arguments.reports)?;
     Ok(Exit::from(presentation.outcome))
 }
-
-impl From<CommandOutcome> for Exit {
-    fn from(outcome: CommandOutcome) -> Self {
-        match outcome {
-            CommandOutcome::Pass | CommandOutcome::Warn => Self::Passed,
-            CommandOutcome::Fail => Self::Deviated,
-            CommandOutcome::Error => Self::Trouble,
-        }
-    }
-}

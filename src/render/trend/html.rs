@@ -67,14 +67,10 @@ fn percent(part: f64, whole: f64) -> String {
     format!("{:.2}%", part * 100.0 / whole)
 }
 
-fn cells(runs: usize) -> impl Iterator<Item = Range<usize>> {
-    let count = runs.min(MOST_CELLS);
-    (0..count).map(move |cell| cell * runs / count..(cell + 1) * runs / count)
-}
-
 /// A failure is taller too, so that colour is not the only sign.
 fn verdicts(runs: &[TrendRun]) -> Markup {
-    let worst = cells(runs.len()).filter_map(|cell| runs[cell].iter().max_by_key(|run| run.verdict));
+    let worst = Picture::cells(runs.len(), MOST_CELLS)
+        .filter_map(|cell| runs[cell].iter().max_by_key(|run| run.verdict));
     let class = |run: &TrendRun| match run.verdict {
         Verdict::Pass => "good",
         Verdict::Warn => "doubtful",
@@ -90,14 +86,10 @@ fn verdicts(runs: &[TrendRun]) -> Markup {
 }
 
 fn marks(blocks: &[Range<usize>], class: &str, runs: &[TrendRun]) -> Markup {
-    let first_marked = |cell: &Range<usize>| {
-        let next = blocks.get(blocks.partition_point(|block| block.end <= cell.start))?;
-        (next.start < cell.end).then(|| next.start.max(cell.start))
-    };
     html! {
         div.strip {
-            @for cell in cells(runs.len()) {
-                @match first_marked(&cell) {
+            @for cell in Picture::cells(runs.len(), MOST_CELLS) {
+                @match Picture::first_marked(blocks, &cell) {
                     Some(run) => span.(class) title=(name(&runs[run])) {},
                     None => span {},
                 }

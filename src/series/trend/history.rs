@@ -10,8 +10,8 @@ use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Deviation, RunReport, Verdict, judge};
 use crate::fitness::{self, Comparison, Purpose, Unfitness};
 use crate::learn::{LearnOptions, learn_beside};
-use crate::model::{Components, Datastore, DeviationType, Kind, Run, Scope, WallClock};
-use crate::series::contents::scope_of;
+use crate::model::{Components, DeviationType, Kind, Run, Scope, WallClock};
+use crate::series::contents::{is_restart_among_first_starts, scope_of};
 
 /// Without a baseline, the stages are learned from the fuller half of this many latest runs.
 const LATEST: usize = 16;
@@ -140,9 +140,8 @@ fn in_order(runs: &[Run]) -> Vec<&Run> {
 }
 
 fn broke(run: &Run, scope: Scope, flaws: &[Unfitness], has_baseline: bool) -> bool {
-    let is_restart_among_first_starts =
-        scope == Scope::Full && run.apiservers.datastore == Datastore::Existing;
-    is_restart_among_first_starts || !flaws.iter().all(|flaw| Purpose::Trend { has_baseline }.tolerates(flaw))
+    is_restart_among_first_starts(run, scope)
+        || !flaws.iter().all(|flaw| Purpose::Trend { has_baseline }.tolerates(flaw))
 }
 
 /// The latest runs that did not stop early. One that did would make the last stages optional, and so untimed.

@@ -21,15 +21,22 @@ pub(crate) enum Picture {
 }
 
 impl Picture {
+    /// Divides the runs evenly among at most `most` cells.
+    pub fn cells(runs: usize, most: usize) -> impl Iterator<Item = Range<usize>> {
+        let count = runs.min(most);
+        (0..count).map(move |cell| cell * runs / count..(cell + 1) * runs / count)
+    }
+
+    /// The first run of the cell that lies in one of the `marked` ranges, which are sorted.
+    pub fn first_marked(marked: &[Range<usize>], cell: &Range<usize>) -> Option<usize> {
+        let next = marked.get(marked.partition_point(|block| block.end <= cell.start))?;
+        (next.start < cell.end).then(|| next.start.max(cell.start))
+    }
+
     pub fn sparkline(&self, runs: usize) -> String {
-        let width = runs.min(WIDEST);
-        let cells = (0..width).map(|cell| cell * runs / width..(cell + 1) * runs / width);
         let marks = |marked: &[Range<usize>], sign: char| {
-            let is_marked = |cell: Range<usize>| {
-                let next = marked.get(marked.partition_point(|block| block.end <= cell.start));
-                next.is_some_and(|block| block.start < cell.end)
-            };
-            cells.clone().map(|cell| if is_marked(cell) { sign } else { '·' }).collect()
+            let character = |cell| if Self::first_marked(marked, &cell).is_some() { sign } else { '·' };
+            Self::cells(runs, WIDEST).map(character).collect()
         };
         match self {
             Self::Bad(marked) => marks(marked, '×'),
@@ -39,7 +46,7 @@ impl Picture {
                 let within = |cell: Range<usize>| {
                     measured[from(cell.start)..from(cell.end)].iter().map(|(_, time)| *time)
                 };
-                bars(&cells.clone().map(|cell| median(within(cell))).collect_vec())
+                bars(&Self::cells(runs, WIDEST).map(|cell| median(within(cell))).collect_vec())
             }
         }
     }
