@@ -143,7 +143,8 @@ Examples:
     #[command(after_help = "Examples:\n  bootdiff schema baseline > baseline.schema.json")]
     Schema {
         /// The format to describe
-        of: SchemaName,
+        #[arg(value_name = "OF")]
+        name: SchemaName,
     },
 }
 

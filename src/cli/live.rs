@@ -27,7 +27,7 @@ pub(super) fn follow(session: &Session, watch: &Watch<'_>) -> (Report, Vec<Error
         }
     }
     let (report, gathered) = follow_with_progress(session, watch, &is_interrupted);
-    session.account_for(&gathered);
+    session.print_notices(&gathered);
     (report, gathered.errors)
 }
 
@@ -37,20 +37,20 @@ fn follow_with_progress(
     is_interrupted: &AtomicBool,
 ) -> (Report, Gathered<Run>) {
     if !io::stderr().is_terminal() {
-        let mut told = HashSet::new();
-        let mut told_rows = HashSet::new();
+        let mut printed_stages = HashSet::new();
+        let mut printed_rows = HashSet::new();
         let mut last_waiting = String::new();
         return follow::follow(watch, is_interrupted, |progress| {
             let report = progress.report;
-            if let Some(line) = waiting(progress, watch).filter(|line| *line != last_waiting) {
+            if let Some(line) = waiting_line(progress, watch).filter(|line| *line != last_waiting) {
                 session.tell(&line);
                 last_waiting = line;
             }
             for (run, stage) in
                 report.runs.iter().flat_map(|run| run.stages.iter().map(move |stage| (run, stage)))
             {
-                if let Some(end) =
-                    completed_at(stage).filter(|_| told.insert((run.name.clone(), stage.name.clone())))
+                if let Some(end) = completed_at(stage)
+                    .filter(|_| printed_stages.insert((run.name.clone(), stage.name.clone())))
                 {
                     let whose =
                         if report.runs.len() > 1 { format!(" in {}", run.name) } else { String::new() };
@@ -59,7 +59,7 @@ fn follow_with_progress(
             }
             let has_all_stages = !report.runs.iter().flat_map(|run| &run.stages).any(is_awaited);
             if has_all_stages || watch.cluster.is_some() {
-                for row in progress.outstanding.iter().filter(|row| told_rows.insert(row.id.clone())) {
+                for row in progress.outstanding.iter().filter(|row| printed_rows.insert(row.id.clone())) {
                     session.tell(&format!("Waiting while {}", row.summary));
                 }
             }
@@ -91,10 +91,10 @@ fn screen(progress: &Progress<'_>, watch: &Watch<'_>) -> String {
     // Of several runs, only the one that is furthest behind is shown.
     let slowest = progress.report.runs.iter().min_by_key(|run| run.matched);
     let mut lines = slowest.map_or_else(Vec::new, |run| checklist(run, &progress.outstanding, watch));
-    lines.extend(waiting(progress, watch));
+    lines.extend(waiting_line(progress, watch));
     let done = slowest
         .filter(|_| watch.cluster.is_none())
-        .map_or(0, |run| listed(run).map_while(completed_at).count());
+        .map_or(0, |run| listed_stages(run).map_while(completed_at).count());
     let (width, height) = terminal_size::terminal_size_of(io::stderr())
         .map_or((80, 24), |(width, height)| (width.0.into(), height.0.into()));
     // On a short screen, the stages that are done scroll away first.
@@ -107,7 +107,7 @@ fn screen(progress: &Progress<'_>, watch: &Watch<'_>) -> String {
 }
 
 /// What to say while there is no input.
-fn waiting(progress: &Progress<'_>, watch: &Watch<'_>) -> Option<String> {
+fn waiting_line(progress: &Progress<'_>, watch: &Watch<'_>) -> Option<String> {
     if let Some(error) = progress.cluster_error {
         return Some(format!("Waiting for {error}"));
     }
@@ -117,13 +117,13 @@ fn waiting(progress: &Progress<'_>, watch: &Watch<'_>) -> Option<String> {
 }
 
 /// The stages that have a line in the checklist.
-fn listed(run: &RunReport) -> impl Iterator<Item = &StageReport> {
+fn listed_stages(run: &RunReport) -> impl Iterator<Item = &StageReport> {
     run.stages.iter().filter(|stage| !matches!(stage.state, StageState::Unexpected | StageState::Unjudged))
 }
 
 fn checklist(run: &RunReport, awaited: &[&Deviation], watch: &Watch<'_>) -> Vec<String> {
     // A collection shows a state, and not the stages that led to it.
-    let stages: Vec<_> = listed(run).filter(|_| watch.cluster.is_none()).collect();
+    let stages: Vec<_> = listed_stages(run).filter(|_| watch.cluster.is_none()).collect();
     let current = stages.iter().position(|stage| stage.state != StageState::Complete);
     let mut lines: Vec<_> = stages
         .iter()

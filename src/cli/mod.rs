@@ -22,14 +22,14 @@ use self::session::Session;
 use crate::series::CommandOutcome;
 
 /// Beyond this, more threads only wait for the one that reads.
-const MOST_THREADS: usize = 16;
+const MAX_THREADS: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Passed = 0,
     Deviated = 1,
     /// The job could not be done, or not all of it.
-    Trouble = 2,
+    Error = 2,
 }
 
 impl From<CommandOutcome> for Exit {
@@ -37,7 +37,7 @@ impl From<CommandOutcome> for Exit {
         match outcome {
             CommandOutcome::Pass | CommandOutcome::Warn => Self::Passed,
             CommandOutcome::Fail => Self::Deviated,
-            CommandOutcome::Error => Self::Trouble,
+            CommandOutcome::Error => Self::Error,
         }
     }
 }
@@ -47,13 +47,13 @@ pub fn main() -> ExitCode {
     let Arguments { command, jobs, verbose } = Arguments::parse();
     let threads = jobs
         .or_else(|| std::thread::available_parallelism().ok())
-        .map_or(1, |jobs| jobs.get().min(MOST_THREADS));
+        .map_or(1, |jobs| jobs.get().min(MAX_THREADS));
     let pool =
         |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
     let session = Session::new(verbose);
     if let Err(error) = pool(threads) {
         session.complain(&format!("cannot start {threads} threads ({error}); pass --jobs 1"));
-        return ExitCode::from(Exit::Trouble as u8);
+        return ExitCode::from(Exit::Error as u8);
     }
     let outcome = match command {
         Command::Collect(arguments) => collect::run(&session, &arguments),
@@ -69,7 +69,7 @@ pub fn main() -> ExitCode {
         Command::Fleet(arguments) => fleet::run(&session, &arguments),
         Command::Completions { shell } => manual::completions(&session, shell),
         Command::Man { folder } => manual::man(&session, folder.as_deref()),
-        Command::Schema { of } => manual::schema(&session, of),
+        Command::Schema { name } => manual::schema(&session, name),
     };
     ExitCode::from(outcome.unwrap_or_else(|error| session.fail(&[error])) as u8)
 }

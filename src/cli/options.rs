@@ -57,16 +57,16 @@ impl TypedValueParser for BaselinePathParser {
 }
 
 #[derive(Debug, Args)]
-pub(super) struct Logs {
+pub(super) struct InputArgs {
     /// Logs, audit logs and dumps in any form, folders or archives of them, or - for standard input
     #[arg(required = true, value_name = "LOG")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadArgs,
 }
 
 #[derive(Debug, Args)]
-pub(super) struct Reading {
+pub(super) struct ReadArgs {
     /// Treat apiservers as members of one cluster: all of them, or those under each argument [default: those that list each other or share a dump]
     #[arg(long, value_parser = one_of(&[Merge::All, Merge::Each]), num_args = 0..=1, require_equals = true, default_missing_value = "all", value_name = "HOW")]
     pub merge: Option<Merge>,
@@ -81,7 +81,7 @@ pub(super) struct Reading {
     pub evidence: Vec<Evidence>,
 }
 
-impl Reading {
+impl ReadArgs {
     /// The flag's window overrides the baseline's.
     pub fn options(&self, baseline: Option<&Baseline>) -> ReadOptions {
         let merge = self.merge.unwrap_or_default();
@@ -103,20 +103,20 @@ impl Reading {
 }
 
 #[derive(Debug, Args)]
-pub(super) struct Judging {
+pub(super) struct ScopeArgs {
     /// How much of a bring-up to judge
     #[arg(long, value_parser = one_of(Scope::VARIANTS), default_value = "full")]
     pub scope: Scope,
 }
 
-impl Judging {
+impl ScopeArgs {
     pub fn options(&self) -> CompareOptions {
         CompareOptions { scope: self.scope, ..CompareOptions::default() }
     }
 }
 
 #[derive(Debug, Args)]
-pub(super) struct Reports {
+pub(super) struct ReportArgs {
     /// How to print the report
     #[arg(long, value_parser = one_of(Format::VARIANTS), default_value = "table")]
     pub format: Format,

@@ -10,7 +10,7 @@ use indicatif::{HumanBytes, ProgressBar};
 const QUIET: Duration = Duration::from_secs(1);
 const FRAME: Duration = Duration::from_millis(100);
 
-pub(super) fn shown<T>(work: impl FnOnce(&AtomicU64) -> T) -> T {
+pub(super) fn with_spinner<T>(work: impl FnOnce(&AtomicU64) -> T) -> T {
     let bytes = &AtomicU64::new(0);
     if !io::stderr().is_terminal() {
         return work(bytes);

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use itertools::Itertools;
 
 use super::files::{Existing, Inputs};
-use super::options::{Logs, Reading, Reports};
+use super::options::{InputArgs, ReadArgs, ReportArgs};
 use super::{Exit, files, progress};
 use crate::baseline::Baseline;
 use crate::error::Error;
@@ -62,7 +62,7 @@ impl Session {
                 ));
             }
         }
-        Exit::Trouble
+        Exit::Error
     }
 
     pub fn read<T: Send>(
@@ -71,16 +71,16 @@ impl Session {
         options: ReadOptions,
         use_run: impl Fn(Run) -> T + Sync,
     ) -> Gathered<T> {
-        let gathered = progress::shown(|bytes| gather(paths, options, bytes, use_run));
+        let gathered = progress::with_spinner(|bytes| gather(paths, options, bytes, use_run));
         self.inputs().add(paths);
-        self.account_for(&gathered);
+        self.print_notices(&gathered);
         gathered
     }
 
     /// Prints notices about the files that were skipped, or read as separate runs.
-    pub fn account_for<T>(&self, gathered: &Gathered<T>) {
+    pub fn print_notices<T>(&self, gathered: &Gathered<T>) {
         const FEW: usize = 5;
-        self.inputs().pass_over(&gathered.skipped);
+        self.inputs().mark_unrelated(&gathered.skipped);
         let most = if self.style.verbose { usize::MAX } else { FEW };
         gathered.notices.iter().take(most).for_each(|notice| self.complain(notice));
         if gathered.notices.len() > most {
@@ -97,7 +97,7 @@ impl Session {
         &self,
         baseline: Option<&Baseline>,
         paths: &[impl AsRef<Path> + Sync],
-        reading: &Reading,
+        reading: &ReadArgs,
     ) -> Result<Vec<Run>, Error> {
         let Gathered { runs, mut errors, .. } =
             self.read(paths, reading.options(baseline), |run| redacted(run, baseline));
@@ -108,7 +108,7 @@ impl Session {
 
     /// Like [`read_for`](Self::read_for), for `fleet` and `trend`, which go on without the inputs that cannot be
     /// read. Both hold hundreds of runs and compare CRD schemas only by digest, so the schemas' text is dropped.
-    pub fn read_series(&self, baseline: Option<&Baseline>, logs: &Logs) -> Gathered<Run> {
+    pub fn read_series(&self, baseline: Option<&Baseline>, logs: &InputArgs) -> Gathered<Run> {
         self.read(&logs.paths, logs.reading.options(baseline), |mut run| {
             run.objects.iter_mut().for_each(|object| object.schemas.clear());
             redacted(run, baseline)
@@ -132,19 +132,19 @@ impl Session {
     }
 
     /// Refuses, before any work is done, a report that would overwrite an input or another report.
-    pub fn prepare(
+    pub fn check_report_paths(
         &self,
-        reports: &Reports,
+        reports: &ReportArgs,
         inputs: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<(), Error> {
         let outputs = reports.files.iter().map(|(_, path)| path.as_path()).collect_vec();
         self.inputs().add(inputs);
-        outputs.iter().try_for_each(|output| self.inputs().ensure_unnamed(output))?;
+        outputs.iter().try_for_each(|output| self.inputs().ensure_not_an_argument(output))?;
         files::ensure_distinct(&outputs)
     }
 
     /// Prints a report, and writes it to each of its files.
-    pub fn publish(&self, report: &impl Render, reports: &Reports) -> Result<(), Error> {
+    pub fn publish(&self, report: &impl Render, reports: &ReportArgs) -> Result<(), Error> {
         let render = |format, style| match format {
             Format::Github => report.render(format, style),
             _ => inert(&report.render(format, style)),

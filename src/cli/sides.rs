@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::Session;
-use super::options::{Judging, Reading};
+use super::options::{ReadArgs, ScopeArgs};
 use crate::baseline::{BaselineFile, looks_like_baseline};
 use crate::error::Error;
 use crate::fitness::{Purpose, ensure_fit};
@@ -19,9 +19,9 @@ pub(super) struct SideArgs {
     /// After: likewise
     pub new: PathBuf,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadArgs,
     #[command(flatten)]
-    pub judging: Judging,
+    pub judging: ScopeArgs,
 }
 
 /// Reads both sides, and refuses an old side that cannot show what the new one should have.

@@ -25,16 +25,16 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn flaws(&self) -> Vec<Unfitness> {
-        let of_rows = self.report.deviations.iter().filter_map(|row| self.flaw_in(row));
-        of_rows.chain(self.scattered_services()).chain(self.no_longer_ready()).collect()
+        let in_rows = self.report.deviations.iter().filter_map(|row| self.flaw_in(row));
+        in_rows.chain(self.scattered_services()).chain(self.no_longer_ready()).collect()
     }
 
     /// What only the baseline shows to be a fault, such as a condition that held in the golden runs.
     fn no_longer_ready(&self) -> impl Iterator<Item = Unfitness> {
         // While runs are learned together, what they disagree on is not yet required.
-        let is_settled = self.baseline.path().is_some() && !self.is_replaced;
+        let is_saved = self.baseline.path().is_some() && !self.is_replaced;
         let findings = self.report.deviations.iter().flat_map(|row| &row.findings);
-        findings.filter(move |it| it.severity == Severity::Error && is_settled).filter_map(|finding| {
+        findings.filter(move |it| it.severity == Severity::Error && is_saved).filter_map(|finding| {
             let health =
                 finding.object_change()?.health().filter(|it| matches!(it, Health::Waiting { .. }))?;
             let id = finding.object.clone()?;
@@ -44,12 +44,12 @@ impl<'a> Comparison<'a> {
 
     fn flaw_in(&self, row: &Deviation) -> Option<Unfitness> {
         let (summary, against) = (row.summary.clone(), self.name());
-        let kept_something_out = row.findings.iter().any(|finding| {
+        let blocked_something = row.findings.iter().any(|finding| {
             let lacks_object = matches!(finding.object_change(), Some(ObjectChange::Missing(_)));
             finding.lacks(Kind::is_timed) || (lacks_object && finding.waiver.is_none())
         });
         match &row.heads()[0].change {
-            Change::Problem(_) | Change::Restart(_) if kept_something_out => {
+            Change::Problem(_) | Change::Restart(_) if blocked_something => {
                 Some(Unfitness::Blocked { summary })
             }
             Change::StoppedEarly { .. } => Some(Unfitness::StoppedEarly { summary, against }),
@@ -78,16 +78,16 @@ impl<'a> Comparison<'a> {
                 && gaps.iter().all(|gap| gap.kind() == Some(Kind::Service))
         };
         let stages = by_stage.iter().filter(lacks_only_services).count();
-        (stages >= SCATTERED_STAGES).then(|| Unfitness::ScatteredServices { stages, against: self.name() })
+        (stages >= SCATTERED_STAGES).then(|| Unfitness::MayBeOneMember { stages, against: self.name() })
     }
 
     /// Whether the baseline lists or waives a problem that lasts to the end.
     pub(super) fn knows_problem(&self, problem: &Problem) -> bool {
         // A problem that usually passes is not known once it has outgrown its usual size.
-        let is_it = |known: &KnownProblem| {
+        let is_match = |known: &KnownProblem| {
             known.describes(problem) && (!problem.stops_work() || problem.count <= known.times.max)
         };
-        self.baseline.known_problems.iter().any(is_it)
+        self.baseline.known_problems.iter().any(is_match)
             || self.waived().any(|finding| finding.problem() == Some(problem))
     }
 

@@ -42,7 +42,7 @@ pub(crate) enum Unfitness {
     },
     /// The log names more apiservers than were given.
     OneMember {
-        of: usize,
+        apiservers: usize,
     },
 
     // The rest show only in a comparison.
@@ -64,7 +64,7 @@ pub(crate) enum Unfitness {
         against: String,
     },
     /// Services are missing from this many stages that did happen, as in the log of one HA member.
-    ScatteredServices {
+    MayBeOneMember {
         stages: usize,
         against: String,
     },
@@ -115,7 +115,7 @@ impl Unfitness {
         match self {
             Self::TooLong => "if its clock is right, choose the beginning with --window",
             Self::Damaged { .. } => "or leave that file out with --exclude or --evidence",
-            Self::OneMember { .. } | Self::ScatteredServices { .. } => {
+            Self::OneMember { .. } | Self::MayBeOneMember { .. } => {
                 "give every member's log with --merge, or leave services out with --scope restart"
             }
             Self::Incomplete { advice, .. } => advice.as_deref().unwrap_or("give the whole log"),
@@ -159,9 +159,9 @@ impl fmt::Display for Unfitness {
             Self::Unwell { id, health, .. } => {
                 write!(f, "{id} is not well at its end ({health})")
             }
-            Self::OneMember { of } => write!(
+            Self::OneMember { apiservers } => write!(
                 f,
-                "it is incomplete: the cluster has {of} apiservers, and each logs only the services that it made"
+                "it is incomplete: the cluster has {apiservers} apiservers, and each logs only the services that it made"
             ),
             Self::Incomplete { summary, .. } => write!(f, "it is incomplete: {summary}"),
             Self::Blocked { summary } => write!(f, "it was blocked: {summary}"),
@@ -169,7 +169,7 @@ impl fmt::Display for Unfitness {
             Self::StoppedEarly { summary, against } => {
                 write!(f, "it stopped early, compared with {against}: {summary}")
             }
-            Self::ScatteredServices { stages, against } => write!(
+            Self::MayBeOneMember { stages, against } => write!(
                 f,
                 "it may be one member of an HA cluster: compared with {against}, it lacks services in {stages} stages \
                  that did happen"

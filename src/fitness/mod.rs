@@ -38,7 +38,7 @@ pub(crate) fn flaws(run: &Run, scope: Scope, comparisons: &[Comparison<'_>]) -> 
     flaws.extend(unknown.map(|(_, flaw)| flaw));
 
     if scope == Scope::Full && has_log && run.apiservers.peers > run.apiservers.members.len() {
-        flaws.push(Unfitness::OneMember { of: run.apiservers.peers });
+        flaws.push(Unfitness::OneMember { apiservers: run.apiservers.peers });
     }
     flaws.extend(comparisons.iter().flat_map(Comparison::flaws));
     flaws

@@ -42,10 +42,9 @@ impl Purpose<'_> {
             (_, OneMember { .. }) => true,
             // The notes say what they left out for these.
             (Self::NewRelease { is_recorded: false, .. }, StoppedEarly { .. } | FewerSources { .. }) => true,
-            (
-                Self::OldRelease { .. },
-                StoppedEarly { .. } | ScatteredServices { .. } | FewerSources { .. },
-            ) => true,
+            (Self::OldRelease { .. }, StoppedEarly { .. } | MayBeOneMember { .. } | FewerSources { .. }) => {
+                true
+            }
             (Self::Accept { force } | Self::NewRelease { force, .. } | Self::OldRelease { force }, _) => {
                 is_overruled(force)
             }
@@ -55,7 +54,7 @@ impl Purpose<'_> {
             (Self::Trend { has_baseline }, Blocked { .. } | Restarted { .. }) => !has_baseline,
             (
                 Self::Trend { .. },
-                StoppedEarly { .. } | ScatteredServices { .. } | FewerSources { .. } | NothingInCommon { .. },
+                StoppedEarly { .. } | MayBeOneMember { .. } | FewerSources { .. } | NothingInCommon { .. },
             ) => true,
             (Self::Reference | Self::Trend { .. }, _) => false,
         }
@@ -64,19 +63,19 @@ impl Purpose<'_> {
     /// The option that takes a run in spite of this flaw, if there is one.
     fn option_for(self, flaw: &Unfitness) -> Option<String> {
         use Unfitness::*;
-        let may_be_meant =
-            matches!(flaw, StoppedEarly { .. } | ScatteredServices { .. } | FewerSources { .. });
+        let may_be_intended =
+            matches!(flaw, StoppedEarly { .. } | MayBeOneMember { .. } | FewerSources { .. });
         let is_outage = matches!(
             flaw,
             LastingProblem { .. } | LastingFailure { .. } | Unwell { .. } | Blocked { .. } | Restarted { .. }
         );
         match self {
-            Self::Learn { .. } if may_be_meant || matches!(flaw, NothingInCommon { .. }) => {
+            Self::Learn { .. } if may_be_intended || matches!(flaw, NothingInCommon { .. }) => {
                 Some("--allow-mixed".to_owned())
             }
             Self::Learn { .. } => Some(format!("--allow-broken {}", words::shell(flaw.subject()?))),
             Self::Accept { .. } | Self::NewRelease { .. } | Self::OldRelease { .. } => {
-                (may_be_meant || is_outage).then(|| "--force".to_owned())
+                (may_be_intended || is_outage).then(|| "--force".to_owned())
             }
             Self::Reference | Self::Trend { .. } => None,
         }

@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
-use super::objects::{self, Fitting};
+use super::merge::{self, OnConflict};
 use super::update;
 use crate::baseline::{Baseline, BaselineFile, Document, Entry, Names, Stage, combine};
 use crate::compare::{CompareOptions, judge};
@@ -13,28 +13,28 @@ use crate::model::{Change, Components, Count, Kind, Run, Takes, Topic};
 /// The layer that makes `file` fit the runs. `file` has only `extends` so far, and `learned` is a whole
 /// baseline of those runs.
 pub(crate) fn extend(file: &BaselineFile, learned: &Baseline, runs: &[&Run]) -> Document {
-    let mut whole = Document::clone(&file.baseline);
-    drop_absent(&mut whole, learned);
-    let news = news(&whole, learned);
-    combine(&mut whole, &news);
+    let mut combined = Document::clone(&file.baseline);
+    drop_absent(&mut combined, learned);
+    let additions = additions(&combined, learned);
+    combine(&mut combined, &additions);
     let mut components = Components::of_runs(runs.iter().copied());
     learned.name_components(&mut components);
-    whole.name_components(&mut components);
+    combined.name_components(&mut components);
     let knows_faults = learned.all_objects().any(|(_, listed)| listed.may_fail());
-    let common = objects::common_objects(runs, &components, knows_faults);
-    objects::fit(&mut whole, &common, Fitting::Replace, |_, _| true);
-    drop_contradicted(&mut whole, learned, runs);
-    update(&mut whole, file, learned, runs);
-    file.layer_for(&whole)
+    let common = merge::common_objects(runs, &components, knows_faults);
+    merge::merge_objects(&mut combined, &common, OnConflict::Replace, |_, _| true);
+    drop_contradicted(&mut combined, learned, runs);
+    update(&mut combined, file, learned, runs);
+    file.layer_for(&combined)
 }
 
 /// Finds the entry of a baseline that has a subject, by its name or by a pattern.
-struct Listing<'a> {
+struct EntryLookup<'a> {
     named: HashMap<(Kind, &'a str), (Option<usize>, Entry<'a>)>,
     patterns: Vec<(Option<usize>, Entry<'a>)>,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> EntryLookup<'a> {
     fn new(document: &'a Document) -> Self {
         let required = document.required().map(|(stage, entry)| (Some(stage), entry));
         let all = document.optional.lists.entries().map(|entry| (None, entry)).chain(required).collect_vec();
@@ -59,7 +59,7 @@ impl<'a> Listing<'a> {
 
 /// Removes the required entries that the runs could show and do not have. A stage is removed with its last
 /// add-on.
-fn drop_absent(whole: &mut Document, learned: &Baseline) {
+fn drop_absent(combined: &mut Document, learned: &Baseline) {
     let named: HashSet<_> = learned.entries().map(|entry| (entry.kind.family(), entry.subject)).collect();
     let is_in_runs = |entry: Entry<'_>| {
         let is_match = |&(family, subject): &(Kind, &str)| {
@@ -68,75 +68,77 @@ fn drop_absent(whole: &mut Document, learned: &Baseline) {
         named.contains(&(entry.kind.family(), entry.subject))
             || (is_pattern(entry.subject) && named.iter().any(is_match))
     };
-    let kinds = whole.entries().map(|entry| entry.kind).unique();
+    let kinds = combined.entries().map(|entry| entry.kind).unique();
     let shown: HashSet<_> =
         kinds.filter(|&kind| learned.scope.covers(kind) && learned.can_show(kind)).collect();
     let is_timed = |stage: &Stage| stage.lists.entries().any(|entry| entry.kind.is_timed());
     let mut is_first = true;
-    whole.stages.retain_mut(|stage| {
+    combined.stages.retain_mut(|stage| {
         let was_an_install = !std::mem::take(&mut is_first) && is_timed(stage);
         stage.lists.retain(|entry| is_in_runs(entry) || !shown.contains(&entry.kind));
         !was_an_install || is_timed(stage)
     });
-    for (name, chain) in whole.admission.chains_mut() {
+    for (name, chain) in combined.admission.chains_mut() {
         chain.retain(|plugin| learned.admission.chain(name).contains(plugin));
     }
 }
 
 /// The learned baseline as a layer. It leaves out what the base already has, and uses the base's stage names.
-fn news(base: &Document, learned: &Baseline) -> Document {
-    let listing = Listing::new(base);
-    let mut news = Document::clone(learned);
+fn additions(base: &Document, learned: &Baseline) -> Document {
+    let lookup = EntryLookup::new(base);
+    let mut additions = Document::clone(learned);
     // `update` learns the known problems later.
-    news.known_problems.clear();
+    additions.known_problems.clear();
     if learned.kubernetes.iter().all(|version| base.expects(version)) {
-        news.kubernetes = Names::default();
+        additions.kubernetes = Names::default();
     }
-    news.optional.lists.retain(|entry| match listing.find(entry) {
+    additions.optional.lists.retain(|entry| match lookup.find(entry) {
         Some((stage, listed)) => stage.is_some() && listed.subject == entry.subject,
         None => true,
     });
-    for (_, chain) in news.admission.chains_mut() {
+    for (_, chain) in additions.admission.chains_mut() {
         chain.retain(|plugin| !base.allows(Kind::Admission, plugin));
     }
 
-    news.retain_objects(|_, _| false);
+    additions.retain_objects(|_, _| false);
 
-    let homes = base.stages.iter().map(|stage| Stage { name: stage.name.clone(), ..Stage::default() });
-    news.stages = homes.collect();
+    let base_stages = base.stages.iter().map(|stage| Stage { name: stage.name.clone(), ..Stage::default() });
+    additions.stages = base_stages.collect();
     let mut previous = None;
     for (index, stage) in learned.stages.iter().enumerate() {
         let shared = stage
             .lists
             .entries()
             .filter(|entry| entry.kind.is_timed())
-            .filter_map(|entry| listing.find(entry)?.0);
-        let namesake = || news.stages.iter().position(|other| other.name == stage.name);
-        let home =
-            if index == 0 && !base.stages.is_empty() { Some(0) } else { shared.max().or_else(namesake) };
-        let home = home.unwrap_or_else(|| {
+            .filter_map(|entry| lookup.find(entry)?.0);
+        let same_name = || additions.stages.iter().position(|other| other.name == stage.name);
+        let target =
+            if index == 0 && !base.stages.is_empty() { Some(0) } else { shared.max().or_else(same_name) };
+        let target = target.unwrap_or_else(|| {
             let (name, takes) = (stage.name.clone(), stage.takes.map(|_| Takes::default()));
-            news.stages.push(Stage { name, after: previous.clone(), takes, ..Stage::default() });
-            news.stages.len() - 1
+            additions.stages.push(Stage { name, after: previous.clone(), takes, ..Stage::default() });
+            additions.stages.len() - 1
         });
-        previous = Some(news.stages[home].name.clone());
-        let unlisted = stage.lists.entries().filter(|&entry| listing.find(entry).is_none());
-        unlisted.for_each(|entry| news.stages[home].lists.insert(entry));
+        previous = Some(additions.stages[target].name.clone());
+        let unlisted = stage.lists.entries().filter(|&entry| lookup.find(entry).is_none());
+        unlisted.for_each(|entry| additions.stages[target].lists.insert(entry));
     }
-    news
+    additions
 }
 
 /// Removes the addresses and ranges that the runs contradict, and takes over their feature gates and restarts.
-fn drop_contradicted(whole: &mut Document, learned: &Baseline, runs: &[&Run]) {
-    let baseline = Baseline::from(whole.clone());
+fn drop_contradicted(combined: &mut Document, learned: &Baseline, runs: &[&Run]) {
+    let baseline = Baseline::from(combined.clone());
     let rows = runs.iter().flat_map(|run| judge(Some(&baseline), run, CompareOptions::default()).deviations);
     for finding in rows.flat_map(|row| row.findings).filter(|finding| finding.waiver.is_none()) {
         match (&finding.change, finding.key.topic) {
-            (Change::Replaced { .. }, Topic::Address) => _ = whole.addresses.remove(finding.subject()),
-            (Change::Replaced { .. }, Topic::Milestone(Kind::ServiceCidr)) => whole.service_cidrs.clear(),
-            (Change::Replaced { .. }, Topic::Gates) => whole.feature_gates.clone_from(&learned.feature_gates),
+            (Change::Replaced { .. }, Topic::Address) => _ = combined.addresses.remove(finding.subject()),
+            (Change::Replaced { .. }, Topic::Milestone(Kind::ServiceCidr)) => combined.service_cidrs.clear(),
+            (Change::Replaced { .. }, Topic::Gates) => {
+                combined.feature_gates.clone_from(&learned.feature_gates)
+            }
             (Change::Restart(_) | Change::NotRestarted { .. }, _) => {
-                whole.restarts = learned.restarts.or(Some(Count::exactly(0)));
+                combined.restarts = learned.restarts.or(Some(Count::exactly(0)));
             }
             _ => {}
         }

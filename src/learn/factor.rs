@@ -16,7 +16,7 @@ pub(crate) fn factor(
 ) -> Result<(Baseline, Vec<Document>), Error> {
     let learned = flavours.iter().map(|(learned, _)| *learned).collect_vec();
     let core = core(name, &learned).ok_or_else(|| Error::unfit(name, "there is no run to learn from"))?;
-    let file = BaselineFile::over(&format!("{name}.yaml"), &core)?;
+    let file = BaselineFile::extending_unwritten(&format!("{name}.yaml"), &core)?;
     let layers = flavours.iter().map(|(learned, runs)| extend(&file, learned, runs)).collect();
     Ok((core, layers))
 }

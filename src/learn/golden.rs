@@ -14,7 +14,7 @@ use crate::model::Run;
 
 /// A baseline that was there before the runs.
 #[derive(Clone, Copy)]
-pub(crate) struct Earlier<'a> {
+pub(crate) struct ExistingBaseline<'a> {
     pub baseline: &'a Baseline,
     /// It is overwritten, rather than updated or extended.
     pub is_replaced: bool,
@@ -27,16 +27,16 @@ pub(crate) struct Earlier<'a> {
 /// If there is no run, if the runs are too unlike, or if one is unfit: it is broken, blocked, damaged or
 /// cut off, it stopped earlier or has fewer sources than another, or it may be one member of an HA cluster.
 pub fn learn(runs: &[Run], options: &LearnOptions) -> Result<Learned, Error> {
-    learn_beside(&[], &runs.iter().collect_vec(), options)
+    learn_against(&[], &runs.iter().collect_vec(), options)
 }
 
 /// As [`learn`], and the runs must also be fit in comparison with the earlier baselines.
-pub(crate) fn learn_beside(
-    earlier: &[Earlier<'_>],
+pub(crate) fn learn_against(
+    existing: &[ExistingBaseline<'_>],
     runs: &[&Run],
     options: &LearnOptions,
 ) -> Result<Learned, Error> {
-    ensure_all_fit(earlier, runs, options)?;
+    ensure_all_fit(existing, runs, options)?;
     // Any fault that is left was allowed, or is known already.
     let learned = learn_unchecked(runs, &LearnOptions { writes_faults_as_known: true, ..options.clone() })?;
     if let Some(fullest) = fullest(runs).filter(|_| runs.len() > 1) {
@@ -44,20 +44,29 @@ pub(crate) fn learn_beside(
         let baseline = learn_unchecked(&[fullest], &alone)?.baseline;
         // A run that lacks an audit log or a dump takes nothing away from what the others teach.
         let baseline = &baseline.changed(|alone| alone.evidence.clone_from(&learned.baseline.evidence));
-        ensure_all_fit(&[earlier, &[Earlier { baseline, is_replaced: false }]].concat(), runs, options)?;
+        ensure_all_fit(
+            &[existing, &[ExistingBaseline { baseline, is_replaced: false }]].concat(),
+            runs,
+            options,
+        )?;
     }
     Ok(learned)
 }
 
-fn ensure_all_fit(earlier: &[Earlier<'_>], runs: &[&Run], options: &LearnOptions) -> Result<(), Error> {
+fn ensure_all_fit(
+    existing: &[ExistingBaseline<'_>],
+    runs: &[&Run],
+    options: &LearnOptions,
+) -> Result<(), Error> {
     let scope = scope_to_learn(runs.iter().copied(), options.scope);
     let purpose = Purpose::Learn { allow_mixed: options.allow_mixed, allow_broken: &options.allow_broken };
     let refusal = |run: &&Run| {
         let options = CompareOptions { scope, ..CompareOptions::default() };
-        let reports = earlier.iter().map(|earlier| judge(Some(earlier.baseline), run, options)).collect_vec();
-        let comparisons = earlier.iter().zip(&reports).map(|(earlier, report)| {
-            let mut comparison = Comparison::new(earlier.baseline, report);
-            comparison.is_replaced = earlier.is_replaced;
+        let reports =
+            existing.iter().map(|existing| judge(Some(existing.baseline), run, options)).collect_vec();
+        let comparisons = existing.iter().zip(&reports).map(|(existing, report)| {
+            let mut comparison = Comparison::new(existing.baseline, report);
+            comparison.is_replaced = existing.is_replaced;
             comparison
         });
         ensure_fit(run, scope, purpose, &comparisons.collect_vec()).err()

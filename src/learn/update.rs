@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::objects::{self, Fitting};
+use super::merge::{self, OnConflict};
 use crate::baseline::{Baseline, BaselineFile, Document, Entry, KnownProblem, Stage};
 use crate::compare::{CompareOptions, RunReport, StageReport, StageState, judge};
 use crate::model::thresholds::{ENOUGH_RUNS, OWN_TIME_MARGIN, OWN_TIME_SHARE};
@@ -12,15 +12,15 @@ use crate::model::{Change, Components, Key, ObjectDiff, ObjectId, Run, Takes};
 
 /// `whole` with the times and counts of the runs, from which `learned` was learned. An inherited time that is
 /// close enough stays, so that the file lists only real differences.
-pub(crate) fn update(whole: &mut Document, file: &BaselineFile, learned: &Baseline, runs: &[&Run]) {
+pub(crate) fn update(document: &mut Document, file: &BaselineFile, learned: &Baseline, runs: &[&Run]) {
     let inherited = file.inherited();
-    let stages_before = whole.stages.clone();
-    let mut reports = judged(whole, learned, runs);
+    let stages_before = document.stages.clone();
+    let mut reports = judge_in_order(document, learned, runs);
     if reports.iter().all(is_out_of_order) {
-        sort_stages(whole, &reports);
-        reports = judged(whole, learned, runs);
+        sort_stages(document, &reports);
+        reports = judge_in_order(document, learned, runs);
     }
-    for (index, stage) in whole.stages.iter_mut().enumerate() {
+    for (index, stage) in document.stages.iter_mut().enumerate() {
         let times = reports
             .iter()
             .filter_map(|report| complete(report, index).filter(|own| own.takes.is_some())?.took);
@@ -35,53 +35,55 @@ pub(crate) fn update(whole: &mut Document, file: &BaselineFile, learned: &Baseli
             continue;
         };
         let is_own = named(&file.own.document.stages).is_some_and(|own| own.takes.is_some());
-        let will_do = named(&inherited.stages)
+        let close_enough = named(&inherited.stages)
             .filter(|inherited| !is_own && inherited.learned_from.is_none())
             .and_then(|inherited| inherited.takes)
             .filter(|&inherited| is_close(inherited, takes));
-        let is_thin = will_do.is_none() && times.len() < reports.len() && times.len() < ENOUGH_RUNS as usize;
-        stage.takes = will_do.or(Some(takes));
-        stage.learned_from = is_thin.then_some(times.len() as u32);
+        let has_few_runs =
+            close_enough.is_none() && times.len() < reports.len() && times.len() < ENOUGH_RUNS as usize;
+        stage.takes = close_enough.or(Some(takes));
+        stage.learned_from = has_few_runs.then_some(times.len() as u32);
     }
-    whole.learned_from = learned.learned_from;
-    whole.startups.retain(|name, _| learned.startups.is_empty() || inherited.startups.contains_key(name));
+    document.learned_from = learned.learned_from;
+    document.startups.retain(|name, _| learned.startups.is_empty() || inherited.startups.contains_key(name));
     for (name, own) in &learned.startups {
-        let will_do = inherited.startups.get(name).filter(|inherited| {
+        let close_enough = inherited.startups.get(name).filter(|inherited| {
             is_close(inherited.takes, own.takes) && is_close(inherited.created, own.created)
         });
-        whole.startups.insert(name.clone(), will_do.unwrap_or(own).clone());
+        document.startups.insert(name.clone(), close_enough.unwrap_or(own).clone());
     }
-    add_settings(whole, runs);
-    counts(whole, &inherited, learned);
-    known_problems(whole, &inherited, learned, runs);
+    add_settings(document, runs);
+    update_counts(document, &inherited, learned);
+    update_known_problems(document, &inherited, learned, runs);
 }
 
 /// Gives settings to a baseline that has objects and no settings. What it does not list yet is left for `accept`.
-fn add_settings(whole: &mut Document, runs: &[&Run]) {
-    if whole.objects.is_empty() || !whole.settings.is_empty() || !whole.settings_of.is_empty() {
+fn add_settings(document: &mut Document, runs: &[&Run]) {
+    if document.objects.is_empty() || !document.settings.is_empty() || !document.settings_of.is_empty() {
         return;
     }
     let mut components = Components::of_runs(runs.iter().copied());
-    whole.name_components(&mut components);
-    let common = objects::common_objects(runs, &components, false);
-    let unlisted = ObjectDiff::new(&whole.object_set(), &common).extra;
-    let staged: HashSet<_> = whole.entries().map(|entry| Key::for_kind(entry.kind, entry.subject)).collect();
+    document.name_components(&mut components);
+    let common = merge::common_objects(runs, &components, false);
+    let unlisted = ObjectDiff::new(&document.object_set(), &common).extra;
+    let staged: HashSet<_> =
+        document.entries().map(|entry| Key::for_kind(entry.kind, entry.subject)).collect();
     let is_unlisted = |id: ObjectId| unlisted.binary_search(&id).is_ok() && !staged.contains(&Key::from(&id));
-    objects::fit(whole, &common, Fitting::Replace, |id, _| {
+    merge::merge_objects(document, &common, OnConflict::Replace, |id, _| {
         !id.kind.is_derived() && !id.summary().is_some_and(is_unlisted)
     });
-    whole.set_settings_coverage(&common.coverage);
+    document.set_settings_coverage(&common.coverage);
 }
 
 /// Judges the runs against the baseline, with the order of every stage enforced.
-fn judged(whole: &mut Document, learned: &Baseline, runs: &[&Run]) -> Vec<RunReport> {
-    for stage in &mut whole.stages {
+fn judge_in_order(document: &mut Document, learned: &Baseline, runs: &[&Run]) -> Vec<RunReport> {
+    for stage in &mut document.stages {
         stage.learned_from = None;
         stage.has_unknown_order = false;
     }
     let options = CompareOptions { scope: learned.scope, ..CompareOptions::default() };
-    let whole = &Baseline::from(whole.clone());
-    runs.par_iter().map(|run| judge(Some(whole), run, options)).collect()
+    let document = &Baseline::from(document.clone());
+    runs.par_iter().map(|run| judge(Some(document), run, options)).collect()
 }
 
 fn complete(report: &RunReport, stage: usize) -> Option<&StageReport> {
@@ -94,16 +96,16 @@ fn is_out_of_order(report: &RunReport) -> bool {
 }
 
 /// Sorts the stages by when they end. A stage with no time stays after the one before it.
-fn sort_stages(whole: &mut Document, reports: &[RunReport]) {
+fn sort_stages(document: &mut Document, reports: &[RunReport]) {
     let mut end = std::time::Duration::ZERO;
     let mut keyed = Vec::new();
-    for (index, stage) in std::mem::take(&mut whole.stages).into_iter().enumerate() {
+    for (index, stage) in std::mem::take(&mut document.stages).into_iter().enumerate() {
         let own = reports.iter().filter_map(|report| report.stages.get(index));
         let ends = own.filter_map(|own| Some(own.from + own.took?)).sorted().collect_vec();
         end = ends.get(ends.len() / 2).copied().unwrap_or(end);
         keyed.push(((index > 0, end), stage));
     }
-    whole.stages = keyed.into_iter().sorted_by_key(|(key, _)| *key).map(|(_, stage)| stage).collect();
+    document.stages = keyed.into_iter().sorted_by_key(|(key, _)| *key).map(|(_, stage)| stage).collect();
 }
 
 fn is_close(inherited: Takes, own: Takes) -> bool {
@@ -112,12 +114,12 @@ fn is_close(inherited: Takes, own: Takes) -> bool {
 }
 
 /// A count of `any` was a person's choice, or cannot be known.
-fn counts(whole: &mut Document, inherited: &Document, learned: &Baseline) {
+fn update_counts(document: &mut Document, inherited: &Document, learned: &Baseline) {
     let [inherited, learned] = [inherited, learned].map(|document| {
         let counted = document.required().map(|(_, entry)| entry).filter(|entry| !entry.count.is_any());
         counted.map(|entry| ((entry.kind, entry.subject), entry.count)).collect::<HashMap<_, _>>()
     });
-    for stage in &mut whole.stages {
+    for stage in &mut document.stages {
         let old = stage.lists.clone();
         for entry in old.entries().filter(|entry| !entry.count.is_any()) {
             let name = (entry.kind, entry.subject);
@@ -133,17 +135,17 @@ fn counts(whole: &mut Document, inherited: &Document, learned: &Baseline) {
 }
 
 /// `learn` gives every problem its exact name and a size, so any other was written by a person.
-fn known_problems(whole: &mut Document, inherited: &Document, learned: &Baseline, runs: &[&Run]) {
+fn update_known_problems(document: &mut Document, inherited: &Document, learned: &Baseline, runs: &[&Run]) {
     let is_kept = |known: &KnownProblem| {
         known.times.is_any() || known.is_pattern() || inherited.known_problems.contains(known)
     };
-    let kept = whole.known_problems.iter().filter(|known| is_kept(known)).cloned().collect_vec();
+    let kept = document.known_problems.iter().filter(|known| is_kept(known)).cloned().collect_vec();
     let problems = runs.iter().flat_map(|run| &run.problems);
     let unexcused = problems.filter(|problem| !kept.iter().any(|known| known.excuses(problem))).collect_vec();
     let is_needed = |new: &&KnownProblem| unexcused.iter().any(|problem| new.describes(problem));
     let mut fresh = learned.known_problems.iter().filter(is_needed).cloned().collect_vec();
 
-    whole.known_problems.retain_mut(|known| {
+    document.known_problems.retain_mut(|known| {
         match fresh.iter().position(|new| new.is_about_the_same(known)) {
             Some(index) => {
                 *known = fresh.remove(index);
@@ -152,5 +154,5 @@ fn known_problems(whole: &mut Document, inherited: &Document, learned: &Baseline
             None => is_kept(known),
         }
     });
-    whole.known_problems.extend(fresh);
+    document.known_problems.extend(fresh);
 }

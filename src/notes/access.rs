@@ -37,7 +37,7 @@ const ROUTES: [&str; 6] = ["Gateway", "HTTPRoute", "GRPCRoute", "TLSRoute", "TCP
 
 impl Access {
     /// `None` for a setting that has nothing to do with access, or that only spells out its default.
-    pub(super) fn of_setting(
+    pub(super) fn for_setting(
         kind: &ObjectKind,
         path: &FieldPath,
         old: &Expect,
@@ -116,7 +116,11 @@ impl Access {
     }
 
     /// For an object that came or went as a whole. `without` is the side that lacks it.
-    pub(super) fn of_object(id: &ObjectId, [without, with]: [&ObjectSet; 2], is_added: bool) -> Option<Self> {
+    pub(super) fn for_object(
+        id: &ObjectId,
+        [without, with]: [&ObjectSet; 2],
+        is_added: bool,
+    ) -> Option<Self> {
         let when_added = match &id.kind {
             ObjectKind::Derived(Kind::Webhook) => Self::Narrower,
             kind if is_route(kind) => Self::Wider,
@@ -172,6 +176,6 @@ pub(super) fn wider_than_default<'a>(
     let fields = object.fields.iter().filter(|_| !id.kind.is("NetworkPolicy") && !id.kind.is("Ingress"));
     fields.filter(|(field, value)| {
         matches!(field, Field::Setting(path)
-            if Access::of_setting(&id.kind, path, &Expect::Absent, value) == Some(Access::Wider))
+            if Access::for_setting(&id.kind, path, &Expect::Absent, value) == Some(Access::Wider))
     })
 }

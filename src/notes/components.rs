@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::difference::{Difference, Effect};
-use super::sides::Sides;
+use super::sides::ComparedSides;
 use crate::baseline::Baseline;
 use crate::kubernetes::{Image, compare_versions};
 use crate::model::{Attribute, Expect, Expected, KUBERNETES, Kind, ObjectId};
@@ -38,7 +38,7 @@ pub(crate) enum VersionStep {
 }
 
 /// Every component of either side, in the order in which it is installed.
-pub(super) fn changes(sides: &Sides<'_>, differences: &[Difference]) -> Vec<ComponentChange> {
+pub(super) fn changes(sides: &ComparedSides<'_>, differences: &[Difference]) -> Vec<ComponentChange> {
     let (old, new) = (SideComponents::new(sides, sides.before), SideComponents::new(sides, sides.after));
     let by_component = differences.iter().into_group_map_by(|difference| difference.addon.as_str());
     let change = |name: &String| {
@@ -75,7 +75,7 @@ struct SideComponents<'a> {
 }
 
 impl<'a> SideComponents<'a> {
-    fn new(sides: &Sides<'_>, side: &'a Baseline) -> Self {
+    fn new(sides: &ComparedSides<'_>, side: &'a Baseline) -> Self {
         let objects: BTreeMap<_, _> = side
             .all_objects()
             .into_group_map_by(|(id, _)| sides.components.heading(id))

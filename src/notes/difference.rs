@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::access::{Access, wider_than_default};
 use super::grants::{self, Grant};
 use super::schema::SchemaChange;
-use super::sides::Sides;
+use super::sides::ComparedSides;
 use crate::baseline::Baseline;
 use crate::kubernetes::{self, fails_more_openly, group_of};
 use crate::model::{
@@ -75,7 +75,7 @@ pub(crate) enum Effect {
 
 impl Difference {
     /// `None` for a finding that does not matter to a user of the cluster.
-    pub(super) fn new(finding: &Finding, sides: &Sides<'_>) -> Option<Self> {
+    pub(super) fn new(finding: &Finding, sides: &ComparedSides<'_>) -> Option<Self> {
         let kind = if finding.key.topic == Topic::Address { Kind::Service } else { finding.kind()? };
         let subject = finding.subject();
         let (effect, from, to) =
@@ -116,14 +116,14 @@ impl Difference {
     }
 
     /// Fills in what the object's settings show about the change.
-    fn read_settings(&mut self, sides: &Sides<'_>) {
+    fn read_settings(&mut self, sides: &ComparedSides<'_>) {
         let Some(id) = &self.object else { return };
         match (&self.values, self.effect) {
             (Some(change @ FieldChange { field: Field::Setting(path), old, new }), _) => {
                 self.setting = Some(path.to_string());
                 self.item = sides.whole_item(id, path);
-                self.grants = grants::of_change(&sides.objects, id, change);
-                self.access = Access::of_setting(&id.kind, path, old, new);
+                self.grants = grants::for_field_change(&sides.objects, id, change);
+                self.access = Access::for_setting(&id.kind, path, old, new);
             }
             (Some(FieldChange { old, new, .. }), Effect::Altered(Attribute::FailurePolicy)) => {
                 let is_wider = fails_more_openly(old.members(), new.members());
@@ -136,8 +136,8 @@ impl Difference {
                 let is_added = self.effect == Effect::Added;
                 let [old, new] = &sides.objects;
                 let (without, with) = if is_added { (old, new) } else { (new, old) };
-                self.grants = grants::of_binding(with, id, is_added);
-                self.access = Access::of_object(id, [without, with], is_added);
+                self.grants = grants::for_binding(with, id, is_added);
+                self.access = Access::for_object(id, [without, with], is_added);
             }
             _ => {}
         }
@@ -145,7 +145,7 @@ impl Difference {
     }
 
     /// For a new object, a difference for each setting that opens something, such as `hostNetwork`.
-    pub(super) fn opening_settings(&self, sides: &Sides<'_>) -> Vec<Self> {
+    pub(super) fn settings_that_widen_access(&self, sides: &ComparedSides<'_>) -> Vec<Self> {
         let id = self.object.as_ref().filter(|_| self.effect == Effect::Added);
         let Some((id, object)) = id.and_then(|id| Some((id, sides.after.object(id)?))) else {
             return Vec::new();
@@ -161,7 +161,7 @@ impl Difference {
         wider_than_default(id, object).map(difference).collect()
     }
 
-    pub fn is_of(&self, kind: Kind) -> bool {
+    pub fn has_kind(&self, kind: Kind) -> bool {
         self.kind == Topic::Milestone(kind)
     }
 
@@ -173,7 +173,7 @@ impl Difference {
     /// The items of the old value and of the new one, where they are lists.
     pub fn lists(&self) -> [Vec<&str>; 2] {
         match &self.values {
-            Some(change) if !self.is_of(Kind::Flag) => {
+            Some(change) if !self.has_kind(Kind::Flag) => {
                 [&change.old, &change.new].map(|it| it.members().collect())
             }
             // A flag's value lists its items with commas.
@@ -194,11 +194,11 @@ impl Difference {
     /// Whether a user of the cluster must act.
     pub fn is_breaking(&self) -> bool {
         match self.effect {
-            Effect::Added => self.is_of(Kind::Admission),
+            Effect::Added => self.has_kind(Kind::Admission),
             Effect::Removed => {
                 self.is_api()
                     || [Kind::Admission, Kind::Service, Kind::Definition]
-                        .map(|it| self.is_of(it))
+                        .map(|it| self.has_kind(it))
                         .contains(&true)
             }
             Effect::Replaced | Effect::Altered(Attribute::Scope) => true,
@@ -210,7 +210,7 @@ impl Difference {
 }
 
 /// What the finding did to its subject, with the old value and the new.
-fn effect(finding: &Finding, sides: &Sides<'_>) -> Option<(Effect, Option<String>, Option<String>)> {
+fn effect(finding: &Finding, sides: &ComparedSides<'_>) -> Option<(Effect, Option<String>, Option<String>)> {
     let subject = finding.subject();
     let both = |effect, old: &dyn ToString, new: &dyn ToString| {
         (effect, Some(old.to_string()), Some(new.to_string()))

@@ -44,7 +44,11 @@ impl Grant {
 }
 
 /// The grants of a changed field. A verb that another rule of the role allows on both sides is none.
-pub(super) fn of_change([old, new]: &[ObjectSet; 2], id: &ObjectId, change: &FieldChange) -> Vec<Grant> {
+pub(super) fn for_field_change(
+    [old, new]: &[ObjectSet; 2],
+    id: &ObjectId,
+    change: &FieldChange,
+) -> Vec<Grant> {
     let grants = |RightsChange { holders, right, is_gained }: RightsChange<'_>| {
         let (verbs, resource) = match right {
             Right::Role(role) => return role_grants(new, id, &holders, role, is_gained),
@@ -76,7 +80,7 @@ pub(super) fn of_change([old, new]: &[ObjectSet; 2], id: &ObjectId, change: &Fie
 }
 
 /// The grants of a binding that came or went. `side` is the one that has it.
-pub(super) fn of_binding(side: &ObjectSet, id: &ObjectId, is_added: bool) -> Vec<Grant> {
+pub(super) fn for_binding(side: &ObjectSet, id: &ObjectId, is_added: bool) -> Vec<Grant> {
     match side.rights_bound_by(id, is_added) {
         Some(RightsChange { holders, right: Right::Role(role), .. }) => {
             role_grants(side, id, &holders, role, is_added)

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::access::Access;
 use super::components::{self, ComponentChange, VersionStep};
 use super::difference::{Difference, Effect};
-use super::sides::{Sides, compared, fit_baselines};
+use super::sides::{ComparedSides, baselines_if_fit, compared};
 use crate::compare::{CompareOptions, Deviation};
 use crate::error::Error;
 use crate::kubernetes::Release;
@@ -83,11 +83,11 @@ impl ReleaseNotes {
     /// Refuses a side that failed or cannot show what it has, rather than announce that as a change.
     pub fn new(title: &str, old: &Side, new: &Side, notes_options: NotesOptions) -> Result<Self, Error> {
         let NotesOptions { compare: options, force, .. } = notes_options;
-        let (baselines, report) = fit_baselines(old, new, notes_options)?;
+        let (baselines, report) = baselines_if_fit(old, new, notes_options)?;
         let is_stop = |row: &&Deviation| matches!(row.heads()[0].change, Change::StoppedEarly { .. });
         let stop = report.deviations.iter().find(is_stop);
 
-        let sides = Sides::new(old, new, &baselines);
+        let sides = ComparedSides::new(old, new, &baselines);
         let mut notes = Self { schema: 1, title: title.to_owned(), ..Self::default() };
         let mut differences = Vec::new();
         for row in report.deviations.iter().filter(|row| force || !is_stop(row)) {
@@ -126,22 +126,22 @@ impl ReleaseNotes {
         Ok(notes)
     }
 
-    fn sort_into_lists(&mut self, differences: Vec<Difference>, sides: &Sides<'_>) {
+    fn sort_into_lists(&mut self, differences: Vec<Difference>, sides: &ComparedSides<'_>) {
         let by_default = self.upgrade.iter().flat_map(|upgrade| &upgrade.changes);
         self.breaking.extend(by_default.filter(|it| it.is_api() && it.effect == Effect::Removed).cloned());
         for difference in differences {
-            let step = self.step_of(&difference);
+            let step = self.component_step(&difference);
             if difference.is_breaking() || step == Some(VersionStep::Removed) {
                 self.breaking.push(difference.clone());
             }
             // A new component's own policies and webhooks take nothing from anyone.
-            let is_news = match step {
+            let is_security_change = match step {
                 Some(VersionStep::Added) => difference.access == Some(Access::Wider),
                 Some(VersionStep::Removed) => false,
                 _ => difference.access.is_some(),
             };
-            self.security.extend(is_news.then(|| difference.clone()));
-            self.security.extend(difference.opening_settings(sides));
+            self.security.extend(is_security_change.then(|| difference.clone()));
+            self.security.extend(difference.settings_that_widen_access(sides));
             match difference.effect {
                 Effect::Added => self.added.push(difference),
                 Effect::Removed => self.removed.push(difference),
@@ -151,7 +151,7 @@ impl ReleaseNotes {
     }
 
     /// What became of the component to which a difference belongs.
-    pub fn step_of(&self, difference: &Difference) -> Option<VersionStep> {
+    pub fn component_step(&self, difference: &Difference) -> Option<VersionStep> {
         self.steps.get(&difference.addon).copied()
     }
 
@@ -176,7 +176,7 @@ fn reported_findings(row: &Deviation) -> impl Iterator<Item = &Finding> {
 }
 
 /// What was not compared, and why.
-fn not_compared(sides: &Sides<'_>, rows: &[Deviation], scope: Scope) -> Vec<String> {
+fn not_compared(sides: &ComparedSides<'_>, rows: &[Deviation], scope: Scope) -> Vec<String> {
     let both = [sides.before, sides.after];
     let mut notes = Vec::new();
     // What an upgrade does to the built-in APIs is known without the log.

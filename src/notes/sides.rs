@@ -22,7 +22,7 @@ use crate::series::Side;
 const ITEM_LISTS: [&str; 6] =
     ["containers", "initContainers", "volumes", "volumeMounts", "ports", "tolerations"];
 
-pub(super) struct Sides<'a> {
+pub(super) struct ComparedSides<'a> {
     pub old: &'a Side,
     pub new: &'a Side,
     pub before: &'a Baseline,
@@ -32,7 +32,7 @@ pub(super) struct Sides<'a> {
     pub components: Components,
 }
 
-impl<'a> Sides<'a> {
+impl<'a> ComparedSides<'a> {
     pub fn new(old: &'a Side, new: &'a Side, [before, after]: &'a [Baseline; 2]) -> Self {
         let mut components = Components::of_runs([old, new].into_iter().flat_map(Side::runs));
         before.name_components(&mut components);
@@ -90,7 +90,7 @@ impl<'a> Sides<'a> {
 
 /// The old and the new side as baselines, and the report on how they differ. An unfit side is refused,
 /// since what is absent because something failed was not removed.
-pub(super) fn fit_baselines(
+pub(super) fn baselines_if_fit(
     old: &Side,
     new: &Side,
     NotesOptions { compare: options, is_recorded, force }: NotesOptions,

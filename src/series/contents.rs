@@ -47,7 +47,7 @@ impl<'a> RunContent<'a> {
     }
 
     /// The same with only its kind and namespace, which decide whether a run's sources could show it.
-    pub fn sort(&self) -> RunContent<'static> {
+    pub fn category(&self) -> RunContent<'static> {
         RunContent { kind: self.kind, subject: "".into(), form: self.form.clone() }
     }
 }
@@ -87,13 +87,13 @@ pub(super) fn contents<'a>(run: &'a Run, names: &GeneratedNames) -> impl Iterato
 }
 
 /// The scope to compare in: the one that was asked for, or `restart` if most runs are restarts of existing clusters.
-pub(super) fn scope_of<'a>(runs: impl Iterator<Item = &'a Run> + Clone, asked: Scope) -> Scope {
+pub(super) fn scope_for_runs<'a>(runs: impl Iterator<Item = &'a Run> + Clone, asked: Scope) -> Scope {
     let count = |datastore| runs.clone().filter(|run| run.apiservers.datastore == datastore).count();
     if count(Datastore::Existing) > count(Datastore::Fresh) { Scope::Restart } else { asked }
 }
 
 /// Whether the run is fit to learn a baseline of this scope from.
-pub(super) fn is_model(run: &Run, scope: Scope) -> bool {
+pub(super) fn is_fit_reference(run: &Run, scope: Scope) -> bool {
     ensure_fit(run, scope, Purpose::Reference, &[]).is_ok() && !is_restart_among_first_starts(run, scope)
 }
 

@@ -20,8 +20,8 @@ pub(crate) struct Diff {
 impl Diff {
     /// `golden` is the old side as a baseline.
     pub fn new(golden: &Baseline, old: &Side, new: &Side, options: CompareOptions) -> Self {
-        let mut reports = judged(golden, new, options);
-        let before = judged(golden, old, CompareOptions { sequences: false, ..options });
+        let mut reports = judge_side(golden, new, options);
+        let before = judge_side(golden, old, CompareOptions { sequences: false, ..options });
         let scope =
             options.scope.max(golden.scope).max(new.given_baseline().map_or(Scope::Full, |it| it.scope));
         let old_times = SideTimes { reports: &before, baseline: old.given_baseline() };
@@ -61,7 +61,7 @@ pub(crate) fn bring_up(
     (whole.is_whole() && whole.verdict != Speed::Same).then_some((whole.old, whole.new))
 }
 
-fn judged(golden: &Baseline, side: &Side, options: CompareOptions) -> Vec<RunReport> {
+fn judge_side(golden: &Baseline, side: &Side, options: CompareOptions) -> Vec<RunReport> {
     match side {
         Side::Runs { runs, .. } => runs.par_iter().map(|run| judge(Some(golden), run, options)).collect(),
         Side::Baseline { name, baseline } => {

@@ -15,7 +15,7 @@ use crate::model::{Scope, WHOLE, Wait};
 /// Below this many seconds, a ratio says more about the clock than about the stage.
 const SHORTEST: f64 = 0.5;
 /// The fewest other stages that show a host's pace.
-const PACE_STAGES: usize = 3;
+const MIN_STAGES_FOR_HOST_SPEED: usize = 3;
 /// No real wait is steadier than this, though a few runs can happen to agree.
 const LEAST_NOISE: f64 = 0.02;
 /// A few runs often overstate a stage's own noise, so it has only this weight.
@@ -65,33 +65,33 @@ impl TimedStage {
 
 /// A stage's time in one run.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Point {
+pub(super) struct TimeSample {
     pub run: usize,
     pub seconds: f64,
     /// The logarithm of the time that it would have taken at the usual pace.
     pub level: f64,
 }
 
-impl Point {
+impl TimeSample {
     pub fn new(run: usize, time: Duration) -> Self {
         Self { run, seconds: time.as_secs_f64(), level: time.as_secs_f64().max(SHORTEST).ln() }
     }
 }
 
 /// Takes the pace out of every stage's points, and gives each run's, where enough stages show it.
-pub(super) fn take_out_pace(stages: &mut [Vec<Point>], runs: usize) -> Vec<Option<f64>> {
+pub(super) fn remove_host_speed(stages: &mut [Vec<TimeSample>], runs: usize) -> Vec<Option<f64>> {
     let usual = stages.iter().map(|points| median(points.iter().map(|point| point.level))).collect_vec();
-    let shows_pace = |usual: &f64| *usual > SHORTEST.ln();
+    let is_long_enough = |usual: &f64| *usual > SHORTEST.ln();
     let mut ratios = vec![Vec::new(); runs];
     for (points, usual) in stages.iter().zip(&usual) {
-        let Some(usual) = usual.filter(shows_pace) else { continue };
+        let Some(usual) = usual.filter(is_long_enough) else { continue };
         points.iter().for_each(|point| ratios[point.run].push(point.level - usual));
     }
     ratios.iter_mut().for_each(|ratios| ratios.sort_by(f64::total_cmp));
 
     for (points, usual) in stages.iter_mut().zip(&usual) {
-        let Some(usual) = usual.filter(shows_pace) else { continue };
-        for point in points.iter_mut().filter(|point| ratios[point.run].len() > PACE_STAGES) {
+        let Some(usual) = usual.filter(is_long_enough) else { continue };
+        for point in points.iter_mut().filter(|point| ratios[point.run].len() > MIN_STAGES_FOR_HOST_SPEED) {
             let ratios = &ratios[point.run];
             let rank = ratios.partition_point(|ratio| *ratio < point.level - usual);
             point.level -= median_without(ratios, rank);
@@ -99,7 +99,7 @@ pub(super) fn take_out_pace(stages: &mut [Vec<Point>], runs: usize) -> Vec<Optio
     }
     ratios
         .into_iter()
-        .map(|ratios| median(ratios.iter().copied()).filter(|_| ratios.len() > PACE_STAGES))
+        .map(|ratios| median(ratios.iter().copied()).filter(|_| ratios.len() > MIN_STAGES_FOR_HOST_SPEED))
         .collect()
 }
 
@@ -122,8 +122,8 @@ pub(super) struct Shift {
 }
 
 impl Shift {
-    pub fn between(old: &[Point], new: &[Point]) -> Option<Self> {
-        let levels = |points: &[Point]| points.iter().map(|point| point.level).collect_vec();
+    pub fn between(old: &[TimeSample], new: &[TimeSample]) -> Option<Self> {
+        let levels = |points: &[TimeSample]| points.iter().map(|point| point.level).collect_vec();
         Some(Self {
             old: median(old.iter().map(|point| point.seconds))?,
             new: median(new.iter().map(|point| point.seconds))?,
@@ -134,10 +134,10 @@ impl Shift {
 
     /// Whether it is large enough to report. It must show on the clock too: a fixed timer only seems slower on a faster host.
     pub fn matters(self) -> bool {
-        let on_the_clock = (self.new.max(SHORTEST) / self.old.max(SHORTEST)).ln() * self.level.signum();
+        let measured = (self.new.max(SHORTEST) / self.old.max(SHORTEST)).ln() * self.level.signum();
         let seconds = self.old.min(self.new).max(SHORTEST) * self.level.abs().exp_m1();
         self.level.abs() >= SHIFT_FACTOR.ln()
-            && on_the_clock >= SHIFT_FACTOR.ln() / 4.0
+            && measured >= SHIFT_FACTOR.ln() / 4.0
             && seconds >= SLOW_MARGIN.as_secs_f64()
     }
 
@@ -147,13 +147,13 @@ impl Shift {
     }
 
     /// How many of these runs are nearer to the new level than to the old.
-    pub fn shown_by(self, new: &[Point]) -> usize {
+    pub fn shown_by(self, new: &[TimeSample]) -> usize {
         let halfway = median(new.iter().map(|point| point.level)).unwrap_or_default() - self.level / 2.0;
         new.iter().filter(|point| (point.level - halfway) * self.level > 0.0).count()
     }
 
     /// Whether it holds in these runs. If there are few, all must agree, because a few retries would be a majority.
-    pub fn holds_in(self, new: &[Point]) -> bool {
+    pub fn holds_in(self, new: &[TimeSample]) -> bool {
         new.len() >= 2 * SETTLED_RUNS || self.shown_by(new) * 5 >= new.len() * 4
     }
 

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::statistics::spread;
-use super::times::{Point, Shift, TimedStage, pooled_noise, take_out_pace};
+use super::times::{Shift, TimeSample, TimedStage, pooled_noise, remove_host_speed};
 use crate::baseline::Baseline;
 use crate::compare::{RunReport, StageState};
 use crate::model::thresholds::{
@@ -95,7 +95,7 @@ impl SideTimes<'_> {
         }
     }
 
-    fn range(&self, stage: &TimedStage, points: &[Point]) -> Takes {
+    fn range(&self, stage: &TimedStage, points: &[TimeSample]) -> Takes {
         let learned = self.baseline.and_then(|baseline| {
             let stages = baseline.stages.iter().zip(baseline.stage_titles());
             let matching = stages.filter(|(_, title)| stage.is_whole() || *title == stage.title);
@@ -113,16 +113,16 @@ pub(super) fn table(baseline: &Baseline, sides: [&SideTimes<'_>; 2], scope: Scop
     let reports = sides.iter().flat_map(|side| side.reports).collect_vec();
     let points = |time: &dyn Fn(&RunReport) -> Option<Duration>| {
         let times =
-            reports.iter().enumerate().filter_map(|(run, report)| Some(Point::new(run, time(report)?)));
+            reports.iter().enumerate().filter_map(|(run, report)| Some(TimeSample::new(run, time(report)?)));
         times.collect_vec()
     };
     let mut timed = TimedStage::all(baseline, scope);
     timed.retain(|stage| baseline.stages[stage.index].takes.is_some());
     let mut stages = timed.iter().map(|stage| points(&|report| stage_time(report, stage))).collect_vec();
-    take_out_pace(&mut stages, reports.len());
+    remove_host_speed(&mut stages, reports.len());
 
     let first_new = sides[0].reports.len();
-    let own_noise = |points: &Vec<Point>| {
+    let own_noise = |points: &Vec<TimeSample>| {
         let pairs = points
             .iter()
             .enumerate()
@@ -133,7 +133,7 @@ pub(super) fn table(baseline: &Baseline, sides: [&SideTimes<'_>; 2], scope: Scop
     };
     let mut noise = pooled_noise(&stages.iter().map(own_noise).collect_vec());
     if scope == Scope::Full && timed.len() > 1 {
-        let whole = points(&|report| report.took().filter(|_| !broke_off(report)));
+        let whole = points(&|report| report.took().filter(|_| !ended_early(report)));
         noise.extend(pooled_noise(&[own_noise(&whole)]));
         stages.push(whole);
         timed.push(TimedStage::whole());
@@ -149,13 +149,13 @@ pub(super) fn table(baseline: &Baseline, sides: [&SideTimes<'_>; 2], scope: Scop
 fn row(
     stage: TimedStage,
     sides: [&SideTimes<'_>; 2],
-    [old, new]: [&[Point]; 2],
+    [old, new]: [&[TimeSample]; 2],
     noise: f64,
 ) -> Option<StageTiming> {
     let shift = Shift::between(old, new)?;
     let ranges = [sides[0].range(&stage, old), sides[1].range(&stage, new)];
     let are_several = old.len() > 1 && new.len() > 1;
-    let stands_out = if are_several {
+    let is_significant = if are_several {
         let holds = if shift.level > 0.0 { shift.holds_in(new) } else { shift.reversed().holds_in(old) };
         holds && shift.size(noise) >= SIDES_APART
     } else {
@@ -166,12 +166,12 @@ fn row(
             (true, false) => f64::from(SLOW_FACTOR),
             (true, true) => SHIFT_FACTOR,
         };
-        let is_slight = stage.is_whole()
+        let is_small = stage.is_whole()
             && !sides[0].shows_its_noise()
             && (shift.new - shift.old).abs() < WHOLE_MARGIN.as_secs_f64();
-        !is_slight && is_beyond(shift, ranges[0], factor, stage.is_whole())
+        !is_small && is_beyond(shift, ranges[0], factor, stage.is_whole())
     };
-    let verdict = match stands_out && shift.matters() {
+    let verdict = match is_significant && shift.matters() {
         false => Speed::Same,
         true if shift.level > 0.0 => Speed::Slower,
         true => Speed::Faster,
@@ -198,7 +198,8 @@ fn row(
 /// its factor counts from the middle.
 fn is_beyond(shift: Shift, old: Takes, factor: f64, is_whole: bool) -> bool {
     let end = if shift.level > 0.0 { old.max } else { old.min };
-    let to_end = (Point::new(0, end).level - Point::new(0, Duration::from_secs_f64(shift.old)).level).abs();
+    let to_end =
+        (TimeSample::new(0, end).level - TimeSample::new(0, Duration::from_secs_f64(shift.old)).level).abs();
     shift.level.abs() > if is_whole { to_end.max(factor.ln()) } else { to_end + factor.ln() }
 }
 
@@ -220,7 +221,7 @@ fn stage_time(report: &RunReport, stage: &TimedStage) -> Option<Duration> {
 }
 
 /// Whether the run ended before the bring-up did. Its short time must not count as a speed-up.
-fn broke_off(report: &RunReport) -> bool {
+fn ended_early(report: &RunReport) -> bool {
     use DeviationType::{Incomplete, NeverServed, StoppedEarly};
     let mut findings = report.deviations.iter().flat_map(|row| &row.findings);
     let last_listed = report.stages.iter().rfind(|own| own.state != StageState::Unexpected);

@@ -71,7 +71,7 @@ impl Baseline {
             let cause = "only a file can extend another; read it with `Baseline::from_path`";
             return Err(("extends", None, cause.to_owned()));
         }
-        document.ensure_staged().map_err(|cause| ("stages", None, cause))?;
+        document.ensure_has_stages().map_err(|cause| ("stages", None, cause))?;
         Ok(Self::from_shared(document))
     }
 

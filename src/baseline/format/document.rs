@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::coverage::Uncovered;
 use super::inventory::{Entry, Inventory, Optional, Stage};
 use super::names::Names;
-use super::objects::{self, Objects};
+use super::object_sections::{self, Objects};
 use super::selector::{Deadline, KnownProblem, Waiver};
 use super::without::Without;
 use super::{is_default, keyed};
@@ -95,8 +95,8 @@ pub struct Document {
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "keyed::list")]
     pub(crate) stages: Vec<Stage>,
     /// What exists at the end, by component.
-    #[serde(default, skip_serializing_if = "is_default", with = "objects::derived")]
-    #[schemars(with = "objects::derived::Written")]
+    #[serde(default, skip_serializing_if = "is_default", with = "object_sections::derived")]
+    #[schemars(with = "object_sections::derived::Written")]
     pub(crate) objects: Objects,
     /// When each workload, Job, custom resource and role of nodes is created, and how long it takes to be ready.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -117,8 +117,8 @@ pub struct Document {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) severity: BTreeMap<DeviationType, Severity>,
     /// The fields of what is installed, by component and then by kind and name. A field that is not listed must not be set.
-    #[serde(default, skip_serializing_if = "is_default", with = "objects::settings")]
-    #[schemars(with = "objects::settings::Written")]
+    #[serde(default, skip_serializing_if = "is_default", with = "object_sections::settings")]
+    #[schemars(with = "object_sections::settings::Written")]
     pub(crate) settings: Objects,
 }
 
@@ -184,9 +184,9 @@ impl Document {
 
     /// Whether a run may have this or lack it.
     pub(crate) fn allows(&self, kind: Kind, subject: &str) -> bool {
-        let is_it =
+        let is_match =
             |entry: Entry<'_>| entry.kind.family() == kind.family() && matches(entry.subject, subject);
-        self.optional.lists.entries().any(is_it)
+        self.optional.lists.entries().any(is_match)
     }
 
     pub(crate) fn is_derived(&self) -> bool {

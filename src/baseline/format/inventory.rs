@@ -112,7 +112,7 @@ impl Inventory {
     }
 }
 
-fn list_of(topic: Topic) -> Option<(Kind, List)> {
+fn topic_list(topic: Topic) -> Option<(Kind, List)> {
     let kind = topic.kind()?;
     Some((kind, kind.about().list?))
 }
@@ -141,11 +141,11 @@ impl Serialize for Inventory {
 
 impl ByTopic for Inventory {
     fn key(topic: Topic) -> &'static str {
-        list_of(topic).map_or("", |(_, list)| list.key)
+        topic_list(topic).map_or("", |(_, list)| list.key)
     }
 
     fn read<'de, A: de::MapAccess<'de>>(&mut self, topic: Topic, map: &mut A) -> Result<(), A::Error> {
-        let Some((kind, List { key, .. })) = list_of(topic) else { return Ok(()) };
+        let Some((kind, List { key, .. })) = topic_list(topic) else { return Ok(()) };
         let list: Vec<_> = if has_counts(kind) {
             map.next_value::<MapOrList<Count>>()?.0.into_iter().collect()
         } else {
@@ -162,7 +162,7 @@ impl ByTopic for Inventory {
             Some(kind) if has_counts(kind) => MapOrList::<Count>::schema(generator),
             _ => generator.subschema_for::<Vec<String>>(),
         };
-        schema.insert("description".to_owned(), list_of(topic).map(|(_, list)| list.holds).into());
+        schema.insert("description".to_owned(), topic_list(topic).map(|(_, list)| list.holds).into());
         schema
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn one<'de, D: Deserializer<'de>, T: Keyed>(value: D) -> Result<T, D:
 }
 
 pub(super) fn list<'de, D: Deserializer<'de>, T: Keyed>(value: D) -> Result<Vec<T>, D::Error> {
-    Ok(Vec::<Whole<T>>::deserialize(value)?.into_iter().map(|whole| whole.0).collect())
+    Ok(Vec::<WithTopicKeys<T>>::deserialize(value)?.into_iter().map(|item| item.0).collect())
 }
 
 /// Adds the keys to the struct's JSON Schema.
@@ -51,9 +51,9 @@ pub(super) fn describe<T: Keyed>(schema: &mut Schema) {
     }
 }
 
-pub(super) struct Whole<T>(pub T);
+pub(super) struct WithTopicKeys<T>(pub T);
 
-impl<'de, T: Keyed> Deserialize<'de> for Whole<T> {
+impl<'de, T: Keyed> Deserialize<'de> for WithTopicKeys<T> {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
         one(value).map(Self)
     }
@@ -105,9 +105,9 @@ impl<'de, A: MapAccess<'de>, T: Keyed> MapAccess<'de> for KeyFilter<'_, A, T> {
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, A::Error> {
         loop {
-            match self.inner.next_key_seed(KeyOf::<T>(self.own, PhantomData))? {
+            match self.inner.next_key_seed(KeyReader::<T>(self.own, PhantomData))? {
                 Some(KeyName::Own(key)) => return seed.deserialize(key.into_deserializer()).map(Some),
-                Some(KeyName::Of(topic)) => self.field.read(topic, &mut self.inner)?,
+                Some(KeyName::Topic(topic)) => self.field.read(topic, &mut self.inner)?,
                 None => return Ok(None),
             }
         }
@@ -120,13 +120,13 @@ impl<'de, A: MapAccess<'de>, T: Keyed> MapAccess<'de> for KeyFilter<'_, A, T> {
 
 enum KeyName {
     Own(&'static str),
-    Of(Topic),
+    Topic(Topic),
 }
 
 /// Rejects an unknown key while it is being read, so that the error has the key's own line.
-struct KeyOf<T>(&'static [&'static str], PhantomData<T>);
+struct KeyReader<T>(&'static [&'static str], PhantomData<T>);
 
-impl<'de, T: Keyed> DeserializeSeed<'de> for KeyOf<T> {
+impl<'de, T: Keyed> DeserializeSeed<'de> for KeyReader<T> {
     type Value = KeyName;
 
     fn deserialize<D: Deserializer<'de>>(self, key: D) -> Result<KeyName, D::Error> {
@@ -134,7 +134,7 @@ impl<'de, T: Keyed> DeserializeSeed<'de> for KeyOf<T> {
     }
 }
 
-impl<T: Keyed> Visitor<'_> for KeyOf<T> {
+impl<T: Keyed> Visitor<'_> for KeyReader<T> {
     type Value = KeyName;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -143,7 +143,7 @@ impl<T: Keyed> Visitor<'_> for KeyOf<T> {
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<KeyName, E> {
         let own = self.0.iter().find(|own| **own == key).map(|own| KeyName::Own(own));
-        own.or_else(|| T::topics().find(|&topic| T::Field::key(topic) == key).map(KeyName::Of)).ok_or_else(
+        own.or_else(|| T::topics().find(|&topic| T::Field::key(topic) == key).map(KeyName::Topic)).ok_or_else(
             || {
                 let valid: Vec<_> = self.0.iter().copied().chain(T::topics().map(T::Field::key)).collect();
                 E::custom(format!("unknown field `{key}`, expected one of `{}`", valid.join("`, `")))

@@ -7,7 +7,7 @@ mod fields;
 pub(super) mod inventory;
 mod keyed;
 pub(super) mod names;
-pub(super) mod objects;
+pub(super) mod object_sections;
 pub(super) mod origins;
 pub(super) mod selector;
 mod titles;

@@ -229,9 +229,9 @@ impl KnownProblem {
     pub fn describes(&self, problem: &Problem) -> bool {
         // Stored baselines have the cause `other` for every authentication failure that is not about a
         // certificate.
-        let was_unclassed =
+        let may_be_stored_as_other =
             problem.kind == ProblemKind::Auth && self.callee.is_none() && problem.class != Cause::Certificate;
-        let has_cause = |cause| cause == problem.class || (cause == Cause::Other && was_unclassed);
+        let has_cause = |cause| cause == problem.class || (cause == Cause::Other && may_be_stored_as_other);
         self.selector().selects(Topic::Problem(problem.kind), &problem.subject)
             && (!self.exact || self.selector().pattern == problem.subject)
             && self.callee.is_none_or(|callee| Some(callee) == problem.callee)

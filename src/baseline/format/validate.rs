@@ -9,7 +9,7 @@ use crate::kubernetes::Release;
 
 impl Document {
     /// A single layer may have no stages, but the combined baseline must have one.
-    pub(crate) fn ensure_staged(&self) -> Result<(), String> {
+    pub(crate) fn ensure_has_stages(&self) -> Result<(), String> {
         match self.stages[..] {
             [] => {
                 Err("it has no stages, so every run would pass; write one with `bootdiff learn`".to_owned())

@@ -3,13 +3,13 @@
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use super::removal::{remove, retain_entries};
+use super::apply_without::{apply_without, retain_entries};
 use crate::baseline::format::document::Document;
 use crate::baseline::{Deadline, KnownProblem, Stage, Waiver};
 use crate::model::{Expected, Kind, ObjectId};
 
 /// Changes `whole` as the layer says. Returns a remark on each part of the layer that had no effect.
-pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
+pub(crate) fn combine(combined: &mut Document, layer: &Document) -> Vec<String> {
     let Document {
         schema: _,
         extends: _,
@@ -43,70 +43,73 @@ pub(crate) fn combine(whole: &mut Document, layer: &Document) -> Vec<String> {
         waivers,
         severity,
     } = layer;
-    let idle = remove(whole, without).into_iter();
+    let unused = apply_without(combined, without).into_iter();
     let mut remarks =
-        idle.map(|name| format!("`without` names {name}, which is not inherited")).collect_vec();
+        unused.map(|name| format!("`without` names {name}, which is not inherited")).collect_vec();
 
     // These describe the file itself, and are not inherited.
-    whole.name.clone_from(name);
-    whole.is_abstract = *is_abstract;
-    whole.clusters.clone_from(clusters);
-    whole.stock = *stock;
+    combined.name.clone_from(name);
+    combined.is_abstract = *is_abstract;
+    combined.clusters.clone_from(clusters);
+    combined.stock = *stock;
 
-    set(&mut whole.learned_from, learned_from);
-    set(&mut whole.evidence, evidence);
-    set(&mut whole.not_seen, not_seen);
-    set(&mut whole.settings_of, settings_of);
-    set(&mut whole.kubernetes, kubernetes);
-    set(&mut whole.scope, scope);
-    set(&mut whole.window, window);
-    set(&mut whole.restarts, restarts);
-    set(&mut whole.feature_gates, feature_gates);
-    set(&mut whole.tolerance, tolerance);
-    whole.components.extend(components.clone());
-    add(&mut whole.redact.0, &redact.0, String::eq);
-    set(&mut whole.service_cidrs, service_cidrs);
-    whole.addresses.extend(addresses.clone());
-    whole.startups.extend(startups.clone());
-    whole.severity.extend(severity.clone());
-    add(&mut whole.known_problems, known_problems, KnownProblem::is_about_the_same);
-    add(&mut whole.deadlines, deadlines, |a: &Deadline, b| a.selector() == b.selector());
-    add(&mut whole.waivers, waivers, Waiver::is_about_the_same);
+    override_if_given(&mut combined.learned_from, learned_from);
+    override_if_given(&mut combined.evidence, evidence);
+    override_if_given(&mut combined.not_seen, not_seen);
+    override_if_given(&mut combined.settings_of, settings_of);
+    override_if_given(&mut combined.kubernetes, kubernetes);
+    override_if_given(&mut combined.scope, scope);
+    override_if_given(&mut combined.window, window);
+    override_if_given(&mut combined.restarts, restarts);
+    override_if_given(&mut combined.feature_gates, feature_gates);
+    override_if_given(&mut combined.tolerance, tolerance);
+    combined.components.extend(components.clone());
+    add_or_replace(&mut combined.redact.0, &redact.0, String::eq);
+    override_if_given(&mut combined.service_cidrs, service_cidrs);
+    combined.addresses.extend(addresses.clone());
+    combined.startups.extend(startups.clone());
+    combined.severity.extend(severity.clone());
+    add_or_replace(&mut combined.known_problems, known_problems, KnownProblem::is_about_the_same);
+    add_or_replace(&mut combined.deadlines, deadlines, |a: &Deadline, b| a.selector() == b.selector());
+    add_or_replace(&mut combined.waivers, waivers, Waiver::is_about_the_same);
 
     // An entry that the layer lists again replaces the inherited entry. Admission chains are merged further
     // down.
     let restated: HashSet<_> = layer.entries().map(|entry| (entry.kind.family(), entry.subject)).collect();
-    retain_entries(whole, |kind, subject| !restated.contains(&(kind.family(), subject)));
-    whole
+    retain_entries(combined, |kind, subject| !restated.contains(&(kind.family(), subject)));
+    combined
         .optional
         .lists
         .retain(|entry| entry.kind != Kind::Admission || !layer.has(entry.kind, entry.subject));
-    whole.optional.lists.retain(|entry| layer.object(&ObjectId::parse(entry.kind, entry.subject)).is_none());
+    combined
+        .optional
+        .lists
+        .retain(|entry| layer.object(&ObjectId::parse(entry.kind, entry.subject)).is_none());
     let made_optional: HashSet<_> =
         optional.lists.entries().map(|entry| (entry.kind, entry.subject)).collect();
-    whole.retain_objects(|id, _| !made_optional.contains(&(id.kind.listed_as(), id.subject().as_str())));
+    combined.retain_objects(|id, _| !made_optional.contains(&(id.kind.listed_as(), id.subject().as_str())));
     for (id, Expected { component, fields }) in objects.iter().chain(settings) {
         let new = || Expected { component: component.clone(), ..Expected::default() };
-        let listed = whole.section_mut(id).entry(id.clone()).or_insert_with(new);
+        let listed = combined.section_mut(id).entry(id.clone()).or_insert_with(new);
         fields.iter().for_each(|(field, expect)| listed.set(field.clone(), expect.clone()));
     }
-    whole.optional.lists.append(&optional.lists);
-    for (name, chain) in whole.admission.chains_mut() {
+    combined.optional.lists.append(&optional.lists);
+    for (name, chain) in combined.admission.chains_mut() {
         *chain = merge_chain(chain, admission.chain(name));
     }
-    remarks.extend(add_stages(&mut whole.stages, stages));
+    remarks.extend(add_stages(&mut combined.stages, stages));
     remarks
 }
 
 /// A setting replaces the inherited one, if it is given.
-fn set<T: Clone + Default + PartialEq>(inherited: &mut T, given: &T) {
+fn override_if_given<T: Clone + Default + PartialEq>(inherited: &mut T, given: &T) {
     if *given != T::default() {
         inherited.clone_from(given);
     }
 }
 
 /// An item is added, in place of an inherited one about the same thing.
-fn add<T: Clone>(inherited: &mut Vec<T>, given: &[T], is_same: impl Fn(&T, &T) -> bool) {
+fn add_or_replace<T: Clone>(inherited: &mut Vec<T>, given: &[T], is_same: impl Fn(&T, &T) -> bool) {
     inherited.retain(|old| !given.iter().any(|new| is_same(old, new)));
     inherited.extend_from_slice(given);
 }
@@ -167,7 +170,7 @@ fn add_stages(stages: &mut Vec<Stage>, given: &[Stage]) -> Vec<String> {
 fn merge_stage(stage: &mut Stage, layer: &Stage) {
     let Stage { name, after: _, takes, tolerance, learned_from, has_unknown_order: _, lists } = layer;
     stage.name.clone_from(name);
-    set(&mut stage.tolerance, tolerance);
+    override_if_given(&mut stage.tolerance, tolerance);
     if takes.is_some() {
         stage.takes = *takes;
         stage.has_unknown_order = false;

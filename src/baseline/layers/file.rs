@@ -26,7 +26,7 @@ pub(crate) struct BaselineFile {
     pub own: Layer,
     /// Every file that it extends, directly or not. Each is listed once, after the files that it extends
     /// itself.
-    below: Vec<Layer>,
+    ancestors: Vec<Layer>,
     /// All the layers combined.
     pub baseline: Baseline,
 }
@@ -45,22 +45,22 @@ impl Baseline {
 impl BaselineFile {
     /// Reads a baseline that runs can be judged by.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let file = Self::read_part(path)?;
-        file.ensure_whole()?;
+        let file = Self::read_allowing_no_stages(path)?;
+        file.ensure_has_stages()?;
         Ok(file)
     }
 
     /// Reads a file that may have no stages, because it is only there to be extended.
-    pub fn read_part(path: &Path) -> Result<Self, Error> {
+    pub fn read_allowing_no_stages(path: &Path) -> Result<Self, Error> {
         let own = Layer::read(path)?;
-        let mut search = Search::default();
-        search.below(&own)?;
+        let mut search = ParentSearch::default();
+        search.visit_parents(&own)?;
         Self::resolve(own, search.found)
     }
 
     /// A new, unwritten file that has nothing but `extends`.
     pub fn extending(path: &Path, parents: &[PathBuf]) -> Result<Self, Error> {
-        let mut search = Search::default();
+        let mut search = ParentSearch::default();
         let mut document = Document::empty("");
         for parent in parents {
             search.visit(Layer::read(parent)?)?;
@@ -78,81 +78,84 @@ impl BaselineFile {
 
     /// Like [`extending`](Self::extending), where the parent is unwritten too and will be saved beside it as
     /// `name`.
-    pub fn over(name: &str, core: &Document) -> Result<Self, Error> {
+    pub fn extending_unwritten(name: &str, core: &Document) -> Result<Self, Error> {
         let document = Document { extends: Names::one(name), ..Document::empty("") };
         let core = Layer { path: name.to_owned(), document: Arc::new(core.clone()), ..Layer::default() };
         Self::resolve(Layer { document: Arc::new(document), ..Layer::default() }, vec![core])
     }
 
-    fn resolve(own: Layer, below: Vec<Layer>) -> Result<Self, Error> {
-        let (mut whole, mut origins, mut remarks) = (Document::empty(""), Origins::default(), Vec::new());
-        for layer in below.iter().chain([&own]) {
-            if whole.scope == Scope::Restart && layer.document.scope == Scope::Full && layer.has_key("scope")
+    fn resolve(own: Layer, ancestors: Vec<Layer>) -> Result<Self, Error> {
+        let (mut combined, mut origins, mut remarks) = (Document::empty(""), Origins::default(), Vec::new());
+        for layer in ancestors.iter().chain([&own]) {
+            if combined.scope == Scope::Restart
+                && layer.document.scope == Scope::Full
+                && layer.has_key("scope")
             {
                 let cause = "it inherits `scope: restart`, which cannot be widened; move that to the files that need it";
                 return Err(layer.error("scope", None, cause));
             }
-            let own_remarks = combine(&mut whole, &layer.document);
+            let own_remarks = combine(&mut combined, &layer.document);
             remarks.extend(own_remarks.iter().map(|remark| format!("in {}, {remark}", layer.path)));
             origins.overlay(&layer.origins);
         }
-        if whole.name.is_empty() {
-            whole.name = Path::new(&own.path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        if combined.name.is_empty() {
+            combined.name =
+                Path::new(&own.path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
-        (origins.is_layered, origins.path) = (!below.is_empty(), Some(own.path.clone()));
+        (origins.is_layered, origins.path) = (!ancestors.is_empty(), Some(own.path.clone()));
         // A file that extends nothing usually means just what it says, and one copy of it is enough.
-        let whole = if whole == *own.document { Arc::clone(&own.document) } else { Arc::new(whole) };
-        let mut baseline = Baseline::from_shared(whole);
+        let combined = if combined == *own.document { Arc::clone(&own.document) } else { Arc::new(combined) };
+        let mut baseline = Baseline::from_shared(combined);
         (baseline.origins, baseline.remarks) = (Arc::new(origins), remarks);
-        Ok(Self { own, below, baseline })
+        Ok(Self { own, ancestors, baseline })
     }
 
     /// Whether each of its files still has the text that was read from it.
     pub fn is_unchanged_on_disk(&self) -> bool {
         let is_unchanged =
             |layer: &Layer| fs::read(&layer.path).is_ok_and(|bytes| bytes == layer.text.as_bytes());
-        self.below.iter().chain([&self.own]).all(is_unchanged)
+        self.ancestors.iter().chain([&self.own]).all(is_unchanged)
     }
 
-    pub fn ensure_whole(&self) -> Result<(), Error> {
-        self.baseline.ensure_staged().map_err(|cause| self.own.error("stages", None, cause))
+    pub fn ensure_has_stages(&self) -> Result<(), Error> {
+        self.baseline.ensure_has_stages().map_err(|cause| self.own.error("stages", None, cause))
     }
 
     /// The paths of the files that it extends, the nearest last.
     pub fn parents(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.below.iter().map(|layer| layer.path.as_str())
+        self.ancestors.iter().map(|layer| layer.path.as_str())
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.parents().chain([self.own.path.as_str()])
     }
 
-    pub fn builds_on(&self, other: &Self) -> bool {
-        self.below.iter().any(|layer| is_same_file(layer, &other.own))
+    pub fn extends_file(&self, other: &Self) -> bool {
+        self.ancestors.iter().any(|layer| is_same_file(layer, &other.own))
     }
 
     /// The files that it extends, combined.
     pub fn inherited(&self) -> Document {
         let mut inherited = Document::empty("");
-        self.below.iter().for_each(|layer| _ = combine(&mut inherited, &layer.document));
+        self.ancestors.iter().for_each(|layer| _ = combine(&mut inherited, &layer.document));
         inherited
     }
 
     /// What this file must contain so that the combined baseline is `whole`.
-    pub fn layer_for(&self, whole: &Document) -> Document {
-        subtract(whole, &self.inherited(), &self.own.document)
+    pub fn layer_for(&self, combined: &Document) -> Document {
+        subtract(combined, &self.inherited(), &self.own.document)
     }
 
     /// The file's text after the smallest edit that makes the combined baseline `whole`.
-    pub fn edited(&self, whole: &Document) -> Result<Layer, Error> {
-        rewrite(&self.own, &Document { name: self.own.document.name.clone(), ..self.layer_for(whole) })
+    pub fn edited(&self, combined: &Document) -> Result<Layer, Error> {
+        rewrite(&self.own, &Document { name: self.own.document.name.clone(), ..self.layer_for(combined) })
     }
 
     /// The same baseline with one of its files replaced.
-    pub fn with(&self, changed: &Layer) -> Result<Self, Error> {
+    pub fn with_layer(&self, changed: &Layer) -> Result<Self, Error> {
         let current =
             |layer: &Layer| if is_same_file(layer, changed) { changed.clone() } else { layer.clone() };
-        Self::resolve(current(&self.own), self.below.iter().map(current).collect())
+        Self::resolve(current(&self.own), self.ancestors.iter().map(current).collect())
     }
 }
 
@@ -163,22 +166,22 @@ fn is_same_file(one: &Layer, other: &Layer) -> bool {
 
 /// Finds the files that a baseline extends, and refuses a cycle.
 #[derive(Default)]
-struct Search {
+struct ParentSearch {
     found: Vec<Layer>,
     /// The chain of files that led to the current one.
     chain: Vec<Layer>,
 }
 
-impl Search {
+impl ParentSearch {
     fn visit(&mut self, layer: Layer) -> Result<(), Error> {
         if !self.found.iter().any(|found| is_same_file(found, &layer)) {
-            self.below(&layer)?;
+            self.visit_parents(&layer)?;
             self.found.push(layer);
         }
         Ok(())
     }
 
-    fn below(&mut self, layer: &Layer) -> Result<(), Error> {
+    fn visit_parents(&mut self, layer: &Layer) -> Result<(), Error> {
         self.chain.push(Layer {
             path: layer.path.clone(),
             real_path: layer.real_path.clone(),
@@ -186,7 +189,7 @@ impl Search {
         });
         for (index, name) in layer.document.extends.iter().enumerate() {
             let error = |cause: String| layer.error("extends", Some(index), cause);
-            let path = beside(Path::new(&layer.path), name);
+            let path = resolve_against(Path::new(&layer.path), name);
             if self.chain.len() > MAX_LEVELS {
                 return Err(error(format!(
                     "`extends` goes more than {MAX_LEVELS} levels deep from {}",
@@ -214,7 +217,7 @@ impl Search {
 }
 
 /// Resolves `name` relative to `file`. It removes `.` and `..`, since CI matches annotations by the plain path.
-fn beside(file: &Path, name: &str) -> PathBuf {
+fn resolve_against(file: &Path, name: &str) -> PathBuf {
     let real = fs::canonicalize(file).ok().filter(|_| file.is_symlink());
     let mut path = real.as_deref().unwrap_or(file).parent().unwrap_or(Path::new("")).to_owned();
     for step in Path::new(name).components() {

@@ -30,9 +30,9 @@ fn in_folder(folder: &Path) -> Result<Vec<BaselineFile>, Error> {
     let listing: Vec<PathBuf> = listing.map_err(|cause| error(&describe(&cause)))?;
     let mut files = Vec::new();
     for path in listing.into_iter().filter(|path| is_yaml(path)).sorted() {
-        let file = BaselineFile::read_part(&path)?;
+        let file = BaselineFile::read_allowing_no_stages(&path)?;
         if !file.baseline.is_abstract {
-            file.ensure_whole()?;
+            file.ensure_has_stages()?;
             files.push(file);
         }
     }

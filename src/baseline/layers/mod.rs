@@ -2,10 +2,10 @@
 //! `combine` applies a layer, and `removal` applies its `without`. `subtract` and `lacking` do the reverse:
 //! they work out the layer that gives a wanted baseline. `carry` moves a change into an extended file.
 
-pub(super) mod carry;
+mod apply_without;
 pub(super) mod combine;
+mod derive_without;
 pub(super) mod file;
 pub(super) mod folder;
-mod lacking;
-mod removal;
+pub(super) mod into_parent;
 pub(super) mod subtract;

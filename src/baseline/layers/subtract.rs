@@ -6,77 +6,81 @@ use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::apply_without::apply_without;
 use super::combine::merge_chain;
-use super::lacking::lacking;
-use super::removal::remove;
+use super::derive_without::derive_without;
 use crate::baseline::format::document::{Admission, Document};
 use crate::baseline::format::inventory::{Inventory, Optional};
-use crate::baseline::format::objects::Objects;
+use crate::baseline::format::object_sections::Objects;
 use crate::baseline::{Entry, Names, Stage};
 use crate::model::{Expect, Expected, Kind, ObjectId};
 
 /// The layer that, combined with `inherited`, gives `whole`. Whatever the file already says (`written`) is kept
 /// even if it is redundant, since its author may want it to outlast a change in the extended file.
-pub(crate) fn subtract(whole: &Document, inherited: &Document, written: &Document) -> Document {
-    let without = lacking(whole, inherited, &written.without);
+pub(crate) fn subtract(combined: &Document, inherited: &Document, written: &Document) -> Document {
+    let without = derive_without(combined, inherited, &written.without);
     let mut base = inherited.clone();
-    remove(&mut base, &without);
+    apply_without(&mut base, &without);
     Document {
-        schema: whole.schema,
+        schema: combined.schema,
         extends: written.extends.clone(),
-        name: whole.name.clone(),
-        is_abstract: whole.is_abstract,
-        clusters: whole.clusters.clone(),
+        name: combined.name.clone(),
+        is_abstract: combined.is_abstract,
+        clusters: combined.clusters.clone(),
         without,
-        learned_from: setting(&whole.learned_from, &base.learned_from, &written.learned_from),
-        evidence: setting(&whole.evidence, &base.evidence, &written.evidence),
-        not_seen: setting(&whole.not_seen, &base.not_seen, &written.not_seen),
-        settings_of: setting(&whole.settings_of, &base.settings_of, &written.settings_of),
-        stock: whole.stock,
-        kubernetes: setting(&whole.kubernetes, &base.kubernetes, &written.kubernetes),
-        scope: setting(&whole.scope, &base.scope, &written.scope),
-        window: setting(&whole.window, &base.window, &written.window),
-        restarts: setting(&whole.restarts, &base.restarts, &written.restarts),
-        feature_gates: setting(&whole.feature_gates, &base.feature_gates, &written.feature_gates),
-        tolerance: setting(&whole.tolerance, &base.tolerance, &written.tolerance),
-        components: pairs(&whole.components, &base.components, &written.components),
-        redact: Names(items(&whole.redact.0, &base.redact.0, &written.redact.0)),
-        service_cidrs: setting(&whole.service_cidrs, &base.service_cidrs, &written.service_cidrs),
-        addresses: pairs(&whole.addresses, &base.addresses, &written.addresses),
-        admission: chains(&whole.admission, &base.admission, &written.admission),
-        stages: own_stages(&whole.stages, &base.stages, &written.stages),
-        objects: own_objects(&whole.objects, &base.objects, &written.objects),
-        settings: own_objects(&whole.settings, &base.settings, &written.settings),
-        startups: pairs(&whole.startups, &base.startups, &written.startups),
+        learned_from: own_value(&combined.learned_from, &base.learned_from, &written.learned_from),
+        evidence: own_value(&combined.evidence, &base.evidence, &written.evidence),
+        not_seen: own_value(&combined.not_seen, &base.not_seen, &written.not_seen),
+        settings_of: own_value(&combined.settings_of, &base.settings_of, &written.settings_of),
+        stock: combined.stock,
+        kubernetes: own_value(&combined.kubernetes, &base.kubernetes, &written.kubernetes),
+        scope: own_value(&combined.scope, &base.scope, &written.scope),
+        window: own_value(&combined.window, &base.window, &written.window),
+        restarts: own_value(&combined.restarts, &base.restarts, &written.restarts),
+        feature_gates: own_value(&combined.feature_gates, &base.feature_gates, &written.feature_gates),
+        tolerance: own_value(&combined.tolerance, &base.tolerance, &written.tolerance),
+        components: own_pairs(&combined.components, &base.components, &written.components),
+        redact: Names(own_items(&combined.redact.0, &base.redact.0, &written.redact.0)),
+        service_cidrs: own_value(&combined.service_cidrs, &base.service_cidrs, &written.service_cidrs),
+        addresses: own_pairs(&combined.addresses, &base.addresses, &written.addresses),
+        admission: own_chains(&combined.admission, &base.admission, &written.admission),
+        stages: own_stages(&combined.stages, &base.stages, &written.stages),
+        objects: own_objects(&combined.objects, &base.objects, &written.objects),
+        settings: own_objects(&combined.settings, &base.settings, &written.settings),
+        startups: own_pairs(&combined.startups, &base.startups, &written.startups),
         optional: Optional {
-            lists: entries(&whole.optional.lists, Some(&base.optional.lists), Some(&written.optional.lists)),
+            lists: own_entries(
+                &combined.optional.lists,
+                Some(&base.optional.lists),
+                Some(&written.optional.lists),
+            ),
         },
-        known_problems: items(&whole.known_problems, &base.known_problems, &written.known_problems),
-        deadlines: items(&whole.deadlines, &base.deadlines, &written.deadlines),
-        waivers: items(&whole.waivers, &base.waivers, &written.waivers),
-        severity: pairs(&whole.severity, &base.severity, &written.severity),
+        known_problems: own_items(&combined.known_problems, &base.known_problems, &written.known_problems),
+        deadlines: own_items(&combined.deadlines, &base.deadlines, &written.deadlines),
+        waivers: own_items(&combined.waivers, &base.waivers, &written.waivers),
+        severity: own_pairs(&combined.severity, &base.severity, &written.severity),
     }
 }
 
-fn setting<T: Clone + Default + PartialEq>(whole: &T, base: &T, written: &T) -> T {
-    if whole != base || *written != T::default() { whole.clone() } else { T::default() }
+fn own_value<T: Clone + Default + PartialEq>(combined: &T, base: &T, written: &T) -> T {
+    if combined != base || *written != T::default() { combined.clone() } else { T::default() }
 }
 
-fn pairs<K: Ord + Clone, V: PartialEq + Clone>(
-    whole: &BTreeMap<K, V>,
+fn own_pairs<K: Ord + Clone, V: PartialEq + Clone>(
+    combined: &BTreeMap<K, V>,
     base: &BTreeMap<K, V>,
     written: &BTreeMap<K, V>,
 ) -> BTreeMap<K, V> {
-    let mut own = whole.clone();
+    let mut own = combined.clone();
     own.retain(|key, value| base.get(key) != Some(value) || written.contains_key(key));
     own
 }
 
-fn items<T: PartialEq + Clone>(whole: &[T], base: &[T], written: &[T]) -> Vec<T> {
-    whole.iter().filter(|item| !base.contains(item) || written.contains(item)).cloned().collect()
+fn own_items<T: PartialEq + Clone>(combined: &[T], base: &[T], written: &[T]) -> Vec<T> {
+    combined.iter().filter(|item| !base.contains(item) || written.contains(item)).cloned().collect()
 }
 
-fn entries(whole: &Inventory, base: Option<&Inventory>, written: Option<&Inventory>) -> Inventory {
+fn own_entries(combined: &Inventory, base: Option<&Inventory>, written: Option<&Inventory>) -> Inventory {
     fn by_name(lists: Option<&Inventory>) -> HashMap<(Kind, &str), Entry<'_>> {
         lists
             .into_iter()
@@ -84,7 +88,7 @@ fn entries(whole: &Inventory, base: Option<&Inventory>, written: Option<&Invento
             .map(|entry| ((entry.kind, entry.subject), entry))
             .collect()
     }
-    let (base, written, mut own) = (by_name(base), by_name(written), whole.clone());
+    let (base, written, mut own) = (by_name(base), by_name(written), combined.clone());
     own.retain(|entry| {
         let name = (entry.kind, entry.subject);
         base.get(&name) != Some(&entry) || written.contains_key(&name)
@@ -93,26 +97,26 @@ fn entries(whole: &Inventory, base: Option<&Inventory>, written: Option<&Invento
 }
 
 /// Of an inherited object, only the fields that differ.
-fn own_objects(whole: &Objects, base: &Objects, written: &Objects) -> Objects {
+fn own_objects(combined: &Objects, base: &Objects, written: &Objects) -> Objects {
     let own = |(id, object): (&ObjectId, &Expected)| {
         let (base, written) = (base.get(id), written.get(id));
         let [inherited, stated] =
             [base, written].map(|it| it.map(|it| it.fields.clone()).unwrap_or_default());
-        let mut fields = pairs(&object.fields, &inherited, &stated);
+        let mut fields = own_pairs(&object.fields, &inherited, &stated);
         let unset = inherited.into_keys().filter(|field| !object.fields.contains_key(field));
         fields.extend(unset.map(|field| (field, Expect::Absent)));
         let component = written.unwrap_or(object).component.clone();
         (base.is_none() || written.is_some() || !fields.is_empty())
             .then(|| (id.clone(), Expected { component, fields }))
     };
-    whole.iter().filter_map(own).collect()
+    combined.iter().filter_map(own).collect()
 }
 
 /// Each new plugin with the one before it, or the whole chain where that would not give its order.
-fn chains(whole: &Admission, base: &Admission, written: &Admission) -> Admission {
+fn own_chains(combined: &Admission, base: &Admission, written: &Admission) -> Admission {
     let mut own = Admission::default();
     for (name, layer) in own.chains_mut() {
-        let chain = whole.chain(name);
+        let chain = combined.chain(name);
         // Listing a plugin as optional already takes it out of the chain.
         let inherited =
             base.chain(name).iter().filter(|plugin| chain.contains(plugin)).cloned().collect_vec();
@@ -129,23 +133,24 @@ fn chains(whole: &Admission, base: &Admission, written: &Admission) -> Admission
     own
 }
 
-fn own_stages(whole: &[Stage], base: &[Stage], written: &[Stage]) -> Vec<Stage> {
-    let [old, new] = [base, whole].map(|stages| stages.iter().map(|stage| stage.name.as_str()).collect_vec());
+fn own_stages(combined: &[Stage], base: &[Stage], written: &[Stage]) -> Vec<Stage> {
+    let [old, new] =
+        [base, combined].map(|stages| stages.iter().map(|stage| stage.name.as_str()).collect_vec());
     let in_order =
         capture_diff_slices(Algorithm::Myers, &old, &new).into_iter().filter(|op| op.tag() == DiffTag::Equal);
     let unmoved: HashSet<usize> = in_order.flat_map(|op| op.new_range()).collect();
     let last_inherited = new.iter().rposition(|name| old.contains(name));
 
     let mut own = Vec::new();
-    for (index, stage) in whole.iter().enumerate() {
+    for (index, stage) in combined.iter().enumerate() {
         let [base, written] =
             [base, written].map(|stages| stages.iter().find(|other| other.name == stage.name));
         let Stage { name, after: _, takes, tolerance, learned_from, has_unknown_order, lists } = stage;
         let written_after = written.and_then(|written| written.after.clone());
-        let falls_in_place = unmoved.contains(&index) || Some(index) > last_inherited;
+        let needs_no_after = unmoved.contains(&index) || Some(index) > last_inherited;
         let after = match index.checked_sub(1) {
             _ if *has_unknown_order && written_after.is_some() => written_after,
-            Some(before) if !falls_in_place || written_after.is_some() => Some(whole[before].name.clone()),
+            Some(before) if !needs_no_after || written_after.is_some() => Some(combined[before].name.clone()),
             _ => None,
         };
         let is_timed_here = written.is_some_and(|written| written.takes.is_some())
@@ -154,17 +159,17 @@ fn own_stages(whole: &[Stage], base: &[Stage], written: &[Stage]) -> Vec<Stage> 
             name: name.clone(),
             after,
             takes: takes.filter(|_| is_timed_here),
-            tolerance: setting(
+            tolerance: own_value(
                 tolerance,
                 &base.and_then(|base| base.tolerance),
                 &written.and_then(|written| written.tolerance),
             ),
             learned_from: learned_from.filter(|_| is_timed_here),
             has_unknown_order: false,
-            lists: entries(lists, base.map(|base| &base.lists), written.map(|written| &written.lists)),
+            lists: own_entries(lists, base.map(|base| &base.lists), written.map(|written| &written.lists)),
         };
-        let says_nothing = layer == Stage { name: name.clone(), ..Stage::default() };
-        if !says_nothing || base.is_none() || written == Some(&layer) {
+        let is_empty = layer == Stage { name: name.clone(), ..Stage::default() };
+        if !is_empty || base.is_none() || written == Some(&layer) {
             own.push(layer);
         }
     }

@@ -29,10 +29,10 @@ pub(crate) fn rewrite(file: &Layer, new: &Document) -> Result<Layer, Error> {
         let editor = Editor { source: &source, is_json: serde_json::from_str::<IgnoredAny>(&source).is_ok() };
         editor.splice(0..source.len(), &root, &to_value(&file.document), &to_value(new))
     });
-    let as_found = |text: String| {
+    let with_original_endings = |text: String| {
         mark.to_owned() + &if file.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
     };
-    let read_back = edited.and_then(|text| Layer::parse(&file.path, as_found(text)).ok());
+    let read_back = edited.and_then(|text| Layer::parse(&file.path, with_original_endings(text)).ok());
     let cause = "it cannot be edited in place, perhaps for an anchor or alias in the part that changes; make the change by hand";
     let layer = read_back
         .filter(|layer| *layer.document == *new)
@@ -115,11 +115,11 @@ fn comments_in(gap: &str) -> impl Iterator<Item = &str> {
 
 /// The lines above an entry that are a section's heading, and no comment on the entry. They run down to the
 /// last line that is blank or ruled, such as `# --- Storage ---`.
-fn banner(above: &str) -> &str {
+fn section_heading(above: &str) -> &str {
     let is_ruled =
         |line: &str| ["---", "===", "###", "***", "~~~", "──"].iter().any(|rule| line.contains(rule));
     let remarks =
         above.split_inclusive('\n').rev().take_while(|line| !line.trim().is_empty() && !is_ruled(line));
-    let banner = &above[..above.len() - remarks.map(str::len).sum::<usize>()];
-    if banner.contains('#') { banner } else { "" }
+    let section_heading = &above[..above.len() - remarks.map(str::len).sum::<usize>()];
+    if section_heading.contains('#') { section_heading } else { "" }
 }

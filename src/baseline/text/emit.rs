@@ -13,7 +13,7 @@ const HEADING: &str =
 const WIDEST_ATTRIBUTES: usize = 80;
 
 impl Document {
-    pub(crate) fn written(&self) -> String {
+    pub(crate) fn to_yaml(&self) -> String {
         const SECTIONS: &[&str] = &[
             "without:",
             "admission:",

@@ -32,7 +32,7 @@ impl LineIndex {
     }
 
     /// The line of a top-level key, or of an item in its list.
-    pub fn of_key(&self, key: &str, index: Option<usize>) -> Option<usize> {
+    pub fn line_of_key(&self, key: &str, index: Option<usize>) -> Option<usize> {
         let section = self.section(key)?;
         Some(self.line(index.and_then(|index| section.value.children.get(index)).unwrap_or(section)))
     }

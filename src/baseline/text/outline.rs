@@ -49,10 +49,11 @@ impl Outline {
         let wide = source.char_indices().enumerate().filter(|(_, (_, character))| !character.is_ascii());
         let wide_characters =
             wide.map(|(index, (at, character))| (index, at + character.len_utf8())).collect();
-        let mut tracer = Tracer { source, events: Parser::new_from_str(source), wide_characters, passed: 0 };
-        let (event, span) = std::iter::from_fn(|| tracer.next())
+        let mut builder =
+            OutlineBuilder { source, events: Parser::new_from_str(source), wide_characters, last_end: 0 };
+        let (event, span) = std::iter::from_fn(|| builder.next())
             .find(|(event, _)| matches!(event, Event::MappingStart(..)))?;
-        tracer.value(event, span, 0)
+        builder.value(event, span, 0)
     }
 
     fn scalar(span: Range<usize>, text: String) -> Self {
@@ -65,16 +66,16 @@ impl Outline {
 }
 
 /// Turns the parser's events into outlines.
-struct Tracer<'a> {
+struct OutlineBuilder<'a> {
     source: &'a str,
     events: Parser<'a, StrInput<'a>>,
     /// The index of each character that is not ASCII, and the byte offset of its end. The parser counts characters.
     wide_characters: Vec<(usize, usize)>,
     /// The end of the last scalar or bracket.
-    passed: usize,
+    last_end: usize,
 }
 
-impl<'a> Tracer<'a> {
+impl<'a> OutlineBuilder<'a> {
     fn next(&mut self) -> Option<(Event<'a>, Range<usize>)> {
         let (event, Span { start, end }) = self.events.next()?.ok()?;
         Some((event, self.byte_offset(start.index())..self.byte_offset(end.index())))
@@ -93,33 +94,35 @@ impl<'a> Tracer<'a> {
         let raw = self.source.get(span.clone())?;
         let outline = match event {
             _ if depth > MAX_DEPTH => return None,
-            Event::Scalar(text, ScalarStyle::Plain, ..) if text.is_empty() => self.nothing(),
+            Event::Scalar(text, ScalarStyle::Plain, ..) if text.is_empty() => self.empty_value(),
             Event::Scalar(text, style, ..) => {
                 Outline::scalar(span.start..span.start + scalar_length(raw, style)?, text.into_owned())
             }
             Event::Alias(_) => Outline::scalar(span, String::new()),
-            Event::MappingStart(..) if raw.starts_with('{') => self.within(Notation::FlowMap, span, depth)?,
-            Event::MappingStart(..) => self.within(Notation::BlockMap, span, depth)?,
-            Event::SequenceStart(..) if raw.starts_with('[') => {
-                self.within(Notation::FlowList, span, depth)?
+            Event::MappingStart(..) if raw.starts_with('{') => {
+                self.collection(Notation::FlowMap, span, depth)?
             }
-            Event::SequenceStart(..) => self.within(Notation::BlockList, span, depth)?,
+            Event::MappingStart(..) => self.collection(Notation::BlockMap, span, depth)?,
+            Event::SequenceStart(..) if raw.starts_with('[') => {
+                self.collection(Notation::FlowList, span, depth)?
+            }
+            Event::SequenceStart(..) => self.collection(Notation::BlockList, span, depth)?,
             _ => return None,
         };
-        self.passed = outline.span.end;
+        self.last_end = outline.span.end;
         Some(outline)
     }
 
     /// A value that was left out, which would follow the next colon or dash.
-    fn nothing(&self) -> Outline {
-        let rest = &self.source[self.passed..];
+    fn empty_value(&self) -> Outline {
+        let rest = &self.source[self.last_end..];
         let blanks = rest.len() - rest.trim_start().len();
-        let at = self.passed + if rest[blanks..].starts_with([':', '-']) { blanks + 1 } else { 0 };
+        let at = self.last_end + if rest[blanks..].starts_with([':', '-']) { blanks + 1 } else { 0 };
         Outline::scalar(at..at, String::new())
     }
 
-    fn within(&mut self, notation: Notation, opening: Range<usize>, depth: usize) -> Option<Outline> {
-        let before = self.passed;
+    fn collection(&mut self, notation: Notation, opening: Range<usize>, depth: usize) -> Option<Outline> {
+        let before = self.last_end;
         let mut children = Vec::new();
         let closing = loop {
             let (event, span) = self.next()?;
@@ -135,8 +138,8 @@ impl<'a> Tracer<'a> {
             });
         };
         let span = match notation {
-            Notation::BlockMap => children.first()?.start()..self.passed,
-            Notation::BlockList => self.dash(before..children.first()?.start())?..self.passed,
+            Notation::BlockMap => children.first()?.start()..self.last_end,
+            Notation::BlockList => self.dash(before..children.first()?.start())?..self.last_end,
             _ => opening.start..closing.start + 1,
         };
         children.shrink_to_fit();

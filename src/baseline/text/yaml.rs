@@ -61,11 +61,12 @@ impl Layer {
         let text = layer.text.trim_start_matches('\u{feff}');
         within_limits(text).map_err(|cause| Error::baseline(name, None, cause))?;
         let lines = layer.lines();
-        if let Some((line, cause)) = lines.unreadable_key().filter(|_| lines.of_key("schema", None).is_some())
+        if let Some((line, cause)) =
+            lines.unreadable_key().filter(|_| lines.line_of_key("schema", None).is_some())
         {
             return Err(Error::baseline(name, Some(line), cause));
         }
-        layer.document = serde_yaml::from_str(text).map_err(|error| explain(name, text, &error))?;
+        layer.document = serde_yaml::from_str(text).map_err(|error| parse_error(name, text, &error))?;
         layer.document.validate().map_err(|(key, index, cause)| layer.error(key, index, cause))?;
         // A built-in baseline has no file that a report could point to.
         if layer.document.stock.is_none() {
@@ -79,12 +80,12 @@ impl Layer {
     }
 
     pub fn has_key(&self, key: &str) -> bool {
-        self.lines().of_key(key, None).is_some()
+        self.lines().line_of_key(key, None).is_some()
     }
 
     /// An error at a top-level key, or at an item in its list.
     pub fn error(&self, key: &str, index: Option<usize>, cause: impl ToString) -> Error {
-        Error::baseline(&self.path, self.lines().of_key(key, index), cause)
+        Error::baseline(&self.path, self.lines().line_of_key(key, index), cause)
     }
 }
 
@@ -125,7 +126,7 @@ impl Baseline {
 
     /// Writes it as people read it: one entry a line, and a blank line between sections and stages.
     pub fn to_yaml(&self) -> String {
-        self.written()
+        Document::to_yaml(self)
     }
 }
 
@@ -138,7 +139,7 @@ pub(super) fn to_value(value: &impl Serialize) -> Value {
     serde_yaml::to_value(value).unwrap_or_default()
 }
 
-fn explain(name: &str, text: &str, error: &serde_yaml::Error) -> Error {
+fn parse_error(name: &str, text: &str, error: &serde_yaml::Error) -> Error {
     #[derive(Deserialize)]
     struct Versioned {
         #[serde(default, deserialize_with = "crate::model::values::some_number")]
@@ -153,7 +154,7 @@ fn explain(name: &str, text: &str, error: &serde_yaml::Error) -> Error {
     let cause = match (serde_yaml::from_str::<Versioned>(text), message.split_once("unknown field `")) {
         // A newer format may have keys that this one does not know.
         (Ok(Versioned { schema: Some(schema) }), _) if schema != SCHEMA => {
-            line = LineIndex::parse(name, text).of_key("schema", None);
+            line = LineIndex::parse(name, text).line_of_key("schema", None);
             wrong_schema(schema)
         }
         _ if is_log => {

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::baseline::{BaselineFile, Stage, carry};
+use crate::baseline::{BaselineFile, Stage, apply_to_parent};
 use crate::cli::edit::BaselineEdit;
-use crate::cli::options::{Judging, Logs};
+use crate::cli::options::{InputArgs, ScopeArgs};
 use crate::cli::{Exit, Session, files};
 use crate::error::Error;
-use crate::learn::{AcceptOptions, Outcome, accept};
+use crate::learn::{AcceptOptions, AcceptSummary, accept};
 use crate::model::words;
 
 #[derive(Debug, Args)]
@@ -18,9 +18,9 @@ pub(in crate::cli) struct AcceptArgs {
     #[arg(short, long, value_name = "FILE", env = "BOOTDIFF_BASELINE")]
     pub baseline: PathBuf,
     #[command(flatten)]
-    pub logs: Logs,
+    pub logs: InputArgs,
     #[command(flatten)]
-    pub judging: Judging,
+    pub judging: ScopeArgs,
     /// Take in only what matches, by subject, stage or add-on; repeatable
     #[arg(long, value_name = "PATTERN")]
     pub only: Vec<String>,
@@ -42,7 +42,7 @@ pub(in crate::cli) fn run(session: &Session, arguments: &AcceptArgs) -> Result<E
     let named = BaselineFile::read(&arguments.baseline)?;
     let target = target(&named, arguments)?;
     let runs = session.read_for(Some(&named.baseline), &arguments.logs.paths, &arguments.logs.reading)?;
-    let is_shared = named.builds_on(&target);
+    let is_shared = named.extends_file(&target);
     let options = AcceptOptions {
         only: &arguments.only,
         is_optional: arguments.optional,
@@ -52,22 +52,26 @@ pub(in crate::cli) fn run(session: &Session, arguments: &AcceptArgs) -> Result<E
     };
 
     let edit = BaselineEdit::begin(target)?;
-    let named = if is_shared { named.with(&edit.file.own)? } else { edit.file.clone() };
+    let named = if is_shared { named.with_layer(&edit.file.own)? } else { edit.file.clone() };
     let edited = {
         let accepted = accept(&named.baseline, &runs, options)?;
-        let wanted =
-            if is_shared { carry(&named.baseline, &accepted, &edit.file.baseline) } else { accepted };
+        let wanted = if is_shared {
+            apply_to_parent(&named.baseline, &accepted, &edit.file.baseline)
+        } else {
+            accepted
+        };
         (wanted != edit.file.baseline).then(|| edit.file.edited(&wanted)).transpose()?
     };
-    let changed = named.with(edited.as_ref().unwrap_or(&edit.file.own))?;
-    let Outcome { taken, left } = Outcome::new(&named.baseline, &changed.baseline, &runs, options);
+    let changed = named.with_layer(edited.as_ref().unwrap_or(&edit.file.own))?;
+    let AcceptSummary { taken, left } =
+        AcceptSummary::new(&named.baseline, &changed.baseline, &runs, options);
 
     let path = edit.file.own.path.clone();
     if let Some(edited) = edited {
         edit.finish(session, &edited, arguments.dry_run)?;
         let verb = if arguments.dry_run { "Would take" } else { "Took" };
         session.tell(&format!("{verb} {} into {path}.", words::count(taken.max(1), "deviation")));
-        hint(session, &named, &changed, arguments);
+        print_hints(session, &named, &changed, arguments);
     } else if left.is_empty() && !arguments.only.is_empty() {
         let cause = format!(
             "no deviation matches --only {}, so it is unchanged; `bootdiff check -v` lists their subjects",
@@ -89,8 +93,8 @@ pub(in crate::cli) fn run(session: &Session, arguments: &AcceptArgs) -> Result<E
 /// The file to change.
 fn target(named: &BaselineFile, arguments: &AcceptArgs) -> Result<BaselineFile, Error> {
     let Some(path) = &arguments.into else { return Ok(named.clone()) };
-    let target = BaselineFile::read_part(path)?;
-    if named.builds_on(&target) || named.own.real_path == target.own.real_path {
+    let target = BaselineFile::read_allowing_no_stages(path)?;
+    if named.extends_file(&target) || named.own.real_path == target.own.real_path {
         return Ok(target);
     }
     Err(files::error(
@@ -99,7 +103,7 @@ fn target(named: &BaselineFile, arguments: &AcceptArgs) -> Result<BaselineFile, 
     ))
 }
 
-fn hint(session: &Session, old: &BaselineFile, new: &BaselineFile, arguments: &AcceptArgs) {
+fn print_hints(session: &Session, old: &BaselineFile, new: &BaselineFile, arguments: &AcceptArgs) {
     let is_gone = |stage: &&Stage| {
         let now = new.baseline.stages.iter().find(|own| own.name == stage.name);
         !stage.lists.is_empty() && now.is_none_or(|now| now.lists.is_empty())

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::collect::ClusterChoice;
 use crate::baseline::{self, Baseline, BaselineFile};
-use crate::cli::options::{BaselinePathParser, FailOn, Judging, Logs, Reports};
+use crate::cli::options::{BaselinePathParser, FailOn, InputArgs, ReportArgs, ScopeArgs};
 use crate::cli::{Exit, Session, live};
 use crate::compare::{BaselineCandidate, Report, RunReport, judge};
 use crate::error::Error;
@@ -33,14 +33,14 @@ pub(in crate::cli) struct CheckArgs {
     #[arg(short, long, value_name = "FILE", env = "BOOTDIFF_BASELINE", value_parser = BaselinePathParser)]
     pub baseline: Vec<PathBuf>,
     #[command(flatten)]
-    pub logs: Logs,
+    pub logs: InputArgs,
     #[command(flatten)]
-    pub judging: Judging,
+    pub judging: ScopeArgs,
     /// The least severity that gives exit status 1
     #[arg(long, value_enum, default_value_t = FailOn::Error, value_name = "SEVERITY")]
     pub fail_on: FailOn,
     #[command(flatten)]
-    pub reports: Reports,
+    pub reports: ReportArgs,
     /// Wait for the bring-up, reading the logs as they grow
     #[arg(short, long, help_heading = "Following")]
     pub follow: bool,
@@ -65,7 +65,7 @@ pub(in crate::cli) fn run(session: &Session, arguments: &CheckArgs) -> Result<Ex
     let paths = arguments.baseline.iter().map(PathBuf::as_path).filter(|path| !path.as_os_str().is_empty());
     let files = baseline::read_all(&paths.collect_vec())?;
     session.inputs().add(files.iter().flat_map(BaselineFile::paths));
-    session.prepare(reports, &logs.paths)?;
+    session.check_report_paths(reports, &logs.paths)?;
     let file = files.iter().exactly_one().ok();
     let baseline = file.map(|file| &file.baseline);
     let (read, compare, fails_on) =

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::cli::options::{FailOn, Reports};
+use crate::cli::options::{FailOn, ReportArgs};
 use crate::cli::sides::SideArgs;
 use crate::cli::{Exit, Session, sides};
 use crate::compare::{CompareOptions, Deviation, RunReport};
@@ -23,11 +23,11 @@ pub(in crate::cli) struct DiffArgs {
     #[arg(long, value_enum, value_name = "SEVERITY")]
     pub fail_on: Option<FailOn>,
     #[command(flatten)]
-    pub reports: Reports,
+    pub reports: ReportArgs,
 }
 
 pub(in crate::cli) fn run(session: &Session, arguments: &DiffArgs) -> Result<Exit, Error> {
-    session.prepare(&arguments.reports, [&arguments.sides.old, &arguments.sides.new])?;
+    session.check_report_paths(&arguments.reports, [&arguments.sides.old, &arguments.sides.new])?;
     let [old, new] = sides::read(session, &arguments.sides)?;
     let options = CompareOptions { sequences: arguments.unified, ..arguments.sides.judging.options() };
     let series::Diff { report, timing } =

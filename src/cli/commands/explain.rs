@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use itertools::Itertools;
 
-use super::parse::ParseFormat;
+use super::parse::TableOrJson;
 use crate::baseline::BaselineFile;
-use crate::cli::options::{BaselinePathParser, Reading};
+use crate::cli::options::{BaselinePathParser, ReadArgs};
 use crate::cli::{Exit, Session};
 use crate::error::Error;
 use crate::explain::Explanations;
@@ -26,10 +26,10 @@ pub(in crate::cli) struct ExplainArgs {
     #[arg(value_name = "SUBJECT")]
     pub rest: Vec<PathBuf>,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadArgs,
     /// How to print the explanation
-    #[arg(long, value_enum, default_value_t = ParseFormat::Table)]
-    pub format: ParseFormat,
+    #[arg(long, value_enum, default_value_t = TableOrJson::Table)]
+    pub format: TableOrJson,
 }
 
 pub(in crate::cli) fn run(session: &Session, arguments: &ExplainArgs) -> Result<Exit, Error> {
@@ -40,10 +40,10 @@ pub(in crate::cli) fn run(session: &Session, arguments: &ExplainArgs) -> Result<
     let runs = session.read_for(baseline, &paths, &arguments.reading)?;
     let explained = Explanations::new(&runs, baseline, subject.map(|it| it.to_string_lossy()).as_deref())?;
     session.print(&match arguments.format {
-        ParseFormat::Table => {
+        TableOrJson::Table => {
             explained.runs.iter().map(|run| render::explanation(run, session.style)).join("\n")
         }
-        ParseFormat::Json => render::json(&explained),
+        TableOrJson::Json => render::json(&explained),
     })?;
     Ok(Exit::Passed)
 }

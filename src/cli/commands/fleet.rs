@@ -6,7 +6,7 @@ use clap::{Args, ValueHint};
 use itertools::Itertools;
 
 use crate::cli::files::{self, Existing};
-use crate::cli::options::{FailOn, Judging, Logs, Reports};
+use crate::cli::options::{FailOn, InputArgs, ReportArgs, ScopeArgs};
 use crate::cli::{Exit, Session};
 use crate::error::Error;
 use crate::input::describe;
@@ -18,14 +18,14 @@ use crate::series;
 #[derive(Debug, Args)]
 pub(in crate::cli) struct FleetArgs {
     #[command(flatten)]
-    pub logs: Logs,
+    pub logs: InputArgs,
     #[command(flatten)]
-    pub judging: Judging,
+    pub judging: ScopeArgs,
     /// The least severity that gives exit status 1
     #[arg(long, value_enum, default_value_t = FailOn::Error, value_name = "SEVERITY")]
     pub fail_on: FailOn,
     #[command(flatten)]
-    pub reports: Reports,
+    pub reports: ReportArgs,
     /// Write a baseline for each group into this folder, and core.yaml with what they share
     #[arg(short, long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub output: Option<PathBuf>,
@@ -36,7 +36,7 @@ pub(in crate::cli) struct FleetArgs {
 
 pub(in crate::cli) fn run(session: &Session, arguments: &FleetArgs) -> Result<Exit, Error> {
     let FleetArgs { logs, reports, .. } = arguments;
-    session.prepare(reports, &logs.paths)?;
+    session.check_report_paths(reports, &logs.paths)?;
     let gathered = session.read_series(None, logs);
     if gathered.runs.is_empty() {
         return Ok(session.fail(&gathered.errors));
@@ -78,7 +78,7 @@ fn write_baselines(
             let (core, layers) = learn::factor(series::Fleet::CORE, &flavours)?;
             let own = groups.iter().zip(layers).map(|(group, mut layer)| {
                 layer.clusters = group.baseline.clusters.clone();
-                (group.name.as_str(), layer.written())
+                (group.name.as_str(), layer.to_yaml())
             });
             [(series::Fleet::CORE, core.to_yaml())].into_iter().chain(own).collect()
         }

@@ -8,19 +8,19 @@ use itertools::Itertools;
 use crate::baseline::{Baseline, BaselineFile};
 use crate::cli::edit::BaselineEdit;
 use crate::cli::files::Existing;
-use crate::cli::options::{Judging, Logs};
+use crate::cli::options::{InputArgs, ScopeArgs};
 use crate::cli::{Exit, Session};
 use crate::compare::compare;
 use crate::error::Error;
 use crate::learn;
-use crate::learn::{Earlier, LearnOptions, Learned, learn_beside};
+use crate::learn::{ExistingBaseline, LearnOptions, Learned, learn_against};
 use crate::model::thresholds::ENOUGH_RUNS;
 use crate::model::{Run, Severity, words};
 
 #[derive(Debug, Args)]
 pub(in crate::cli) struct LearnArgs {
     #[command(flatten)]
-    pub logs: Logs,
+    pub logs: InputArgs,
     /// The baseline to write, or - to print it
     #[arg(short, long, value_name = "FILE", required_unless_present = "update")]
     pub output: Option<PathBuf>,
@@ -46,7 +46,7 @@ pub(in crate::cli) struct LearnArgs {
     #[arg(long, value_name = "PATTERN")]
     pub allow_broken: Vec<String>,
     #[command(flatten)]
-    pub judging: Judging,
+    pub judging: ScopeArgs,
 }
 
 pub(in crate::cli) fn run(session: &Session, arguments: &LearnArgs) -> Result<Exit, Error> {
@@ -67,7 +67,7 @@ fn learn_from(
     arguments: &LearnArgs,
     name: String,
     known: &Baseline,
-    earlier: &[Earlier<'_>],
+    earlier: &[ExistingBaseline<'_>],
 ) -> Result<(Vec<Run>, Learned), Error> {
     let runs = session.read_for(Some(known), &arguments.logs.paths, &arguments.logs.reading)?;
     let options = LearnOptions {
@@ -78,7 +78,7 @@ fn learn_from(
         allow_broken: arguments.allow_broken.clone(),
         ..LearnOptions::default()
     };
-    let learned = learn_beside(earlier, &runs.iter().collect_vec(), &options)?;
+    let learned = learn_against(earlier, &runs.iter().collect_vec(), &options)?;
     Ok((runs, learned))
 }
 
@@ -94,7 +94,7 @@ fn create(session: &Session, arguments: &LearnArgs, output: &Path) -> Result<Lea
     let extended = Some(&file).filter(|_| !arguments.extends.is_empty());
     let earlier = [(extended, false), (replaced.as_ref(), true)]
         .into_iter()
-        .filter_map(|(file, is_replaced)| Some(Earlier { baseline: &file?.baseline, is_replaced }))
+        .filter_map(|(file, is_replaced)| Some(ExistingBaseline { baseline: &file?.baseline, is_replaced }))
         .collect_vec();
     let (runs, learned) = learn_from(session, arguments, name, &file.baseline, &earlier)?;
 
@@ -102,7 +102,7 @@ fn create(session: &Session, arguments: &LearnArgs, output: &Path) -> Result<Lea
         (learned.baseline.to_yaml(), words::count(learned.baseline.stages.len(), "stage"))
     } else {
         let layer = learn::extend(&file, &learned.baseline, &runs.iter().collect_vec());
-        (layer.written(), format!("how it differs from {}", words::and(layer.extends.iter())))
+        (layer.to_yaml(), format!("how it differs from {}", words::and(layer.extends.iter())))
     };
     match (is_printed, arguments.force) {
         (true, _) => session.print(&text)?,
@@ -110,13 +110,13 @@ fn create(session: &Session, arguments: &LearnArgs, output: &Path) -> Result<Lea
         (false, false) => session.write(output, &text, Existing::Refused)?,
     }
     let written = if is_printed { "the baseline".into() } else { output.to_string_lossy() };
-    session.tell(&format!("Wrote {written}: {content}, learned from {}.", runs_of(&learned)));
+    session.tell(&format!("Wrote {written}: {content}, learned from {}.", run_count(&learned)));
     Ok(learned)
 }
 
 fn update(session: &Session, arguments: &LearnArgs, path: &Path) -> Result<Learned, Error> {
     let file = BaselineFile::read(path)?;
-    let earlier = [Earlier { baseline: &file.baseline, is_replaced: false }];
+    let earlier = [ExistingBaseline { baseline: &file.baseline, is_replaced: false }];
     let (runs, mut learned) =
         learn_from(session, arguments, file.baseline.name.clone(), &file.baseline, &earlier)?;
     let edit = BaselineEdit::begin(file)?;
@@ -133,7 +133,7 @@ fn update(session: &Session, arguments: &LearnArgs, path: &Path) -> Result<Learn
         let edited = edit.file.edited(&updated)?;
         edit.finish(session, &edited, arguments.dry_run)?;
         let verb = if arguments.dry_run { "Would update" } else { "Updated" };
-        session.tell(&format!("{verb} {} from {}.", path.display(), runs_of(&learned)));
+        session.tell(&format!("{verb} {} from {}.", path.display(), run_count(&learned)));
     }
     // What `learn` would have made optional or required has not changed here.
     let report = compare(Some(&updated), &runs, arguments.judging.options());
@@ -143,6 +143,6 @@ fn update(session: &Session, arguments: &LearnArgs, path: &Path) -> Result<Learn
     Ok(learned)
 }
 
-fn runs_of(learned: &Learned) -> String {
+fn run_count(learned: &Learned) -> String {
     words::count(learned.baseline.learned_from.unwrap_or_default(), "run")
 }

@@ -33,9 +33,9 @@ pub(in crate::cli) fn man(session: &Session, folder: Option<&Path>) -> Result<Ex
     session.print(&String::from_utf8_lossy(&page)).map(|()| Exit::Passed)
 }
 
-pub(in crate::cli) fn schema(session: &Session, of: SchemaName) -> Result<Exit, Error> {
+pub(in crate::cli) fn schema(session: &Session, name: SchemaName) -> Result<Exit, Error> {
     let output = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    let schema = match of {
+    let schema = match name {
         SchemaName::Baseline => schemars::schema_for!(Baseline),
         SchemaName::Report => output.into_root_schema_for::<Presentation<'_>>(),
         SchemaName::Parse => output.into_root_schema_for::<Timelines<'_>>(),

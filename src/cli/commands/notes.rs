@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::cli::files::Held;
+use crate::cli::files::LockedFile;
 use crate::cli::sides::SideArgs;
 use crate::cli::{Exit, Session, files, sides};
 use crate::error::Error;
@@ -60,7 +60,7 @@ pub(in crate::cli) fn run(session: &Session, arguments: &NotesArgs) -> Result<Ex
         session.tell(&format!("Note: {note}."));
     }
     if let Some(path) = prepend {
-        let held = Held::take(path)?;
+        let locked = LockedFile::lock(path)?;
         let before = match std::fs::read_to_string(path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
             read => read.map_err(|error| files::error(path, describe(&error)))?,
@@ -68,7 +68,7 @@ pub(in crate::cli) fn run(session: &Session, arguments: &NotesArgs) -> Result<Ex
         let after = render::prepend(&before, &markdown, &notes.compared, title.is_some(), *force)
             .map_err(|cause| files::error(path, cause))?;
         if after != before {
-            held.replace(&after, &session.inputs())?;
+            locked.replace(&after, &session.inputs())?;
         }
         session.tell(&format!(
             "{} {} these notes.",

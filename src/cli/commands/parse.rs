@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 use itertools::Itertools;
 
-use crate::cli::options::Logs;
+use crate::cli::options::InputArgs;
 use crate::cli::{Exit, Session};
 use crate::error::Error;
 use crate::evidence::{Merge, ReadOptions};
@@ -13,26 +13,26 @@ use crate::render::Timelines;
 #[derive(Debug, Args)]
 pub(in crate::cli) struct ParseArgs {
     #[command(flatten)]
-    pub logs: Logs,
+    pub logs: InputArgs,
     /// How to print the timelines
-    #[arg(long, value_enum, default_value_t = ParseFormat::Table)]
-    pub format: ParseFormat,
+    #[arg(long, value_enum, default_value_t = TableOrJson::Table)]
+    pub format: TableOrJson,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-pub(in crate::cli) enum ParseFormat {
+pub(in crate::cli) enum TableOrJson {
     Table,
     Json,
 }
 
 pub(in crate::cli) fn run(session: &Session, arguments: &ParseArgs) -> Result<Exit, Error> {
-    let Logs { paths, reading } = &arguments.logs;
+    let InputArgs { paths, reading } = &arguments.logs;
     // Each member's own timeline is what `parse` is asked for.
     let options = ReadOptions { merge: reading.merge.unwrap_or(Merge::None), ..reading.options(None) };
     let gathered = session.read(paths, options, |run| run);
     session.print(&match arguments.format {
-        ParseFormat::Table => gathered.runs.iter().map(|run| render::timeline(run, session.style)).join("\n"),
-        ParseFormat::Json => render::json(&Timelines::new(&gathered.runs)),
+        TableOrJson::Table => gathered.runs.iter().map(|run| render::timeline(run, session.style)).join("\n"),
+        TableOrJson::Json => render::json(&Timelines::new(&gathered.runs)),
     })?;
     Ok(if gathered.errors.is_empty() { Exit::Passed } else { session.fail(&gathered.errors) })
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::baseline::BaselineFile;
-use crate::cli::options::{FailOn, Judging, Logs, Reports};
+use crate::cli::options::{FailOn, InputArgs, ReportArgs, ScopeArgs};
 use crate::cli::{Exit, Session};
 use crate::error::Error;
 use crate::series;
@@ -16,21 +16,21 @@ pub(in crate::cli) struct TrendArgs {
     #[arg(short, long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
     #[command(flatten)]
-    pub logs: Logs,
+    pub logs: InputArgs,
     #[command(flatten)]
-    pub judging: Judging,
+    pub judging: ScopeArgs,
     /// What gives exit status 1: error if the latest run failed, warning for any change for the worse too
     #[arg(long, value_enum, default_value_t = FailOn::Error, value_name = "SEVERITY")]
     pub fail_on: FailOn,
     #[command(flatten)]
-    pub reports: Reports,
+    pub reports: ReportArgs,
 }
 
 pub(in crate::cli) fn run(session: &Session, arguments: &TrendArgs) -> Result<Exit, Error> {
     let TrendArgs { logs, reports, .. } = arguments;
     let file = arguments.baseline.as_deref().map(BaselineFile::read).transpose()?;
     let baseline = file.as_ref().map(|file| &file.baseline);
-    session.prepare(reports, logs.paths.iter().chain(&arguments.baseline))?;
+    session.check_report_paths(reports, logs.paths.iter().chain(&arguments.baseline))?;
     let gathered = session.read_series(baseline, logs);
     session.note_damage(&gathered.runs);
 

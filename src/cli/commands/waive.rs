@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use crate::baseline::BaselineFile;
 use crate::cli::edit::BaselineEdit;
-use crate::cli::options::{Judging, Reading};
+use crate::cli::options::{ReadArgs, ScopeArgs};
 use crate::cli::{Exit, Session, files};
 use crate::error::Error;
 use crate::learn::{WaiveOptions, waive};
@@ -29,9 +29,9 @@ pub(in crate::cli) struct WaiveArgs {
     #[arg(long, value_name = "DATE")]
     pub until: Option<Date>,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadArgs,
     #[command(flatten)]
-    pub judging: Judging,
+    pub judging: ScopeArgs,
     /// Show the change and write nothing
     #[arg(long)]
     pub dry_run: bool,

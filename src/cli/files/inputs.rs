@@ -26,7 +26,7 @@ impl Inputs {
         self.arguments.extend(arguments.into_iter().map(|path| path.as_ref().to_owned()));
     }
 
-    pub fn pass_over(&mut self, skipped: &[Skipped]) {
+    pub fn mark_unrelated(&mut self, skipped: &[Skipped]) {
         for Skipped { location, reason, .. } in skipped.iter().filter(|file| !file.location.is_in_archive()) {
             if *reason == SkipReason::Unrelated || looks_like_baseline(location.path()) {
                 self.unrelated.insert(location.path().to_owned());
@@ -35,21 +35,21 @@ impl Inputs {
     }
 
     /// Refuses an output that is one of the arguments. This can be checked before anything is read.
-    pub fn ensure_unnamed(&self, output: &Path) -> Result<(), Error> {
+    pub fn ensure_not_an_argument(&self, output: &Path) -> Result<(), Error> {
         let named =
             self.arguments.iter().map(|path| if path == STDIN { Path::new("/dev/stdin") } else { path });
-        ensure_absent(output, named)
+        ensure_not_among(output, named)
     }
 
     /// Also refuses one that lies in a given folder. The folder is listed now, since it may have grown.
-    pub(super) fn ensure_apart(&self, output: &Path) -> Result<(), Error> {
-        self.ensure_unnamed(output)?;
+    pub(super) fn ensure_not_an_input(&self, output: &Path) -> Result<(), Error> {
+        self.ensure_not_an_argument(output)?;
         let listed = self.arguments.iter().filter_map(|folder| input::list(folder, |_| true)).flatten();
-        ensure_absent(output, listed.flatten().filter(|path| !self.unrelated.contains(path)))
+        ensure_not_among(output, listed.flatten().filter(|path| !self.unrelated.contains(path)))
     }
 }
 
-fn ensure_absent(output: &Path, mut inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<(), Error> {
+fn ensure_not_among(output: &Path, mut inputs: impl Iterator<Item = impl AsRef<Path>>) -> Result<(), Error> {
     match identity(output) {
         Some(own) if inputs.any(|input| identity(input.as_ref()) == Some(own)) => {
             Err(error(output, "it is one of the inputs, and would be lost; name another file to write"))

@@ -2,14 +2,14 @@
 //! `held` locks a file while it is edited, and `write` writes to a `destination`.
 
 mod destination;
-mod held;
 mod inputs;
+mod lock;
 mod write;
 
 use std::path::Path;
 
-pub(super) use held::Held;
 pub(super) use inputs::{Inputs, ensure_distinct};
+pub(super) use lock::LockedFile;
 pub(super) use write::{Existing, send, write};
 
 use crate::error::Error;

@@ -23,7 +23,7 @@ pub(in crate::cli) fn write(
     existing: Existing,
     inputs: &Inputs,
 ) -> Result<(), Error> {
-    inputs.ensure_apart(path)?;
+    inputs.ensure_not_an_input(path)?;
     let written = match Destination::resolve(path) {
         Destination::Descriptor(1) => send(io::stdout(), text),
         Destination::Descriptor(2) => send(io::stderr(), text),

@@ -12,17 +12,17 @@ use crate::model::{Count, Kind, Milestone};
 impl Acceptor<'_> {
     /// Whether every run has it, so that the baseline may require it.
     fn is_in_all(&self, kind: Kind, subject: &str) -> bool {
-        !self.options.is_optional && self.sample.count(kind, subject) == self.sample.runs.len()
+        !self.options.is_optional && self.accepted.count(kind, subject) == self.accepted.runs.len()
     }
 
     /// Whether some run has it, so that the baseline must still allow it.
     fn is_in_any(&self, kind: Kind, subject: &str) -> bool {
-        self.options.is_optional || self.sample.count(kind, subject) > 0
+        self.options.is_optional || self.accepted.count(kind, subject) > 0
     }
 
     /// Replaces the baseline's version, or in a list the one of the same minor release. `--optional` adds it
     /// instead.
-    pub(super) fn version(&mut self, new: &str) {
+    pub(super) fn accept_version(&mut self, new: &str) {
         let series = |version: &str| Release::parse(version).map(Release::series);
         let (is_optional, versions) = (self.options.is_optional, &mut self.baseline.kubernetes.0);
         let is_list = versions.len() > 1;
@@ -39,7 +39,7 @@ impl Acceptor<'_> {
         }
     }
 
-    pub(super) fn plugin(&mut self, plugin: &str) {
+    pub(super) fn accept_plugin(&mut self, plugin: &str) {
         let is_required = self.is_in_all(Kind::Admission, plugin);
         for (name, chain) in self.baseline.admission.chains_mut() {
             chain.retain(|listed| listed != plugin);
@@ -61,9 +61,9 @@ impl Acceptor<'_> {
         }
     }
 
-    pub(super) fn address(&mut self, subject: &str) {
+    pub(super) fn accept_address(&mut self, subject: &str) {
         let addresses =
-            self.sample.runs.iter().filter_map(|run| run.find(Kind::Service, subject)?.values().first());
+            self.accepted.runs.iter().filter_map(|run| run.find(Kind::Service, subject)?.values().first());
         match addresses.dedup().exactly_one() {
             Ok(address) => self.baseline.addresses.insert(subject.to_owned(), address.clone()),
             Err(_) => self.baseline.addresses.remove(subject),
@@ -80,7 +80,7 @@ impl Acceptor<'_> {
     }
 
     pub(super) fn rename(&mut self, kind: Kind, subject: &str, to: &str, is_generated: bool) {
-        let Some(new) = self.own.find(kind, to) else { return };
+        let Some(new) = self.indexed.find(kind, to) else { return };
         let pattern = generalise(&new.subject).filter(|_| is_generated);
         let entry = Entry { subject: pattern.as_ref().unwrap_or(&new.subject), ..self.entry(new) };
         let Some(stage) = self
@@ -119,9 +119,10 @@ impl Acceptor<'_> {
     pub(super) fn add(&mut self, added: &[(Kind, &str, bool)]) {
         let mut required = Vec::new();
         for &(kind, subject, is_info) in added {
-            let Some(milestone) = self.own.find(kind, subject) else { continue };
+            let Some(milestone) = self.indexed.find(kind, subject) else { continue };
             let pattern = generalise(subject).filter(|pattern| {
-                kind == Kind::Service && self.sample.count(kind, pattern) > self.sample.count(kind, subject)
+                kind == Kind::Service
+                    && self.accepted.count(kind, pattern) > self.accepted.count(kind, subject)
             });
             let subject = pattern.unwrap_or_else(|| subject.to_owned());
             if is_info || !self.is_in_all(kind, &subject) {
@@ -131,7 +132,7 @@ impl Acceptor<'_> {
             }
         }
         required.sort_by_key(|milestone| milestone.at);
-        self.place(&required.iter().filter(|milestone| milestone.kind.is_timed()).collect_vec());
+        self.add_to_stages(&required.iter().filter(|milestone| milestone.kind.is_timed()).collect_vec());
         let stages = stage_of_each_group(&self.baseline.stages);
         for milestone in required.iter().filter(|milestone| !milestone.kind.is_timed()) {
             let (entry, stage) = (

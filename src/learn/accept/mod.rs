@@ -1,7 +1,8 @@
 //! Takes runs' deviations into a baseline, keeping what earlier runs taught and what people wrote.
 
 mod inventory;
-mod sample;
+mod runs;
+mod selection;
 mod timing;
 mod versions;
 
@@ -10,25 +11,20 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use self::sample::{AcceptedRuns, Indexed};
+use self::runs::{AcceptedRuns, IndexedRun};
+use self::selection::{accept_objects, findings_to_accept};
 use self::versions::ensure_one_version;
-use super::objects::{self, Fitting};
+use super::merge;
 use crate::baseline::{Baseline, Document, KnownProblem};
 use crate::compare::{CompareOptions, Deviation, RunReport, judge};
 use crate::error::Error;
 use crate::fitness::{Comparison, Purpose, ensure_fit};
-use crate::kubernetes::Component;
-use crate::model::generated::generalise;
-use crate::model::pattern::matches;
-use crate::model::{
-    Attribute, Change, Components, Count, Field, Finding, InfoReason, Key, Kind, ObjectChange, ObjectId,
-    ObjectSet, Problem, Run, Scope, Topic, Wait,
-};
+use crate::model::{Change, Components, Count, Kind, Problem, Run, Scope, Topic, Wait};
 
 /// Accepting one deviation can reveal another, as a new stage can be out of order. This many rounds are enough.
 const ROUNDS: usize = 6;
 
-pub(crate) struct Outcome {
+pub(crate) struct AcceptSummary {
     /// How many rows were taken in.
     pub taken: usize,
     /// The summaries of those that remain, such as a missed deadline.
@@ -55,8 +51,9 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
     if !options.is_optional {
         ensure_one_version(old, runs)?;
     }
-    let is_open =
-        |report: &RunReport| report.deviations.iter().any(|row| !wanted(row, options.only).is_empty());
+    let is_open = |report: &RunReport| {
+        report.deviations.iter().any(|row| !findings_to_accept(row, options.only).is_empty())
+    };
     let examine = |run: &Run| {
         let report = judge(Some(old), run, options.compare);
         let purpose = Purpose::Accept { force: options.force };
@@ -65,27 +62,27 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
     let mut are_open: Vec<bool> =
         runs.par_iter().map(examine).collect::<Vec<_>>().into_iter().try_collect()?;
 
-    let (mut baseline, sample) = (old.clone(), AcceptedRuns::new(runs));
+    let (mut baseline, accepted) = (old.clone(), AcceptedRuns::new(runs));
     let mut components = Components::of_runs(runs);
     old.name_components(&mut components);
-    let common = objects::common_objects(&runs.iter().collect_vec(), &components, false);
+    let common = merge::common_objects(&runs.iter().collect_vec(), &components, false);
     for _ in 0..ROUNDS {
         let previous = baseline.clone();
-        for (own, _) in sample.runs.iter().zip(&are_open).filter(|(_, is_open)| **is_open) {
+        for (own, _) in accepted.runs.iter().zip(&are_open).filter(|(_, is_open)| **is_open) {
             let report = judge(Some(&baseline), own.run, options.compare);
             if is_open(&report) {
                 baseline = baseline.changed(|baseline| {
                     Acceptor {
                         baseline,
                         run: own.run,
-                        own,
-                        sample: &sample,
+                        indexed: own,
+                        accepted: &accepted,
                         report: &report,
                         scope,
                         options,
                     }
-                    .take();
-                    take_objects(baseline, &common, &report, options);
+                    .accept_findings();
+                    accept_objects(baseline, &common, &report, options);
                 });
             }
         }
@@ -98,13 +95,13 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
     Ok(baseline)
 }
 
-impl Outcome {
+impl AcceptSummary {
     /// Counts the wanted rows that the new baseline removes, and lists those that remain.
     pub fn new(old: &Baseline, new: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -> Self {
         let [before, after] = [old, new].map(|baseline| {
             let rows =
                 runs.par_iter().flat_map_iter(|run| judge(Some(baseline), run, options.compare).deviations);
-            rows.filter(|row| !wanted(row, options.only).is_empty()).collect::<Vec<_>>()
+            rows.filter(|row| !findings_to_accept(row, options.only).is_empty()).collect::<Vec<_>>()
         });
         let remaining: HashSet<_> = after.iter().map(Deviation::identity).collect();
         let taken = before
@@ -118,94 +115,35 @@ impl Outcome {
     }
 }
 
-/// The findings of a row to take in. What is waived is a person's decision, and stays as it is.
-fn wanted<'a>(row: &'a Deviation, only: &[String]) -> Vec<&'a Finding> {
-    let is_asked = |finding: &Finding| {
-        let component = finding.kind().and_then(|kind| kind.addon(finding.subject()));
-        let named = format!("{} {}", finding.key.topic, finding.subject());
-        let new = match &finding.change {
-            Change::Renamed { to: new, .. } | Change::Replaced { new, .. } => Some(new.as_str()),
-            _ => None,
-        };
-        let names = [
-            Some(finding.subject()),
-            new,
-            Some(&named),
-            row.stage.as_deref(),
-            component.as_ref().map(Component::name),
-        ];
-        only.is_empty()
-            || only.iter().any(|pattern| names.iter().flatten().any(|name| matches(pattern, name)))
-    };
-    let is_open = |finding: &&Finding| {
-        let is_routine = finding.outage().is_some_and(|outage| outage.is_routine);
-        // Accepting a reinstall's count would let a deletion pass from then on.
-        let is_reinstall = matches!(finding.change, Change::Count { is_reinstall: true, .. });
-        finding.waiver.is_none() && !is_routine && !is_reinstall
-    };
-    let is_whole = row.heads().iter().all(is_asked);
-    row.findings.iter().filter(is_open).filter(|finding| is_whole || is_asked(finding)).collect()
-}
-
-/// `common` is what all the runs that are being accepted have in common.
-fn take_objects(baseline: &mut Document, common: &ObjectSet, report: &RunReport, options: AcceptOptions<'_>) {
-    let difference = |finding: &Finding| {
-        let field: Option<Field> = match finding.object_change()? {
-            ObjectChange::Field(change) => Some(change.field.clone()),
-            ObjectChange::Idle => Some(Attribute::Ready.into()),
-            // The baseline's sources could not show this, so the baseline cannot come to require it.
-            ObjectChange::Unexpected if finding.info_reason == Some(InfoReason::Untaught) => return None,
-            ObjectChange::Missing(_) | ObjectChange::Unexpected => None,
-            // An object that is not well is never accepted. A person must fix it or list it as known.
-            ObjectChange::Health(_) => return None,
-        };
-        Some((finding.key.clone(), field))
-    };
-    let findings = report.deviations.iter().flat_map(|row| wanted(row, options.only));
-    let differences: HashSet<_> = findings.filter_map(difference).collect();
-    // The runs may have a pattern in common where this one has a generated name.
-    let patterns = differences.iter().filter(|(_, field)| field.is_none());
-    let patterns: HashSet<_> =
-        patterns.filter_map(|(key, _)| Some(Key::new(key.topic, &generalise(&key.subject)?))).collect();
-    let is_wanted = |id: &ObjectId, field: Option<&Field>| {
-        differences.contains(&(id.into(), field.cloned()))
-            || (field.is_none() && patterns.contains(&id.into()))
-    };
-    objects::fit(
-        baseline,
-        common,
-        if options.is_optional { Fitting::Widen } else { Fitting::Replace },
-        is_wanted,
-    );
-}
-
 struct Acceptor<'a> {
     baseline: &'a mut Document,
     run: &'a Run,
-    own: &'a Indexed<'a>,
+    indexed: &'a IndexedRun<'a>,
     /// All the runs being accepted. What only some have becomes optional.
-    sample: &'a AcceptedRuns<'a>,
+    accepted: &'a AcceptedRuns<'a>,
     report: &'a RunReport,
     scope: Scope,
     options: AcceptOptions<'a>,
 }
 
 impl Acceptor<'_> {
-    fn take(&mut self) {
+    fn accept_findings(&mut self) {
         let (mut added, stages) = (Vec::new(), self.baseline.stages.clone());
         for row in &self.report.deviations {
-            for finding in wanted(row, self.options.only) {
+            for finding in findings_to_accept(row, self.options.only) {
                 let subject = finding.subject();
                 match (&finding.change, finding.key.topic) {
                     (Change::Disagreed { .. } | Change::NotChecked(_) | Change::Object(_), _) => {}
-                    (_, Topic::Milestone(Kind::Admission)) => self.plugin(subject),
-                    (Change::Replaced { .. }, Topic::Address) => self.address(subject),
-                    (Change::Replaced { new, .. }, Topic::Milestone(Kind::Version)) => self.version(new),
+                    (_, Topic::Milestone(Kind::Admission)) => self.accept_plugin(subject),
+                    (Change::Replaced { .. }, Topic::Address) => self.accept_address(subject),
+                    (Change::Replaced { new, .. }, Topic::Milestone(Kind::Version)) => {
+                        self.accept_version(new)
+                    }
                     (Change::Replaced { .. }, Topic::Gates) => {
                         self.baseline.feature_gates =
                             Some(self.run.feature_gates.iter().sorted().cloned().collect());
                     }
-                    (Change::Restart(_) | Change::NotRestarted { .. }, _) => self.restarts(),
+                    (Change::Restart(_) | Change::NotRestarted { .. }, _) => self.accept_restarts(),
                     (Change::Replaced { .. }, _) => {
                         self.baseline.service_cidrs = self
                             .run
@@ -230,7 +168,7 @@ impl Acceptor<'_> {
                     (Change::Slow { wait: Wait::Whole, .. }, _) => self.widen_all_times(),
                     (Change::Slow { took, .. }, _) => self.widen_time(subject, *took),
                     (Change::Order { .. }, _) => self.reorder(subject),
-                    (Change::Problem(problem), _) => self.problem(problem),
+                    (Change::Problem(problem), _) => self.accept_problem(problem),
                     // The things that `stopped-early` left out are its effects, and are accepted one by one.
                     (Change::StoppedEarly { .. } | Change::Moved { .. }, _) => {}
                     // A deadline is for a person to change. The other findings here make a run unfit, so it was
@@ -246,13 +184,13 @@ impl Acceptor<'_> {
         }
     }
 
-    fn restarts(&mut self) {
-        let found = self.sample.runs.iter().map(|own| Count::exactly(own.run.graceful_restarts()));
+    fn accept_restarts(&mut self) {
+        let found = self.accepted.runs.iter().map(|own| Count::exactly(own.run.graceful_restarts()));
         let kept = self.options.is_optional.then(|| self.baseline.restarts.unwrap_or(Count::exactly(0)));
         self.baseline.restarts = found.chain(kept).reduce(Count::union);
     }
 
-    fn problem(&mut self, problem: &Problem) {
+    fn accept_problem(&mut self, problem: &Problem) {
         let Some(mut new) = KnownProblem::excusing(problem) else { return };
         match self.baseline.known_problems.iter_mut().find(|known| known.describes(problem)) {
             Some(known) => known.times = known.times.union(new.times),

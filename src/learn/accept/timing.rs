@@ -14,12 +14,12 @@ impl Acceptor<'_> {
     /// The times of a stage's first and last milestone in this run.
     fn span(&self, index: usize) -> Option<(Duration, Duration)> {
         let timed = self.baseline.stages[index].lists.entries().filter(|entry| entry.kind.is_timed());
-        let times = timed.filter_map(|entry| Some(self.own.find(entry.kind, entry.subject)?.at));
+        let times = timed.filter_map(|entry| Some(self.indexed.find(entry.kind, entry.subject)?.at));
         times.chain(self.run.served_at().filter(|_| index == 0)).minmax().into_option()
     }
 
     /// Puts each burst of new things into the stage that it overlaps, or into a stage of its own.
-    pub(super) fn place(&mut self, added: &[&Milestone]) {
+    pub(super) fn add_to_stages(&mut self, added: &[&Milestone]) {
         let mut components = Components::of_runs([self.run]);
         self.baseline.name_components(&mut components);
         let mut spans = (0..self.baseline.stages.len()).map(|index| self.span(index)).collect_vec();

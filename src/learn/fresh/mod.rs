@@ -12,7 +12,7 @@ use strum::VariantArray;
 
 use self::likeness::ensure_alike;
 use self::stages::Required;
-use super::objects::{self, Fitting};
+use super::merge::{self, OnConflict};
 use crate::baseline::{Baseline, Document, Entry, KnownProblem, Names};
 use crate::error::Error;
 use crate::fitness::lasts_to_the_end;
@@ -109,12 +109,12 @@ pub(crate) fn learn_unchecked(runs: &[&Run], options: &LearnOptions) -> Result<L
         learner.baseline.startups = crate::model::UsualStartup::learn(all.iter().map(|run| &run.startups));
     }
     learner.problems(options.writes_faults_as_known);
-    let common = objects::common_objects(&all, &components, options.writes_faults_as_known);
-    objects::fit(&mut learner.baseline, &common, Fitting::Replace, |_, _| true);
+    let common = merge::common_objects(&all, &components, options.writes_faults_as_known);
+    merge::merge_objects(&mut learner.baseline, &common, OnConflict::Replace, |_, _| true);
     if !common.objects.is_empty() {
         learner.baseline.set_coverage(&common.coverage);
     }
-    learner.notes.extend(objects::notes(&common));
+    learner.notes.extend(merge::notes(&common));
     Ok(learner.finish())
 }
 

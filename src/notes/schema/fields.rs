@@ -87,7 +87,7 @@ impl SchemaWalk {
         }
         self.add(path, limits::changes(old, new));
         self.add(path, logic::changes(old, new));
-        if limits::takes(old, "object") {
+        if limits::accepts_type(old, "object") {
             self.compare_listed(path, old, new);
             self.compare_unlisted(path, old, new);
         }

@@ -30,7 +30,7 @@ fn type_name(schema: &Value) -> &str {
 }
 
 /// Whether the schema takes values of this type.
-pub(super) fn takes(schema: &Value, wanted: &str) -> bool {
+pub(super) fn accepts_type(schema: &Value, wanted: &str) -> bool {
     match (type_name(schema), wanted) {
         ("any", _) | ("number", "integer") | ("integer or string", "integer" | "string") => true,
         (own, _) => own == wanted,
@@ -40,11 +40,11 @@ pub(super) fn takes(schema: &Value, wanted: &str) -> bool {
 pub(super) fn type_change(old: &Value, new: &Value) -> Option<FieldEffect> {
     let (from, to) = (type_name(old), type_name(new));
     let retyped = || FieldEffect::Retyped { from: from.to_owned(), to: to.to_owned() };
-    (from != to).then(|| if takes(new, from) { Keyword::Type.widened() } else { retyped() })
+    (from != to).then(|| if accepts_type(new, from) { Keyword::Type.widened() } else { retyped() })
 }
 
 pub(super) fn changes(old: &Value, new: &Value) -> Vec<FieldEffect> {
-    let bounds = BOUNDS.into_iter().filter(|(_, applies_to, _)| takes(old, applies_to));
+    let bounds = BOUNDS.into_iter().filter(|(_, applies_to, _)| accepts_type(old, applies_to));
     let default =
         (old["default"] != new["default"]).then(|| FieldEffect::Default { to: text(&new["default"]) });
     let others =
@@ -118,12 +118,12 @@ fn actual_limit(keyword: Keyword, sign: f64, schema: &Value) -> f64 {
         _ => value.as_str().map(|text| text.chars().count() as f64),
     };
     let listed = list(Keyword::Enum.get(schema)).iter().filter_map(size).map(|it| it * sign).reduce(f64::max);
-    let stated = stated_limit(keyword, sign, schema, !takes(schema, "number"));
+    let stated = stated_limit(keyword, sign, schema, !accepts_type(schema, "number"));
     stated.min(implied).min(listed.unwrap_or(f64::INFINITY))
 }
 
 fn bound(keyword: Keyword, sign: f64, old: &Value, new: &Value) -> Option<FieldEffect> {
-    let [before, after] = [old, new].map(|it| stated_limit(keyword, sign, it, !takes(old, "number")));
+    let [before, after] = [old, new].map(|it| stated_limit(keyword, sign, it, !accepts_type(old, "number")));
     if after < actual_limit(keyword, sign, old) {
         return Some(exclusive(keyword, new).unwrap_or(keyword).narrowed(text(keyword.get(new))));
     }
@@ -133,8 +133,8 @@ fn bound(keyword: Keyword, sign: f64, old: &Value, new: &Value) -> Option<FieldE
 fn multiple(old: &Value, new: &Value) -> Option<FieldEffect> {
     compare(Keyword::MultipleOf, old, new, || {
         let [before, after] = [old, new].map(|it| Keyword::MultipleOf.get(it).as_f64());
-        let before = before.or((!takes(old, "number")).then_some(1.0));
-        !takes(old, "integer")
+        let before = before.or((!accepts_type(old, "number")).then_some(1.0));
+        !accepts_type(old, "integer")
             || before.zip(after).is_some_and(|(before, after)| (before / after).fract() == 0.0)
     })
 }
@@ -148,14 +148,14 @@ fn pattern(old: &Value, new: &Value) -> Option<FieldEffect> {
             [] => regex.is_match("") && !after.contains(['^', '$', '\\']),
             values => values.iter().filter_map(Value::as_str).all(|value| regex.is_match(value)),
         };
-        !takes(old, "string") || has_more_alternatives || Regex::new(after).is_ok_and(matches_all)
+        !accepts_type(old, "string") || has_more_alternatives || Regex::new(after).is_ok_and(matches_all)
     })
 }
 
 fn format(old: &Value, new: &Value) -> Option<FieldEffect> {
     let [before, after] = [old, new].map(|schema| {
         let name = schema["format"].as_str()?.replace('-', "");
-        CHECKED_FORMATS.split(' ').find(|&checked| checked == name && takes(old, "string"))
+        CHECKED_FORMATS.split(' ').find(|&checked| checked == name && accepts_type(old, "string"))
     });
     let is_met = matches!(
         (before, after),

@@ -74,7 +74,7 @@ pub(super) fn bold(name: &str) -> String {
     format!("**{}**", markdown(name))
 }
 
-pub(super) fn them(count: usize) -> &'static str {
+pub(super) fn it_or_them(count: usize) -> &'static str {
     if count == 1 { "it" } else { "them" }
 }
 
@@ -122,7 +122,7 @@ fn kind_name(id: &ObjectId) -> String {
 /// As `Deployment` and `shop/web`. Only the first is Markdown.
 pub(super) fn noun_and_name(thing: &Difference) -> (String, String) {
     let noun = match (&thing.object, thing.kind.kind()) {
-        (Some(id), _) if !id.kind.is_derived() && !thing.is_of(Kind::Definition) => {
+        (Some(id), _) if !id.kind.is_derived() && !thing.has_kind(Kind::Definition) => {
             return (kind_name(id), id.path());
         }
         (_, Some(Kind::Crd | Kind::Aggregated)) => "API",

@@ -6,9 +6,9 @@ use std::ops::Range;
 use itertools::Itertools;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-const SEAL: &str = "<!-- bootdiff ";
+const MARKER: &str = "<!-- bootdiff ";
 const COMPARED: &str = " compared: ";
-const SEAL_END: &str = " -->";
+const MARKER_END: &str = " -->";
 /// The level of the notes' own heading, and of releases in a changelog that has none yet.
 const USUAL_LEVEL: usize = 2;
 
@@ -47,39 +47,40 @@ pub(crate) fn prepend(
     let level = release_level(&all);
     let notes = at_level(notes, level);
     let title = headings(&notes).into_iter().next().map(|heading| heading.text);
-    let section = format!("{notes}\n{}{COMPARED}{}{SEAL_END}\n", checksum(&notes), compared.iter().join(" "));
+    let section =
+        format!("{notes}\n{}{COMPARED}{}{MARKER_END}\n", checksum(&notes), compared.iter().join(" "));
 
     let extent = |release: &Heading| {
         let next = all.iter().find(|next| next.span.start > release.span.start && next.level <= level);
         release.span.start..next.map_or(text.len(), |next| next.span.start)
     };
     // What stands above the first numbered release is an introduction, unless it is earlier notes.
-    let is_sealed = |heading: &Heading| text[extent(heading)].contains(SEAL);
+    let has_marker = |heading: &Heading| text[extent(heading)].contains(MARKER);
     let mut releases = all.iter().filter(|heading| heading.level == level && !heading.is_unreleased());
     let newest = match releases.clone().any(Heading::is_numbered) {
-        true => releases.clone().find(|release| release.is_numbered() || is_sealed(release)),
+        true => releases.clone().find(|release| release.is_numbered() || has_marker(release)),
         false => releases.clone().next(),
     };
-    let namesake = releases.find(|release| replaces && Some(&release.text) == title.as_ref());
+    let same_title = releases.find(|release| replaces && Some(&release.text) == title.as_ref());
     // Only these count as a repeat: a change that was undone and made again is news again.
-    let has_them = |release: &Heading| {
+    let has_these_notes = |release: &Heading| {
         let own = &text[extent(release)];
         // The seal is still there if the notes were edited since.
         own.contains(&checksum(&notes)) || own.contains(&notes)
     };
-    if namesake.or(newest).is_some_and(has_them) {
+    if same_title.or(newest).is_some_and(has_these_notes) {
         return Ok(changelog.to_owned());
     }
 
-    let edited = match (namesake, newest) {
-        (Some(namesake), _) => {
-            let sealed = untouched(&text, extent(namesake)).ok_or(
+    let edited = match (same_title, newest) {
+        (Some(same_title), _) => {
+            let generated = unedited_section(&text, extent(same_title)).ok_or(
                 "it has a section with this title that a person wrote or edited; remove that section, or pass another --title",
             )?;
             if !force {
-                ensure_nothing_is_lost(&text[sealed.clone()], &notes, compared)?;
+                ensure_nothing_is_lost(&text[generated.clone()], &notes, compared)?;
             }
-            format!("{}{}{}", &text[..sealed.start], section.trim_end(), &text[sealed.end..])
+            format!("{}{}{}", &text[..generated.start], section.trim_end(), &text[generated.end..])
         }
         (None, Some(newest)) => {
             let (above, below) = text.split_at(with_anchor(&text, newest.span.start));
@@ -147,13 +148,13 @@ fn with_anchor(text: &str, heading: usize) -> usize {
 
 /// The beginning of the comment that ends a section, by which an untouched one is told from an edited one.
 fn checksum(section: &str) -> String {
-    format!("{SEAL}{:08x}", crate::model::checksum::crc32(section.trim_end()))
+    format!("{MARKER}{:08x}", crate::model::checksum::crc32(section.trim_end()))
 }
 
 /// The section from its heading through its seal, if the checksum still fits.
-fn untouched(text: &str, section: Range<usize>) -> Option<Range<usize>> {
-    let at = section.start + text[section.clone()].find(SEAL)?;
-    let end = at + text[at..].lines().next()?.find(SEAL_END)? + SEAL_END.len();
+fn unedited_section(text: &str, section: Range<usize>) -> Option<Range<usize>> {
+    let at = section.start + text[section.clone()].find(MARKER)?;
+    let end = at + text[at..].lines().next()?.find(MARKER_END)? + MARKER_END.len();
     text[at..].starts_with(&checksum(&text[section.start..at])).then_some(section.start..end)
 }
 
@@ -161,17 +162,21 @@ fn untouched(text: &str, section: Range<usize>) -> Option<Range<usize>> {
 fn ensure_nothing_is_lost(earlier: &str, notes: &str, compared: &BTreeSet<String>) -> Result<(), String> {
     let is_lost = |line: &&str| line.trim_start().starts_with("- ") && !notes.lines().contains(line);
     let Some(lost) = earlier.lines().find(is_lost) else { return Ok(()) };
-    let why =
-        match earlier.trim_end_matches(SEAL_END).lines().last().and_then(|seal| seal.split_once(COMPARED)) {
-            Some((_, before)) => {
-                let unseen = before.split_whitespace().filter(|&word| !compared.contains(word)).join(", ");
-                if unseen.is_empty() {
-                    return Ok(());
-                }
-                format!("was written from sources that showed more ({unseen})")
+    let why = match earlier
+        .trim_end_matches(MARKER_END)
+        .lines()
+        .last()
+        .and_then(|marker| marker.split_once(COMPARED))
+    {
+        Some((_, before)) => {
+            let unseen = before.split_whitespace().filter(|&word| !compared.contains(word)).join(", ");
+            if unseen.is_empty() {
+                return Ok(());
             }
-            None => "may have been written from sources that showed more".to_owned(),
-        };
+            format!("was written from sources that showed more ({unseen})")
+        }
+        None => "may have been written from sources that showed more".to_owned(),
+    };
     Err(format!(
         "its section with this title {why}, and these notes would erase \"{}\"; give the same sources, \
          or pass --force to replace the section",

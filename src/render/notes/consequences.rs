@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::bullet::{Bullet, bold, by_component, them};
+use super::bullet::{Bullet, bold, by_component, it_or_them};
 use crate::kubernetes::{group_of, migration, plugin_purpose, resource_group, successor};
 use crate::model::words::and;
 use crate::model::{Attribute, Kind, Topic};
@@ -12,14 +12,17 @@ use crate::notes::{Difference, Effect};
 use crate::render::escape::code;
 
 pub(super) fn bullets(changes: &[&Difference]) -> Vec<Bullet> {
-    let is_gone_for_good = |change: &&Difference| {
+    let has_no_replacement = |change: &&Difference| {
         let has_replacement = !change.still_served.is_empty() || migration(&change.subject).is_some();
-        change.effect == Effect::Removed && !change.is_of(Kind::Admission) && !has_replacement
+        change.effect == Effect::Removed && !change.has_kind(Kind::Admission) && !has_replacement
     };
-    let (gone, rest): (Vec<_>, Vec<_>) = changes.iter().copied().partition(is_gone_for_good);
+    let (gone, rest): (Vec<_>, Vec<_>) = changes.iter().copied().partition(has_no_replacement);
     // Where the CRDs of a group are named, the group need not be.
-    let named_groups: HashSet<_> =
-        gone.iter().filter(|it| it.is_of(Kind::Definition)).map(|it| resource_group(&it.subject)).collect();
+    let named_groups: HashSet<_> = gone
+        .iter()
+        .filter(|it| it.has_kind(Kind::Definition))
+        .map(|it| resource_group(&it.subject))
+        .collect();
     let gone =
         gone.iter().copied().filter(|it| !(it.is_api() && named_groups.contains(group_of(&it.subject))));
     let removals = by_component(gone).map(|(component, things)| {
@@ -27,19 +30,21 @@ pub(super) fn bullets(changes: &[&Difference]) -> Vec<Bullet> {
             format!(
                 "Removed {names} from {}. Whatever uses {} will fail.",
                 bold(component),
-                them(things.len())
+                it_or_them(things.len())
             )
         })
     });
     // Nor need each CRD be, where a version left the whole group.
     let apis: HashSet<_> = rest.iter().filter(|it| it.is_api()).map(|it| &it.subject).collect();
-    let is_told = |change: &&Difference| {
+    let is_reported = |change: &&Difference| {
         let left_group =
             |version: &&str| apis.contains(&format!("{}/{version}", resource_group(&change.subject)));
         change.effect == Effect::Altered(Attribute::Versions)
             && change.lost_and_gained()[0].iter().all(left_group)
     };
-    removals.chain(rest.iter().filter(|change| !is_told(change)).map(|change| consequence(change))).collect()
+    removals
+        .chain(rest.iter().filter(|change| !is_reported(change)).map(|change| consequence(change)))
+        .collect()
 }
 
 fn consequence(change: &Difference) -> Bullet {

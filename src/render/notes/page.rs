@@ -96,7 +96,7 @@ fn breaking(notes: &ReleaseNotes) -> Vec<Bullet> {
     let rest = notes
         .breaking
         .iter()
-        .filter(|it| it.fields.is_empty() && notes.step_of(it) != Some(VersionStep::Removed));
+        .filter(|it| it.fields.is_empty() && notes.component_step(it) != Some(VersionStep::Removed));
     let rest = rest.collect_vec();
     gone.into_iter().chain(consequences::bullets(&rest)).collect()
 }
@@ -134,13 +134,13 @@ fn added(notes: &ReleaseNotes) -> Vec<Bullet> {
 
 /// What came to or went from each component that stays.
 fn parts(notes: &ReleaseNotes, things: &[Difference], verb: &str, preposition: &str) -> Vec<Bullet> {
-    let is_told_elsewhere = |thing: &Difference| {
+    let is_reported_elsewhere = |thing: &Difference| {
         thing.is_breaking()
             || thing.access.is_some()
-            || thing.is_of(Kind::Flag)
-            || matches!(notes.step_of(thing), Some(VersionStep::Added | VersionStep::Removed))
+            || thing.has_kind(Kind::Flag)
+            || matches!(notes.component_step(thing), Some(VersionStep::Added | VersionStep::Removed))
     };
-    let components = by_component(things.iter().filter(|thing| !is_told_elsewhere(thing)));
+    let components = by_component(things.iter().filter(|thing| !is_reported_elsewhere(thing)));
     components
         .map(|(name, things)| {
             Bullet::naming(&things, |names| format!("{verb} {names} {preposition} {}.", bold(name)))
@@ -158,7 +158,7 @@ fn upgrades(notes: &ReleaseNotes) -> Vec<Bullet> {
 
 fn changed(notes: &ReleaseNotes) -> Vec<Bullet> {
     let added: HashSet<_> = notes.added.iter().map(|change| change.subject.as_str()).collect();
-    let flags = notes.added.iter().chain(&notes.removed).filter(|change| change.is_of(Kind::Flag));
+    let flags = notes.added.iter().chain(&notes.removed).filter(|change| change.has_kind(Kind::Flag));
     let line = |change| match settings::is_scaled_to_zero(change) {
         true => Some(updates::idle(change)),
         false => updates::other(change, &added),

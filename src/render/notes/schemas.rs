@@ -113,7 +113,7 @@ fn common_ending(places: &[FieldPlace<'_>]) -> String {
 /// The sentences about breaking changes, and those about the other changes to existing fields.
 fn sentences(crds: &[&Difference]) -> [Vec<String>; 2] {
     let (repeated, rare): (Vec<_>, Vec<_>) =
-        alike(crds).into_iter().partition(|(_, places)| places.len() > NAMED);
+        similar_changes(crds).into_iter().partition(|(_, places)| places.len() > NAMED);
     let repeated = repeated.iter().map(|(phrase, places)| {
         let crds = places.iter().map(|place| place.crd).unique().collect_vec();
         let sentence = format!(
@@ -142,7 +142,7 @@ fn sentences(crds: &[&Difference]) -> [Vec<String>; 2] {
 }
 
 /// The fields that end alike and changed alike, with the phrase for their change.
-fn alike<'a>(crds: &[&'a Difference]) -> Vec<(String, Vec<FieldPlace<'a>>)> {
+fn similar_changes<'a>(crds: &[&'a Difference]) -> Vec<(String, Vec<FieldPlace<'a>>)> {
     let fields =
         crds.iter().flat_map(|crd| crd.fields.iter().map(move |field| (place(crd, field), &field.effect)));
     let fields =

@@ -15,7 +15,7 @@ use crate::render::escape::code;
 const NAMED_OBJECTS: usize = 6;
 
 pub(super) fn is_scaled_to_zero(change: &Difference) -> bool {
-    change.is_of(Kind::Workload)
+    change.has_kind(Kind::Workload)
         && change.setting.as_deref() == Some("replicas")
         && change.values.as_ref().is_some_and(|it| it.new.value() == Some(&Value::Number(0)))
 }

@@ -64,11 +64,11 @@ pub(super) fn versions<'a>(
         }
         None => (!listed.is_empty()).then(|| format!("Updated {}: {listed}.", bold(name))),
     };
-    line.map(|line| Bullet::new(line).with(details)).into_iter().chain(sources(name, &images)).collect()
+    line.map(|line| Bullet::new(line).with(details)).into_iter().chain(image_sources(name, &images)).collect()
 }
 
 /// Images that come from elsewhere, or that are new or gone.
-fn sources(name: &str, images: &[ImageChange<'_>]) -> Option<Bullet> {
+fn image_sources(name: &str, images: &[ImageChange<'_>]) -> Option<Bullet> {
     let phrase = |change: &ImageChange<'_>| match change {
         ImageChange::Moved(old, new) => {
             Some(format!("now pulls {} in place of {}", code(new.repository), code(old.repository)))
@@ -95,20 +95,20 @@ fn sources(name: &str, images: &[ImageChange<'_>]) -> Option<Bullet> {
 pub(super) fn other(change: &Difference, added: &HashSet<&str>) -> Option<String> {
     let (subject, (from, to)) = (code(&change.subject), values(change));
     Some(match change.effect {
-        _ if change.is_of(Kind::Flag) => flag(change),
+        _ if change.has_kind(Kind::Flag) => flag(change),
         Effect::Reordered => format!("Admission plugin {subject} now runs {}.", markdown(to)),
         Effect::Altered(Attribute::Ready) => idle(change),
         Effect::Altered(Attribute::Images) if change.values.as_ref()?.new == Expect::Varies => {
             format!("The images of {} now differ from run to run.", named(change))
         }
         Effect::Altered(Attribute::Versions) => {
-            let is_told = |version: &&str| {
+            let is_reported = |version: &&str| {
                 added.contains(format!("{}/{version}", resource_group(&change.subject)).as_str())
             };
             let gained = change.lost_and_gained()[1]
                 .iter()
                 .copied()
-                .filter(|version| !is_told(version))
+                .filter(|version| !is_reported(version))
                 .map(code)
                 .collect_vec();
             if gained.is_empty() {

@@ -13,12 +13,12 @@ use crate::model::{Kind, Run, words};
 /// What a group has and lacks beside another, as far as the sources of both can show. The plugins and APIs
 /// that come with another release are left out.
 pub(super) struct GroupContrast {
-    pub has: Surplus,
-    pub lacks: Surplus,
+    pub has: OnlyInGroup,
+    pub lacks: OnlyInGroup,
 }
 
 /// What only one of two groups has.
-pub(super) struct Surplus {
+pub(super) struct OnlyInGroup {
     /// The add-ons of which the other group has nothing.
     pub add_ons: Vec<Component>,
     /// Plugins, APIs, and parts of add-ons that both have.
@@ -36,11 +36,14 @@ pub(crate) struct GroupDifference {
 
 impl GroupContrast {
     pub fn new(inventories: &Inventories<'_>, group: &AlikeRuns, other: &AlikeRuns) -> Self {
-        Self { has: Surplus::new(inventories, group, other), lacks: Surplus::new(inventories, other, group) }
+        Self {
+            has: OnlyInGroup::new(inventories, group, other),
+            lacks: OnlyInGroup::new(inventories, other, group),
+        }
     }
 }
 
-impl Surplus {
+impl OnlyInGroup {
     fn new(inventories: &Inventories<'_>, group: &AlikeRuns, other: &AlikeRuns) -> Self {
         let [release, other_release] = [group, other].map(|side| inventories.runs[side.runs[0]].release());
         let is_same_release = release.map(Release::series) == other_release.map(Release::series);
@@ -50,15 +53,15 @@ impl Surplus {
             _ => inventories.could_show(other.runs[0], *id),
         };
         let shared: HashSet<_> = other.contents.iter().filter_map(|&id| inventories.component(id)).collect();
-        let mut surplus = Self { add_ons: Vec::new(), parts: Vec::new() };
+        let mut only_in_group = Self { add_ons: Vec::new(), parts: Vec::new() };
         for id in only_in(&group.contents, &other.contents).filter(is_compared) {
             match inventories.component(id).filter(|component| !shared.contains(component)) {
-                Some(add_on) if surplus.add_ons.contains(&add_on) => {}
-                Some(add_on) => surplus.add_ons.push(add_on),
-                None => surplus.parts.push(id),
+                Some(add_on) if only_in_group.add_ons.contains(&add_on) => {}
+                Some(add_on) => only_in_group.add_ons.push(add_on),
+                None => only_in_group.parts.push(id),
             }
         }
-        surplus
+        only_in_group
     }
 
     pub fn is_empty(&self) -> bool {
@@ -86,7 +89,7 @@ impl GroupDifference {
     pub(super) fn new(inventories: &Inventories<'_>, group: &AlikeRuns, largest: &AlikeRuns) -> Self {
         let names = |group: &AlikeRuns, other: &AlikeRuns| {
             let [run, other_run] = [group, other].map(|side| &inventories.runs[side.runs[0]]);
-            let mut names = Surplus::new(inventories, group, other).names(inventories);
+            let mut names = OnlyInGroup::new(inventories, group, other).names(inventories);
             names.splice(..0, release_and_sources(run, other_run));
             names
         };

@@ -97,7 +97,7 @@ impl<'a> FleetGrouping<'a> {
             return false;
         }
         let lacked = GroupContrast::new(self.inventories, group, larger).lacks;
-        self.outweighs(larger, group)
+        self.has_enough_runs_against(larger, group)
             && lacked.add_ons.is_empty()
             && lacked.parts.iter().map(|&id| self.inventories.component(id)).unique().count()
                 <= VARIANT_COMPONENTS
@@ -105,7 +105,7 @@ impl<'a> FleetGrouping<'a> {
 
     /// Whether `other` has enough runs to cast doubt on `group`. If the clusters' names set the two apart, as
     /// `edge-01` and `storage-01` do, that takes twice as many.
-    fn outweighs(&self, other: &AlikeRuns, group: &AlikeRuns) -> bool {
+    fn has_enough_runs_against(&self, other: &AlikeRuns, group: &AlikeRuns) -> bool {
         let name = |runs: &mut dyn Iterator<Item = &usize>| common_words(runs.map(|&run| self.clusters[run]));
         let own = name(&mut group.runs.iter());
         let is_named_apart = own.is_some() && own != name(&mut group.runs.iter().chain(&other.runs));
@@ -113,7 +113,7 @@ impl<'a> FleetGrouping<'a> {
     }
 
     /// The index of a group that has everything this one has and more, so that this one may have lost add-ons.
-    pub fn fuller_group(&self, group: &AlikeRuns) -> Option<usize> {
+    pub fn superset_group(&self, group: &AlikeRuns) -> Option<usize> {
         let total: usize = self.groups.iter().map(|group| group.runs.len()).sum();
         let is_usual_plugin = |id: &ContentId| {
             let holders = self.groups.iter().filter(|group| group.contents.binary_search(id).is_ok());
@@ -123,7 +123,8 @@ impl<'a> FleetGrouping<'a> {
         self.groups.iter().position(|other| {
             let difference = GroupContrast::new(self.inventories, group, other);
             let only_lacks = difference.has.is_empty() && !difference.lacks.is_empty();
-            (only_lacks && self.outweighs(other, group)) || difference.lacks.parts.iter().any(is_usual_plugin)
+            (only_lacks && self.has_enough_runs_against(other, group))
+                || difference.lacks.parts.iter().any(is_usual_plugin)
         })
     }
 

@@ -15,7 +15,7 @@ pub(super) struct GroupJudge<'a> {
     grouping: &'a FleetGrouping<'a>,
     groups: &'a [Group],
     /// For each group that may have lost something: the group that has it, and a sentence that says so.
-    fuller: Vec<Option<(&'a Group, String)>>,
+    superset: Vec<Option<(&'a Group, String)>>,
     options: CompareOptions,
 }
 
@@ -26,14 +26,14 @@ impl<'a> GroupJudge<'a> {
         groups: &'a [Group],
         options: CompareOptions,
     ) -> Self {
-        let fuller = grouping.groups.iter().zip(groups).map(|(alike, group)| {
-            let index = grouping.fuller_group(alike)?;
+        let superset = grouping.groups.iter().zip(groups).map(|(alike, group)| {
+            let index = grouping.superset_group(alike)?;
             let lacked =
                 GroupContrast::new(inventories, alike, &grouping.groups[index]).lacks.names(inventories);
             let (lacked, other) = (words::some(lacked, MOST_NAMED), &groups[index]);
             Some((other, format!("all of {} lacks {lacked}, which {} has", group.name, other.name)))
         });
-        Self { inventories, grouping, groups, fuller: fuller.collect(), options }
+        Self { inventories, grouping, groups, superset: superset.collect(), options }
     }
 
     /// The index of the run's group, and its report.
@@ -47,12 +47,12 @@ impl<'a> GroupJudge<'a> {
         let group = &self.groups[nearest];
 
         let mut report = judge(Some(&group.baseline), run, options);
-        self.dismiss_own_things(index, &mut report);
-        if let Some((fuller, summary)) = &self.fuller[nearest] {
+        self.dismiss_ignored(index, &mut report);
+        if let Some((superset, summary)) = &self.superset[nearest] {
             let advice =
                 "if that is intended, write baselines with -o, and use `bootdiff check` with them".to_owned();
             report.warn_of_larger_flavour(
-                &judge(Some(&fuller.baseline), run, options),
+                &judge(Some(&superset.baseline), run, options),
                 summary.clone(),
                 advice,
             );
@@ -66,7 +66,7 @@ impl<'a> GroupJudge<'a> {
     }
 
     /// The baseline knows a cluster's own services and objects only if that run was one that taught it.
-    fn dismiss_own_things(&self, run: usize, report: &mut RunReport) {
+    fn dismiss_ignored(&self, run: usize, report: &mut RunReport) {
         let ignored = self.inventories.in_run(run).iter().filter(|id| self.grouping.ignored.contains(*id));
         let own = ignored.map(|&id| self.inventories.content(id)).collect_vec();
         let is_own = |finding: &Finding| {

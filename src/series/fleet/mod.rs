@@ -25,7 +25,7 @@ use self::difference::GroupDifference;
 use self::grouping::{AlikeRuns, FleetGrouping};
 use self::inventories::Inventories;
 use self::judging::GroupJudge;
-use super::contents::{is_model, scope_of};
+use super::contents::{is_fit_reference, scope_for_runs};
 use crate::baseline::{Baseline, Names};
 use crate::compare::{CompareOptions, Report, RunReport, Verdict};
 use crate::error::Error;
@@ -72,13 +72,13 @@ impl<'a> Fleet<'a> {
     pub const CORE: &'static str = "core";
 
     pub fn new(runs: &'a [Run], options: CompareOptions, window: Option<Duration>) -> Result<Self, Error> {
-        let scope = scope_of(runs.iter(), options.scope);
+        let scope = scope_for_runs(runs.iter(), options.scope);
         let components = Components::of_runs(runs.iter().step_by(runs.len().div_ceil(SAMPLED).max(1)));
         let inventories = Inventories::new(runs, scope, &components);
         let paths = runs.iter().map(|run| run.name.as_str()).collect_vec();
         let clusters = naming::clusters(&paths);
         let labels = naming::labels(&paths, &clusters);
-        let healthy = runs.iter().positions(|run| is_model(run, scope)).collect_vec();
+        let healthy = runs.iter().positions(|run| is_fit_reference(run, scope)).collect_vec();
         let grouping = FleetGrouping::new(&inventories, &clusters, &healthy);
         if grouping.groups.is_empty() {
             let cause = "no two healthy runs are alike, so none can be called odd; give more clusters, \
@@ -108,8 +108,9 @@ impl<'a> Fleet<'a> {
             group.odd = odd.into_iter().map(describe).collect();
             group.runs = own.iter().map(|&run| runs[run].name.clone()).collect();
             group.clusters = own.iter().map(|&run| labels[run].to_owned()).collect();
-            let pins = Names(pins(&group.name, &clusters, |run| group_of[run] == index));
-            group.baseline = group.baseline.changed(|baseline| baseline.clusters = pins);
+            let cluster_patterns =
+                Names(cluster_patterns(&group.name, &clusters, |run| group_of[run] == index));
+            group.baseline = group.baseline.changed(|baseline| baseline.clusters = cluster_patterns);
         }
 
         let mut report = Report::new(None, reports, options);
@@ -179,7 +180,7 @@ fn names(groups: &[AlikeRuns], clusters: &[&str]) -> Vec<String> {
 }
 
 /// A pattern that matches the group's clusters and no other, or else their names.
-fn pins(name: &str, clusters: &[&str], is_member: impl Fn(usize) -> bool) -> Vec<String> {
+fn cluster_patterns(name: &str, clusters: &[&str], is_member: impl Fn(usize) -> bool) -> Vec<String> {
     let pattern = format!("{name}*");
     if clusters.iter().enumerate().all(|(run, cluster)| matches(&pattern, cluster) == is_member(run)) {
         return vec![pattern];

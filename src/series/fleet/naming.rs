@@ -36,9 +36,9 @@ pub(super) fn common_words<'a>(clusters: impl IntoIterator<Item = &'a str>) -> O
         let words = common.split_inclusive(['-', '_']).zip(name.split_inclusive(['-', '_']));
         &common[..words.take_while(|(a, b)| a == b).map(|(word, _)| word.len()).sum()]
     });
-    let is_tame =
+    let is_safe_file_name =
         |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
-    Some(common?.trim_end_matches(['-', '_'])).filter(is_tame)
+    Some(common?.trim_end_matches(['-', '_'])).filter(is_safe_file_name)
 }
 
 #[cfg(test)]

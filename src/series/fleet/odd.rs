@@ -40,7 +40,7 @@ impl Odd {
                 milestones.chain(run.objects.iter().map(|there| (there.kind(), there.id.subject())));
             own.is_some() && !there.any(|(kind, subject)| components.component_of(kind, &subject) == own)
         };
-        let oddity = |row: &Deviation| match (&row.heads()[0].change, row.heads()) {
+        let describe = |row: &Deviation| match (&row.heads()[0].change, row.heads()) {
             (Change::Missing, [first, ..]) if is_all_gone(first) => {
                 format!("lacks {}", component(row))
             }
@@ -50,9 +50,9 @@ impl Odd {
             (Change::Unexpected, _) => format!("also has {}", component(row)),
             _ => row.summary.clone(),
         };
-        let oddities = report.deviations.iter().filter(|row| row.severity > Severity::Info).map(oddity);
+        let differences = report.deviations.iter().filter(|row| row.severity > Severity::Info).map(describe);
         let summary =
-            format!("{cluster}: like {}, but {}", words::count(others, "other"), words::some(oddities, 3));
+            format!("{cluster}: like {}, but {}", words::count(others, "other"), words::some(differences, 3));
         Self { run: report.name.clone(), verdict: report.verdict, summary }
     }
 }

@@ -18,7 +18,7 @@ use crate::model::{
 };
 
 /// A sample of this many runs is enough to learn how long the stages take.
-const MOST_TAUGHT: usize = 200;
+const MOST_SAMPLED: usize = 200;
 
 pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<&Run> {
     let values = |kind: Kind| {
@@ -110,7 +110,7 @@ fn ongoing_problems(run: &Run) -> impl Iterator<Item = &Problem> {
 
 /// Evenly spaced runs, and every run that has another mix of milestones and problems than those before it.
 fn sample<'a>(runs: &[&'a Run]) -> Vec<&'a Run> {
-    let step = runs.len().div_ceil(MOST_TAUGHT).max(1);
+    let step = runs.len().div_ceil(MOST_SAMPLED).max(1);
     let mut seen = HashSet::new();
     let is_taken = |(index, run): &(usize, &&Run)| {
         let hasher = seen.hasher();

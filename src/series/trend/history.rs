@@ -9,15 +9,15 @@ use super::TrendRun;
 use crate::baseline::Baseline;
 use crate::compare::{CompareOptions, Deviation, RunReport, Verdict, judge};
 use crate::fitness::{self, Comparison, Purpose, Unfitness};
-use crate::learn::{LearnOptions, learn_beside};
+use crate::learn::{LearnOptions, learn_against};
 use crate::model::{Components, DeviationType, Kind, Run, Scope, WallClock};
-use crate::series::contents::{is_restart_among_first_starts, scope_of};
+use crate::series::contents::{is_restart_among_first_starts, scope_for_runs};
 
 /// Without a baseline, the stages are learned from the fuller half of this many latest runs.
 const LATEST: usize = 16;
 
 pub(super) struct RunHistory<'a> {
-    pub nights: Vec<Night<'a>>,
+    pub runs: Vec<JudgedRun<'a>>,
     /// The one that was given, or else what the latest runs have in common.
     pub baseline: Option<Baseline>,
     pub has_given_baseline: bool,
@@ -26,7 +26,7 @@ pub(super) struct RunHistory<'a> {
 }
 
 /// A run in its history.
-pub(super) struct Night<'a> {
+pub(super) struct JudgedRun<'a> {
     pub run: &'a Run,
     pub report: RunReport,
     pub verdict: Verdict,
@@ -37,53 +37,53 @@ pub(super) struct Night<'a> {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum RunEnding {
-    Whole,
+    Complete,
     /// The run stopped early. The stages that it reached are timed as usual.
     StoppedEarly,
     /// The run is broken, so neither its times nor what it lacks count.
-    Broke,
+    Broken,
 }
 
 impl<'a> RunHistory<'a> {
     pub fn new(runs: &'a [Run], given: Option<&Baseline>, options: CompareOptions) -> Self {
-        let runs = in_order(runs);
+        let runs = in_clock_order(runs);
         let scope = given.map_or_else(
-            || scope_of(runs.iter().copied(), options.scope),
+            || scope_for_runs(runs.iter().copied(), options.scope),
             |baseline| options.scope.max(baseline.scope),
         );
-        let latest = latest_whole(&runs, scope);
+        let latest = latest_complete(&runs, scope);
         let baseline = given.cloned().or_else(|| {
             let options = LearnOptions { scope, allow_mixed: true, ..LearnOptions::default() };
-            Some(learn_beside(&[], &latest, &options).ok()?.baseline)
+            Some(learn_against(&[], &latest, &options).ok()?.baseline)
         });
 
         let options = CompareOptions { scope, ..options };
         let reports: Vec<_> = runs.par_iter().map(|run| judge(baseline.as_ref(), run, options)).collect();
         let mut has_gone_further = given.is_some();
-        let nights = runs.into_iter().zip(reports).map(|(run, report)| {
+        let runs = runs.into_iter().zip(reports).map(|(run, report)| {
             let comparison = baseline.as_ref().map(|baseline| Comparison::new(baseline, &report));
             let flaws = fitness::flaws(run, scope, comparison.as_slice());
             let stopped = flaws.iter().any(|flaw| matches!(flaw, Unfitness::StoppedEarly { .. }));
             let ending = match stopped && has_gone_further {
-                _ if broke(run, scope, &flaws, given.is_some()) => RunEnding::Broke,
+                _ if is_broken(run, scope, &flaws, given.is_some()) => RunEnding::Broken,
                 true => RunEnding::StoppedEarly,
-                false => RunEnding::Whole,
+                false => RunEnding::Complete,
             };
             // Before the last components were added, every run ended there.
-            has_gone_further |= ending == RunEnding::Whole && !stopped;
+            has_gone_further |= ending == RunEnding::Complete && !stopped;
             // What is unwell or denied at the end fails a run, though its times and contents count.
             let failed_by_itself =
-                ending != RunEnding::Whole || flaws.iter().any(|flaw| flaw.subject().is_some());
+                ending != RunEnding::Complete || flaws.iter().any(|flaw| flaw.subject().is_some());
             let verdict = match given {
                 Some(_) => report.verdict,
                 None if failed_by_itself => Verdict::Fail,
                 None => Verdict::Pass,
             };
-            Night { run, report, verdict, ending, failed_by_itself }
+            JudgedRun { run, report, verdict, ending, failed_by_itself }
         });
         let mut components = Components::of_runs(latest);
         given.inspect(|baseline| baseline.name_components(&mut components));
-        Self { nights: nights.collect(), components, baseline, has_given_baseline: given.is_some(), scope }
+        Self { runs: runs.collect(), components, baseline, has_given_baseline: given.is_some(), scope }
     }
 
     pub fn component(&self, kind: Kind, subject: &str) -> String {
@@ -92,18 +92,18 @@ impl<'a> RunHistory<'a> {
 
     /// `on Apr 6`, or `in run 12` if it has no clock.
     pub fn when(&self, index: usize) -> String {
-        let began = self.nights[index].run.began;
+        let began = self.runs[index].run.began;
         began.map_or_else(|| format!("in run {}", index + 1), |began| format!("on {}", began.day()))
     }
 }
 
-impl Night<'_> {
+impl JudgedRun<'_> {
     pub fn is_broken(&self) -> bool {
-        self.ending == RunEnding::Broke
+        self.ending == RunEnding::Broken
     }
 
     pub fn took(&self) -> Option<Duration> {
-        self.report.took().filter(|_| self.ending == RunEnding::Whole)
+        self.report.took().filter(|_| self.ending == RunEnding::Complete)
     }
 
     /// Why the run did not pass. With no baseline from the user, only what broke the run counts.
@@ -128,7 +128,7 @@ impl Night<'_> {
     }
 }
 
-fn in_order(runs: &[Run]) -> Vec<&Run> {
+fn in_clock_order(runs: &[Run]) -> Vec<&Run> {
     let clocks: Option<Vec<WallClock>> = runs.iter().map(|run| run.began).collect();
     match clocks {
         Some(clocks) => {
@@ -139,15 +139,15 @@ fn in_order(runs: &[Run]) -> Vec<&Run> {
     }
 }
 
-fn broke(run: &Run, scope: Scope, flaws: &[Unfitness], has_baseline: bool) -> bool {
+fn is_broken(run: &Run, scope: Scope, flaws: &[Unfitness], has_baseline: bool) -> bool {
     is_restart_among_first_starts(run, scope)
         || !flaws.iter().all(|flaw| Purpose::Trend { has_baseline }.tolerates(flaw))
 }
 
 /// The latest runs that did not stop early. One that did would make the last stages optional, and so untimed.
-fn latest_whole<'a>(runs: &[&'a Run], scope: Scope) -> Vec<&'a Run> {
+fn latest_complete<'a>(runs: &[&'a Run], scope: Scope) -> Vec<&'a Run> {
     let size = |run: &Run| run.milestones.iter().filter(|milestone| milestone.kind.is_timed()).count();
-    let is_whole = |run: &Run| !broke(run, scope, &fitness::flaws(run, scope, &[]), false);
+    let is_whole = |run: &Run| !is_broken(run, scope, &fitness::flaws(run, scope, &[]), false);
     let latest = runs.iter().rev().filter(|run| is_whole(run)).take(LATEST).collect_vec();
     let usual = latest.iter().map(|run| size(run)).sorted().nth(latest.len() / 2).unwrap_or_default();
     latest.into_iter().filter(|run| size(run) >= usual).copied().collect()

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::events::{PresenceChange, Thing, events};
 use super::finding::TrendType;
 use super::history::RunHistory;
 use super::presence::{PresencePattern, blocks};
+use super::tracked::{PresenceChange, Tracked, presence_changes};
 use super::{Picture, TrendFinding, values};
 use crate::kubernetes::title;
 use crate::model::{KUBERNETES, ObjectId, ProblemKind, Severity, Topic, words};
@@ -16,8 +16,8 @@ const MOST_NAMES: usize = 12;
 const MOST_CAUSES: usize = 3;
 
 pub(super) fn findings(history: &RunHistory<'_>) -> Vec<TrendFinding> {
-    let (listed, troubles): (Vec<_>, Vec<_>) =
-        events(history).into_iter().partition(|event| event.content().is_some());
+    let (listed, problems): (Vec<_>, Vec<_>) =
+        presence_changes(history).into_iter().partition(|event| event.content().is_some());
     let (flaky, lasting): (Vec<_>, Vec<_>) =
         listed.iter().partition(|event| matches!(event.presence, PresencePattern::Flaky { .. }));
 
@@ -35,18 +35,18 @@ pub(super) fn findings(history: &RunHistory<'_>) -> Vec<TrendFinding> {
                 change.evidence.extend(lines(&events));
                 change.milestones.extend(subjects(&events));
             }
-            None => findings.push(came_or_went(history, component, &events)),
+            None => findings.push(presence_finding(history, component, &events)),
         }
     }
     let together = flaky.into_iter().into_group_map_by(|event| &event.having);
     findings.extend(together.values().map(|events| flaky_together(history, events)));
-    findings.extend(troubles.iter().map(|event| trouble(history, event)));
+    findings.extend(problems.iter().map(|event| problem_finding(history, event)));
     findings.sort_by(|a, b| (a.first, &a.summary, &a.milestones).cmp(&(b.first, &b.summary, &b.milestones)));
     findings
 }
 
 fn subjects(events: &[&PresenceChange<'_>]) -> Vec<String> {
-    events.iter().filter_map(|event| event.thing.subject()).unique().map(str::to_owned).collect()
+    events.iter().filter_map(|event| event.tracked.subject()).unique().map(str::to_owned).collect()
 }
 
 /// `new service a, b`: a line for each kind and direction.
@@ -77,7 +77,11 @@ fn short_name(events: &[&PresenceChange<'_>], component: String) -> String {
     }
 }
 
-fn came_or_went(history: &RunHistory<'_>, component: String, events: &[&PresenceChange<'_>]) -> TrendFinding {
+fn presence_finding(
+    history: &RunHistory<'_>,
+    component: String,
+    events: &[&PresenceChange<'_>],
+) -> TrendFinding {
     let first = events[0].presence.first();
     let (kind, picture) = match events.iter().map(|event| &event.presence).all_equal_value() {
         Ok(PresencePattern::Appeared(_)) => (TrendType::Appeared, Picture::New(events[0].having.clone())),
@@ -126,7 +130,7 @@ fn runs_in(blocks: &[Range<usize>]) -> usize {
 }
 
 /// A problem, an object that is unwell, or a failure.
-fn trouble(history: &RunHistory<'_>, event: &PresenceChange<'_>) -> TrendFinding {
+fn problem_finding(history: &RunHistory<'_>, event: &PresenceChange<'_>) -> TrendFinding {
     let (kind, first, headline) = match event.presence {
         PresencePattern::Appeared(first) => {
             (TrendType::Appeared, first, format!("began {}", history.when(first)))
@@ -138,10 +142,10 @@ fn trouble(history: &RunHistory<'_>, event: &PresenceChange<'_>) -> TrendFinding
             (TrendType::Flaky, event.having[0].start, format!("flaky: in {}", words::count(having, "run")))
         }
     };
-    let nights = event.having.iter().flat_map(|block| &history.nights[block.clone()]);
-    let (what, causes): (_, Vec<String>) = match &event.thing {
-        &Thing::Problem(kind, subject) => {
-            let problems = nights.flat_map(|night| &night.run.problems);
+    let runs = event.having.iter().flat_map(|block| &history.runs[block.clone()]);
+    let (what, causes): (_, Vec<String>) = match &event.tracked {
+        &Tracked::Problem(kind, subject) => {
+            let problems = runs.flat_map(|judged| &judged.run.problems);
             let own = problems.filter(|problem| problem.kind == kind && problem.subject == subject);
             let what = if kind == ProblemKind::Other {
                 "an unknown error".to_owned()
@@ -150,15 +154,15 @@ fn trouble(history: &RunHistory<'_>, event: &PresenceChange<'_>) -> TrendFinding
             };
             (what, own.map(|problem| problem.cause.clone()).collect())
         }
-        Thing::Unwell(content) => {
-            let healths = nights.filter_map(|night| {
-                night.run.object(&ObjectId::parse(content.kind, &content.subject))?.health.as_ref()
+        Tracked::Unwell(content) => {
+            let healths = runs.filter_map(|judged| {
+                judged.run.object(&ObjectId::parse(content.kind, &content.subject))?.health.as_ref()
             });
             (format!("unready {}", content.subject), healths.map(ToString::to_string).collect())
         }
         _ => (
             "failed runs".to_owned(),
-            nights.filter_map(|night| Some(night.cause()?.summary.clone())).collect(),
+            runs.filter_map(|judged| Some(judged.cause()?.summary.clone())).collect(),
         ),
     };
     TrendFinding {

@@ -4,15 +4,15 @@
 //! is flaky, by the rules in `presence`, and `values` of what changed. `waits` finds steps and drifts, by
 //! the rules in `shape`.
 
-mod events;
+mod change_points;
 mod finding;
 mod history;
 mod inventory;
 mod picture;
 mod presence;
-mod shape;
+mod stage_times;
+mod tracked;
 mod values;
-mod waits;
 
 use std::time::Duration;
 
@@ -70,12 +70,12 @@ impl Trend {
     pub fn new(runs: &[Run], baseline: Option<&Baseline>, options: CompareOptions) -> Self {
         let history = RunHistory::new(runs, baseline, options);
         let changes = inventory::findings(&history);
-        let mut findings = waits::findings(&history, &changes);
+        let mut findings = stage_times::findings(&history, &changes);
         findings.extend(changes);
         Self {
             schema: 1,
             outcome: CommandOutcome::Pass,
-            runs: history.nights.iter().map(|night| night.summary()).collect(),
+            runs: history.runs.iter().map(|judged| judged.summary()).collect(),
             findings,
             notes: notes(&history),
             errors: Vec::new(),
@@ -102,12 +102,13 @@ impl Trend {
 }
 
 fn notes(history: &RunHistory<'_>) -> Vec<String> {
-    let broken = history.nights.iter().filter(|night| night.is_broken()).count();
-    let whole = history.nights.iter().filter(|night| !night.is_broken());
-    let timed =
-        whole.filter(|night| night.run.served_at().is_some() || !night.run.startups.all.is_empty()).count();
+    let broken = history.runs.iter().filter(|judged| judged.is_broken()).count();
+    let whole = history.runs.iter().filter(|judged| !judged.is_broken());
+    let timed = whole
+        .filter(|judged| judged.run.served_at().is_some() || !judged.run.startups.all.is_empty())
+        .count();
     let mut notes = Vec::new();
-    if history.nights.iter().any(|night| night.run.began.is_none()) {
+    if history.runs.iter().any(|judged| judged.run.began.is_none()) {
         notes.push("not every run has a clock, so they are in the order in which they were given".to_owned());
     }
     if broken > 0 {

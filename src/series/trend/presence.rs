@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::model::thresholds::FEWEST_RUNS;
 
 /// An absence at either end of a history is a real change if flakiness would produce it with less than this probability.
-const SELDOM: f64 = 0.001;
+const MAX_CHANCE: f64 = 0.001;
 
 /// Its numbers count the runs that could have shown the thing.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -52,7 +52,9 @@ pub(super) fn classify(having: &[usize], runs: usize) -> Vec<PresencePattern> {
     let (first, end) = (blocks[0].start, blocks[blocks.len() - 1].end);
     let absent_share = (end - first - having.len() + 1) as f64 / (end - first + 2) as f64;
     let is_lasting = |absence: usize| {
-        having.len() >= FEWEST_RUNS && absent_share.powi(absence as i32) < SELDOM && absence >= FEWEST_RUNS
+        having.len() >= FEWEST_RUNS
+            && absent_share.powi(absence as i32) < MAX_CHANCE
+            && absence >= FEWEST_RUNS
     };
     let during =
         (if is_lasting(first) { first } else { 0 })..(if is_lasting(runs - end) { end } else { runs });

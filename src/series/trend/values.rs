@@ -27,8 +27,8 @@ pub(super) fn findings(history: &RunHistory<'_>) -> Vec<TrendFinding> {
     // Each object as it was last seen, with the number of runs that show it.
     let mut known = BTreeMap::<ObjectId, (Expected, usize)>::new();
     let mut updates = BTreeMap::<(ObjectId, Field), Vec<Update>>::new();
-    for (index, night) in history.nights.iter().enumerate() {
-        for (id, now) in values(night.run) {
+    for (index, judged) in history.runs.iter().enumerate() {
+        for (id, now) in values(judged.run) {
             let (last, runs) = known.entry(id.clone()).or_insert_with(|| (now.clone(), 0));
             for change in last
                 .changes(&now, Expect::eq)

@@ -6,7 +6,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::plan::ChildEdit;
-use super::{Editor, banner};
+use super::{Editor, section_heading};
 use crate::baseline::text::emit::emit;
 use crate::baseline::text::outline::{Notation, Outline};
 use crate::baseline::text::yaml::Value;
@@ -32,7 +32,7 @@ pub(super) fn edit(
     let ends = node.children.iter().map(|child| editor.line_end(child.value.span.end));
     let owned = std::iter::once(start).chain(ends).tuple_windows().map(|(from, to)| from..to).collect_vec();
     let is_spaced = is_list && owned.get(1).is_some_and(|second| source[second.clone()].starts_with('\n'));
-    let mut orphans = orphaned_comments(source, node, &owned, steps);
+    let mut kept_comments = comments_to_keep(source, node, &owned, steps);
 
     let mut parts = Vec::new();
     for step in steps {
@@ -44,12 +44,12 @@ pub(super) fn edit(
             ChildEdit::Add { key, value } => added(key, value, &indent),
         };
         let own = if shares_line && step.index() == Some(0) { format!("{indent}{own}") } else { own };
-        parts.push(match step.index().and_then(|index| orphans.remove(&index)) {
+        parts.push(match step.index().and_then(|index| kept_comments.remove(&index)) {
             Some(comments) => comments + own.trim_start_matches('\n'),
             None => own,
         });
     }
-    parts.extend(orphans.remove(&owned.len()));
+    parts.extend(kept_comments.remove(&owned.len()));
     let text = match is_spaced {
         true => parts.iter().map(|part| part.trim_start_matches('\n')).join("\n"),
         false => parts.concat(),
@@ -69,17 +69,17 @@ fn added(key: Option<&Value>, value: &Value, indent: &str) -> String {
 /// The comments to keep although the child below them is removed, by the index of the next child that stays. A
 /// comment above a stage or a list may be about more than that child, so only a comment on a single entry is
 /// removed.
-fn orphaned_comments(
+fn comments_to_keep(
     source: &str,
     node: &Outline,
     owned: &[Range<usize>],
     steps: &[ChildEdit<'_>],
 ) -> HashMap<usize, String> {
     let kept: HashSet<usize> = steps.iter().filter_map(ChildEdit::index).collect();
-    let (mut orphans, mut waiting) = (HashMap::new(), String::new());
+    let (mut kept_comments, mut waiting) = (HashMap::new(), String::new());
     for (index, child) in node.children.iter().enumerate() {
         if kept.contains(&index) {
-            orphans.insert(index, std::mem::take(&mut waiting));
+            kept_comments.insert(index, std::mem::take(&mut waiting));
             continue;
         }
         let text = &source[owned[index].clone()];
@@ -88,9 +88,9 @@ fn orphaned_comments(
             .take_while(|line| line.trim().is_empty() || line.trim().starts_with('#'));
         let above = &text[..lines.map(str::len).sum()];
         let is_entry = child.value.notation == Notation::Scalar;
-        waiting += if is_entry || !above.contains('#') { banner(above) } else { above };
+        waiting += if is_entry || !above.contains('#') { section_heading(above) } else { above };
     }
-    orphans.insert(owned.len(), waiting);
-    orphans.retain(|_, comments| !comments.is_empty());
-    orphans
+    kept_comments.insert(owned.len(), waiting);
+    kept_comments.retain(|_, comments| !comments.is_empty());
+    kept_comments
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::plan::ChildEdit;
-use super::{Editor, banner};
+use super::{Editor, section_heading};
 use crate::baseline::text::outline::Outline;
 use crate::baseline::text::yaml::Value;
 
@@ -15,7 +15,7 @@ struct FlowLine {
     /// The comment lines above it, and its indent. The line of the opening bracket has neither.
     lead: Option<(String, String)>,
     /// The comment at its end, with the blanks before that.
-    remark: String,
+    trailing_comment: String,
 }
 
 pub(super) fn edit(editor: &Editor<'_>, node: &Outline, steps: &[ChildEdit<'_>]) -> String {
@@ -38,7 +38,10 @@ pub(super) fn edit(editor: &Editor<'_>, node: &Outline, steps: &[ChildEdit<'_>])
         let line = match step.index() {
             Some(index) => line_of[index],
             None if has_line_each => {
-                lines.push(FlowLine { lead: Some((String::new(), indent.clone())), remark: String::new() });
+                lines.push(FlowLine {
+                    lead: Some((String::new(), indent.clone())),
+                    trailing_comment: String::new(),
+                });
                 lines.len() - 1
             }
             None => placed.last().map_or(line_of[0], |(line, _)| *line),
@@ -46,14 +49,14 @@ pub(super) fn edit(editor: &Editor<'_>, node: &Outline, steps: &[ChildEdit<'_>])
         placed.push((line, text));
     }
     let used: HashSet<usize> = placed.iter().map(|(line, _)| *line).collect();
-    hand_down_banners(&mut lines[..=closing_line], &used);
+    move_headings_down(&mut lines[..=closing_line], &used);
 
     let first_gap = &source[inside.start..node.children.first().map_or(inside.start, |first| first.start())];
     let last_gap = &source[node.children.last().map_or(inside.start, |last| last.value.span.end)..inside.end];
     let padding = |gap: &str| if gap == " " && !placed.is_empty() { " " } else { "" };
     let mut writer = LineWriter { text: source[node.span.start..inside.start].to_owned(), lines, current: 0 };
     if line_of[0] == 0 && !used.contains(&0) && !node.children.is_empty() {
-        writer.lines[0].remark.clear();
+        writer.lines[0].trailing_comment.clear();
     }
     writer.text += padding(first_gap);
     for (position, (line, text)) in placed.iter().enumerate() {
@@ -75,13 +78,16 @@ fn lines(editor: &Editor<'_>, node: &Outline) -> (Vec<FlowLine>, Vec<usize>) {
     for span in node.children.iter().map(|child| child.span()).chain(std::iter::once(closing..closing)) {
         if let Some((rest_of_line, below)) = editor.source[from..span.start].split_once('\n') {
             if let (Some(at), Some(line)) = (rest_of_line.find('#'), lines.last_mut()) {
-                line.remark = rest_of_line[rest_of_line[..at].trim_end().len()..].to_owned();
+                line.trailing_comment = rest_of_line[rest_of_line[..at].trim_end().len()..].to_owned();
             }
             let above = below
                 .split_inclusive('\n')
                 .filter(|line| line.ends_with('\n') && line.trim() != ",")
                 .join("");
-            lines.push(FlowLine { lead: Some((above, editor.indent(span.start))), remark: String::new() });
+            lines.push(FlowLine {
+                lead: Some((above, editor.indent(span.start))),
+                trailing_comment: String::new(),
+            });
         }
         line_of.push(lines.len() - 1);
         from = span.end;
@@ -90,14 +96,14 @@ fn lines(editor: &Editor<'_>, node: &Outline) -> (Vec<FlowLine>, Vec<usize>) {
 }
 
 /// Moves a section's heading from a line that is removed to the next line that stays, or to the last line.
-fn hand_down_banners(lines: &mut [FlowLine], used: &HashSet<usize>) {
+fn move_headings_down(lines: &mut [FlowLine], used: &HashSet<usize>) {
     let (last, mut waiting) = (lines.len() - 1, String::new());
     for (index, line) in lines.iter_mut().enumerate() {
         let Some((above, _)) = &mut line.lead else { continue };
         if used.contains(&index) || index == last {
             above.insert_str(0, &std::mem::take(&mut waiting));
         } else {
-            waiting += banner(above);
+            waiting += section_heading(above);
         }
     }
 }
@@ -128,7 +134,7 @@ impl LineWriter {
             self.text += space;
             return;
         }
-        self.text += &std::mem::take(&mut self.lines[self.current].remark);
+        self.text += &std::mem::take(&mut self.lines[self.current].trailing_comment);
         self.text.push('\n');
         match &mut self.lines[line].lead {
             Some((above, indent)) => self.text += &(std::mem::take(above) + indent),
@@ -140,11 +146,11 @@ impl LineWriter {
     /// Ends the last child's line where needed, so that the closing bracket does not land in a comment.
     fn close(&mut self, line: usize, is_alone: bool, padding: &str) {
         if !is_alone && line != self.current {
-            if self.lines[self.current].remark.is_empty() {
+            if self.lines[self.current].trailing_comment.is_empty() {
                 self.current = line;
             }
             if let Some((above, _)) = &mut self.lines[line].lead {
-                *above = banner(above).to_owned();
+                *above = section_heading(above).to_owned();
             }
         }
         self.go_to(line, padding);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::document::Document;
 use super::fields::{Attributes, SettingsMap, WrittenFields, read_text};
 use super::inventory::{Inventory, MapOrList, topics_where};
-use super::keyed::{self, ByTopic, Keyed, Whole};
+use super::keyed::{self, ByTopic, Keyed, WithTopicKeys};
 use crate::model::{Attribute, Detail, Expect, Expected, Field, Kind, ObjectId, ObjectSet, Topic};
 
 pub(crate) type Objects = BTreeMap<ObjectId, Expected>;
@@ -45,7 +45,7 @@ impl Document {
 }
 
 /// Gathers what the components list, and refuses an object that two of them have.
-fn gather<E: de::Error>(
+fn collect_objects<E: de::Error>(
     listed: impl Iterator<Item = (String, ObjectId, BTreeMap<Field, Expect>)>,
 ) -> Result<Objects, E> {
     let mut objects = Objects::new();
@@ -79,10 +79,11 @@ pub(super) mod settings {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(value: D) -> Result<Objects, D::Error> {
-        let objects = gather(Written::deserialize(value)?.into_iter().flat_map(|(component, own)| {
-            own.into_iter()
-                .map(move |(name, it)| (component.clone(), ObjectId::parse(Kind::Object, &name), it.0))
-        }))?;
+        let objects =
+            collect_objects(Written::deserialize(value)?.into_iter().flat_map(|(component, own)| {
+                own.into_iter()
+                    .map(move |(name, it)| (component.clone(), ObjectId::parse(Kind::Object, &name), it.0))
+            }))?;
         match objects.keys().find(|id| id.kind.is_derived()) {
             Some(id) => {
                 Err(de::Error::custom(format!("`{0}` has no kind; write it as `ConfigMap {0}`", id.path())))
@@ -109,7 +110,7 @@ pub(super) mod derived {
 
     pub fn deserialize<'de, D: Deserializer<'de>>(value: D) -> Result<Objects, D::Error> {
         let mut listed = Vec::new();
-        for (component, own) in BTreeMap::<String, Whole<ComponentObjects>>::deserialize(value)? {
+        for (component, own) in BTreeMap::<String, WithTopicKeys<ComponentObjects>>::deserialize(value)? {
             for (kind, list) in own.0.lists.0 {
                 listed.extend(
                     list.into_iter()
@@ -117,7 +118,7 @@ pub(super) mod derived {
                 );
             }
         }
-        gather(listed.into_iter())
+        collect_objects(listed.into_iter())
     }
 }
 

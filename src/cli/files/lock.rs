@@ -10,17 +10,17 @@ use super::{Existing, Inputs, error, write};
 use crate::error::Error;
 use crate::input::describe;
 
-pub(in crate::cli) struct Held {
+pub(in crate::cli) struct LockedFile {
     path: PathBuf,
     /// Its content when it was locked, if it was a regular file.
     before: Option<Vec<u8>>,
     _lock: Option<File>,
 }
 
-impl Held {
+impl LockedFile {
     /// Waits until no other bootdiff holds the file. Read it only after this.
-    pub fn take(path: &Path) -> Result<Self, Error> {
-        let taken = lock(path).and_then(|lock| Ok((lock, content(path)?)));
+    pub fn lock(path: &Path) -> Result<Self, Error> {
+        let taken = wait_for_lock(path).and_then(|lock| Ok((lock, content(path)?)));
         let (lock, before) = taken.map_err(|cause| error(path, describe(&cause)))?;
         Ok(Self { path: path.to_owned(), before, _lock: lock })
     }
@@ -42,7 +42,7 @@ fn content(path: &Path) -> io::Result<Option<Vec<u8>>> {
     path.is_file().then(|| fs::read(path)).transpose()
 }
 
-fn lock(path: &Path) -> io::Result<Option<File>> {
+fn wait_for_lock(path: &Path) -> io::Result<Option<File>> {
     while path.is_file() {
         let (identity, file) = (get_file_id(path)?, File::open(path)?);
         // Some file systems have no locks.
@@ -64,9 +64,9 @@ mod tests {
     #[test]
     fn an_edit_made_meanwhile_is_kept() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let held = Held::take(file.path()).unwrap();
+        let locked = LockedFile::lock(file.path()).unwrap();
         fs::write(file.path(), "by hand").unwrap();
-        assert!(held.replace("by bootdiff", &Inputs::default()).is_err());
+        assert!(locked.replace("by bootdiff", &Inputs::default()).is_err());
         assert_eq!(fs::read_to_string(file.path()).unwrap(), "by hand");
     }
 }

@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use crate::model::pattern::SubjectIndex;
 use crate::model::{Kind, Milestone, Run};
 
-pub(super) struct Indexed<'a> {
+pub(super) struct IndexedRun<'a> {
     pub run: &'a Run,
     index: SubjectIndex<'a, &'a Milestone>,
 }
 
-impl<'a> Indexed<'a> {
+impl<'a> IndexedRun<'a> {
     /// The first milestone with this name, or that fits this pattern.
     pub fn find(&self, kind: Kind, subject: &str) -> Option<&'a Milestone> {
         self.index.matching(kind, subject).min_by_key(|milestone| milestone.at)
@@ -21,7 +21,7 @@ impl<'a> Indexed<'a> {
 }
 
 pub(super) struct AcceptedRuns<'a> {
-    pub runs: Vec<Indexed<'a>>,
+    pub runs: Vec<IndexedRun<'a>>,
     counted: RefCell<HashMap<(Kind, String), usize>>,
 }
 
@@ -32,14 +32,14 @@ impl<'a> AcceptedRuns<'a> {
                 .milestones
                 .iter()
                 .map(|milestone| (milestone.kind, milestone.subject.as_str(), milestone));
-            Indexed { run, index: SubjectIndex::new(milestones) }
+            IndexedRun { run, index: SubjectIndex::new(milestones) }
         };
         Self { runs: runs.par_iter().map(index).collect(), counted: RefCell::default() }
     }
 
     /// How many runs have this.
     pub fn count(&self, kind: Kind, subject: &str) -> usize {
-        let has = |own: &&Indexed<'_>| match kind {
+        let has = |own: &&IndexedRun<'_>| match kind {
             Kind::Admission => own.run.loads(subject),
             _ => own.find(kind, subject).is_some(),
         };

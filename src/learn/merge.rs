@@ -25,7 +25,7 @@ pub(super) fn common_objects(runs: &[&Run], components: &Components, knows_fault
 
 /// What becomes of an expectation that the runs contradict.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fitting {
+pub(super) enum OnConflict {
     /// The runs' value takes its place.
     Replace,
     /// It is widened, so that earlier runs still pass.
@@ -33,10 +33,10 @@ pub(super) enum Fitting {
 }
 
 /// `is_wanted` is asked about each field that differs, and with no field about each object that came or went.
-pub(super) fn fit(
+pub(super) fn merge_objects(
     document: &mut Document,
     runs: &ObjectSet,
-    fitting: Fitting,
+    on_conflict: OnConflict,
     is_wanted: impl Fn(&ObjectId, Option<&Field>) -> bool,
 ) {
     let ObjectDiff { pairs, missing, extra, .. } = ObjectDiff::new(&document.object_set(), runs);
@@ -52,18 +52,18 @@ pub(super) fn fit(
         {
             // A pattern stands for several objects, and must come to admit them all.
             let is_first = replaced.insert((id, field));
-            let kept =
-                (fitting == Fitting::Widen || !is_first).then(|| listed.fields.get(field).unwrap_or(old));
+            let kept = (on_conflict == OnConflict::Widen || !is_first)
+                .then(|| listed.fields.get(field).unwrap_or(old));
             listed.set(field.clone(), kept.cloned().into_iter().fold(new.clone(), Expect::join));
         }
     }
     for id in missing.iter().filter(|id| is_wanted(id, None)) {
         document.section_mut(id).remove(id);
-        optional.extend((fitting == Fitting::Widen).then_some(id));
+        optional.extend((on_conflict == OnConflict::Widen).then_some(id));
     }
     for id in extra.iter().filter(|id| is_wanted(id, None)) {
         document.section_mut(id).insert(id.clone(), runs.objects[id].clone());
-        optional.extend((fitting == Fitting::Widen || runs.optional.contains(id)).then_some(id));
+        optional.extend((on_conflict == OnConflict::Widen || runs.optional.contains(id)).then_some(id));
     }
     for &id in &optional {
         // A known fault stays listed, or else it would fail the runs that have it.

@@ -10,7 +10,7 @@ use crate::model::Kind;
 
 /// Applies the difference between `old` and `new` to `target`. It leaves out the stages, components and entries
 /// that `old` and `target` do not share, since those belong to one flavour.
-pub(crate) fn carry(old: &Document, new: &Document, target: &Baseline) -> Baseline {
+pub(crate) fn apply_to_parent(old: &Document, new: &Document, target: &Baseline) -> Baseline {
     let has = |document: &Document, name: &str| document.stages.iter().any(|stage| stage.name == name);
     let is_shared = |name: &str| has(target, name) == has(old, name);
     let mut change = subtract(new, old, &Document::default());
@@ -19,15 +19,15 @@ pub(crate) fn carry(old: &Document, new: &Document, target: &Baseline) -> Baseli
         let earlier = new.stages.iter().map(|earlier| &earlier.name).take_while(|name| **name != stage.name);
         stage.after = earlier.filter(|name| is_shared(name)).last().cloned();
     }
-    keep_shared_things(&mut change, old, target);
+    retain_shared(&mut change, old, target);
 
     let (name, clusters) = (target.name.clone(), target.clusters.clone());
     let layer = Document { name, clusters, is_abstract: target.is_abstract, stock: target.stock, ..change };
     target.changed(|target| _ = combine(target, &layer))
 }
 
-fn keep_shared_things(change: &mut Document, old: &Document, target: &Document) {
-    fn things(document: &Document) -> HashSet<(Kind, String)> {
+fn retain_shared(change: &mut Document, old: &Document, target: &Document) {
+    fn subjects_in(document: &Document) -> HashSet<(Kind, String)> {
         let objects = document.all_objects().map(|(id, _)| (id.kind.listed_as(), id.subject()));
         document
             .entries()
@@ -38,11 +38,13 @@ fn keep_shared_things(change: &mut Document, old: &Document, target: &Document) 
     fn components(document: &Document) -> HashSet<&str> {
         document.all_objects().map(|(_, listed)| listed.component.as_str()).collect()
     }
-    let (own_things, own_components) =
-        (&things(old) ^ &things(target), &components(old) ^ &components(target));
-    let is_shared = |kind: Kind, subject: &str| !own_things.contains(&(kind.family(), subject.to_owned()));
+    let (unshared_subjects, unshared_components) =
+        (&subjects_in(old) ^ &subjects_in(target), &components(old) ^ &components(target));
+    let is_shared =
+        |kind: Kind, subject: &str| !unshared_subjects.contains(&(kind.family(), subject.to_owned()));
     change.inventories_mut().for_each(|lists| lists.retain(|entry| is_shared(entry.kind, entry.subject)));
     change.retain_objects(|id, listed| {
-        is_shared(id.kind.listed_as(), &id.subject()) && !own_components.contains(listed.component.as_str())
+        is_shared(id.kind.listed_as(), &id.subject())
+            && !unshared_components.contains(listed.component.as_str())
     });
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::model::thresholds::{DRIFT_RUNS, FEWEST_RUNS, HISTORY_APART, SETTLED_RUNS, SLOW_FACTOR};
 use crate::series::statistics::median;
-use crate::series::times::{Point, Shift};
+use crate::series::times::{Shift, TimeSample};
 
 /// A spike is cut down to this many standard deviations from its neighbours.
 const SPIKE: f64 = 2.5;
@@ -18,25 +18,25 @@ const DRIFT_GRID: usize = 15;
 
 /// One move of a stage's time. Its indexes count points.
 #[derive(Debug, Clone)]
-pub(super) enum Move {
+pub(super) enum TimeChange {
     Step { before: Range<usize>, after: Range<usize>, shift: Shift },
     Drift { during: Range<usize>, shift: Shift },
 }
 
-pub(super) fn moves(points: &[Point], noise: f64) -> Vec<Move> {
+pub(super) fn time_changes(points: &[TimeSample], noise: f64) -> Vec<TimeChange> {
     if points.len() < SETTLED_RUNS + FEWEST_RUNS {
         return Vec::new();
     }
     let levels = Levels::new(points, noise);
     let cuts = levels.cuts();
-    let cost_of = |cuts: &[usize]| {
+    let cost_with_cuts = |cuts: &[usize]| {
         let flat = segments(cuts, points.len())
             .flat_map(|segment| repeat_n(levels.mean(segment.clone()), segment.len()));
         levels.cost(flat, 2 * cuts.len())
     };
     // A few retries can make extra cuts look worthwhile, so a single step is also compared with the ramp.
-    let one_step = levels.best_cut(0..points.len()).map(|(_, cut)| cost_of(&[cut]));
-    let steps_cost = one_step.into_iter().fold(cost_of(&cuts), f64::min);
+    let one_step = levels.best_cut(0..points.len()).map(|(_, cut)| cost_with_cuts(&[cut]));
+    let steps_cost = one_step.into_iter().fold(cost_with_cuts(&cuts), f64::min);
     let ramp_cost = |ramp: &Ramp| levels.cost((0..points.len()).map(|at| ramp.at(at)), ramp.parameters);
     match levels.ramp().filter(|ramp| ramp_cost(ramp) < steps_cost) {
         Some(ramp) => ramp.drift(points, noise).into_iter().collect(),
@@ -49,30 +49,30 @@ fn segments(cuts: &[usize], end: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Drops the weakest cut that is no real step, until all are.
-fn steps(points: &[Point], mut cuts: Vec<usize>, noise: f64) -> Vec<Move> {
+fn steps(points: &[TimeSample], mut cuts: Vec<usize>, noise: f64) -> Vec<TimeChange> {
     loop {
         let sides = segments(&cuts, points.len()).tuple_windows().filter_map(|(before, after)| {
             let shift = Shift::between(&points[before.clone()], &points[after.clone()])?;
             Some((before, after, shift))
         });
         let sides = sides.collect_vec();
-        let unreal = sides.iter().filter(|(before, after, shift)| {
+        let insignificant = sides.iter().filter(|(before, after, shift)| {
             !is_step(&points[before.clone()], &points[after.clone()], *shift, noise)
         });
-        match unreal.min_by(|a, b| a.2.size(noise).total_cmp(&b.2.size(noise))) {
+        match insignificant.min_by(|a, b| a.2.size(noise).total_cmp(&b.2.size(noise))) {
             Some((before, ..)) => cuts.retain(|cut| *cut != before.end),
             None => {
                 return sides
                     .into_iter()
-                    .map(|(before, after, shift)| Move::Step { before, after, shift })
+                    .map(|(before, after, shift)| TimeChange::Step { before, after, shift })
                     .collect();
             }
         }
     }
 }
 
-fn is_step(before: &[Point], after: &[Point], shift: Shift, noise: f64) -> bool {
-    let holds = |side: &[Point], shift: Shift| {
+fn is_step(before: &[TimeSample], after: &[TimeSample], shift: Shift, noise: f64) -> bool {
+    let holds = |side: &[TimeSample], shift: Shift| {
         shift.holds_in(side)
             && (side.len() >= SETTLED_RUNS || shift.level.abs() > f64::from(SLOW_FACTOR).ln())
     };
@@ -90,7 +90,7 @@ struct Levels {
 }
 
 impl Levels {
-    fn new(points: &[Point], noise: f64) -> Self {
+    fn new(points: &[TimeSample], noise: f64) -> Self {
         let value = |at: usize| {
             let first = at.saturating_sub(NEIGHBOURS / 2).min(points.len() - NEIGHBOURS);
             let near = median(points[first..first + NEIGHBOURS].iter().map(|point| point.level / noise));
@@ -115,24 +115,26 @@ impl Levels {
     /// How badly a model does. No run counts for more than a spike, so that a few retries cannot choose it.
     fn cost(&self, fitted: impl Iterator<Item = f64>, parameters: usize) -> f64 {
         let misses = self.values.iter().zip(fitted).map(|(value, fitted)| (value - fitted).abs().min(SPIKE));
-        misses.map(|miss| miss * miss).sum::<f64>() + self.price(parameters)
+        misses.map(|miss| miss * miss).sum::<f64>() + self.penalty(parameters)
     }
 
     /// The sum of squares about the mean.
-    fn misfit(&self, Range { start, end }: Range<usize>) -> f64 {
+    fn sum_of_squares(&self, Range { start, end }: Range<usize>) -> f64 {
         self.squares[end]
             - self.squares[start]
             - (self.sums[end] - self.sums[start]).powi(2) / (end - start) as f64
     }
 
     /// How much better a model must fit to justify this many more parameters.
-    fn price(&self, parameters: usize) -> f64 {
+    fn penalty(&self, parameters: usize) -> f64 {
         parameters as f64 * 1.5 * (self.values.len() as f64).ln()
     }
 
     fn best_cut(&self, window: Range<usize>) -> Option<(f64, usize)> {
-        let whole = self.misfit(window.clone());
-        let gain = |cut: usize| whole - self.misfit(window.start..cut) - self.misfit(cut..window.end);
+        let whole = self.sum_of_squares(window.clone());
+        let gain = |cut: usize| {
+            whole - self.sum_of_squares(window.start..cut) - self.sum_of_squares(cut..window.end)
+        };
         let cuts = window.start + FEWEST_RUNS..=window.end.checked_sub(FEWEST_RUNS)?;
         cuts.map(|cut| (gain(cut), cut)).max_by(|a, b| a.0.total_cmp(&b.0))
     }
@@ -154,7 +156,7 @@ impl Levels {
             let candidates =
                 segments(&cuts, self.values.len()).filter_map(|segment| self.best_cut_within(segment));
             match candidates.max_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((gain, cut)) if gain > self.price(2) => {
+                Some((gain, cut)) if gain > self.penalty(2) => {
                     cuts.insert(cuts.partition_point(|&other| other < cut), cut)
                 }
                 _ => break,
@@ -189,7 +191,7 @@ impl Levels {
             base: self.mean(0..count) - rise * mean,
             rise,
             error: variation.sqrt().recip(),
-            gain: rise * covariation - self.price(parameters),
+            gain: rise * covariation - self.penalty(parameters),
             parameters,
             during,
         }
@@ -217,20 +219,16 @@ impl Ramp {
         self.base + self.rise * share(&self.during, at)
     }
 
-    fn drift(self, points: &[Point], noise: f64) -> Option<Move> {
+    fn drift(self, points: &[TimeSample], noise: f64) -> Option<TimeChange> {
         let (level, during) = (self.rise * noise, &points[self.during.clone()]);
-        let on_the_clock = Shift::between(&during[..during.len() / 3], &during[during.len() * 2 / 3..])?;
+        let measured = Shift::between(&during[..during.len() / 3], &during[during.len() * 2 / 3..])?;
         // The middles of the outer thirds are a sixth of the way in from the ends.
         let beyond = (level / 6.0).exp();
-        let shift = Shift {
-            old: on_the_clock.old / beyond,
-            new: on_the_clock.new * beyond,
-            level,
-            error: self.error,
-        };
-        let is_on_the_clock = (on_the_clock.new - on_the_clock.old) * level > 0.0
-            && (on_the_clock.new / on_the_clock.old).ln().abs() >= level.abs() / 4.0;
-        let is_real = is_on_the_clock && shift.matters() && shift.size(noise) >= HISTORY_APART;
-        is_real.then_some(Move::Drift { during: self.during, shift })
+        let shift =
+            Shift { old: measured.old / beyond, new: measured.new * beyond, level, error: self.error };
+        let is_measured = (measured.new - measured.old) * level > 0.0
+            && (measured.new / measured.old).ln().abs() >= level.abs() / 4.0;
+        let is_real = is_measured && shift.matters() && shift.size(noise) >= HISTORY_APART;
+        is_real.then_some(TimeChange::Drift { during: self.during, shift })
     }
 }

@@ -9,30 +9,37 @@ use crate::model::Kind;
 use crate::model::pattern::{is_pattern, matches};
 
 /// Takes these things out of the document. Returns the names that matched nothing.
-pub(super) fn remove(document: &mut Document, without: &Without) -> Vec<String> {
+pub(super) fn apply_without(document: &mut Document, without: &Without) -> Vec<String> {
     let Without { stages, subjects, objects, service_cidrs, addresses, known_problems, deadlines, waivers } =
         without;
-    let mut idle = Vec::new();
+    let mut unused = Vec::new();
     for (&kind, names) in &subjects.0 {
-        idle.extend(sweep(names, |stays| {
+        unused.extend(remove_matching(names, |stays| {
             retain_entries(document, |own, subject| own.family() != kind.family() || stays(subject));
             document.retain_objects(|id, _| id.kind.listed_as() != kind || stays(&id.subject()));
         }));
     }
     // The first stage is the apiserver's own start.
     let first = document.stages.first().map(|stage| stage.name.clone());
-    idle.extend(sweep(stages, |stays| {
+    unused.extend(remove_matching(stages, |stays| {
         document.stages.retain(|stage| Some(&stage.name) == first.as_ref() || stays(&stage.name));
     }));
-    idle.extend(sweep(objects, |stays| document.retain_objects(|_, listed| stays(&listed.component))));
-    idle.extend(sweep(service_cidrs, |stays| document.service_cidrs.retain(|range| stays(range))));
-    idle.extend(sweep(addresses, |stays| document.addresses.retain(|service, _| stays(service))));
-    idle.extend(sweep(known_problems, |stays| {
+    unused.extend(remove_matching(objects, |stays| {
+        document.retain_objects(|_, listed| stays(&listed.component))
+    }));
+    unused
+        .extend(remove_matching(service_cidrs, |stays| document.service_cidrs.retain(|range| stays(range))));
+    unused.extend(remove_matching(addresses, |stays| document.addresses.retain(|service, _| stays(service))));
+    unused.extend(remove_matching(known_problems, |stays| {
         document.known_problems.retain(|known| stays(&known.selector().pattern));
     }));
-    idle.extend(sweep(deadlines, |stays| document.deadlines.retain(|due| stays(&due.selector().pattern))));
-    idle.extend(sweep(waivers, |stays| document.waivers.retain(|waiver| stays(&waiver.selector().pattern))));
-    idle
+    unused.extend(remove_matching(deadlines, |stays| {
+        document.deadlines.retain(|due| stays(&due.selector().pattern))
+    }));
+    unused.extend(remove_matching(waivers, |stays| {
+        document.waivers.retain(|waiver| stays(&waiver.selector().pattern))
+    }));
+    unused
 }
 
 /// Keeps the required and optional entries for which `stays` holds.
@@ -46,7 +53,7 @@ pub(super) fn retain_entries(document: &mut Document, mut stays: impl FnMut(Kind
 }
 
 /// Gives `retain` a test that is false for what the names match. Returns the names that matched nothing.
-fn sweep(names: &[String], retain: impl FnOnce(&mut dyn FnMut(&str) -> bool)) -> Vec<String> {
+fn remove_matching(names: &[String], retain: impl FnOnce(&mut dyn FnMut(&str) -> bool)) -> Vec<String> {
     let all: HashSet<&str> = names.iter().map(String::as_str).collect();
     let patterns = all.iter().copied().filter(|name| is_pattern(name)).collect_vec();
     let mut used: HashSet<&str> = HashSet::new();

@@ -5,19 +5,19 @@ use std::time::Duration;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::change_points::{TimeChange, time_changes};
 use super::finding::TrendType;
 use super::history::{RunEnding, RunHistory};
-use super::shape::{Move, moves};
 use super::{Picture, TrendFinding};
 use crate::compare::StageState;
 use crate::model::{Severity, UsualStartup, Wait, words};
 use crate::series::holdup::common_holdup;
 use crate::series::statistics::spread;
-use crate::series::times::{Point, TimedStage, pooled_noise, take_out_pace};
+use crate::series::times::{TimeSample, TimedStage, pooled_noise, remove_host_speed};
 
 /// Noise can move a step by this many runs from the change that caused it.
 const NEARBY: usize = 2;
-const MOST_BESIDE: usize = 5;
+const MOST_NEARBY_CHANGES: usize = 5;
 
 /// `changes` are the other findings, which may explain a step.
 pub(super) fn findings(history: &RunHistory<'_>, changes: &[TrendFinding]) -> Vec<TrendFinding> {
@@ -27,35 +27,38 @@ pub(super) fn findings(history: &RunHistory<'_>, changes: &[TrendFinding]) -> Ve
         timed = baseline.startups.keys().map(|name| TimedStage::startup(name)).collect();
     }
     let mut stages = timed.iter().map(|stage| points(history, stage)).collect_vec();
-    let paces = take_out_pace(&mut stages, history.nights.len());
-    let own_noise = |points: &[Point]| spread(points.iter().tuple_windows().map(|(a, b)| b.level - a.level));
+    let host_speeds = remove_host_speed(&mut stages, history.runs.len());
+    let own_noise =
+        |points: &[TimeSample]| spread(points.iter().tuple_windows().map(|(a, b)| b.level - a.level));
     let mut noise = pooled_noise(&stages.iter().map(|points| own_noise(points)).collect_vec());
 
     // The whole is judged by its pace, so that one stage's step is not reported twice.
-    let paced = history.nights.iter().zip(paces).enumerate();
-    let whole = paced
-        .filter_map(|(run, (night, pace))| Some(Point { level: pace?, ..Point::new(run, night.took()?) }));
+    let with_speeds = history.runs.iter().zip(host_speeds).enumerate();
+    let whole = with_speeds.filter_map(|(run, (judged, host_speed))| {
+        Some(TimeSample { level: host_speed?, ..TimeSample::new(run, judged.took()?) })
+    });
     let whole = whole.collect_vec();
     noise.extend(pooled_noise(&[own_noise(&whole)]));
     stages.push(whole);
     timed.push(TimedStage::whole());
 
-    let moved: Vec<_> = stages.par_iter().zip(noise).map(|(points, noise)| moves(points, noise)).collect();
-    let found = timed.iter().zip(&stages).zip(&moved).flat_map(|((stage, points), moves)| {
-        moves.iter().map(|moved| finding(history, stage, points, moved, changes))
+    let change: Vec<_> =
+        stages.par_iter().zip(noise).map(|(points, noise)| time_changes(points, noise)).collect();
+    let found = timed.iter().zip(&stages).zip(&change).flat_map(|((stage, points), time_changes)| {
+        time_changes.iter().map(|change| finding(history, stage, points, change, changes))
     });
     found.sorted_by_key(|finding| finding.first).collect()
 }
 
-fn points(history: &RunHistory<'_>, stage: &TimedStage) -> Vec<Point> {
-    let nights = history.nights.iter().enumerate().filter(|(_, night)| !night.is_broken());
-    let point = nights.filter_map(|(run, night)| {
+fn points(history: &RunHistory<'_>, stage: &TimedStage) -> Vec<TimeSample> {
+    let runs = history.runs.iter().enumerate().filter(|(_, judged)| !judged.is_broken());
+    let point = runs.filter_map(|(run, judged)| {
         if let Wait::Ready(name) = &stage.wait {
-            return Some(Point::new(run, night.run.startups.slowest_named(name)?.took()));
+            return Some(TimeSample::new(run, judged.run.startups.slowest_named(name)?.took()));
         }
-        let own = night.report.stages.get(stage.index)?;
-        let broke_off = night.ending == RunEnding::StoppedEarly && own.state != StageState::Complete;
-        Some(Point::new(run, own.took.filter(|_| !broke_off)?))
+        let own = judged.report.stages.get(stage.index)?;
+        let ended_early = judged.ending == RunEnding::StoppedEarly && own.state != StageState::Complete;
+        Some(TimeSample::new(run, own.took.filter(|_| !ended_early)?))
     });
     point.collect()
 }
@@ -63,36 +66,36 @@ fn points(history: &RunHistory<'_>, stage: &TimedStage) -> Vec<Point> {
 fn finding(
     history: &RunHistory<'_>,
     stage: &TimedStage,
-    points: &[Point],
-    moved: &Move,
+    points: &[TimeSample],
+    change: &TimeChange,
     changes: &[TrendFinding],
 ) -> TrendFinding {
-    let (Move::Step { shift, .. } | Move::Drift { shift, .. }) = moved;
+    let (TimeChange::Step { shift, .. } | TimeChange::Drift { shift, .. }) = change;
     let [old, new] = [shift.old, shift.new].map(Duration::from_secs_f64);
     let times = format!("{} to {}", words::time(old), words::time(new));
     let run = |index: usize| points[index].run;
-    let (earlier, later) = match moved {
-        Move::Step { before, after, .. } => (&points[before.clone()], &points[after.clone()]),
-        Move::Drift { during, .. } => {
+    let (earlier, later) = match change {
+        TimeChange::Step { before, after, .. } => (&points[before.clone()], &points[after.clone()]),
+        TimeChange::Drift { during, .. } => {
             let third = during.len() / 3;
             (&points[during.start..][..third], &points[during.end - third..during.end])
         }
     };
-    let nights = |points: &'_ [Point]| points.iter().map(|point| &history.nights[point.run]).collect_vec();
+    let runs = |points: &'_ [TimeSample]| points.iter().map(|point| &history.runs[point.run]).collect_vec();
     let holdup = (shift.level > 0.0 && !stage.is_whole()).then(|| {
-        let usual = UsualStartup::learn(nights(earlier).into_iter().map(|night| &night.run.startups));
+        let usual = UsualStartup::learn(runs(earlier).into_iter().map(|judged| &judged.run.startups));
         common_holdup(
-            nights(later).into_iter().map(|night| (night.run, &night.report)),
+            runs(later).into_iter().map(|judged| (judged.run, &judged.report)),
             (stage.index, &stage.wait),
             old,
             &usual,
         )
     });
     let mut evidence = holdup.flatten().into_iter().chain([stage.wait.to_string()]).collect_vec();
-    let (kind, first, headline, fitted) = match moved {
-        Move::Step { before, after, .. } => {
+    let (kind, first, headline, fitted) = match change {
+        TimeChange::Step { before, after, .. } => {
             let first = run(after.start);
-            evidence.extend(beside(run(before.end - 1), first, changes));
+            evidence.extend(nearby_change(run(before.end - 1), first, changes));
             let corners = [
                 (run(before.start), shift.old),
                 (first, shift.old),
@@ -101,7 +104,7 @@ fn finding(
             ];
             (TrendType::Step, first, format!("step {}: {times}", history.when(first)), corners.to_vec())
         }
-        Move::Drift { during, .. } => {
+        TimeChange::Drift { during, .. } => {
             let (first, last) = (run(during.start), run(during.end - 1));
             let rate = (shift.level / (last - first) as f64).exp_m1() * 100.0;
             // One significant figure, however long the history.
@@ -129,7 +132,7 @@ fn finding(
 }
 
 /// The change that came in the same run as a step, or else in a run close to it.
-fn beside(before: usize, first: usize, changes: &[TrendFinding]) -> Option<String> {
+fn nearby_change(before: usize, first: usize, changes: &[TrendFinding]) -> Option<String> {
     let distance = |change: &TrendFinding| {
         (before + 1).saturating_sub(change.first).max(change.first.saturating_sub(first))
     };
@@ -140,5 +143,5 @@ fn beside(before: usize, first: usize, changes: &[TrendFinding]) -> Option<Strin
         run if run < first => format!("{} earlier", words::count(first - run, "run")),
         run => format!("{} later", words::count(run - first, "run")),
     };
-    Some(format!("{when}: {}", words::some(nearest.iter().map(|change| &change.brief), MOST_BESIDE)))
+    Some(format!("{when}: {}", words::some(nearest.iter().map(|change| &change.brief), MOST_NEARBY_CHANGES)))
 }

@@ -1,0 +1,134 @@
+//! Each thing that some run of a history has, with when it came, went or was flaky.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use itertools::Itertools;
+
+use super::history::{JudgedRun, RunEnding, RunHistory};
+use super::presence::{PresencePattern, blocks, classify};
+use crate::model::{Health, Object, Problem, ProblemKind};
+use crate::series::contents::{GeneratedNames, RunContent, contents};
+
+/// Something that a run has or lacks.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Tracked<'a> {
+    RunContent(RunContent<'a>),
+    /// An object that is not ready at the end, or has failed.
+    Unwell(RunContent<'a>),
+    Problem(ProblemKind, &'a str),
+    Failure,
+}
+
+impl Tracked<'_> {
+    pub fn subject(&self) -> Option<&str> {
+        match self {
+            Self::RunContent(content) | Self::Unwell(content) => Some(&content.subject),
+            Self::Problem(_, subject) => Some(subject),
+            Self::Failure => None,
+        }
+    }
+
+    /// A key that is equal for two things if the same runs could show them.
+    fn category(&self) -> Tracked<'static> {
+        match self {
+            Self::RunContent(content) => Tracked::RunContent(content.category()),
+            Self::Unwell(content) => Tracked::Unwell(content.category()),
+            Self::Problem(kind, _) => Tracked::Problem(*kind, ""),
+            Self::Failure => Tracked::Failure,
+        }
+    }
+
+    fn could_show_in(&self, history: &RunHistory<'_>, judged: &JudgedRun<'_>) -> bool {
+        let is_whole = judged.ending == RunEnding::Complete;
+        match self {
+            Self::RunContent(content) => is_whole && content.could_show_in(judged.run, history.scope),
+            Self::Unwell(_) => is_whole && judged.run.objects.iter().any(|object| object.health.is_some()),
+            Self::Problem(..) => is_whole,
+            Self::Failure => true,
+        }
+    }
+}
+
+/// One thing's coming, going or flakiness. Its numbers are indexes of runs.
+pub(super) struct PresenceChange<'a> {
+    pub tracked: Tracked<'a>,
+    pub presence: PresencePattern,
+    pub having: Vec<Range<usize>>,
+    pub lacking: Vec<Range<usize>>,
+}
+
+impl PresenceChange<'_> {
+    pub fn content(&self) -> Option<&RunContent<'_>> {
+        match &self.tracked {
+            Tracked::RunContent(content) => Some(content),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn presence_changes<'a>(history: &RunHistory<'a>) -> Vec<PresenceChange<'a>> {
+    // For each sort of thing, the runs that could show it. The other runs are ignored.
+    let mut could_show_it: HashMap<Tracked<'_>, Vec<usize>> = HashMap::new();
+    let mut events = Vec::new();
+    for (tracked, runs) in runs_that_have(history).into_iter().sorted() {
+        let could_show =
+            || history.runs.iter().positions(|judged| tracked.could_show_in(history, judged)).collect();
+        let could_show_it = &*could_show_it.entry(tracked.category()).or_insert_with(could_show);
+        if runs == *could_show_it {
+            continue;
+        }
+        let having = runs.iter().filter_map(|run| could_show_it.binary_search(run).ok()).collect_vec();
+        let in_runs = |block: Range<usize>| {
+            (!block.is_empty()).then(|| could_show_it[block.start]..could_show_it[block.end - 1] + 1)
+        };
+        let edges = blocks(&having).into_iter().flat_map(|block| [block.start, block.end]);
+        let gaps =
+            [0].into_iter().chain(edges).chain([could_show_it.len()]).tuples().map(|(start, end)| start..end);
+        events.extend(classify(&having, could_show_it.len()).into_iter().map(|presence| PresenceChange {
+            tracked: tracked.clone(),
+            presence: presence.map(|position| could_show_it[position]),
+            having: blocks(&having).into_iter().filter_map(in_runs).collect(),
+            lacking: gaps.clone().filter_map(in_runs).collect(),
+        }));
+    }
+    events
+}
+
+/// The runs that have each thing, in order and once each.
+fn runs_that_have<'a>(history: &RunHistory<'a>) -> HashMap<Tracked<'a>, Vec<usize>> {
+    let names = GeneratedNames::from_runs(history.runs.iter().map(|judged| judged.run));
+    let mut seen: HashMap<Tracked<'a>, Vec<usize>> = HashMap::new();
+    for (index, judged) in history.runs.iter().enumerate() {
+        for tracked in tracked_in(history, judged, &names) {
+            let runs = seen.entry(tracked).or_default();
+            runs.extend((runs.last() != Some(&index)).then_some(index));
+        }
+    }
+    seen
+}
+
+fn tracked_in<'a>(
+    history: &RunHistory<'a>,
+    judged: &JudgedRun<'a>,
+    names: &GeneratedNames,
+) -> impl Iterator<Item = Tracked<'a>> {
+    let run = judged.run;
+    let is_excused = |problem: &Problem| {
+        let given = history.baseline.as_ref().filter(|_| history.has_given_baseline);
+        given.is_some_and(|baseline| baseline.known_problems.iter().any(|known| known.describes(problem)))
+    };
+    let problems =
+        run.problems.iter().filter(move |problem| problem.kind != ProblemKind::Fatal && !is_excused(problem));
+    let is_unwell = |object: &&Object| object.health.as_ref().is_some_and(Health::is_broken);
+    contents(run, names)
+        .map(Tracked::RunContent)
+        .chain(
+            run.objects
+                .iter()
+                .filter(is_unwell)
+                .map(|object| Tracked::Unwell(RunContent::object(object, names))),
+        )
+        .chain(problems.map(|problem| Tracked::Problem(problem.kind, &problem.subject)))
+        .chain((judged.ending != RunEnding::Complete).then_some(Tracked::Failure))
+}
