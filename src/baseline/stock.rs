@@ -11,7 +11,7 @@ use crate::model::Kind;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/baselines/kubernetes");
 
-/// Oldest first. Each is read only when it is needed.
+/// The oldest release is first. Each baseline is parsed only when it is needed.
 static STOCKS: LazyLock<Vec<Stock>> = LazyLock::new(|| {
     let stocks = FILES.files().filter_map(|file| {
         let release = Release::parse(file.path().file_stem()?.to_str()?)?;
@@ -33,7 +33,7 @@ fn nearest_stock(release: Option<Release>) -> &'static Stock {
     &STOCKS[older.min(STOCKS.len() - 1)]
 }
 
-/// The release itself if it has a stock baseline, or else the nearest that has.
+/// The given release if it has a stock baseline, or else the nearest release that has one.
 pub(crate) fn nearest_release(release: Release) -> Release {
     nearest_stock(Some(release)).release
 }
@@ -48,7 +48,7 @@ pub(crate) fn depends_on_release(kind: Kind, subject: &str) -> bool {
     !baselines.filter(|it| it.can_show(kind)).map(|it| it.has(kind, subject)).all_equal()
 }
 
-/// The newest stock baseline that a real start confirms.
+/// The newest stock baseline that was recorded from a real apiserver.
 pub(crate) fn newest_recorded() -> &'static Baseline {
     let baselines = STOCKS.iter().rev().map(|stock| nearest(Some(stock.release)));
     baselines.into_iter().find(|baseline| !baseline.is_derived()).unwrap_or_else(|| nearest(None))

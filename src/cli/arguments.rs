@@ -1,4 +1,4 @@
-//! The commands. Each one's own arguments are in its file.
+//! The list of commands. Each command's arguments are in its file in `commands/`.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -38,7 +38,7 @@ Exit status: 0 passed, 1 deviations, 2 could not do the job."
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    /// The most threads to read with [default: one for each core]
+    /// The number of threads to read with [default: one for each core]
     #[arg(short, long, global = true, value_name = "N", help_heading = "General")]
     pub jobs: Option<NonZeroUsize>,
     /// List skipped files, and every item of every row
@@ -69,7 +69,7 @@ Examples:
   bootdiff learn storage-runs/ --extends core.yaml -o storage.yaml
   bootdiff learn --update golden.yaml last-week/")]
     Learn(LearnArgs),
-    /// Table each run's deviations from a baseline
+    /// Compare each run with a baseline, and list its deviations
     #[command(after_help = "\
 Examples:
   bootdiff check apiserver.log
@@ -85,7 +85,7 @@ Examples:
   bootdiff explain -b golden.yaml tonight/ argocd/argocd-redis
   bootdiff explain --format json support-bundle.tar.gz")]
     Explain(ExplainArgs),
-    /// Take runs' deviations into a baseline
+    /// Change a baseline to accept the deviations of some runs
     #[command(after_help = "\
 Examples:
   bootdiff accept -b golden.yaml tonight.log --dry-run
@@ -98,26 +98,26 @@ Examples:
   bootdiff waive -b golden.yaml tonight/ changed:workload:shop/web --reason 'scaled down for the move'
   bootdiff waive -b golden.yaml tonight/ missing:service:shop/db --reason 'moving to RDS' --until 2030-01-31")]
     Waive(WaiveArgs),
-    /// Compare two sides, each a log, a folder or archive of runs, or a baseline
+    /// Compare two logs, folders or archives of runs, or baselines
     #[command(after_help = "\
 Examples:
   bootdiff diff before.log after.log
   bootdiff diff main-runs/ branch.log --format markdown
   bootdiff diff old.yaml new.yaml --unified")]
     Diff(DiffArgs),
-    /// Write what changed between two sides as release notes
+    /// Write release notes on what changed between two runs or baselines
     #[command(after_help = "\
 Examples:
   bootdiff notes v41.log v42.log --title 'Platform 42'
   bootdiff notes v41.yaml v42.yaml --title 'Platform 42' --prepend CHANGELOG.md")]
     Notes(NotesArgs),
-    /// Find steps, drifts, flakes and changes in a history of runs
+    /// Find when slowdowns, flaky behaviour and other changes began in a series of runs
     #[command(after_help = "\
 Examples:
   bootdiff trend nights/
   bootdiff trend -b golden.yaml nights/ --report html=trend.html")]
     Trend(TrendArgs),
-    /// Group like clusters and name the odd ones, with no baseline
+    /// Group similar clusters and name those that differ, with no baseline
     #[command(after_help = "\
 Examples:
   bootdiff fleet clusters/

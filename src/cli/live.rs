@@ -1,4 +1,5 @@
-//! Shows a followed bring-up on stderr: a list that ticks off on a terminal, and a line per stage elsewhere.
+//! Shows the progress of `check --follow` on stderr: a checklist on a terminal, and otherwise a line for each
+//! stage.
 
 use std::collections::HashSet;
 use std::io::{self, IsTerminal};
@@ -20,7 +21,7 @@ use crate::render::plain;
 
 pub(super) fn follow(session: &Session, watch: &Watch<'_>) -> (Report, Vec<Error>) {
     let is_interrupted = Arc::new(AtomicBool::new(false));
-    // SIGHUP is left as it was, which under nohup is ignored.
+    // SIGHUP is not handled, so that `nohup` still works.
     for signal in [SIGINT, SIGTERM] {
         if let Err(error) = signal_hook::flag::register(signal, Arc::clone(&is_interrupted)) {
             session.complain(&format!("an interrupt will not print a report: {error}"));
@@ -106,7 +107,7 @@ fn screen(progress: &Progress<'_>, watch: &Watch<'_>) -> String {
     fitted.join("\n")
 }
 
-/// What to say while there is no input.
+/// The message to show while there is no input.
 fn waiting_line(progress: &Progress<'_>, watch: &Watch<'_>) -> Option<String> {
     if let Some(error) = progress.cluster_error {
         return Some(format!("Waiting for {error}"));
@@ -122,7 +123,7 @@ fn listed_stages(run: &RunReport) -> impl Iterator<Item = &StageReport> {
 }
 
 fn checklist(run: &RunReport, awaited: &[&Deviation], watch: &Watch<'_>) -> Vec<String> {
-    // A collection shows a state, and not the stages that led to it.
+    // `--cluster` sees only the cluster's current state, so it has no stages to list.
     let stages: Vec<_> = listed_stages(run).filter(|_| watch.cluster.is_none()).collect();
     let current = stages.iter().position(|stage| stage.state != StageState::Complete);
     let mut lines: Vec<_> = stages

@@ -21,7 +21,7 @@ use self::commands::{
 use self::session::Session;
 use crate::series::CommandOutcome;
 
-/// Beyond this, more threads only wait for the one that reads.
+/// More threads than this would only wait for the thread that reads the file.
 const MAX_THREADS: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -29,7 +29,8 @@ where
     PossibleValuesParser::new(choices.iter().map(value)).try_map(|name| name.parse())
 }
 
-/// A baseline's path. An empty one is a CI variable that was never set, and must not mean the stock baseline.
+/// Parses a baseline's path. An empty BOOTDIFF_BASELINE is probably a CI variable that was never set, so it is an
+/// error and does not select the stock baseline.
 #[derive(Clone)]
 pub(super) struct BaselinePathParser;
 
@@ -67,7 +68,8 @@ pub(super) struct InputArgs {
 
 #[derive(Debug, Args)]
 pub(super) struct ReadArgs {
-    /// Treat apiservers as members of one cluster: all of them, or those under each argument [default: those that list each other or share a dump]
+    /// Treat apiservers as members of one cluster: all of them, or those under each argument [default: those that
+    /// list each other as peers or share a dump]
     #[arg(long, value_parser = one_of(&[Merge::All, Merge::Each]), num_args = 0..=1, require_equals = true, default_missing_value = "all", value_name = "HOW")]
     pub merge: Option<Merge>,
     /// Ignore what happens later than this after a run's first record, as in 20m
@@ -76,7 +78,7 @@ pub(super) struct ReadArgs {
     /// Leave out the files and folders that match, also in archives, as in 'coverage*'; repeatable
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<Exclusion>,
-    /// Read only these kinds of source, and ask only what they can show [default: all]
+    /// Read only these kinds of source, and check only what they can show [default: all]
     #[arg(long, value_parser = one_of(Evidence::VARIANTS), value_delimiter = ',', value_name = "KINDS")]
     pub evidence: Vec<Evidence>,
 }
@@ -90,7 +92,7 @@ impl ReadArgs {
         } else {
             self.evidence.iter().copied().collect()
         };
-        // A few globs, which live as long as the command does.
+        // `ReadOptions` is `Copy`, so it needs a static slice. The few globs are used until the process ends.
         let exclusions = self.exclude.clone().leak();
         ReadOptions {
             merge,

@@ -115,14 +115,14 @@ impl Session {
         })
     }
 
-    /// For commands that go on without the damaged files, and have no report to say so in.
+    /// Prints a note on each damaged file, for commands whose report has no place for that.
     pub fn note_damage(&self, runs: &[Run]) {
         for damage in runs.iter().flat_map(|run| &run.sources.damage).unique() {
             self.tell(&format!("Note: {damage}."));
         }
     }
 
-    /// What has been read, or will be. `read` adds its own.
+    /// The inputs that no output may overwrite. `read` adds the paths that it is given.
     pub fn inputs(&self) -> MutexGuard<'_, Inputs> {
         self.inputs.lock().unwrap_or_else(PoisonError::into_inner)
     }

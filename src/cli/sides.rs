@@ -14,9 +14,9 @@ use crate::series::Side;
 
 #[derive(Debug, Args)]
 pub(super) struct SideArgs {
-    /// Before: a log, a folder or archive of runs, or a baseline
+    /// The old side: a log, a folder or archive of runs, or a baseline
     pub old: PathBuf,
-    /// After: likewise
+    /// The new side, in any of the same forms
     pub new: PathBuf,
     #[command(flatten)]
     pub reading: ReadArgs,
@@ -24,7 +24,7 @@ pub(super) struct SideArgs {
     pub judging: ScopeArgs,
 }
 
-/// Reads both sides, and refuses an old side that cannot show what the new one should have.
+/// Reads both sides. The old side is refused if its runs are unfit to compare with.
 pub(super) fn read(session: &Session, sides: &SideArgs) -> Result<[Side; 2], Error> {
     session.inputs().add([&sides.old, &sides.new]);
     let file = |path: &Path| looks_like_baseline(path).then(|| BaselineFile::read(path)).transpose();

@@ -15,7 +15,7 @@ use crate::model::{Change, Finding, Health, Kind, ObjectChange, ObjectId, Proble
 pub(crate) struct Comparison<'a> {
     baseline: &'a Baseline,
     report: &'a RunReport,
-    /// The run is to replace the baseline, so it may well have other sources or another scope.
+    /// The run will replace the baseline, so it may have other sources or another scope.
     pub is_replaced: bool,
 }
 
@@ -29,9 +29,11 @@ impl<'a> Comparison<'a> {
         in_rows.chain(self.scattered_services()).chain(self.no_longer_ready()).collect()
     }
 
-    /// What only the baseline shows to be a fault, such as a condition that held in the golden runs.
+    /// The objects that are unwell only by comparison with the baseline, such as one that lost a condition which
+    /// held in the golden runs.
     fn no_longer_ready(&self) -> impl Iterator<Item = Unfitness> {
-        // While runs are learned together, what they disagree on is not yet required.
+        // A baseline with no path was learned from one of the runs at hand, and the others need not have its
+        // conditions.
         let is_saved = self.baseline.path().is_some() && !self.is_replaced;
         let findings = self.report.deviations.iter().flat_map(|row| &row.findings);
         findings.filter(move |it| it.severity == Severity::Error && is_saved).filter_map(|finding| {
@@ -68,8 +70,9 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Each member of an HA cluster logs every CRD group, but only the services that it made itself.
-    /// The first member's log may never name the others, so this pattern is all that shows it.
+    /// Each member of an HA cluster logs every CRD group, but only the services that it created itself. The first
+    /// member's log may never name the other members, so missing services in several stages are the only sign of
+    /// them.
     fn scattered_services(&self) -> Option<Unfitness> {
         let unexplained = self.report.deviations.iter().flat_map(Deviation::heads);
         let by_stage = unexplained.filter(|gap| gap.lacks(Kind::is_timed)).into_group_map_by(|gap| gap.stage);
@@ -83,7 +86,7 @@ impl<'a> Comparison<'a> {
 
     /// Whether the baseline lists or waives a problem that lasts to the end.
     pub(super) fn knows_problem(&self, problem: &Problem) -> bool {
-        // A problem that usually passes is not known once it has outgrown its usual size.
+        // A problem that stops work counts as known only if it was logged no more often than in the golden runs.
         let is_match = |known: &KnownProblem| {
             known.describes(problem) && (!problem.stops_work() || problem.count <= known.times.max)
         };

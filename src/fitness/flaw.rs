@@ -1,4 +1,4 @@
-//! The reasons for which a run can be unfit, each with its cause and its remedy in words.
+//! The reasons for which a run can be unfit, each with a description and advice.
 
 use std::fmt;
 
@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use crate::model::{Damage, Health, Object, ObjectId, ObjectKind, Problem, ProblemKind, words};
 
-/// One reason that a run is unfit. A `summary` is that of the row in the run's report that shows it.
+/// One reason that a run is unfit. A `summary` comes from the row of the run's report that shows the reason.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Unfitness {
-    /// It is longer than a baseline can say.
+    /// The run lasts longer than any time that a baseline can hold.
     TooLong,
     NeverServed,
     Crashed,
@@ -45,8 +45,8 @@ pub(crate) enum Unfitness {
         apiservers: usize,
     },
 
-    // The rest show only in a comparison.
-    /// The log cannot show what the baseline asks.
+    // The remaining flaws show only in comparison with a baseline.
+    /// The log cannot show what the baseline requires.
     Incomplete {
         summary: String,
         advice: Option<String>,
@@ -55,7 +55,7 @@ pub(crate) enum Unfitness {
     Blocked {
         summary: String,
     },
-    /// A restart that the baseline does not plan.
+    /// A restart that the baseline's `restarts` does not allow.
     Restarted {
         summary: String,
     },
@@ -68,12 +68,12 @@ pub(crate) enum Unfitness {
         stages: usize,
         against: String,
     },
-    /// It lacks a source that taught the baseline.
+    /// The run lacks a source that the baseline was learned from.
     FewerSources {
         summary: String,
         against: String,
     },
-    /// Its sources show nothing at all of what the baseline asks.
+    /// The run's sources cannot show anything that the baseline requires.
     NothingInCommon {
         summary: String,
         against: String,
@@ -93,7 +93,8 @@ impl Unfitness {
     pub(super) fn unwell(object: &Object) -> Option<Self> {
         let health =
             object.health.clone().filter(|health| !health.is_well() && !health.has_few_restarts())?;
-        // Many healthy clusters have no load balancer to give an address, or nobody to approve a request.
+        // In many healthy clusters a LoadBalancer Service never gets an address, and a certificate request is
+        // never approved.
         if matches!(health, Health::Waiting { .. })
             && (object.is_transient || object.id.kind == ObjectKind::Service)
         {
@@ -110,7 +111,7 @@ impl Unfitness {
         }
     }
 
-    /// What to do about it. `paths` are the arguments that give the run.
+    /// Advice for the user. `paths` are the arguments that give the run.
     pub(super) fn remedy(&self, paths: &[String]) -> String {
         match self {
             Self::TooLong => "if its clock is right, choose the beginning with --window",

@@ -1,7 +1,7 @@
-//! Whether a run is fit to learn from. Every command that learns from runs, or announces them, asks here.
+//! Whether a run is fit to learn from. Every command that learns from runs or writes release notes uses this.
 //!
-//! [`flaws`] finds each `flaw` that makes a run unfit, in the run itself and in its `comparison` with a
-//! baseline. The `purpose` says which flaws a command can live with.
+//! [`flaws`] lists what makes a run unfit, by looking at the run itself and at its `comparison` with a baseline.
+//! The `purpose` says which flaws a command tolerates.
 
 mod comparison;
 mod flaw;
@@ -17,9 +17,9 @@ use crate::error::Error;
 use crate::model::thresholds::LONGEST_TIME;
 use crate::model::{Datastore, Member, Run, Scope};
 
-/// All that makes the run unfit, the most basic first. A fit run has no flaw.
+/// Everything that makes the run unfit, the most basic flaw first.
 ///
-/// Some flaws show only in comparison with a baseline, and a fault that a baseline knows is no flaw.
+/// Some flaws show only in comparison with a baseline. A fault that a baseline lists as known is no flaw.
 pub(crate) fn flaws(run: &Run, scope: Scope, comparisons: &[Comparison<'_>]) -> Vec<Unfitness> {
     let has_log = !run.apiservers.members.is_empty();
     let mut flaws = Vec::from_iter(spans_too_long(run, scope).then_some(Unfitness::TooLong));
@@ -44,7 +44,7 @@ pub(crate) fn flaws(run: &Run, scope: Scope, comparisons: &[Comparison<'_>]) -> 
     flaws
 }
 
-/// Refuses a run that has a flaw with which it cannot serve this purpose.
+/// Refuses a run that has a flaw which this purpose does not tolerate.
 pub(crate) fn ensure_fit(
     run: &Run,
     scope: Scope,

@@ -1,4 +1,4 @@
-//! Which flaws each command can live with, and the option with which a person can overrule the others.
+//! Which flaws each command tolerates, and the options that override the others.
 
 use itertools::Itertools;
 
@@ -7,20 +7,20 @@ use crate::error::Error;
 use crate::model::pattern::matches;
 use crate::model::words;
 
-/// What a run is wanted for.
+/// What a run will be used for.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Purpose<'a> {
-    /// To teach a baseline that is kept.
+    /// To learn a baseline that will be saved.
     Learn { allow_mixed: bool, allow_broken: &'a [String] },
     /// To change a baseline.
     Accept { force: bool },
     /// To be the new side of release notes, which may go into a changelog.
     NewRelease { is_recorded: bool, force: bool },
-    /// To be the old side of release notes. What it lacks was added since.
+    /// To be the old side of release notes. What this side lacks is taken to have been added later.
     OldRelease { force: bool },
-    /// To show what other runs should have, in `diff` and `fleet`. Its faults are not learned as known.
+    /// To be what other runs are compared with, in `diff` and `fleet`. The run's faults are not learned as known.
     Reference,
-    /// To count among the times and contents of a history.
+    /// To be counted in the times and contents that `trend` analyses.
     Trend { has_baseline: bool },
 }
 
@@ -29,7 +29,7 @@ impl Purpose<'_> {
         use Unfitness::*;
         let is_overruled = |is_given: bool| is_given && self.option_for(flaw).is_some();
         match (self, flaw) {
-            // Planned restarts are learned, and are no part of a release.
+            // `learn` records planned restarts in the baseline, and release notes ignore them.
             (Self::Learn { .. } | Self::NewRelease { .. } | Self::OldRelease { .. }, Restarted { .. }) => {
                 true
             }
@@ -38,9 +38,9 @@ impl Purpose<'_> {
                 None => is_overruled(allow_mixed),
             },
             (Self::Reference, OneMember { .. }) => false,
-            // The others compare it with a baseline, and find it `Incomplete` if it lacks a service.
+            // The other commands compare the run with a baseline, which shows whether a service is lacking.
             (_, OneMember { .. }) => true,
-            // The notes say what they left out for these.
+            // The release notes say what they could not compare because of these flaws.
             (Self::NewRelease { is_recorded: false, .. }, StoppedEarly { .. } | FewerSources { .. }) => true,
             (Self::OldRelease { .. }, StoppedEarly { .. } | MayBeOneMember { .. } | FewerSources { .. }) => {
                 true
@@ -60,7 +60,7 @@ impl Purpose<'_> {
         }
     }
 
-    /// The option that takes a run in spite of this flaw, if there is one.
+    /// The option that overrides this flaw, if there is one.
     fn option_for(self, flaw: &Unfitness) -> Option<String> {
         use Unfitness::*;
         let may_be_intended =

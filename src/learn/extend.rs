@@ -10,7 +10,7 @@ use crate::compare::{CompareOptions, judge};
 use crate::model::pattern::{is_pattern, matches};
 use crate::model::{Change, Components, Count, Kind, Run, Takes, Topic};
 
-/// The layer that makes `file` fit the runs. `file` has only `extends` so far, and `learned` is a whole
+/// The layer with which the runs pass `file`. `file` has only `extends` so far, and `learned` is a complete
 /// baseline of those runs.
 pub(crate) fn extend(file: &BaselineFile, learned: &Baseline, runs: &[&Run]) -> Document {
     let mut combined = Document::clone(&file.baseline);
@@ -28,7 +28,7 @@ pub(crate) fn extend(file: &BaselineFile, learned: &Baseline, runs: &[&Run]) -> 
     file.layer_for(&combined)
 }
 
-/// Finds the entry of a baseline that has a subject, by its name or by a pattern.
+/// Finds the entry of a baseline that matches a subject, by its name or by a pattern.
 struct EntryLookup<'a> {
     named: HashMap<(Kind, &'a str), (Option<usize>, Entry<'a>)>,
     patterns: Vec<(Option<usize>, Entry<'a>)>,
@@ -47,7 +47,7 @@ impl<'a> EntryLookup<'a> {
         }
     }
 
-    /// With its stage, unless it is optional.
+    /// Returns the index of the entry's stage, which is `None` for an optional entry, and the entry.
     fn find(&self, wanted: Entry<'_>) -> Option<(Option<usize>, Entry<'a>)> {
         let family = wanted.kind.family();
         let fits = |(_, entry): &&(_, Entry<'_>)| {
@@ -57,8 +57,8 @@ impl<'a> EntryLookup<'a> {
     }
 }
 
-/// Removes the required entries that the runs could show and do not have. A stage is removed with its last
-/// add-on.
+/// Removes the required entries that the runs could show and do not have. A stage is removed when its last CRD
+/// group or service is.
 fn drop_absent(combined: &mut Document, learned: &Baseline) {
     let named: HashSet<_> = learned.entries().map(|entry| (entry.kind.family(), entry.subject)).collect();
     let is_in_runs = |entry: Entry<'_>| {

@@ -1,4 +1,4 @@
-//! Divides several baselines into the core that they share and what each adds to it.
+//! Divides several baselines into the part that they share and a layer for each.
 
 use hashbrown::HashSet;
 use itertools::Itertools;
@@ -8,8 +8,8 @@ use crate::baseline::{Baseline, BaselineFile, Document};
 use crate::error::Error;
 use crate::model::Run;
 
-/// Splits the flavours into an abstract core, to be written as `NAME.yaml`, and a layer for each. Each flavour
-/// is a learned baseline with its runs.
+/// Returns an abstract baseline with the shared part, to be written as `NAME.yaml`, and a layer for each flavour.
+/// A flavour is one sort of cluster, given as its learned baseline and its runs.
 pub(crate) fn factor(
     name: &str,
     flavours: &[(&Baseline, &[&Run])],

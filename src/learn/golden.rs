@@ -1,4 +1,4 @@
-//! Learns a baseline that is to be kept, from runs that are all fit for it.
+//! Learns a baseline that will be saved, after making sure that every run is fit for that.
 
 use std::cmp::Reverse;
 
@@ -12,11 +12,11 @@ use crate::error::Error;
 use crate::fitness::{Comparison, Purpose, ensure_fit};
 use crate::model::Run;
 
-/// A baseline that was there before the runs.
+/// A baseline that exists already, and that the runs are compared with to see whether they are fit.
 #[derive(Clone, Copy)]
 pub(crate) struct ExistingBaseline<'a> {
     pub baseline: &'a Baseline,
-    /// It is overwritten, rather than updated or extended.
+    /// The baseline will be overwritten, rather than updated or extended.
     pub is_replaced: bool,
 }
 
@@ -30,19 +30,19 @@ pub fn learn(runs: &[Run], options: &LearnOptions) -> Result<Learned, Error> {
     learn_against(&[], &runs.iter().collect_vec(), options)
 }
 
-/// As [`learn`], and the runs must also be fit in comparison with the earlier baselines.
+/// Like [`learn`], but the runs must also be fit in comparison with the existing baselines.
 pub(crate) fn learn_against(
     existing: &[ExistingBaseline<'_>],
     runs: &[&Run],
     options: &LearnOptions,
 ) -> Result<Learned, Error> {
     ensure_all_fit(existing, runs, options)?;
-    // Any fault that is left was allowed, or is known already.
+    // Any fault that the runs still have was allowed by `--allow-broken`, or is known to an existing baseline.
     let learned = learn_unchecked(runs, &LearnOptions { writes_faults_as_known: true, ..options.clone() })?;
     if let Some(fullest) = fullest(runs).filter(|_| runs.len() > 1) {
         let alone = LearnOptions { name: fullest.name.clone(), ..options.clone() };
         let baseline = learn_unchecked(&[fullest], &alone)?.baseline;
-        // A run that lacks an audit log or a dump takes nothing away from what the others teach.
+        // Compare every run with the most complete one, but require only the sources that all runs have.
         let baseline = &baseline.changed(|alone| alone.evidence.clone_from(&learned.baseline.evidence));
         ensure_all_fit(
             &[existing, &[ExistingBaseline { baseline, is_replaced: false }]].concat(),
@@ -75,7 +75,7 @@ fn ensure_all_fit(
     by_name.par_iter().find_map_first(refusal).map_or(Ok(()), Err)
 }
 
-/// The run with the most sources, and of those the one that went furthest.
+/// The run with the most sources, and among those the one with the most milestones.
 fn fullest<'a>(runs: &[&'a Run]) -> Option<&'a Run> {
     let timed = |run: &Run| run.milestones.iter().filter(|milestone| milestone.kind.is_timed()).count();
     runs.iter()

@@ -1,5 +1,5 @@
-//! Fits a baseline's objects to what some runs have in common. Learning, accepting and extending differ only
-//! in the baseline that they start from, and in which differences they take in.
+//! Merges what some runs have in common into a baseline's objects. `learn`, `accept` and `learn --extends` all do
+//! this. They differ only in the baseline that they start from, and in which differences they merge.
 
 use hashbrown::HashSet;
 use itertools::Itertools;
@@ -10,8 +10,8 @@ use crate::model::{
     RequiredHealth, Run, WorkloadType, words,
 };
 
-/// What the runs have in common, with each object under its component. Unless `knows_faults`, an object that is
-/// not well in some run is still expected to be.
+/// The join of the runs' objects, each with its component. An object that is not well in some run gets `ready:
+/// false` if `knows_faults`, and is otherwise still required to be ready.
 pub(super) fn common_objects(runs: &[&Run], components: &Components, knows_faults: bool) -> ObjectSet {
     let mut common = ObjectSet::common_to(runs);
     for (id, expected) in &mut common.objects {
@@ -23,16 +23,17 @@ pub(super) fn common_objects(runs: &[&Run], components: &Components, knows_fault
     common
 }
 
-/// What becomes of an expectation that the runs contradict.
+/// What to do with an expectation that the runs contradict.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum OnConflict {
-    /// The runs' value takes its place.
+    /// Use the runs' value.
     Replace,
-    /// It is widened, so that earlier runs still pass.
+    /// Join both values, so that earlier runs still pass.
     Widen,
 }
 
-/// `is_wanted` is asked about each field that differs, and with no field about each object that came or went.
+/// Changes the document's objects to match `runs`. `is_wanted` chooses the differences: it is called with each
+/// changed field, and with no field for each added or removed object.
 pub(super) fn merge_objects(
     document: &mut Document,
     runs: &ObjectSet,
@@ -50,7 +51,8 @@ pub(super) fn merge_objects(
         for FieldChange { field, old, new } in
             changes.iter().filter(|change| is_wanted(id, Some(&change.field)))
         {
-            // A pattern stands for several objects, and must come to admit them all.
+            // A pattern such as `web-*` can match several objects. The first replaces the value, and the others
+            // widen it.
             let is_first = replaced.insert((id, field));
             let kept = (on_conflict == OnConflict::Widen || !is_first)
                 .then(|| listed.fields.get(field).unwrap_or(old));
@@ -66,7 +68,7 @@ pub(super) fn merge_objects(
         optional.extend((on_conflict == OnConflict::Widen || runs.optional.contains(id)).then_some(id));
     }
     for &id in &optional {
-        // A known fault stays listed, or else it would fail the runs that have it.
+        // An object with `ready: false` stays listed, or else the runs that have it would fail.
         if !document.object(id).is_some_and(Expected::may_fail) {
             document.section_mut(id).remove(id);
         }
@@ -74,7 +76,7 @@ pub(super) fn merge_objects(
     document.optional.lists.insert_names(optional.iter().map(|id| (id.kind.listed_as(), id.subject())));
 }
 
-/// Where a baseline that was learned from these is weaker than one might think.
+/// Notes on what a baseline with these objects does not enforce.
 pub(super) fn notes(common: &ObjectSet) -> Vec<String> {
     let required = || common.objects.iter().filter(|(id, _)| !common.optional.contains(id));
     let is_unwell = |(_, expected): &(&ObjectId, &Expected)| expected.may_fail();

@@ -1,8 +1,8 @@
 //! Makes and changes baselines from runs.
 //!
-//! `fresh` learns a new baseline, and `golden` does so only from runs that are fit. `accept` takes deviations
-//! into a baseline, `update` measures its times anew, and `extend` and `factor` write layers. For objects they
-//! all use `objects`: the join of the runs, fitted into the baseline at hand.
+//! `fresh` learns a new baseline, and `golden` first makes sure that the runs are fit. `accept` takes deviations
+//! into a baseline, `waive` adds waivers, `update` learns its times again, and `extend` and `factor` write
+//! layers. For objects they all use `merge`, which merges the join of the runs into a baseline.
 
 mod accept;
 mod extend;

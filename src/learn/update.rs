@@ -1,4 +1,5 @@
-//! Learns times, counts and known problems anew, adds settings where there are none, and leaves all else as it is.
+//! `learn --update`: learns times, counts and known problems again, and adds settings to a baseline that has
+//! none.
 
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
@@ -10,8 +11,8 @@ use crate::compare::{CompareOptions, RunReport, StageReport, StageState, judge};
 use crate::model::thresholds::{ENOUGH_RUNS, OWN_TIME_MARGIN, OWN_TIME_SHARE};
 use crate::model::{Change, Components, Key, ObjectDiff, ObjectId, Run, Takes};
 
-/// `whole` with the times and counts of the runs, from which `learned` was learned. An inherited time that is
-/// close enough stays, so that the file lists only real differences.
+/// Gives `document` the times and counts of the runs. `learned` is a new baseline of the same runs. An inherited
+/// time that is close enough stays, so that the file lists only real differences.
 pub(crate) fn update(document: &mut Document, file: &BaselineFile, learned: &Baseline, runs: &[&Run]) {
     let inherited = file.inherited();
     let stages_before = document.stages.clone();
@@ -57,7 +58,8 @@ pub(crate) fn update(document: &mut Document, file: &BaselineFile, learned: &Bas
     update_known_problems(document, &inherited, learned, runs);
 }
 
-/// Gives settings to a baseline that has objects and no settings. What it does not list yet is left for `accept`.
+/// Adds settings to a baseline that has objects but no settings. Objects that the baseline does not list yet are
+/// left for `accept`.
 fn add_settings(document: &mut Document, runs: &[&Run]) {
     if document.objects.is_empty() || !document.settings.is_empty() || !document.settings_of.is_empty() {
         return;
@@ -113,7 +115,7 @@ fn is_close(inherited: Takes, own: Takes) -> bool {
     own.max <= inherited.max + slack && inherited.min <= own.max + slack
 }
 
-/// A count of `any` was a person's choice, or cannot be known.
+/// A count of `any` is left as it is: a person chose it, or the log does not show counts.
 fn update_counts(document: &mut Document, inherited: &Document, learned: &Baseline) {
     let [inherited, learned] = [inherited, learned].map(|document| {
         let counted = document.required().map(|(_, entry)| entry).filter(|entry| !entry.count.is_any());
@@ -134,7 +136,8 @@ fn update_counts(document: &mut Document, inherited: &Document, learned: &Baseli
     }
 }
 
-/// `learn` gives every problem its exact name and a size, so any other was written by a person.
+/// Replaces the known problems that `learn` wrote, and keeps the others. `learn` always writes an exact name and
+/// `times`, so an entry with a pattern or without `times` is a person's.
 fn update_known_problems(document: &mut Document, inherited: &Document, learned: &Baseline, runs: &[&Run]) {
     let is_kept = |known: &KnownProblem| {
         known.times.is_any() || known.is_pattern() || inherited.known_problems.contains(known)

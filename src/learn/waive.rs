@@ -15,7 +15,8 @@ pub(crate) struct WaiveOptions<'a> {
     pub compare: CompareOptions,
 }
 
-/// The baseline with a waiver for the row's cause, and for each of its effects that would still count.
+/// The baseline with a waiver for the row's cause, and one for each of the row's effects that would still be a
+/// warning or an error.
 pub(crate) fn waive(
     baseline: &Baseline,
     runs: &[Run],
@@ -56,7 +57,7 @@ pub(crate) fn waive(
     let with_waivers = |baseline: &Baseline, findings: &[Finding]| {
         baseline.changed(|document| {
             for waiver in findings.iter().filter(|it| it.severity > Severity::Info).filter_map(narrowest) {
-                // One that has expired is renewed.
+                // An expired waiver for the same thing is replaced.
                 document.waivers.retain(|old| !old.is_about_the_same(&waiver));
                 document.waivers.push(waiver);
             }

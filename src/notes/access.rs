@@ -14,11 +14,11 @@ use crate::model::{Expect, Expected, Field, FieldPath, Kind, ObjectId, ObjectKin
 pub(crate) enum Access {
     Wider,
     Narrower,
-    /// It bears on access, but the change alone does not show in which direction.
+    /// The change affects access, but does not show by itself in which direction.
     Changed,
 }
 
-/// Switches of a pod, with the value that gives it more access and the value that holds when none is set.
+/// Boolean settings of a pod, each with the value that gives more access, and its default.
 const SWITCHES: [(&str, bool, bool); 11] = [
     ("privileged", true, false),
     ("allowPrivilegeEscalation", true, true),
@@ -44,7 +44,7 @@ impl Access {
         new: &Expect,
     ) -> Option<Self> {
         let [before, after] = [old, new].map(|it| (*it != Expect::Absent).then(|| it.to_string()));
-        // `rank` gives more for a value that allows more.
+        // `rank` returns a higher number for a value that allows more.
         let by_rank =
             |rank: &dyn Fn(Option<&str>) -> u8| match rank(after.as_deref()).cmp(&rank(before.as_deref())) {
                 _ if *new == Expect::Varies => Some(Self::Changed),
@@ -115,7 +115,7 @@ impl Access {
         }
     }
 
-    /// For an object that came or went as a whole. `without` is the side that lacks it.
+    /// For an object that was added or removed as a whole. `without` is the side that lacks it.
     pub(super) fn for_object(
         id: &ObjectId,
         [without, with]: [&ObjectSet; 2],
@@ -155,8 +155,8 @@ fn is_route(kind: &ObjectKind) -> bool {
         || name.strip_suffix(".gateway.networking.k8s.io").is_some_and(|it| ROUTES.contains(&it))
 }
 
-/// Whether a network policy of `side` selects all the pods that this one does. Policies add up, so this one
-/// may then allow more rather than less.
+/// Whether a network policy of `side` already selects all the pods that `policy` does. Policies add up, so
+/// `policy` may then allow more traffic rather than less.
 fn is_isolated(id: &ObjectId, policy: &Expected, side: &ObjectSet) -> bool {
     let neighbours = side.objects.range(ObjectId::new(id.kind.clone(), id.namespace(), "")..);
     neighbours.take_while(|(other, _)| other.kind == id.kind && other.namespace == id.namespace).any(

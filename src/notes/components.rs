@@ -1,4 +1,4 @@
-//! What became of each component as a whole.
+//! Whether each component was added, removed, upgraded or downgraded.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -14,12 +14,12 @@ use crate::baseline::Baseline;
 use crate::kubernetes::{Image, compare_versions};
 use crate::model::{Attribute, Expect, Expected, KUBERNETES, Kind, ObjectId};
 
-/// A component on both sides.
+/// One component, with its version on both sides.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub(crate) struct ComponentChange {
     pub name: String,
     pub change: VersionStep,
-    /// Its version, where one is known: of its release's application, or of all its images.
+    /// The old version, if known: that of the Helm release's application, or the tag that all its images have.
     pub from: Option<String>,
     pub to: Option<String>,
 }
@@ -31,9 +31,9 @@ pub(crate) enum VersionStep {
     Removed,
     Upgraded,
     Downgraded,
-    /// It has another version, which is neither clearly later nor earlier.
+    /// The component has another version, which is neither clearly later nor earlier.
     Updated,
-    /// It has the same version, or none is known.
+    /// The component has the same version, or its version is not known.
     Kept,
 }
 
@@ -88,7 +88,7 @@ impl<'a> SideComponents<'a> {
 
     fn version(&self, name: &str) -> Option<String> {
         let objects = self.objects.get(name)?;
-        // The cluster's own services are no product, so DNS's version is told as its image's.
+        // The core services have no common version. The version of CoreDNS is reported as an image's.
         if objects.iter().any(|(id, _)| **id == ObjectId::derived(Kind::Service, "default", "kubernetes")) {
             return None;
         }

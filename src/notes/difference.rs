@@ -1,4 +1,4 @@
-//! One thing that came, went or became another, and whether users must act on it.
+//! One change between the two sides, and whether users must act on it.
 
 use hashbrown::HashSet;
 use schemars::JsonSchema;
@@ -14,7 +14,7 @@ use crate::model::{
     Attribute, Change, Expect, Field, FieldChange, FieldPath, Finding, Kind, ObjectChange, ObjectId, Topic,
 };
 
-/// One thing that came, went or became another.
+/// One milestone, object or setting that was added, removed or changed.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "Change")]
 pub(crate) struct Difference {
@@ -22,24 +22,24 @@ pub(crate) struct Difference {
     #[schemars(with = "String")]
     pub kind: Topic,
     pub subject: String,
-    /// The component that it belongs to, or `Kubernetes`.
+    /// The subject's component, or `Kubernetes`.
     pub addon: String,
-    /// What became of it.
+    /// The kind of change.
     #[serde(flatten)]
     pub effect: Effect,
     /// The path of a setting that changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setting: Option<String>,
-    /// Present if the change bears on security.
+    /// Present if the change affects security.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub access: Option<Access>,
-    /// The rights that came or went with a role or a binding.
+    /// The rights that a change to a role or a binding gives or takes away.
     #[serde(skip)]
     pub grants: Vec<Grant>,
     /// The object as the cluster has it, so a Deployment rather than a workload.
     #[serde(skip)]
     pub object: Option<ObjectId>,
-    /// The list item that came or went with the setting, as `volumes[cache]`.
+    /// The list item that was added or removed with the setting, as `volumes[cache]`.
     #[serde(skip)]
     pub item: Option<FieldPath>,
     /// The values of a changed attribute or setting.
@@ -49,9 +49,9 @@ pub(crate) struct Difference {
     pub from: Option<String>,
     /// Null for what was removed.
     pub to: Option<String>,
-    /// For a version that is gone, those of its group that are served now.
+    /// For an API version that is gone, the versions of its group that are still served.
     pub still_served: Vec<String>,
-    /// Of those, the one to move to.
+    /// The served version to move to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub successor: Option<String>,
     /// What changed in a schema. Absent where a side has only its digest.
@@ -64,12 +64,12 @@ pub(crate) struct Difference {
 pub(crate) enum Effect {
     Added,
     Removed,
-    /// It has another name, version or address.
+    /// The subject has another name, version or address.
     Replaced,
     /// A plugin has another place in its chain.
     Reordered,
     Altered(Attribute),
-    /// One of its settings has another value.
+    /// One of the object's settings has another value.
     Reconfigured,
 }
 
@@ -84,7 +84,7 @@ impl Difference {
         let still_served = if is_gone { sides.served_versions(kind, group_of(subject)) } else { Vec::new() };
         let fields =
             if effect == Effect::Altered(Attribute::Schema) { sides.schema_changes(subject) } else { None };
-        // The digest also changes with the versions, which are told by themselves.
+        // The digest also changes when a version is added or removed, which has an entry of its own.
         let is_only_versions = || {
             let versions =
                 |side: &Baseline| side.object(finding.object.as_ref()?)?.get(Attribute::Versions).cloned();
@@ -144,7 +144,7 @@ impl Difference {
         self.access = self.grants.iter().map(Grant::access).min().or(self.access);
     }
 
-    /// For a new object, a difference for each setting that opens something, such as `hostNetwork`.
+    /// For a new object, a difference for each setting that widens access, such as `hostNetwork`.
     pub(super) fn settings_that_widen_access(&self, sides: &ComparedSides<'_>) -> Vec<Self> {
         let id = self.object.as_ref().filter(|_| self.effect == Effect::Added);
         let Some((id, object)) = id.and_then(|id| Some((id, sides.after.object(id)?))) else {
@@ -165,7 +165,7 @@ impl Difference {
         self.kind == Topic::Milestone(kind)
     }
 
-    /// Whether it is a built-in or added group-version.
+    /// Whether the subject is an API group and version, built in or added.
     pub fn is_api(&self) -> bool {
         self.kind.kind().is_some_and(|kind| kind.is_group() || kind == Kind::Api)
     }
@@ -209,13 +209,13 @@ impl Difference {
     }
 }
 
-/// What the finding did to its subject, with the old value and the new.
+/// The kind of change that a finding is, with the old value and the new.
 fn effect(finding: &Finding, sides: &ComparedSides<'_>) -> Option<(Effect, Option<String>, Option<String>)> {
     let subject = finding.subject();
     let both = |effect, old: &dyn ToString, new: &dyn ToString| {
         (effect, Some(old.to_string()), Some(new.to_string()))
     };
-    // A flag's value says more than its name.
+    // For a flag, its value is used in place of its name.
     let value = |side: &Baseline| {
         let value = finding.object.as_ref().and_then(|id| side.object(id)?.get(Attribute::Value));
         Some(value.map_or_else(|| subject.to_owned(), Expect::to_string))

@@ -23,7 +23,7 @@ pub(crate) struct Grant {
 pub(crate) enum GrantState {
     Gained,
     Lost,
-    /// A new rule keeps part of what a broader one, which is gone, allowed.
+    /// A broader rule is gone, and a new rule still allows this part of it.
     Kept,
 }
 
@@ -43,7 +43,8 @@ impl Grant {
     }
 }
 
-/// The grants of a changed field. A verb that another rule of the role allows on both sides is none.
+/// The rights that a changed field gives or takes away. A verb that another rule of the role allows on both sides
+/// is left out.
 pub(super) fn for_field_change(
     [old, new]: &[ObjectSet; 2],
     id: &ObjectId,
@@ -79,7 +80,7 @@ pub(super) fn for_field_change(
     new.rights_changed_by(id, change).into_iter().flat_map(grants).collect()
 }
 
-/// The grants of a binding that came or went. `side` is the one that has it.
+/// The rights that an added or removed binding gives or takes away. `side` is the side that has the binding.
 pub(super) fn for_binding(side: &ObjectSet, id: &ObjectId, is_added: bool) -> Vec<Grant> {
     match side.rights_bound_by(id, is_added) {
         Some(RightsChange { holders, right: Right::Role(role), .. }) => {
@@ -113,7 +114,8 @@ fn rule<'a>(role: &'a Expected, resource: &str) -> Option<&'a Expect> {
     role.fields.get(&Field::Setting(FieldPath::from("rules").item(resource)))
 }
 
-/// The resources of the role's rules that allow this: the resource itself, all of its name, or a wildcard.
+/// The resources of the role's rules that allow this verb. For `secrets named tls`, those can be itself,
+/// `secrets`, `*` and `*.*`.
 fn rules_allowing(role: &Expected, resource: &str, verb: &str) -> Vec<String> {
     let unnamed = resource.split(" named ").next().unwrap_or(resource);
     let group = unnamed.split('/').next().and_then(|it| it.split_once('.')).map(|(_, group)| group);

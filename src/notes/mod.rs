@@ -1,8 +1,8 @@
-//! What changed between two sides, as the people who use a cluster see it.
+//! Release notes: what changed between two sides, for the people who use a cluster.
 //!
-//! [`sides`] makes a baseline of each side that is fit. Each finding between the two becomes a [`Difference`].
-//! [`schema`] says whether a CRD's change is breaking, [`access`] and [`grants`] say whether a change bears on
-//! security, and [`components`] says what became of each component.
+//! [`sides`] makes a baseline of each side. Each finding between the two becomes a [`Difference`]. [`schema`]
+//! says whether a CRD's change is breaking, [`access`] and [`grants`] say whether a change affects security, and
+//! [`components`] says how each component's version changed.
 
 mod access;
 mod components;

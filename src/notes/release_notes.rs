@@ -23,30 +23,30 @@ pub(crate) struct ReleaseNotes {
     /// The version of this format.
     pub schema: u32,
     pub title: String,
-    /// What a user of the cluster must act on. Each also has its place in a list below.
+    /// The changes that a user of the cluster must act on. Each is also in one of the lists below.
     pub breaking: Vec<Difference>,
     /// Present if the Kubernetes version changed.
     pub upgrade: Option<Upgrade>,
-    /// What widens or narrows access, with the settings of new objects that open something.
+    /// The changes that widen or narrow access, and the settings of new objects that widen it.
     pub security: Vec<Difference>,
     pub added: Vec<Difference>,
     pub changed: Vec<Difference>,
     pub removed: Vec<Difference>,
     /// Every component of either side, with its versions.
     pub components: Vec<ComponentChange>,
-    /// Present if the time really moved.
+    /// Present if the time of the bring-up changed significantly.
     pub bring_up: Option<BringUp>,
     /// What the sides could not show.
     pub notes: Vec<String>,
     /// Why the notes may be wrong.
     pub warnings: Vec<String>,
-    /// A word for each sort of thing that both sides could show.
+    /// The sources, kinds and attributes that both sides could show. The changelog records them.
     #[serde(skip)]
     pub compared: BTreeSet<String>,
     /// The new side stopped early, so what it lacks may only be late.
     #[serde(skip)]
     pub is_cut_short: bool,
-    /// What became of each component, by its name.
+    /// How each component's version changed, by the component's name.
     #[serde(skip)]
     steps: HashMap<String, VersionStep>,
 }
@@ -56,7 +56,7 @@ pub(crate) struct NotesOptions {
     pub compare: CompareOptions,
     /// The notes are to go into a changelog.
     pub is_recorded: bool,
-    /// Takes a side that is broken or may be incomplete, and announces what it lacks as removed.
+    /// Compares a side that is broken or may be incomplete, and lists what it lacks as removed.
     pub force: bool,
 }
 
@@ -65,7 +65,7 @@ pub(crate) struct Upgrade {
     pub from: String,
     pub to: String,
     pub is_downgrade: bool,
-    /// What the release itself changes by default.
+    /// The changes that come from the new Kubernetes release's defaults.
     pub changes: Vec<Difference>,
 }
 
@@ -80,7 +80,7 @@ pub(crate) struct BringUp {
 }
 
 impl ReleaseNotes {
-    /// Refuses a side that failed or cannot show what it has, rather than announce that as a change.
+    /// Refuses a side that is broken or incomplete, since what it lacks would be listed as a change.
     pub fn new(title: &str, old: &Side, new: &Side, notes_options: NotesOptions) -> Result<Self, Error> {
         let NotesOptions { compare: options, force, .. } = notes_options;
         let (baselines, report) = baselines_if_fit(old, new, notes_options)?;
@@ -134,7 +134,7 @@ impl ReleaseNotes {
             if difference.is_breaking() || step == Some(VersionStep::Removed) {
                 self.breaking.push(difference.clone());
             }
-            // A new component's own policies and webhooks take nothing from anyone.
+            // A new component's own policies and webhooks narrow no access that anyone had.
             let is_security_change = match step {
                 Some(VersionStep::Added) => difference.access == Some(Access::Wider),
                 Some(VersionStep::Removed) => false,
@@ -150,7 +150,7 @@ impl ReleaseNotes {
         }
     }
 
-    /// What became of the component to which a difference belongs.
+    /// How the version of the difference's component changed.
     pub fn component_step(&self, difference: &Difference) -> Option<VersionStep> {
         self.steps.get(&difference.addon).copied()
     }
@@ -161,15 +161,15 @@ impl ReleaseNotes {
     }
 }
 
-/// The findings of a row that are news by themselves.
+/// The findings of a row that get an entry of their own in the notes.
 fn reported_findings(row: &Deviation) -> impl Iterator<Item = &Finding> {
     let head = &row.heads()[0];
     row.findings.iter().filter(move |finding| match (finding.object_change(), head.kind()) {
-        // The old side had not looked there.
+        // The old side's sources could not show this object, so it may not be new.
         (Some(ObjectChange::Unexpected), _) if finding.info_reason.is_some() => false,
-        // The row tells the flag's effect.
+        // A flag is left out if the row is about its effect, such as an admission plugin.
         (Some(_), cause) if finding.kind() == Some(Kind::Flag) => cause == Some(Kind::Flag),
-        // Kubernetes' own images and settings.
+        // A Kubernetes upgrade implies the changes to its own images and settings.
         (Some(ObjectChange::Field(change)), Some(Kind::Version)) => change.is_about(Attribute::Kubelet),
         _ => true,
     })

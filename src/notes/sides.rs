@@ -18,7 +18,7 @@ use crate::model::{
 };
 use crate::series::Side;
 
-/// Lists whose items are told as one change when they come or go.
+/// When an item of one of these lists is added or removed, the notes report it once and not field by field.
 const ITEM_LISTS: [&str; 6] =
     ["containers", "initContainers", "volumes", "volumeMounts", "ports", "tolerations"];
 
@@ -40,7 +40,8 @@ impl<'a> ComparedSides<'a> {
         Self { old, new, before, after, objects: [before, after].map(|side| side.object_set()), components }
     }
 
-    /// Where the log does not show the built-in APIs, the release's defaults do.
+    /// The versions of an API group that the new side serves. If its log does not show built-in APIs, the stock
+    /// baseline of its release is used.
     pub fn served_versions(&self, kind: Kind, group: &str) -> Vec<String> {
         let is_unseen = kind == Kind::Api && !self.after.can_show(kind);
         let side = if is_unseen { stock::nearest(self.after.release()) } else { self.after };
@@ -75,7 +76,8 @@ impl<'a> ComparedSides<'a> {
         Some(ObjectId { kind, ..id })
     }
 
-    /// The outermost container, volume or the like around this setting that only one side has.
+    /// The outermost list item around this setting that only one side has, such as `containers[sidecar]` for
+    /// `containers[sidecar].image`.
     pub fn whole_item(&self, id: &ObjectId, path: &FieldPath) -> Option<FieldPath> {
         let (old, new, text) = (self.before.object(id)?, self.after.object(id)?, path.as_str());
         let mut items = text.match_indices(']').map(|(end, _)| FieldPath::from(&text[..=end]));
@@ -88,8 +90,8 @@ impl<'a> ComparedSides<'a> {
     }
 }
 
-/// The old and the new side as baselines, and the report on how they differ. An unfit side is refused,
-/// since what is absent because something failed was not removed.
+/// The old and the new side as baselines, and the report on how they differ. An unfit side is refused, since what
+/// is absent because of a failure would be listed as removed.
 pub(super) fn baselines_if_fit(
     old: &Side,
     new: &Side,
@@ -120,7 +122,7 @@ fn as_baseline(side: &Side, scope: Scope) -> Result<Baseline, Error> {
                      pass --scope restart to compare the rest, or --merge=each with all members";
         return Err(Error::unfit(&baseline.name, cause));
     }
-    // Notes tell what happened, whatever a gate would let pass.
+    // Release notes list every change, including those that `check` would tolerate.
     Ok(baseline.changed(|baseline| {
         baseline.waivers.clear();
         baseline.severity.clear();
@@ -128,7 +130,8 @@ fn as_baseline(side: &Side, scope: Scope) -> Result<Baseline, Error> {
     }))
 }
 
-/// A word for each source, kind of object and attribute that both sides have, and for the whole bring-up.
+/// The names of the sources, kinds and attributes that both sides have, and `bring-up` if services and times were
+/// compared.
 pub(super) fn compared(sides: [&Baseline; 2], scope: Scope) -> BTreeSet<String> {
     let [old, new] = sides.map(|side| {
         let coverage = side.coverage();

@@ -1,4 +1,4 @@
-//! What runs have, in a form that compares between them.
+//! The milestones and objects of runs, in a form that can be compared among many runs.
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ use crate::kubernetes::is_built_in;
 use crate::model::generated::shared_patterns;
 use crate::model::{Datastore, Kind, Object, ObjectId, Run, Scope, WorkloadType};
 
-/// Something that a run has.
+/// A milestone, admission plugin or object of a run.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct RunContent<'a> {
     pub kind: Kind,
@@ -17,7 +17,7 @@ pub(super) struct RunContent<'a> {
     form: ShownAs,
 }
 
-/// A service is both a milestone, when it is made, and an object, if it still exists at the end.
+/// A service is a milestone when it is created, and also an object if it still exists at the end.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum ShownAs {
     Milestone,
@@ -38,7 +38,7 @@ impl<'a> RunContent<'a> {
         }
     }
 
-    /// Whether the run would show it if it had it.
+    /// Whether the run's sources would show this if the cluster had it.
     pub fn could_show_in(&self, run: &Run, scope: Scope) -> bool {
         match &self.form {
             ShownAs::Milestone => scope.covers(self.kind) && run.can_show(self.kind),
@@ -46,13 +46,13 @@ impl<'a> RunContent<'a> {
         }
     }
 
-    /// The same with only its kind and namespace, which decide whether a run's sources could show it.
+    /// A copy without the subject. What is left decides whether a run's sources could show it.
     pub fn category(&self) -> RunContent<'static> {
         RunContent { kind: self.kind, subject: "".into(), form: self.form.clone() }
     }
 }
 
-/// The pattern for each name that is generated anew from run to run.
+/// Maps each generated name, such as `web-x7kqp`, to the pattern that it shares with those of other runs.
 pub(super) struct GeneratedNames(HashMap<String, String>);
 
 impl GeneratedNames {
@@ -71,7 +71,8 @@ impl GeneratedNames {
     }
 }
 
-/// Its plugins, APIs, CRD groups, services and objects, and the resources of its components. A service can be listed twice.
+/// The run's plugins, APIs, CRD groups, services and objects, and the resources of its components. A service can
+/// be listed twice.
 pub(super) fn contents<'a>(run: &'a Run, names: &GeneratedNames) -> impl Iterator<Item = RunContent<'a>> {
     let listed = run.milestones.iter().filter(|milestone| match milestone.kind {
         Kind::Resource => milestone.kind.group(&milestone.subject).is_some_and(|group| !is_built_in(group)),

@@ -46,7 +46,7 @@ impl Diff {
     }
 }
 
-/// The time of the whole bring-up on each side, if it really moved.
+/// The time of the whole bring-up on each side, if it changed significantly.
 pub(crate) fn bring_up(
     golden: &Baseline,
     old: &Side,
@@ -70,8 +70,8 @@ fn judge_side(golden: &Baseline, side: &Side, options: CompareOptions) -> Vec<Ru
     }
 }
 
-/// Among many runs and stages, some wait is always long by chance. A long wait keeps its row only if it is
-/// typical of its side, or is far longer than any old one.
+/// Whether a `slow` finding is probably chance. Among many runs and stages, some time is always long. The finding
+/// is kept only if the new side is slow there as a whole, or if the time is far longer than any old one.
 fn is_noise(finding: &Finding, timing: &[StageTiming]) -> bool {
     let Change::Slow { usual, took, .. } = finding.change else { return false };
     // The table has only stages, so it cannot tell whether a workload's own time is typical.
@@ -79,7 +79,7 @@ fn is_noise(finding: &Finding, timing: &[StageTiming]) -> bool {
         return finding.severity == Severity::Info && took <= usual.max * STALL_FACTOR;
     }
     let is_typical = |row: &StageTiming| match row.of {
-        // Against enough old runs, one new one is judged as `check` would.
+        // If there is one new run and enough old ones, the run is judged as `check` would judge it.
         1 => row.verdict == Speed::Slower || finding.severity > Severity::Info,
         _ => row.verdict == Speed::Slower && (row.is_whole() || row.new > usual.max * SLOW_FACTOR),
     };
@@ -87,7 +87,7 @@ fn is_noise(finding: &Finding, timing: &[StageTiming]) -> bool {
     took <= usual.max * STALL_FACTOR && !own.is_some_and(is_typical)
 }
 
-/// A baseline's waivers, `severity` and `tolerance` hold for the table as they do for its rows.
+/// Applies a baseline's waivers, `severity` and `tolerance` to a row of the table of times.
 fn apply_policy(baseline: &Baseline, row: &mut StageTiming, options: CompareOptions) {
     if row.severity == Severity::Info {
         return;

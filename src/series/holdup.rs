@@ -1,4 +1,4 @@
-//! What most runs show to have made a wait longer.
+//! Finds the object and phase that made a stage slower in most runs.
 
 use std::time::Duration;
 
@@ -7,8 +7,8 @@ use itertools::Itertools;
 use crate::compare::RunReport;
 use crate::model::{Holdup, Run, UsualStartups, Wait};
 
-/// The holdup in words, if at least half of these runs have the same object in the same phase. `old` is the wait's
-/// earlier time, and `usual` the earlier startups.
+/// Describes what held the stage up, if at least half of these runs show the same object in the same phase. `old`
+/// is the stage's earlier time, and `usual` has the workloads' earlier times.
 pub(super) fn common_holdup<'a>(
     runs: impl Iterator<Item = (&'a Run, &'a RunReport)>,
     (stage, wait): (usize, &Wait),

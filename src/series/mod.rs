@@ -1,9 +1,7 @@
-//! What takes many runs: whether a change made a bring-up slower, when in a history something began, and
-//! which clusters of a fleet are odd.
+//! The commands that compare many runs: `diff`, `trend` and `fleet`.
 //!
-//! `times` has each stage's time in each run, and says when a shift in it counts; `contents` has what each
-//! run has. `diff` sets two sides' times against each other in `timing`. `trend` and `fleet` are the commands
-//! of those names.
+//! `times` has each stage's time in each run, and decides when a change in it is significant. `contents` has each
+//! run's milestones and objects. `timing` makes the table of times for `diff`.
 
 mod contents;
 mod diff;

@@ -1,11 +1,11 @@
-//! How a whole command came out. A report's heading and the exit status both come from this one value.
+//! The outcome of a whole command. A report's heading and the exit status both come from this one value.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::Severity;
 
-/// How the command came out. It agrees with the exit status.
+/// The outcome of the command. It agrees with the exit status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum CommandOutcome {

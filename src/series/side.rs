@@ -22,7 +22,8 @@ impl Side {
         if let Self::Baseline { baseline, .. } = self { Some(baseline) } else { None }
     }
 
-    /// The side as a baseline, learned on the spot if need be. Its runs must be fit for that.
+    /// The side as a baseline. If the side is runs, one is learned from them, and the caller must have checked
+    /// that they are fit.
     pub fn baseline(&self, scope: Scope) -> Result<Baseline, Error> {
         match self {
             Self::Runs { name, runs } => {

@@ -1,10 +1,11 @@
-//! Estimates that one odd run cannot move. None draws a random number.
+//! Robust estimates, which one outlier cannot move.
 
 use itertools::Itertools;
 
 /// The median difference between two draws from a normal distribution, in its standard deviations.
 const MEDIAN_DIFFERENCE: f64 = 0.9539;
-/// With more pairs than this, two medians are as good as the median of all differences.
+/// With more pairs than this, the difference of the two medians is used in place of the median of all
+/// differences.
 const MOST_PAIRS: usize = 2_500;
 
 pub(super) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
@@ -30,7 +31,7 @@ pub(super) fn shift(old: &[f64], new: &[f64]) -> Option<f64> {
     median(old.iter().cartesian_product(new).map(|(old, new)| new - old))
 }
 
-/// The standard deviation, from differences between values that should be alike.
+/// Estimates the standard deviation from differences between values that should be equal.
 pub(super) fn spread(differences: impl IntoIterator<Item = f64>) -> Option<f64> {
     Some(median(differences.into_iter().map(f64::abs))? / MEDIAN_DIFFERENCE)
 }

@@ -1,7 +1,7 @@
-//! Each stage's time in each run, with the pace of the run's host taken out.
+//! Each stage's time in each run, corrected for the speed of the run's host.
 //!
-//! Noise multiplies a wait, so all is done with logarithms. A slow host stretches every stage of a
-//! run, and shows as the median ratio of the other stages to their usual times.
+//! Noise multiplies a time, so the calculations use logarithms. A slow host makes every stage of a run longer.
+//! Its speed is estimated as the median ratio of the other stages' times to their usual times.
 
 use std::time::Duration;
 
@@ -12,19 +12,19 @@ use crate::baseline::Baseline;
 use crate::model::thresholds::{SETTLED_RUNS, SHIFT_FACTOR, SLOW_MARGIN};
 use crate::model::{Scope, WHOLE, Wait};
 
-/// Below this many seconds, a ratio says more about the clock than about the stage.
+/// A time below this many seconds is mostly the clock's imprecision, so it is rounded up to this.
 const SHORTEST: f64 = 0.5;
-/// The fewest other stages that show a host's pace.
+/// A host's speed is estimated only from at least this many other stages.
 const MIN_STAGES_FOR_HOST_SPEED: usize = 3;
-/// No real wait is steadier than this, though a few runs can happen to agree.
+/// The lower limit for noise. No real stage is steadier than this, though a few runs can happen to agree.
 const LEAST_NOISE: f64 = 0.02;
-/// A few runs often overstate a stage's own noise, so it has only this weight.
+/// A few runs often overstate a stage's own noise, so that estimate is multiplied by this.
 const OWN_NOISE_WEIGHT: f64 = 0.7;
 
 /// A stage that has a time, or the whole bring-up.
 #[derive(Debug, Clone)]
 pub(super) struct TimedStage {
-    /// Among the baseline's stages.
+    /// The index among the baseline's stages.
     pub index: usize,
     pub title: String,
     pub milestones: Vec<String>,
@@ -32,7 +32,8 @@ pub(super) struct TimedStage {
 }
 
 impl TimedStage {
-    /// A restart replays the add-ons at once, so only its first stage is a wait.
+    /// After a restart the apiserver logs all add-ons at once, so with `Scope::Restart` only the first stage has
+    /// a time.
     pub fn all(baseline: &Baseline, scope: Scope) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
         for (index, (stage, title)) in baseline.stages.iter().zip(baseline.stage_titles()).enumerate() {
@@ -48,7 +49,7 @@ impl TimedStage {
         all
     }
 
-    /// A workload's time to ready, which stands in for a stage where the runs are dumps alone.
+    /// A workload's time to become ready, which is used in place of stages if the runs have only dumps.
     pub fn startup(name: &str) -> Self {
         let name = name.to_owned();
         Self { index: 0, title: name.clone(), milestones: vec![name.clone()], wait: Wait::Ready(name) }
@@ -68,7 +69,7 @@ impl TimedStage {
 pub(super) struct TimeSample {
     pub run: usize,
     pub seconds: f64,
-    /// The logarithm of the time that it would have taken at the usual pace.
+    /// The logarithm of the time that the stage would have taken on a host of the usual speed.
     pub level: f64,
 }
 
@@ -78,7 +79,8 @@ impl TimeSample {
     }
 }
 
-/// Takes the pace out of every stage's points, and gives each run's, where enough stages show it.
+/// Corrects every sample's `level` for its host's speed. Returns the logarithm of each host's slowness, where
+/// enough stages show it.
 pub(super) fn remove_host_speed(stages: &mut [Vec<TimeSample>], runs: usize) -> Vec<Option<f64>> {
     let usual = stages.iter().map(|points| median(points.iter().map(|point| point.level))).collect_vec();
     let is_long_enough = |usual: &f64| *usual > SHORTEST.ln();
@@ -109,13 +111,13 @@ pub(super) fn pooled_noise(own: &[Option<f64>]) -> Vec<f64> {
     own.iter().map(|own| pooled.max(own.unwrap_or_default() * OWN_NOISE_WEIGHT)).collect()
 }
 
-/// How a time moved from some runs to others.
+/// How a time changed between two sets of runs.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Shift {
     /// The medians, in seconds.
     pub old: f64,
     pub new: f64,
-    /// The logarithm of the factor, with the pace taken out.
+    /// The logarithm of the factor by which the time changed, corrected for the hosts' speeds.
     pub level: f64,
     /// The standard error of `level`, for a noise of 1.
     pub error: f64,
@@ -132,7 +134,8 @@ impl Shift {
         })
     }
 
-    /// Whether it is large enough to report. It must show on the clock too: a fixed timer only seems slower on a faster host.
+    /// Whether the shift is large enough to report. The measured times must have changed too, because after the
+    /// correction a fixed timer seems slower on a faster host.
     pub fn matters(self) -> bool {
         let measured = (self.new.max(SHORTEST) / self.old.max(SHORTEST)).ln() * self.level.signum();
         let seconds = self.old.min(self.new).max(SHORTEST) * self.level.abs().exp_m1();
@@ -141,7 +144,7 @@ impl Shift {
             && seconds >= SLOW_MARGIN.as_secs_f64()
     }
 
-    /// In standard errors.
+    /// The size of the shift in standard errors.
     pub fn size(self, noise: f64) -> f64 {
         self.level.abs() / (noise * self.error)
     }
@@ -152,7 +155,8 @@ impl Shift {
         new.iter().filter(|point| (point.level - halfway) * self.level > 0.0).count()
     }
 
-    /// Whether it holds in these runs. If there are few, all must agree, because a few retries would be a majority.
+    /// Whether these runs agree on the shift. In a small set four fifths must, because a few slow runs could
+    /// otherwise move the median.
     pub fn holds_in(self, new: &[TimeSample]) -> bool {
         new.len() >= 2 * SETTLED_RUNS || self.shown_by(new) * 5 >= new.len() * 4
     }

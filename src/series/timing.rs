@@ -1,4 +1,5 @@
-//! Before and after: each stage's time on two sides, judged against the runs' own noise.
+//! The table of times in `diff`: each stage's time on both sides, and whether the change is larger than the runs'
+//! noise.
 
 use std::time::Duration;
 
@@ -16,15 +17,15 @@ use crate::model::thresholds::{
 };
 use crate::model::{Change, DeviationType, Scope, Severity, Takes, Wait, seconds};
 
-/// A stage's noise is judged from each run's differences with this many others.
+/// To estimate a stage's noise, each run is compared with this many others.
 const PAIRED_WITH: usize = 8;
 
 /// One stage's time before and after.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub(crate) struct StageTiming {
-    /// The old side's name for it. The last is `total`, the whole bring-up.
+    /// The old side's name for the stage. The last row is `total`, the whole bring-up.
     pub stage: String,
-    /// The subjects that mark its time.
+    /// The milestones that mark the stage's time.
     pub milestones: Vec<String>,
     /// What was waited for, with the stages at both ends.
     #[schemars(with = "String")]
@@ -43,11 +44,11 @@ pub(crate) struct StageTiming {
     pub verdict: Speed,
     /// `warning` for a slowdown that enough runs show, and otherwise `info`.
     pub severity: Severity,
-    /// How many of the new side's runs are nearer to the new time than to the old, if it moved.
+    /// If the time changed, how many of the new side's runs are nearer to the new time than to the old.
     pub runs: Option<usize>,
-    /// How many of the new side's runs have a time for it.
+    /// How many of the new side's runs have a time for this stage.
     pub of: usize,
-    /// Among the old side's stages, unless it is the whole.
+    /// The index among the old side's stages. It has no meaning for the whole bring-up.
     #[serde(skip)]
     pub index: usize,
     /// From the quickest to the slowest run of each side.
@@ -87,7 +88,7 @@ pub(super) struct SideTimes<'a> {
 }
 
 impl SideTimes<'_> {
-    /// Whether enough runs stand behind the side to show how much its times vary.
+    /// Whether the side has enough runs to show how much its times vary.
     fn shows_its_noise(&self) -> bool {
         match self.baseline {
             Some(baseline) => baseline.learned_from.is_none_or(|runs| runs >= ENOUGH_RUNS),
@@ -194,8 +195,9 @@ fn row(
     })
 }
 
-/// For sides whose noise cannot be measured. The whole has a range as wide as all its stages' together, so
-/// its factor counts from the middle.
+/// Whether the new time is outside the old range by `factor`. This is used when a side has too few runs to
+/// measure noise. The range of the whole bring-up is as wide as all its stages' ranges together, so there the
+/// factor counts from the middle.
 fn is_beyond(shift: Shift, old: Takes, factor: f64, is_whole: bool) -> bool {
     let end = if shift.level > 0.0 { old.max } else { old.min };
     let to_end =
@@ -203,8 +205,8 @@ fn is_beyond(shift: Shift, old: Takes, factor: f64, is_whole: bool) -> bool {
     shift.level.abs() > if is_whole { to_end.max(factor.ln()) } else { to_end + factor.ln() }
 }
 
-/// A stage that lacks some of its milestones did not wait for them, and the next one did. Neither has a time
-/// to compare, unless it is slow even so.
+/// A stage that lacks some of its milestones ends too early, and the next stage then seems too long. Neither has
+/// a time to compare, unless it has a `slow` finding even so.
 fn stage_time(report: &RunReport, stage: &TimedStage) -> Option<Duration> {
     let took = report.stages.get(stage.index)?.took?;
     let is_short = |index: usize| {

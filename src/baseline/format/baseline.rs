@@ -37,7 +37,7 @@ impl PartialEq for Baseline {
 }
 
 impl Baseline {
-    /// A copy with a change. Its entries keep the lines on which they were written.
+    /// A copy with a change applied. Reports still point to the lines of the original file.
     pub(crate) fn changed(&self, change: impl FnOnce(&mut Document)) -> Self {
         let mut document = Document::clone(self);
         change(&mut document);
@@ -63,8 +63,8 @@ impl Baseline {
         Self { document, redactor, origins: Arc::default(), remarks: Vec::new() }
     }
 
-    /// A baseline that extends no other. An error has the top-level key at fault, and the index in that key's
-    /// list.
+    /// Validates a baseline that extends no other. An error has the top-level key at fault, the index in that
+    /// key's list, and a message.
     pub(crate) fn new(document: Arc<Document>) -> Result<Self, (&'static str, Option<usize>, String)> {
         document.validate()?;
         if !document.extends.is_empty() {
@@ -93,7 +93,8 @@ impl Baseline {
             .or_else(|| self.origins.line(Topic::Stage, ""))
     }
 
-    /// The time after which it ignores a run. Give it to [`read`](crate::read) with the logs to compare.
+    /// How long after a run's first record the baseline judges it. Give this to [`read`](crate::read) with the
+    /// logs to compare.
     pub fn window(&self) -> Option<Duration> {
         self.document.window.map(|window| window.0)
     }
@@ -108,7 +109,7 @@ impl Deref for Baseline {
     }
 }
 
-/// For a document that bootdiff made itself, and that is valid by the way it was made.
+/// For a document that bootdiff made itself, which needs no validation.
 #[doc(hidden)]
 impl From<Document> for Baseline {
     fn from(document: Document) -> Self {

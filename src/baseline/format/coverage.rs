@@ -1,4 +1,4 @@
-//! How a baseline writes the coverage of the runs that taught it.
+//! The keys `not-seen` and `settings-of`, which record what the golden runs' sources could show.
 
 use std::collections::BTreeSet;
 
@@ -10,10 +10,10 @@ use super::is_default;
 use super::names::Names;
 use crate::model::{Coverage, Kind, Namespaces, ObjectClass, ObjectKind, Subject, WorkloadType};
 
-/// Stands in `settings-of` for every kind but Secrets.
+/// The word in `settings-of` that means every kind but Secrets.
 const ALL_KINDS: &str = "all";
 
-/// What the audit logs and dumps that taught a baseline could not show. A run's objects there are only info.
+/// What the golden runs' audit logs and dumps could not show. If a run has such an object, that is only info.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct Uncovered {
@@ -55,12 +55,14 @@ impl Document {
         derived.chain(settings).map(|class| (class.clone(), namespaces(&class))).collect()
     }
 
-    /// The file has one list of namespaces for all kinds, so it may claim less than was covered, but never more.
+    /// Sets `not-seen` and `settings-of`. The file has one list of namespaces for all kinds, so it may record
+    /// less coverage than the runs had, but never more.
     pub(crate) fn set_coverage(&mut self, coverage: &Coverage) {
         let (mut uncovered, mut limits) = (Uncovered::default(), Vec::new());
         let mut is_covered = |class: &ObjectClass| match coverage.namespaces(class) {
             Some(Namespaces::AllBut(lacking)) if lacking.is_empty() => true,
-            // The collector left out some namespaces, and visited those in which it found anything.
+            // Some namespaces were not collected. The file can only list those that were, and any namespace with
+            // an object was.
             Some(Namespaces::AllBut(lacking)) => {
                 let found = self.all_objects().filter_map(|(id, _)| id.namespace.as_deref());
                 let visited: BTreeSet<_> =
@@ -69,7 +71,8 @@ impl Document {
                 limits.extend(is_any.then_some(visited));
                 is_any
             }
-            // Releases show only where there are some, which says nothing of where the rest was seen.
+            // Helm releases are covered only in namespaces that have one, which says nothing about the coverage
+            // of other kinds.
             Some(Namespaces::Only(shown))
                 if !shown.is_empty() && *class != ObjectClass::Derived(Kind::Release) =>
             {

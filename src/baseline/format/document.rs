@@ -28,31 +28,33 @@ pub struct Document {
     #[serde(deserialize_with = "number")]
     #[schemars(range(min = 1, max = 1))]
     pub(crate) schema: u32,
-    /// What reports call this baseline.
+    /// The baseline's name in reports.
     #[serde(default)]
     pub(crate) name: String,
-    /// The baselines that it builds on, in order, each relative to this file.
+    /// The baselines that this one extends, in order. Each path is relative to this file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) extends: Names,
-    /// It is only for others to extend, and is not among a folder's baselines.
+    /// This baseline exists only to be extended. `check -b FOLDER` does not judge runs by it.
     #[serde(default, rename = "abstract", skip_serializing_if = "is_default")]
     pub(crate) is_abstract: bool,
-    /// Of several baselines, this one judges the runs whose name matches.
+    /// When several baselines are given, this one judges the runs whose name matches one of these patterns.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) clusters: Names,
-    /// How many runs taught it. With fewer than 3, order and slowness are only info.
+    /// How many runs the baseline was learned from. With fewer than 3, order and slowness are only info.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "some_number")]
     pub(crate) learned_from: Option<u32>,
-    /// The sources that taught it. Left out, only the apiserver's log did.
+    /// The kinds of source that the baseline was learned from. The default is the apiserver's log alone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) evidence: Vec<Evidence>,
-    /// What those could not show.
+    /// The objects that those sources could not show.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) not_seen: Uncovered,
-    /// The kinds of which `settings` has every object, so that another is unexpected. `all` leaves out Secrets.
+    /// The kinds for which `settings` lists every object, so that any other object of the kind is unexpected.
+    /// `all` means every kind but Secrets.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) settings_of: Names,
-    /// Marks a release's stock baseline, which asks only for what every start shows.
+    /// Marks the stock baseline of a Kubernetes release, which requires only what every start of that release
+    /// shows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) stock: Option<Provenance>,
     /// The version, as v1.34.3; or v1.34, to allow any patch; or a list of those that are allowed.
@@ -61,7 +63,7 @@ pub struct Document {
     /// How much of a bring-up is judged.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) scope: Scope,
-    /// What happens later than this after the first record is ignored.
+    /// Anything that happens later than this after a run's first record is ignored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) window: Option<Time>,
     /// How far a stage may exceed its slowest learned time, in place of the default rule.
@@ -70,16 +72,17 @@ pub struct Document {
     /// Your own names for components, each with the patterns of its subjects or API groups.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) components: BTreeMap<String, Names>,
-    /// Regular expressions for more credentials. A word that has a match is hidden, as is a setting whose path has one.
+    /// Regular expressions that match more credentials. A word with a match is hidden, and so is the value of a
+    /// setting whose path has a match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) redact: Names,
-    /// What it does not inherit.
+    /// What this baseline does not inherit from those that it extends.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "keyed::one")]
     pub(crate) without: Without,
-    /// How often the installer restarts the apiserver gracefully, in all. Left out, never.
+    /// How many times the installer restarts the apiserver gracefully. The default is 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) restarts: Option<Count>,
-    /// The feature gates that the log says are set, as Name=false. Left out, any.
+    /// The feature gates that the log must show as set, as Name=false. By default they are not checked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) feature_gates: Option<Vec<String>>,
     /// The ranges of cluster IPs.
@@ -91,29 +94,30 @@ pub struct Document {
     /// The admission plugins, in order.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) admission: Admission,
-    /// In this order; within a stage, any order. The first ends when serving begins.
+    /// The stages must happen in this order, and the milestones within a stage in any order. The first stage ends
+    /// when the apiserver begins to serve.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "keyed::list")]
     pub(crate) stages: Vec<Stage>,
-    /// What exists at the end, by component.
+    /// The objects that must exist at the end, by component.
     #[serde(default, skip_serializing_if = "is_default", with = "object_sections::derived")]
     #[schemars(with = "object_sections::derived::Written")]
     pub(crate) objects: Objects,
     /// When each workload, Job, custom resource and role of nodes is created, and how long it takes to be ready.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) startups: crate::model::UsualStartups,
-    /// What a run may have or lack.
+    /// Milestones and objects that a run may have or lack.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "keyed::one")]
     pub(crate) optional: Optional,
-    /// Problems that are excused, for this cause and at about this size.
+    /// Problems that healthy runs have. Each is excused if it has the same cause and is logged about as often.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "keyed::list")]
     pub(crate) known_problems: Vec<KnownProblem>,
-    /// Times by which things must have happened.
+    /// Times by which milestones, stages or objects must be there.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "keyed::list")]
     pub(crate) deadlines: Vec<Deadline>,
     /// Deviations that are only info, each with its reason.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "keyed::list")]
     pub(crate) waivers: Vec<Waiver>,
-    /// Another severity for a type of deviation.
+    /// Overrides the severity of a type of deviation.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) severity: BTreeMap<DeviationType, Severity>,
     /// The fields of what is installed, by component and then by kind and name. A field that is not listed must not be set.
@@ -139,12 +143,12 @@ impl Document {
         self.kubernetes.iter().filter_map(|version| Release::parse(version))
     }
 
-    /// The oldest, if it allows several.
+    /// The baseline's Kubernetes release, or the oldest if it allows several.
     pub(crate) fn release(&self) -> Option<Release> {
         self.releases().min()
     }
 
-    /// Whether it allows a run of this version.
+    /// Whether the baseline allows a run of this Kubernetes version.
     pub(crate) fn expects(&self, version: &str) -> bool {
         let series = Release::parse(version).map(Release::series);
         self.kubernetes.iter().any(|own| {
@@ -153,7 +157,7 @@ impl Document {
         })
     }
 
-    /// What is required, and then what is optional.
+    /// The required entries, and then the optional ones.
     pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         self.required().map(|(_, entry)| entry).chain(self.optional.lists.entries())
     }
@@ -162,7 +166,7 @@ impl Document {
         self.stages.iter_mut().map(|stage| &mut stage.lists).chain([&mut self.optional.lists])
     }
 
-    /// What is required, each with the index of its stage.
+    /// The required entries, each with the index of its stage.
     pub(crate) fn required(&self) -> impl Iterator<Item = (usize, Entry<'_>)> {
         self.stages
             .iter()
@@ -170,11 +174,11 @@ impl Document {
             .flat_map(|(index, stage)| stage.lists.entries().map(move |entry| (index, entry)))
     }
 
-    /// Whether the logs that taught it would have shown milestones of this kind.
+    /// Whether the sources that the baseline was learned from would have shown milestones of this kind.
     pub(crate) fn can_show(&self, kind: Kind) -> bool {
         let has = |kind: Kind| self.required().any(|(_, entry)| entry.kind.family() == kind.family());
         if !self.was_taught_by(&[Evidence::Log]) {
-            // Only an audit log that began with the cluster has taught any stage.
+            // An audit log gives stages only if it began with the cluster, and the baseline then has a service.
             return self.was_taught_by(kind.about().milestone_in) && has(Kind::Service);
         }
         self.release().is_none_or(|release| kind.is_logged_by(release))
@@ -182,7 +186,7 @@ impl Document {
             || (kind.is_group() && has(Kind::Api))
     }
 
-    /// Whether a run may have this or lack it.
+    /// Whether this milestone is listed as optional, by its name or by a pattern.
     pub(crate) fn allows(&self, kind: Kind, subject: &str) -> bool {
         let is_match =
             |entry: Entry<'_>| entry.kind.family() == kind.family() && matches(entry.subject, subject);

@@ -70,7 +70,7 @@ fn read_set(members: &[String]) -> Expect {
     if has_pattern { Expect::Like(set) } else { Expect::Is(set) }
 }
 
-/// Reads an attribute's value, and spells it as a run's would be.
+/// Reads an attribute's value, and normalises it as a run's value is normalised.
 fn read_attribute<'de, A: de::MapAccess<'de>>(name: Attribute, map: &mut A) -> Result<Expect, A::Error> {
     let words = match name {
         Attribute::Images | Attribute::Versions | Attribute::Kubelet | Attribute::Conditions => {
@@ -125,7 +125,8 @@ fn attribute(name: Attribute, words: &[String]) -> Result<Expect, String> {
     })
 }
 
-/// The fields of one object. Under `settings`, an attribute's name has `status.` before it, as no setting's has.
+/// The fields of one object. Under `settings`, an attribute is written with the prefix `status.`, which no
+/// setting has.
 #[derive(Debug, Clone, Default)]
 pub(super) struct WrittenFields<const ARE_SETTINGS: bool>(pub BTreeMap<Field, Expect>);
 

@@ -1,4 +1,4 @@
-//! Lists of things by their kind: what a baseline requires in a stage, or allows as optional.
+//! Lists of names by kind: what a baseline requires in a stage, or allows as optional.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
@@ -14,7 +14,7 @@ use crate::model::thresholds::ENOUGH_RUNS;
 use crate::model::values::some_number;
 use crate::model::{Count, Detail, Kind, List, Takes, Tolerance, Topic, words};
 
-/// One thing that a baseline lists.
+/// One name that a baseline lists, such as a service or a CRD group.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Entry<'a> {
     pub kind: Kind,
@@ -51,7 +51,8 @@ impl Inventory {
         self.0.is_empty()
     }
 
-    /// Adds an entry, or widens its count. A sorted list stays sorted, and any other as people ordered it.
+    /// Adds an entry, or widens the count of an existing one. A sorted list stays sorted, and a list that a
+    /// person ordered keeps that order.
     pub fn insert(&mut self, Entry { kind, subject, count }: Entry<'_>) {
         let count = if has_counts(kind) { count } else { Count::ANY };
         let list = self.0.entry(kind).or_default();
@@ -78,13 +79,13 @@ impl Inventory {
         }
     }
 
-    /// Adds an entry that sorts after all of its kind.
+    /// Adds an entry at the end of its list. The caller must add entries in sorted order.
     pub fn push(&mut self, Entry { kind, subject, count }: Entry<'_>) {
         let count = if has_counts(kind) { count } else { Count::ANY };
         self.0.entry(kind).or_default().push((subject.to_owned(), count));
     }
 
-    /// Adds entries that it does not have, after its own where the order is a person's.
+    /// Adds the entries of `other`, which must all be new. Lists that are written as maps are sorted again.
     pub fn append(&mut self, other: &Self) {
         for (&kind, more) in &other.0 {
             let list = self.0.entry(kind).or_default();
@@ -95,7 +96,7 @@ impl Inventory {
         }
     }
 
-    /// Returns whether it was there.
+    /// Returns whether the entry was listed.
     pub fn remove(&mut self, kind: Kind, subject: &str) -> bool {
         let was_there = self.get(kind, subject).is_some();
         if was_there {
@@ -167,7 +168,7 @@ impl ByTopic for Inventory {
     }
 }
 
-/// Names, each with a detail; or only a list of them.
+/// A map from names to details. A plain list of names is accepted too, and gives each name the default.
 pub(super) struct MapOrList<T>(pub BTreeMap<String, T>);
 
 impl<T: JsonSchema> MapOrList<T> {
@@ -211,23 +212,23 @@ pub(super) fn topics_where(test: fn(Kind) -> bool) -> impl Iterator<Item = Topic
     Kind::VARIANTS.iter().copied().filter(move |&kind| test(kind)).map(Topic::Milestone)
 }
 
-/// Things that happen together.
+/// A step of the bring-up: milestones that happen together, in any order.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(transform = keyed::describe::<Self>)]
 pub(crate) struct Stage {
-    /// What reports call it. Change it freely.
+    /// The stage's name in reports. You can change it.
     pub name: String,
-    /// The stage that it follows, in a baseline that extends another. Left out, a new stage comes last.
+    /// In a baseline that extends another, the stage that this one follows. By default a new stage comes last.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
-    /// Its learned time, from the end of the stage before.
+    /// The stage's learned time, counted from the end of the stage before it.
     #[serde(default, skip_serializing_if = "Option::is_none", serialize_with = "time_or_range")]
     pub takes: Option<Takes>,
-    /// How far it may exceed that, in place of the baseline's rule.
+    /// How far this stage may exceed its learned time. It overrides the baseline's `tolerance`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<Tolerance>,
-    /// How many runs taught its time and place, where those were fewer than the baseline's.
+    /// How many runs the stage's time and position were learned from, if fewer than for the whole baseline.
     #[serde(
         default,
         rename = "learned-from",
@@ -251,7 +252,7 @@ fn time_or_range<S: Serializer>(takes: &Option<Takes>, serializer: S) -> Result<
 }
 
 impl Stage {
-    /// Whether too few runs have shown it to tell how it varies.
+    /// Whether the stage was seen in too few runs to know how its time and position vary.
     pub fn is_provisional(&self) -> bool {
         self.has_unknown_order || self.learned_from.is_some_and(|runs| runs < ENOUGH_RUNS)
     }
@@ -269,7 +270,7 @@ impl Keyed for Stage {
     }
 }
 
-/// What a run may have or lack.
+/// Milestones and objects that a run may have or lack.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(transform = keyed::describe::<Self>)]

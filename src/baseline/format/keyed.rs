@@ -1,4 +1,5 @@
-//! Structs that have, beside their own fields, a key for each of some kinds in the table.
+//! Reads structs that have fixed fields and also one key for each of several kinds. For example, a stage has
+//! `name` and `takes`, and also `crds`, `services` and so on.
 //!
 //! serde's `flatten` would do this, but it cannot reject an unknown key and it loses line numbers.
 
@@ -11,7 +12,7 @@ use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 
 use crate::model::Topic;
 
-/// The field that takes the values of those keys.
+/// The field that collects the values of the keys that are named after kinds.
 pub(super) trait ByTopic: Default {
     fn key(topic: Topic) -> &'static str;
 
@@ -20,7 +21,8 @@ pub(super) trait ByTopic: Default {
     fn schema(topic: Topic, generator: &mut SchemaGenerator) -> Schema;
 }
 
-/// The derived `Deserialize` of such a struct knows only its own fields, so read it with [`one`] or [`list`].
+/// A struct with such keys. Its derived `Deserialize` knows only the fixed fields, so read it with [`one`] or
+/// [`list`].
 pub(super) trait Keyed: DeserializeOwned {
     type Field: ByTopic;
 
@@ -40,7 +42,7 @@ pub(super) fn list<'de, D: Deserializer<'de>, T: Keyed>(value: D) -> Result<Vec<
     Ok(Vec::<WithTopicKeys<T>>::deserialize(value)?.into_iter().map(|item| item.0).collect())
 }
 
-/// Adds the keys to the struct's JSON Schema.
+/// Adds the keys that are named after kinds to the struct's JSON Schema.
 pub(super) fn describe<T: Keyed>(schema: &mut Schema) {
     let generator = &mut schemars::generate::SchemaSettings::default()
         .with(|settings| settings.inline_subschemas = true)
@@ -59,7 +61,8 @@ impl<'de, T: Keyed> Deserialize<'de> for WithTopicKeys<T> {
     }
 }
 
-/// Wraps a deserializer, then its visitor and then its map, to let only the `own` keys through.
+/// Wraps a deserializer, its visitor or its map. The fixed keys (`own`) are passed on, and the values of the
+/// others go into `field`.
 struct KeyFilter<'a, I, T: Keyed> {
     inner: I,
     own: &'static [&'static str],

@@ -44,7 +44,7 @@ impl Document {
     }
 }
 
-/// Gathers what the components list, and refuses an object that two of them have.
+/// Collects the objects of all components, and refuses an object that is listed under two.
 fn collect_objects<E: de::Error>(
     listed: impl Iterator<Item = (String, ObjectId, BTreeMap<Field, Expect>)>,
 ) -> Result<Objects, E> {
@@ -147,7 +147,7 @@ impl Keyed for ComponentObjects {
 #[derive(Debug, Clone, Default)]
 pub(super) struct ObjectLists(BTreeMap<Kind, BTreeMap<String, Attributes>>);
 
-/// The value of a flag of which only the presence is compared.
+/// The value that is written for a flag whose value is not compared.
 const ANY: &str = "*";
 
 fn detail(topic: Topic) -> Detail {

@@ -19,7 +19,7 @@ pub(crate) struct Origins {
     pub path: Option<String>,
     /// Whether that file extends others.
     pub is_layered: bool,
-    /// An empty subject stands for the section in which such things are written.
+    /// The line of each subject. The empty subject has the line of the topic's section.
     lines: HashMap<Key, SourceLine>,
 }
 

@@ -1,4 +1,5 @@
-//! The parts of a baseline that point at something by its kind and a pattern.
+//! Deadlines, waivers and known problems. Each selects its subjects by a kind and a pattern, as in `service:
+//! shop/*`.
 
 use std::fmt;
 
@@ -42,7 +43,7 @@ impl fmt::Display for Selector {
     }
 }
 
-/// The selectors that were written. In a valid baseline there is exactly one.
+/// The selectors of one deadline, waiver or known problem. Validation makes sure that there is exactly one.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Selectors(Vec<Selector>);
 
@@ -123,15 +124,15 @@ selecting! {
         topics_where(|kind| kind != Kind::Serving)
             .chain([Topic::Stage, Topic::Process, Topic::Problems, Topic::Problem(ProblemKind::Apiservice)])
     ] {
-        /// Only this setting or attribute, with all that is within it. Left out, any.
+        /// Covers only this setting or attribute and the settings within it. By default every field is covered.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         field: Option<String>,
-        /// Only this type of deviation. Left out, any.
+        /// Covers only this type of deviation. By default every type is covered.
         #[serde(default, rename = "type", skip_serializing_if = "Option::is_none")]
         deviation_type: Option<DeviationType>,
-        /// Why it is acceptable.
+        /// Why the deviation is acceptable.
         reason: String,
-        /// The last day on which it applies, in UTC.
+        /// The last day on which the waiver applies, in UTC.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[schemars(with = "Option<String>", extend("format" = "date"))]
         until: Option<Date>,
@@ -146,26 +147,26 @@ selecting! {
             .filter(|&&kind| kind != ProblemKind::Fatal)
             .map(|&kind| Topic::Problem(kind))
     ] {
-        /// A `*` in the name is what was masked in the message, and matches nothing else.
+        /// A `*` in the name is a part that was masked in the log message, and is no wildcard.
         #[serde(default, skip_serializing_if = "is_default")]
         exact: bool,
-        /// Left out, it is excused whatever was called.
+        /// What the failed call went to. By default the problem is excused for any callee.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         callee: Option<Callee>,
-        /// Left out, either way is excused.
+        /// Whether the webhook failed open or closed. By default both are excused.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         failing: Option<Failing>,
-        /// Left out, any cause is excused.
+        /// The class of the error. By default the problem is excused for any cause.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         cause: Option<Cause>,
-        /// How often healthy runs log it.
+        /// How many times healthy runs log the problem.
         #[serde(default, skip_serializing_if = "Count::is_any")]
         times: Count,
     }
 }
 
 impl Waiver {
-    /// The waiver that covers this finding and as little else as can be, if a waiver can name its subject.
+    /// The narrowest waiver that covers this finding. `None` if no waiver can name the finding's subject.
     pub fn narrowest_for(finding: &Finding, reason: &str, until: Option<Date>) -> Option<Self> {
         let covering = Self::topics().filter(|topic| topic.covers(finding.key.topic));
         let topic = covering.max_by_key(|&topic| (topic == finding.key.topic, topic != Topic::Problems))?;
@@ -179,7 +180,7 @@ impl Waiver {
         })
     }
 
-    /// Whether it names a field or a type, and so is not for all that concerns its subject.
+    /// Whether the waiver is limited to one field or one type of deviation.
     pub fn is_narrow(&self) -> bool {
         self.field.is_some() || self.deviation_type.is_some()
     }
@@ -220,12 +221,12 @@ impl KnownProblem {
         })
     }
 
-    /// Whether the two differ at most in size.
+    /// Whether the two differ at most in `times`.
     pub fn is_about_the_same(&self, other: &Self) -> bool {
         *self == Self { times: self.times, ..other.clone() }
     }
 
-    /// Whether it is this problem, at any size.
+    /// Whether this entry is about the problem, however often the problem was logged.
     pub fn describes(&self, problem: &Problem) -> bool {
         // Stored baselines have the cause `other` for every authentication failure that is not about a
         // certificate.
@@ -239,12 +240,12 @@ impl KnownProblem {
             && self.cause.is_none_or(has_cause)
     }
 
-    /// Whether its name can match other names.
+    /// Whether the entry's name has wildcards.
     pub fn is_pattern(&self) -> bool {
         !self.exact && is_pattern(&self.selector().pattern)
     }
 
-    /// Whether it matches every error that no rule knows.
+    /// Whether the entry is `other: '*'`, which matches every error that no rule recognises.
     pub fn is_catch_all(&self) -> bool {
         let Selector { topic, pattern } = self.selector();
         *topic == Topic::Problem(ProblemKind::Other) && self.is_pattern() && pattern == "*"

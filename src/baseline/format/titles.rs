@@ -1,4 +1,4 @@
-//! What reports call a baseline's components and stages.
+//! The names that reports use for a baseline's components and stages.
 
 use itertools::Itertools;
 
@@ -8,7 +8,7 @@ use crate::kubernetes::Component;
 use crate::model::{Components, Kind};
 
 impl Document {
-    /// Teaches `components` the names that the baseline's stages, objects and `components` key use.
+    /// Adds to `components` the names that the baseline's stages, objects and `components` key use.
     pub(crate) fn name_components(&self, components: &mut Components) {
         let services =
             self.stages.iter().map(|stage| stage.lists.with_kind(Kind::Service).map(|entry| entry.subject));
@@ -20,7 +20,8 @@ impl Document {
         }
     }
 
-    /// Each stage's name, in which the names from `components` replace the ones that `learn` chose.
+    /// Each stage's name in reports. With `components: {Networking: '*.cilium.io'}`, the stage `Cilium (CRDs)` is
+    /// shown as `Networking (CRDs)`.
     pub(crate) fn stage_titles(&self) -> Vec<String> {
         let names = self.stages.iter().map(|stage| stage.name.clone());
         if self.components.is_empty() {

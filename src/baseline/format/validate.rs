@@ -1,4 +1,4 @@
-//! What serde cannot check of a baseline.
+//! The checks of a baseline that serde cannot make.
 
 use itertools::Itertools;
 
@@ -18,7 +18,7 @@ impl Document {
         }
     }
 
-    /// An error has the top-level key and the index in its list.
+    /// An error has the top-level key at fault, the index in that key's list, and a message.
     pub(crate) fn validate(&self) -> Result<(), (&'static str, Option<usize>, String)> {
         if self.schema != SCHEMA {
             return Err(("schema", None, wrong_schema(self.schema)));

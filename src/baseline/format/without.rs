@@ -1,4 +1,4 @@
-//! What a baseline takes away from those that it extends.
+//! The `without` key: what a baseline removes from those that it extends.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use super::is_default;
 use super::keyed::{self, ByTopic, Keyed};
 use crate::model::{Kind, Topic};
 
-/// Names or patterns of inherited things that do not apply.
+/// Names or patterns of inherited entries to remove.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, rename_all = "kebab-case")]
 #[schemars(transform = keyed::describe::<Self>)]

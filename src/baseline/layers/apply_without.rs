@@ -1,4 +1,4 @@
-//! Applies `without`.
+//! Removes from a baseline what a layer's `without` names.
 
 use hashbrown::HashSet;
 use itertools::Itertools;
@@ -8,7 +8,7 @@ use crate::baseline::format::without::Without;
 use crate::model::Kind;
 use crate::model::pattern::{is_pattern, matches};
 
-/// Takes these things out of the document. Returns the names that matched nothing.
+/// Returns the names in `without` that matched nothing.
 pub(super) fn apply_without(document: &mut Document, without: &Without) -> Vec<String> {
     let Without { stages, subjects, objects, service_cidrs, addresses, known_problems, deadlines, waivers } =
         without;
@@ -19,7 +19,7 @@ pub(super) fn apply_without(document: &mut Document, without: &Without) -> Vec<S
             document.retain_objects(|id, _| id.kind.listed_as() != kind || stays(&id.subject()));
         }));
     }
-    // The first stage is the apiserver's own start.
+    // The first stage is the apiserver's own start, and cannot be removed.
     let first = document.stages.first().map(|stage| stage.name.clone());
     unused.extend(remove_matching(stages, |stays| {
         document.stages.retain(|stage| Some(&stage.name) == first.as_ref() || stays(&stage.name));
@@ -52,7 +52,8 @@ pub(super) fn retain_entries(document: &mut Document, mut stays: impl FnMut(Kind
     }
 }
 
-/// Gives `retain` a test that is false for what the names match. Returns the names that matched nothing.
+/// Calls `retain` with a test that is false for every subject that one of the names matches. Returns the names
+/// that matched nothing.
 fn remove_matching(names: &[String], retain: impl FnOnce(&mut dyn FnMut(&str) -> bool)) -> Vec<String> {
     let all: HashSet<&str> = names.iter().map(String::as_str).collect();
     let patterns = all.iter().copied().filter(|name| is_pattern(name)).collect_vec();

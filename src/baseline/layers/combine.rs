@@ -1,4 +1,4 @@
-//! Lays a baseline over what it inherits.
+//! Applies a layer to the baseline that it extends.
 
 use hashbrown::HashSet;
 use itertools::Itertools;
@@ -8,7 +8,7 @@ use crate::baseline::format::document::Document;
 use crate::baseline::{Deadline, KnownProblem, Stage, Waiver};
 use crate::model::{Expected, Kind, ObjectId};
 
-/// Changes `whole` as the layer says. Returns a remark on each part of the layer that had no effect.
+/// Changes `combined` as the layer says. Returns a note on each part of the layer that had no effect.
 pub(crate) fn combine(combined: &mut Document, layer: &Document) -> Vec<String> {
     let Document {
         schema: _,
@@ -47,7 +47,7 @@ pub(crate) fn combine(combined: &mut Document, layer: &Document) -> Vec<String> 
     let mut remarks =
         unused.map(|name| format!("`without` names {name}, which is not inherited")).collect_vec();
 
-    // These describe the file itself, and are not inherited.
+    // These keys describe the file itself, and are not inherited.
     combined.name.clone_from(name);
     combined.is_abstract = *is_abstract;
     combined.clusters.clone_from(clusters);
@@ -101,14 +101,14 @@ pub(crate) fn combine(combined: &mut Document, layer: &Document) -> Vec<String> 
     remarks
 }
 
-/// A setting replaces the inherited one, if it is given.
+/// Replaces the inherited value, if the layer gives one.
 fn override_if_given<T: Clone + Default + PartialEq>(inherited: &mut T, given: &T) {
     if *given != T::default() {
         inherited.clone_from(given);
     }
 }
 
-/// An item is added, in place of an inherited one about the same thing.
+/// Adds the layer's items. Each replaces an inherited item for which `is_same` holds.
 fn add_or_replace<T: Clone>(inherited: &mut Vec<T>, given: &[T], is_same: impl Fn(&T, &T) -> bool) {
     inherited.retain(|old| !given.iter().any(|new| is_same(old, new)));
     inherited.extend_from_slice(given);
@@ -134,7 +134,8 @@ pub(super) fn merge_chain(inherited: &[String], given: &[String]) -> Vec<String>
 
 fn add_stages(stages: &mut Vec<Stage>, given: &[Stage]) -> Vec<String> {
     let (mut remarks, mut placed) = (Vec::new(), HashSet::new());
-    // A stage that `accept` added below was seen in one run, which may have lacked this layer's new stages.
+    // A stage that `accept` added to an extended file was seen in one run. That run may have lacked this layer's
+    // new stages, so their order is not known.
     if given.iter().any(|layer| !stages.iter().any(|stage| stage.name == layer.name)) {
         stages.iter_mut().for_each(|stage| stage.has_unknown_order = stage.is_provisional());
     }

@@ -8,9 +8,10 @@ use crate::baseline::format::document::Document;
 use crate::baseline::format::without::Without;
 use crate::model::{Expected, Kind, ObjectId};
 
-/// The `without` that removes everything that is in `inherited` but not in `whole`. Names that the file already
-/// had (`written`) stay, unless `whole` has them again. A name may remove too much, as a workload's name also
-/// removes its settings, and `subtract` then lists the rest again.
+/// The `without` that removes everything that is in `inherited` but not in `combined`.
+///
+/// The names that the file already has (`written`) stay, unless `combined` lists them again. A name can remove
+/// too much: a workload's name also removes its settings. `subtract` then lists those again.
 pub(super) fn derive_without(combined: &Document, inherited: &Document, written: &Without) -> Without {
     let listed_names = ListedNames::new(combined);
     let mut without = written.clone();
@@ -56,7 +57,7 @@ pub(super) fn derive_without(combined: &Document, inherited: &Document, written:
     without
 }
 
-/// The names in a baseline.
+/// The names of a baseline's entries, stages and components, for quick lookup.
 struct ListedNames<'a> {
     entries: HashSet<(Kind, &'a str)>,
     stages: HashSet<&'a str>,
@@ -82,7 +83,8 @@ impl<'a> ListedNames<'a> {
     }
 }
 
-/// A layer cannot remove one attribute, so an object that lost an attribute is removed and listed again.
+/// Whether an inherited object must be named in `without`. A layer cannot remove a single attribute, so an object
+/// that lost one is removed and listed again.
 fn is_lost(id: &ObjectId, inherited: &Expected, combined: &Document) -> bool {
     match combined.object(id) {
         Some(kept) => {
@@ -92,7 +94,7 @@ fn is_lost(id: &ObjectId, inherited: &Expected, combined: &Document) -> bool {
     }
 }
 
-/// The plugins that left a chain, and not by becoming optional.
+/// The admission plugins that were removed from a chain and did not become optional.
 fn removed_plugins<'a>(base: &'a Document, combined: &'a Document) -> impl Iterator<Item = &'a str> {
     let left = base
         .admission

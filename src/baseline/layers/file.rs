@@ -1,4 +1,4 @@
-//! A baseline's file, with those that it extends.
+//! A baseline's file, together with the files that it extends.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -24,7 +24,7 @@ const MAX_LEVELS: usize = 16;
 pub(crate) struct BaselineFile {
     /// The file as it is written.
     pub own: Layer,
-    /// Every file that it extends, directly or not. Each is listed once, after the files that it extends
+    /// Every file that this one extends, directly or not. Each is listed once, after the files that it extends
     /// itself.
     ancestors: Vec<Layer>,
     /// All the layers combined.
@@ -43,7 +43,7 @@ impl Baseline {
 }
 
 impl BaselineFile {
-    /// Reads a baseline that runs can be judged by.
+    /// Reads a baseline that runs can be judged by, so one that has stages.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let file = Self::read_allowing_no_stages(path)?;
         file.ensure_has_stages()?;
@@ -76,8 +76,8 @@ impl BaselineFile {
         )
     }
 
-    /// Like [`extending`](Self::extending), where the parent is unwritten too and will be saved beside it as
-    /// `name`.
+    /// Like [`extending`](Self::extending), for a parent that is not written yet either and will be saved as
+    /// `name` in the same folder.
     pub fn extending_unwritten(name: &str, core: &Document) -> Result<Self, Error> {
         let document = Document { extends: Names::one(name), ..Document::empty("") };
         let core = Layer { path: name.to_owned(), document: Arc::new(core.clone()), ..Layer::default() };
@@ -103,14 +103,14 @@ impl BaselineFile {
                 Path::new(&own.path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
         (origins.is_layered, origins.path) = (!ancestors.is_empty(), Some(own.path.clone()));
-        // A file that extends nothing usually means just what it says, and one copy of it is enough.
+        // For a file that extends nothing, the two are usually equal, and one copy is enough.
         let combined = if combined == *own.document { Arc::clone(&own.document) } else { Arc::new(combined) };
         let mut baseline = Baseline::from_shared(combined);
         (baseline.origins, baseline.remarks) = (Arc::new(origins), remarks);
         Ok(Self { own, ancestors, baseline })
     }
 
-    /// Whether each of its files still has the text that was read from it.
+    /// Whether each file still has the text that was read from it.
     pub fn is_unchanged_on_disk(&self) -> bool {
         let is_unchanged =
             |layer: &Layer| fs::read(&layer.path).is_ok_and(|bytes| bytes == layer.text.as_bytes());
@@ -121,7 +121,7 @@ impl BaselineFile {
         self.baseline.ensure_has_stages().map_err(|cause| self.own.error("stages", None, cause))
     }
 
-    /// The paths of the files that it extends, the nearest last.
+    /// The paths of the files that this one extends, the nearest last.
     pub fn parents(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.ancestors.iter().map(|layer| layer.path.as_str())
     }
@@ -134,19 +134,19 @@ impl BaselineFile {
         self.ancestors.iter().any(|layer| is_same_file(layer, &other.own))
     }
 
-    /// The files that it extends, combined.
+    /// The combination of the files that this one extends.
     pub fn inherited(&self) -> Document {
         let mut inherited = Document::empty("");
         self.ancestors.iter().for_each(|layer| _ = combine(&mut inherited, &layer.document));
         inherited
     }
 
-    /// What this file must contain so that the combined baseline is `whole`.
+    /// What this file must contain to give the baseline `combined`.
     pub fn layer_for(&self, combined: &Document) -> Document {
         subtract(combined, &self.inherited(), &self.own.document)
     }
 
-    /// The file's text after the smallest edit that makes the combined baseline `whole`.
+    /// This file after the smallest edit that makes it give the baseline `combined`.
     pub fn edited(&self, combined: &Document) -> Result<Layer, Error> {
         rewrite(&self.own, &Document { name: self.own.document.name.clone(), ..self.layer_for(combined) })
     }

@@ -1,4 +1,4 @@
-//! The baselines that one check is given, as files or as folders of them.
+//! Reads the baselines that `check` is given, as files or as folders.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use super::file::BaselineFile;
 use crate::error::Error;
 use crate::input::describe;
 
-/// Each file once, in the order given. A folder's baselines are its YAML files, less the abstract ones.
+/// Reads each file once, in the order given. A folder gives its YAML files, except the abstract ones.
 pub(crate) fn read_all(paths: &[&Path]) -> Result<Vec<BaselineFile>, Error> {
     let mut files = Vec::new();
     for &path in paths {

@@ -8,8 +8,9 @@ use crate::baseline::format::baseline::Baseline;
 use crate::baseline::format::document::Document;
 use crate::model::Kind;
 
-/// Applies the difference between `old` and `new` to `target`. It leaves out the stages, components and entries
-/// that `old` and `target` do not share, since those belong to one flavour.
+/// Applies the difference between `old` and `new` to `target`, which `old` extends. Stages, components and
+/// entries that only one of `old` and `target` has are left alone, since the other baselines that extend `target`
+/// may not have them.
 pub(crate) fn apply_to_parent(old: &Document, new: &Document, target: &Baseline) -> Baseline {
     let has = |document: &Document, name: &str| document.stages.iter().any(|stage| stage.name == name);
     let is_shared = |name: &str| has(target, name) == has(old, name);

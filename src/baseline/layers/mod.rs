@@ -1,6 +1,8 @@
-//! Baselines that extend others. `file` reads a baseline with its layers, and `folder` reads several baselines.
-//! `combine` applies a layer, and `removal` applies its `without`. `subtract` and `lacking` do the reverse:
-//! they work out the layer that gives a wanted baseline. `carry` moves a change into an extended file.
+//! Baselines that extend others.
+//!
+//! `file` reads a baseline with its layers, and `folder` reads several baselines. `combine` applies a layer, and
+//! `apply_without` applies the layer's `without`. `subtract` and `derive_without` do the reverse: they work out
+//! the layer that gives a wanted baseline. `into_parent` moves a change into an extended file.
 
 mod apply_without;
 pub(super) mod combine;

@@ -96,7 +96,7 @@ fn own_entries(combined: &Inventory, base: Option<&Inventory>, written: Option<&
     own
 }
 
-/// Of an inherited object, only the fields that differ.
+/// The objects that the layer must list. Of an inherited object it lists only the fields that differ.
 fn own_objects(combined: &Objects, base: &Objects, written: &Objects) -> Objects {
     let own = |(id, object): (&ObjectId, &Expected)| {
         let (base, written) = (base.get(id), written.get(id));
@@ -112,7 +112,8 @@ fn own_objects(combined: &Objects, base: &Objects, written: &Objects) -> Objects
     combined.iter().filter_map(own).collect()
 }
 
-/// Each new plugin with the one before it, or the whole chain where that would not give its order.
+/// The admission plugins that the layer must list: each new plugin and the one before it, or the whole chain if
+/// that would not give the right order.
 fn own_chains(combined: &Admission, base: &Admission, written: &Admission) -> Admission {
     let mut own = Admission::default();
     for (name, layer) in own.chains_mut() {

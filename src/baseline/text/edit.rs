@@ -1,6 +1,7 @@
-//! Changes a baseline's text no more than its meaning changes, so that comments and layout survive.
+//! Edits a baseline's text only where its meaning changes, so that comments and layout are kept.
 //!
-//! `plan` says what becomes of a collection's children, and `block` and `flow` write it in its own notation.
+//! `plan` decides what happens to each child of a map or list. `block` and `flow` write the result in the YAML
+//! style that the file uses there.
 
 mod block;
 mod flow;
@@ -18,7 +19,8 @@ use super::yaml::{Layer, Value, to_value};
 use crate::baseline::format::document::Document;
 use crate::error::Error;
 
-/// The file, edited to mean `new`. The result is read back, so a wrong edit is an error.
+/// Edits the file so that it parses to `new`. The result is parsed again, so a wrong edit is an error and is
+/// never written.
 pub(crate) fn rewrite(file: &Layer, new: &Document) -> Result<Layer, Error> {
     let mark = if file.text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
     let mut source = file.text[mark.len()..].replace("\r\n", "\n");
@@ -66,7 +68,8 @@ impl Editor<'_> {
         format!("{}{text}{}", &self.source[around.start..start], &self.source[end..around.end])
     }
 
-    /// A value in place of one with another notation. Comments within the old one follow it.
+    /// The text of `new`, for a node that cannot be edited child by child. Comments within the node are moved
+    /// after it.
     fn replacement(&self, node: &Outline, new: &Value) -> String {
         let comment_line = |comment| format!("\n{}{comment}", self.indent(node.span.start));
         let comments = self.comments(node).into_iter().map(comment_line).join("");
@@ -97,7 +100,7 @@ impl Editor<'_> {
         self.source[at..].find('\n').map_or(self.source.len(), |newline| at + newline + 1)
     }
 
-    /// Blanks as wide as what precedes this place on its line.
+    /// Whitespace as wide as the text before this offset on its line.
     fn indent(&self, at: usize) -> String {
         self.source[self.line_start(at)..at].chars().map(|c| if c == '\t' { c } else { ' ' }).collect()
     }
@@ -108,13 +111,13 @@ impl Editor<'_> {
     }
 }
 
-/// The comments in text that holds no value.
+/// The comments in the text between two values.
 fn comments_in(gap: &str) -> impl Iterator<Item = &str> {
     gap.lines().filter_map(|line| line.find('#').map(|at| &line[at..]))
 }
 
-/// The lines above an entry that are a section's heading, and no comment on the entry. They run down to the
-/// last line that is blank or ruled, such as `# --- Storage ---`.
+/// The part of the comments above an entry that is a section heading, and so stays if the entry is removed. A
+/// heading ends at the last line that is blank or has a rule, such as `# --- Storage ---`.
 fn section_heading(above: &str) -> &str {
     let is_ruled =
         |line: &str| ["---", "===", "###", "***", "~~~", "──"].iter().any(|rule| line.contains(rule));

@@ -1,4 +1,4 @@
-//! Writes a baseline as people read it.
+//! Writes a baseline as YAML that is easy to review.
 
 use itertools::Itertools;
 use strum::VariantArray;
@@ -9,7 +9,7 @@ use crate::model::{Attribute, KUBERNETES, Kind, ObjectId};
 
 const HEADING: &str =
     "# A bootdiff baseline. Edit it freely: `bootdiff accept` keeps comments and stage names.\n";
-/// An object whose attributes take more than this gets a line for each.
+/// An object whose attributes take more columns than this gets one line for each attribute.
 const WIDEST_ATTRIBUTES: usize = 80;
 
 impl Document {
@@ -39,7 +39,8 @@ impl Document {
     }
 }
 
-/// In block style, but an object's fields share its line where they fit, and a setting has one line.
+/// Writes block style, except that an object's fields share one line if they fit, and a setting's value is on one
+/// line.
 pub(super) fn emit(value: &Value) -> String {
     entries(value, false)
 }
@@ -78,7 +79,7 @@ fn settings_object(key: &Value) -> Option<ObjectId> {
         .then_some(id)
 }
 
-/// Brackets need no quotes outside flow style.
+/// A key in block style, where a path such as `args[--v]` needs no quotes.
 fn block_key(key: &Value) -> String {
     Some(to_text(key).trim_end().to_owned())
         .filter(|text| !text.contains('\n'))
@@ -92,7 +93,7 @@ fn are_attributes(value: &Value) -> bool {
     })
 }
 
-/// In flow style.
+/// A value in flow style, on one line.
 pub(super) fn inline(value: &Value, is_json: bool) -> String {
     let each = |value| inline(value, is_json);
     match value {

@@ -1,4 +1,4 @@
-//! The line of each thing in a baseline's text.
+//! Finds the line on which each key and entry of a baseline is written.
 
 use std::sync::Arc;
 
@@ -37,7 +37,8 @@ impl LineIndex {
         Some(self.line(index.and_then(|index| section.value.children.get(index)).unwrap_or(section)))
     }
 
-    /// The first key that serde would drop or misread in silence, with its line and what to do about it.
+    /// The first duplicate key or `<<` key, with its line and an error message. serde would silently drop or
+    /// misread both.
     pub fn unreadable_key(&self) -> Option<(usize, String)> {
         self.unreadable_key_in(self.root.as_ref()?)
     }
@@ -57,7 +58,7 @@ impl LineIndex {
         })
     }
 
-    /// `document` is what this text means.
+    /// The line of each expectation. `document` must be what this text parses to.
     pub fn origins(&self, document: &Document) -> Origins {
         let mut origins = Origins::default();
         let mut note = |topic: Topic, subject: &str, child: &Child| {
@@ -104,7 +105,7 @@ impl LineIndex {
     }
 }
 
-/// The entries of a map that has a list for each of some kinds.
+/// The entries of a map such as `{crds: [...], services: [...]}`, each with its kind.
 fn entries(lists: &Outline) -> impl Iterator<Item = (Kind, &Child)> {
     Kind::VARIANTS.iter().flat_map(|&kind| {
         let list = kind.about().list.and_then(|list| lists.get(list.key));

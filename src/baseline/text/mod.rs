@@ -1,4 +1,4 @@
-//! A baseline as YAML text: reading it, writing it, and editing it so that what people wrote stays.
+//! A baseline as YAML text: reading it, writing it, and editing it without losing comments.
 
 pub(super) mod edit;
 mod emit;

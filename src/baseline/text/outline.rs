@@ -113,7 +113,7 @@ impl<'a> OutlineBuilder<'a> {
         Some(outline)
     }
 
-    /// A value that was left out, which would follow the next colon or dash.
+    /// The position of an omitted value, as in `key:` with nothing after it.
     fn empty_value(&self) -> Outline {
         let rest = &self.source[self.last_end..];
         let blanks = rest.len() - rest.trim_start().len();
@@ -157,7 +157,8 @@ impl<'a> OutlineBuilder<'a> {
     }
 }
 
-/// The parser's span of a quoted scalar runs on over a comment after it.
+/// The length of a scalar's own text. The parser's span of a quoted scalar also includes a comment that follows
+/// it.
 fn scalar_length(raw: &str, style: ScalarStyle) -> Option<usize> {
     let mut bytes = raw.bytes().enumerate().skip(1).peekable();
     loop {

@@ -124,7 +124,7 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// Writes it as people read it: one entry a line, and a blank line between sections and stages.
+    /// Writes the baseline as YAML, with one entry per line and a blank line between sections and stages.
     pub fn to_yaml(&self) -> String {
         Document::to_yaml(self)
     }

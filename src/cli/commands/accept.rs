@@ -21,16 +21,16 @@ pub(in crate::cli) struct AcceptArgs {
     pub logs: InputArgs,
     #[command(flatten)]
     pub judging: ScopeArgs,
-    /// Take in only what matches, by subject, stage or add-on; repeatable
+    /// Accept only the deviations whose subject, stage or component matches; repeatable
     #[arg(long, value_name = "PATTERN")]
     pub only: Vec<String>,
-    /// Allow what came or went either way, as for something flaky
+    /// Make what was added or removed optional, as for something that only some runs have
     #[arg(long)]
     pub optional: bool,
-    /// Make the change in this baseline, which the other extends
+    /// Write the change to this file, which the baseline extends
     #[arg(long, value_name = "FILE")]
     pub into: Option<PathBuf>,
-    /// Take in a run although it is broken, stopped early, has fewer sources or may be one HA member
+    /// Accept a run even if it is broken, stopped early, has fewer sources or may be one HA member
     #[arg(long)]
     pub force: bool,
     /// Show the change and write nothing

@@ -19,7 +19,7 @@ use crate::input::STDIN;
 use crate::model::{DeviationType, Finding, ObjectChange, Scope, Severity, Topic, parse_duration, words};
 use crate::render::Presentation;
 
-/// With more arguments than this, the command that accepts them is too long to show.
+/// With more arguments or runs than this, the `accept` command is too long to suggest.
 const MOST_SHOWN: usize = 5;
 
 #[derive(Debug, Args)]
@@ -36,7 +36,7 @@ pub(in crate::cli) struct CheckArgs {
     pub logs: InputArgs,
     #[command(flatten)]
     pub judging: ScopeArgs,
-    /// The least severity that gives exit status 1
+    /// The lowest severity that gives exit status 1
     #[arg(long, value_enum, default_value_t = FailOn::Error, value_name = "SEVERITY")]
     pub fail_on: FailOn,
     #[command(flatten)]
@@ -44,10 +44,10 @@ pub(in crate::cli) struct CheckArgs {
     /// Wait for the bring-up, reading the logs as they grow
     #[arg(short, long, help_heading = "Following")]
     pub follow: bool,
-    /// Leave out what the files hold already, and wait for the apiserver's next start
+    /// Ignore what is in the files already, and wait for the apiserver's next start
     #[arg(long, requires = "follow", help_heading = "Following")]
     pub new_start: bool,
-    /// Collect the cluster through kubectl again and again, in place of reading files
+    /// Poll the cluster through kubectl, in place of reading files
     #[arg(long, requires = "follow", conflicts_with_all = ["paths", "new_start"], help_heading = "Following")]
     pub cluster: bool,
     #[command(flatten)]
@@ -55,7 +55,7 @@ pub(in crate::cli) struct CheckArgs {
     /// Give up waiting after this long
     #[arg(long, requires = "follow", value_parser = parse_duration, default_value = "30m", value_name = "DURATION", help_heading = "Following")]
     pub timeout: Duration,
-    /// Go on watching this long after the last required milestone
+    /// Keep watching for this long after the last required milestone
     #[arg(long, requires = "follow", value_parser = parse_duration, default_value = "5s", value_name = "DURATION", help_heading = "Following")]
     pub settle: Duration,
 }
@@ -153,7 +153,8 @@ fn against_several(
 /// The `accept` command to suggest for fit runs, if it would work and their deviations may be intended.
 fn accept_command(arguments: &CheckArgs, file: &BaselineFile, report: &Report) -> Option<String> {
     let (logs, rows) = (&arguments.logs, || report.deviations().filter(|row| row.severity > Severity::Info));
-    // `accept` would take these too, but they are seldom meant: a problem that is an error, and a workload with no pods.
+    // `accept` would take these too, but they are seldom intended: a problem that is an error, and a workload
+    // with no pods.
     let is_suspect = |finding: &Finding| {
         (finding.problem().is_some() && finding.severity == Severity::Error)
             || finding.object_change() == Some(&ObjectChange::Idle)

@@ -15,7 +15,7 @@ use crate::evidence::{CollectionRecord, ListRequest};
 use crate::input::describe;
 use crate::model::{parse_duration, words};
 
-/// Tells people what a folder has and lacks, and tells `collect` which files it may replace.
+/// The file that records what a collection has and lacks. `collect` replaces only the files that it lists.
 const INDEX: &str = "collection.json";
 /// More failures than this are named in one line, without their reasons.
 const MOST_REASONS: usize = 5;

@@ -19,7 +19,7 @@ pub(in crate::cli) struct DiffArgs {
     /// Print what differs as a unified diff, in place of the table
     #[arg(short, long, conflicts_with = "format")]
     pub unified: bool,
-    /// The least severity that gives exit status 1 [default: any inventory difference]
+    /// The lowest severity that gives exit status 1 [default: any error, or anything added, removed or changed]
     #[arg(long, value_enum, value_name = "SEVERITY")]
     pub fail_on: Option<FailOn>,
     #[command(flatten)]

@@ -16,13 +16,13 @@ use crate::render;
 
 #[derive(Debug, Args)]
 pub(in crate::cli) struct ExplainArgs {
-    /// The baseline that says what is usual
+    /// The baseline that has the usual times
     #[arg(short, long, value_name = "FILE", value_parser = BaselinePathParser)]
     pub baseline: Option<PathBuf>,
     /// An audit log or a dump in any form, a folder or archive that has one, or - for standard input
     #[arg(value_name = "RUN")]
     pub run: PathBuf,
-    /// The object to tell of, as shop/web, job/migrate or 'shop/*'. More files of the run may come before it
+    /// The object to explain, as shop/web, job/migrate or 'shop/*'. More files of the run may come before it
     #[arg(value_name = "SUBJECT")]
     pub rest: Vec<PathBuf>,
     #[command(flatten)]

@@ -21,7 +21,7 @@ pub(in crate::cli) struct FleetArgs {
     pub logs: InputArgs,
     #[command(flatten)]
     pub judging: ScopeArgs,
-    /// The least severity that gives exit status 1
+    /// The lowest severity that gives exit status 1
     #[arg(long, value_enum, default_value_t = FailOn::Error, value_name = "SEVERITY")]
     pub fail_on: FailOn,
     #[command(flatten)]
@@ -45,7 +45,7 @@ pub(in crate::cli) fn run(session: &Session, arguments: &FleetArgs) -> Result<Ex
         .inspect_err(|_| _ = session.fail(&gathered.errors))?;
     fleet.report.errors = gathered.errors.iter().map(Error::to_string).collect();
 
-    // The files come first, so that a report never says PASS before a failure to write them.
+    // The baselines are written first, so that a report never says PASS and is then followed by a write error.
     if let Some(folder) = &arguments.output {
         let existing = if arguments.force { Existing::Replaced } else { Existing::Refused };
         write_baselines(session, &fleet, folder, existing)

@@ -24,7 +24,7 @@ pub(in crate::cli) struct LearnArgs {
     /// The baseline to write, or - to print it
     #[arg(short, long, value_name = "FILE", required_unless_present = "update")]
     pub output: Option<PathBuf>,
-    /// What reports call the baseline [default: the file's name]
+    /// The baseline's name in reports [default: the file's name]
     #[arg(long)]
     pub name: Option<String>,
     /// Replace the file if it exists; an unfit run is still refused
@@ -33,16 +33,17 @@ pub(in crate::cli) struct LearnArgs {
     /// Write only how the runs differ from this baseline; repeatable
     #[arg(long, value_name = "FILE")]
     pub extends: Vec<PathBuf>,
-    /// Learn this baseline's times, counts and known problems anew, and keep all else in it
+    /// Learn this baseline's times, counts and known problems again, and keep the rest of it
     #[arg(long, value_name = "FILE", conflicts_with_all = ["output", "name", "force", "extends"])]
     pub update: Option<PathBuf>,
     /// Show the update and write nothing
     #[arg(long, requires = "update", conflicts_with = "output")]
     pub dry_run: bool,
-    /// Learn from runs however unlike they are, even if some stopped earlier or have fewer sources
+    /// Learn from runs that differ a lot, stopped earlier than others or have fewer sources
     #[arg(long)]
     pub allow_mixed: bool,
-    /// Learn although this object, aggregated API or request is failing, and list that as known; repeatable
+    /// Learn even though this object, aggregated API or request is failing, and list the failure as known;
+    /// repeatable
     #[arg(long, value_name = "PATTERN")]
     pub allow_broken: Vec<String>,
     #[command(flatten)]
@@ -61,7 +62,7 @@ pub(in crate::cli) fn run(session: &Session, arguments: &LearnArgs) -> Result<Ex
     Ok(Exit::Passed)
 }
 
-/// Reads the runs as `known` would have them read, and learns from them alone.
+/// Reads the runs with the window and `redact` patterns of `known`, and learns a new baseline from them.
 fn learn_from(
     session: &Session,
     arguments: &LearnArgs,
@@ -89,7 +90,7 @@ fn create(session: &Session, arguments: &LearnArgs, output: &Path) -> Result<Lea
     let name = arguments.name.clone().unwrap_or_else(|| stem.into_owned());
     let file = BaselineFile::extending(output, &arguments.extends)?;
     session.inputs().add(file.parents());
-    // Any other file is replaced without being compared.
+    // If the file to replace is no baseline, the runs are not compared with it.
     let replaced = (arguments.force && output.is_file()).then(|| BaselineFile::read(output).ok()).flatten();
     let extended = Some(&file).filter(|_| !arguments.extends.is_empty());
     let earlier = [(extended, false), (replaced.as_ref(), true)]
@@ -135,7 +136,7 @@ fn update(session: &Session, arguments: &LearnArgs, path: &Path) -> Result<Learn
         let verb = if arguments.dry_run { "Would update" } else { "Updated" };
         session.tell(&format!("{verb} {} from {}.", path.display(), run_count(&learned)));
     }
-    // What `learn` would have made optional or required has not changed here.
+    // The notes of `learn` do not apply, since an update changes nothing that is required or optional.
     let report = compare(Some(&updated), &runs, arguments.judging.options());
     let left =
         report.deviations().filter(|row| row.severity > Severity::Info).unique_by(|row| row.identity());

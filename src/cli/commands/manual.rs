@@ -1,4 +1,4 @@
-//! Completions, man pages and schemas, all made from the definitions that they describe.
+//! Shell completions, man pages and JSON Schemas, generated from the arguments and types.
 
 use std::path::Path;
 

@@ -22,10 +22,10 @@ pub(in crate::cli) struct NotesArgs {
     /// The heading [default: Platform changes]
     #[arg(long, value_name = "TEXT")]
     pub title: Option<String>,
-    /// Put the notes above the newest release in this changelog; safe to repeat
+    /// Add the notes to this changelog, above its newest release; repeating the command adds nothing
     #[arg(long, value_name = "FILE")]
     pub prepend: Option<PathBuf>,
-    /// Take a side although it is broken, stopped early, has fewer sources or may be one HA member
+    /// Compare a side even if it is broken, stopped early, has fewer sources or may be one HA member
     #[arg(long)]
     pub force: bool,
     /// Add a table of every component's old and new version
@@ -55,7 +55,7 @@ pub(in crate::cli) fn run(session: &Session, arguments: &NotesArgs) -> Result<Ex
     };
     let markdown = render::notes(&notes, style);
     notes.warnings.iter().for_each(|warning| session.tell(&format!("Warning: {warning}.")));
-    // Notes that tell no change say themselves what they could not see.
+    // If nothing changed, the Markdown itself says what was not compared.
     for note in notes.notes.iter().filter(|_| notes.has_changes()) {
         session.tell(&format!("Note: {note}."));
     }

@@ -27,7 +27,7 @@ pub(in crate::cli) enum TableOrJson {
 
 pub(in crate::cli) fn run(session: &Session, arguments: &ParseArgs) -> Result<Exit, Error> {
     let InputArgs { paths, reading } = &arguments.logs;
-    // Each member's own timeline is what `parse` is asked for.
+    // By default `parse` shows each apiserver's own timeline.
     let options = ReadOptions { merge: reading.merge.unwrap_or(Merge::None), ..reading.options(None) };
     let gathered = session.read(paths, options, |run| run);
     session.print(&match arguments.format {

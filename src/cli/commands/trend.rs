@@ -19,7 +19,8 @@ pub(in crate::cli) struct TrendArgs {
     pub logs: InputArgs,
     #[command(flatten)]
     pub judging: ScopeArgs,
-    /// What gives exit status 1: error if the latest run failed, warning for any change for the worse too
+    /// What gives exit status 1: with error, a latest run that failed; with warning, also any change for the
+    /// worse
     #[arg(long, value_enum, default_value_t = FailOn::Error, value_name = "SEVERITY")]
     pub fail_on: FailOn,
     #[command(flatten)]

@@ -1,16 +1,16 @@
-//! What an output's path leads to.
+//! Whether an output path is a file, a device or a file descriptor.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// As many as Linux follows.
+/// The number of symbolic links that Linux follows.
 const MOST_LINKS: usize = 40;
 
 pub(super) enum Destination {
-    /// One of this process's descriptors, as /dev/stdout is. Whoever opened it chose where it writes.
+    /// One of this process's file descriptors, such as /dev/stdout.
     Descriptor(u32),
     Device,
-    /// A file or a free name, past any links.
+    /// A regular file or a name that is not in use, with symbolic links resolved.
     File(PathBuf),
 }
 

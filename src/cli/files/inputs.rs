@@ -13,11 +13,12 @@ use crate::error::Error;
 use crate::evidence::{SkipReason, Skipped};
 use crate::input::{self, STDIN};
 
-/// What a command reads.
+/// The files and folders that a command reads.
 #[derive(Default)]
 pub(in crate::cli) struct Inputs {
     arguments: HashSet<PathBuf>,
-    /// Files in a given folder that are no log of any kind, such as an earlier report or baseline.
+    /// Files in a given folder that may be overwritten, since they are no input: an earlier report or baseline,
+    /// say.
     unrelated: HashSet<PathBuf>,
 }
 
@@ -41,7 +42,8 @@ impl Inputs {
         ensure_not_among(output, named)
     }
 
-    /// Also refuses one that lies in a given folder. The folder is listed now, since it may have grown.
+    /// Also refuses an output that is a file in a given folder. The folder is listed again, since it may have
+    /// grown.
     pub(super) fn ensure_not_an_input(&self, output: &Path) -> Result<(), Error> {
         self.ensure_not_an_argument(output)?;
         let listed = self.arguments.iter().filter_map(|folder| input::list(folder, |_| true)).flatten();
@@ -63,7 +65,8 @@ fn identity(path: &Path) -> Option<FileId> {
     get_file_id(path).ok().filter(|_| path.is_file())
 }
 
-/// Refuses two reports to one file, of which only the last would be left. What is printed is one too.
+/// Refuses two reports that go to the same file, since only the last would be left. Standard output counts as a
+/// report.
 pub(in crate::cli) fn ensure_distinct(outputs: &[&Path]) -> Result<(), Error> {
     let all = std::iter::once(Path::new("/dev/stdout")).chain(outputs.iter().copied());
     let places = all.map(|path| (path, Destination::resolve(path), identity(path))).collect_vec();

@@ -12,20 +12,20 @@ use crate::input::describe;
 
 pub(in crate::cli) struct LockedFile {
     path: PathBuf,
-    /// Its content when it was locked, if it was a regular file.
+    /// The file's content when it was locked, if it was a regular file.
     before: Option<Vec<u8>>,
     _lock: Option<File>,
 }
 
 impl LockedFile {
-    /// Waits until no other bootdiff holds the file. Read it only after this.
+    /// Waits until no other bootdiff process has the file locked. Read the file only after this.
     pub fn lock(path: &Path) -> Result<Self, Error> {
         let taken = wait_for_lock(path).and_then(|lock| Ok((lock, content(path)?)));
         let (lock, before) = taken.map_err(|cause| error(path, describe(&cause)))?;
         Ok(Self { path: path.to_owned(), before, _lock: lock })
     }
 
-    /// An editor takes no lock, so the file is also compared with what it was.
+    /// Writes the new text, unless the file changed since it was locked. A text editor ignores the lock.
     pub fn replace(self, text: &str, inputs: &Inputs) -> Result<(), Error> {
         if content(&self.path).map_err(|cause| error(&self.path, describe(&cause)))? != self.before {
             return Err(error(
@@ -49,7 +49,7 @@ fn wait_for_lock(path: &Path) -> io::Result<Option<File>> {
         if file.lock().is_err() {
             break;
         }
-        // The last holder may have put a new file in its place.
+        // The process that had the lock may have replaced the file, and then the new file must be locked.
         if get_file_id(path)? == identity {
             return Ok(Some(file));
         }

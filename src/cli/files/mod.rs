@@ -1,5 +1,5 @@
 //! Writes files so that none is ever lost or half-written. `inputs` knows which files must not be overwritten,
-//! `held` locks a file while it is edited, and `write` writes to a `destination`.
+//! `lock` locks a file while it is edited, and `write` writes to a `destination`.
 
 mod destination;
 mod inputs;

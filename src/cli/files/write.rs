@@ -1,4 +1,4 @@
-//! Puts text in a file whole or not at all, or sends it down a stream.
+//! Writes a file atomically, or writes to a stream.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Write};
@@ -9,14 +9,14 @@ use super::{Inputs, error};
 use crate::error::Error;
 use crate::input::describe;
 
-/// What becomes of a file that is there already.
+/// What to do if the file exists.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::cli) enum Existing {
     Replaced,
     Refused,
 }
 
-/// The one way in which a command writes to a path that it was given.
+/// Every command writes to a path from its arguments through this function.
 pub(in crate::cli) fn write(
     path: &Path,
     text: &str,
@@ -50,7 +50,7 @@ pub(in crate::cli) fn send(mut stream: impl Write, text: &str) -> io::Result<()>
 }
 
 fn rename_into_place(target: &Path, text: &str, existing: Existing) -> io::Result<()> {
-    // Its errors name the temporary file, which would only confuse.
+    // tempfile's errors name the temporary file, which would confuse the user, so only their kind is kept.
     let mut file = tempfile::Builder::new()
         .prefix(".bootdiff-")
         .suffix(".tmp")
@@ -69,7 +69,7 @@ fn rename_into_place(target: &Path, text: &str, existing: Existing) -> io::Resul
     persisted.map(drop).map_err(|failure| failure.error)
 }
 
-/// Only root may give a file away, but anyone may give it to a group of their own.
+/// Only root may change a file's owner, but anyone may change its group to one of their own.
 #[cfg(unix)]
 fn keep_owner(file: &File, old: &Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};

@@ -1,4 +1,4 @@
-//! Accepting what came, went or was renamed.
+//! Accepts milestones that were added, removed or renamed.
 
 use itertools::Itertools;
 
@@ -10,12 +10,12 @@ use crate::model::generated::generalise;
 use crate::model::{Count, Kind, Milestone};
 
 impl Acceptor<'_> {
-    /// Whether every run has it, so that the baseline may require it.
+    /// Whether every run has this milestone, so that the baseline may require it.
     fn is_in_all(&self, kind: Kind, subject: &str) -> bool {
         !self.options.is_optional && self.accepted.count(kind, subject) == self.accepted.runs.len()
     }
 
-    /// Whether some run has it, so that the baseline must still allow it.
+    /// Whether some run has this milestone, so that the baseline must still allow it.
     fn is_in_any(&self, kind: Kind, subject: &str) -> bool {
         self.options.is_optional || self.accepted.count(kind, subject) > 0
     }
@@ -115,7 +115,8 @@ impl Acceptor<'_> {
         }
     }
 
-    /// Each addition has its kind, its subject and whether it was only info. Those that were become optional.
+    /// Each addition has its kind, its subject and whether its row was only info. An addition that was only info
+    /// becomes optional.
     pub(super) fn add(&mut self, added: &[(Kind, &str, bool)]) {
         let mut required = Vec::new();
         for &(kind, subject, is_info) in added {

@@ -1,4 +1,5 @@
-//! Takes runs' deviations into a baseline, keeping what earlier runs taught and what people wrote.
+//! Changes a baseline so that some runs pass it. What it learned from earlier runs, and what people wrote in it,
+//! is kept.
 
 mod inventory;
 mod runs;
@@ -21,31 +22,32 @@ use crate::error::Error;
 use crate::fitness::{Comparison, Purpose, ensure_fit};
 use crate::model::{Change, Components, Count, Kind, Problem, Run, Scope, Topic, Wait};
 
-/// Accepting one deviation can reveal another, as a new stage can be out of order. This many rounds are enough.
+/// Accepting one deviation can reveal another: for example, a new stage can be out of order. This many rounds are
+/// enough.
 const ROUNDS: usize = 6;
 
 pub(crate) struct AcceptSummary {
-    /// How many rows were taken in.
+    /// How many rows were accepted.
     pub taken: usize,
-    /// The summaries of those that remain, such as a missed deadline.
+    /// The summaries of the rows that remain, such as a missed deadline.
     pub left: Vec<String>,
 }
 
-/// What to take in, and how.
+/// Which deviations to accept, and how.
 #[derive(Clone, Copy)]
 pub(crate) struct AcceptOptions<'a> {
-    /// If there are patterns here, only what one of them matches is accepted.
+    /// If there are patterns here, only the deviations that match one are accepted.
     pub only: &'a [String],
-    /// What came or went may do either from now on.
+    /// What was added or removed becomes optional.
     pub is_optional: bool,
     /// Other baselines extend this one and refer to its stages, so a stage that becomes empty is kept.
     pub is_shared: bool,
-    /// Takes in a run that is broken or may be incomplete.
+    /// Accepts a run that is broken or may be incomplete.
     pub force: bool,
     pub compare: CompareOptions,
 }
 
-/// Gives the baseline with the runs' deviations taken in.
+/// Returns the baseline with the runs' deviations accepted.
 pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -> Result<Baseline, Error> {
     let scope = options.compare.scope.max(old.scope);
     if !options.is_optional {
@@ -96,7 +98,7 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
 }
 
 impl AcceptSummary {
-    /// Counts the wanted rows that the new baseline removes, and lists those that remain.
+    /// Counts the selected rows that the new baseline no longer gives, and lists those that remain.
     pub fn new(old: &Baseline, new: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -> Self {
         let [before, after] = [old, new].map(|baseline| {
             let rows =
@@ -119,7 +121,7 @@ struct Acceptor<'a> {
     baseline: &'a mut Document,
     run: &'a Run,
     indexed: &'a IndexedRun<'a>,
-    /// All the runs being accepted. What only some have becomes optional.
+    /// All the runs that are being accepted. What only some of them have becomes optional.
     accepted: &'a AcceptedRuns<'a>,
     report: &'a RunReport,
     scope: Scope,
@@ -169,10 +171,10 @@ impl Acceptor<'_> {
                     (Change::Slow { took, .. }, _) => self.widen_time(subject, *took),
                     (Change::Order { .. }, _) => self.reorder(subject),
                     (Change::Problem(problem), _) => self.accept_problem(problem),
-                    // The things that `stopped-early` left out are its effects, and are accepted one by one.
+                    // The milestones that a `stopped-early` row lists have findings of their own.
                     (Change::StoppedEarly { .. } | Change::Moved { .. }, _) => {}
-                    // A deadline is for a person to change. The other findings here make a run unfit, so it was
-                    // refused already.
+                    // Only a person may change a deadline. A run that never served is unfit, and was refused
+                    // already.
                     (Change::Late { .. } | Change::Overdue { .. }, _) => {}
                     (Change::NeverServed(_), _) => {}
                 }
@@ -195,7 +197,7 @@ impl Acceptor<'_> {
         match self.baseline.known_problems.iter_mut().find(|known| known.describes(problem)) {
             Some(known) => known.times = known.times.union(new.times),
             None => {
-                // The earlier runs did not have it.
+                // The earlier runs did not have this problem.
                 new.times.min = 0;
                 self.baseline.known_problems.push(new);
             }

@@ -1,4 +1,4 @@
-//! The runs that are being accepted, indexed so that the cost grows only with their size.
+//! The runs that are being accepted, with an index of their milestones.
 
 use std::cell::RefCell;
 
@@ -37,7 +37,7 @@ impl<'a> AcceptedRuns<'a> {
         Self { runs: runs.par_iter().map(index).collect(), counted: RefCell::default() }
     }
 
-    /// How many runs have this.
+    /// How many runs have this milestone or plugin.
     pub fn count(&self, kind: Kind, subject: &str) -> usize {
         let has = |own: &&IndexedRun<'_>| match kind {
             Kind::Admission => own.run.loads(subject),

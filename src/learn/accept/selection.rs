@@ -11,7 +11,7 @@ use crate::model::generated::generalise;
 use crate::model::pattern::matches;
 use crate::model::{Attribute, Change, Field, Finding, InfoReason, Key, ObjectChange, ObjectId, ObjectSet};
 
-/// The findings of a row to take in. What is waived is a person's decision, and stays as it is.
+/// The findings of a row that `--only` selects and that can be accepted. A waived finding is left as it is.
 pub(super) fn findings_to_accept<'a>(row: &'a Deviation, only: &[String]) -> Vec<&'a Finding> {
     let is_asked = |finding: &Finding| {
         let component = finding.kind().and_then(|kind| kind.addon(finding.subject()));
@@ -32,7 +32,7 @@ pub(super) fn findings_to_accept<'a>(row: &'a Deviation, only: &[String]) -> Vec
     };
     let is_open = |finding: &&Finding| {
         let is_routine = finding.outage().is_some_and(|outage| outage.is_routine);
-        // Accepting a reinstall's count would let a deletion pass from then on.
+        // A reinstall logs its CRDs twice. Accepting that count would let a deleted CRD pass from then on.
         let is_reinstall = matches!(finding.change, Change::Count { is_reinstall: true, .. });
         finding.waiver.is_none() && !is_routine && !is_reinstall
     };
@@ -40,7 +40,7 @@ pub(super) fn findings_to_accept<'a>(row: &'a Deviation, only: &[String]) -> Vec
     row.findings.iter().filter(is_open).filter(|finding| is_whole || is_asked(finding)).collect()
 }
 
-/// `common` is what all the runs that are being accepted have in common.
+/// Applies the report's findings about objects. `common` is the join of all the runs that are being accepted.
 pub(super) fn accept_objects(
     baseline: &mut Document,
     common: &ObjectSet,
@@ -61,7 +61,7 @@ pub(super) fn accept_objects(
     };
     let findings = report.deviations.iter().flat_map(|row| findings_to_accept(row, options.only));
     let differences: HashSet<_> = findings.filter_map(difference).collect();
-    // The runs may have a pattern in common where this one has a generated name.
+    // Where this run has a generated name such as `web-x7kqp`, `common` may have the pattern `web-*`.
     let patterns = differences.iter().filter(|(_, field)| field.is_none());
     let patterns: HashSet<_> =
         patterns.filter_map(|(key, _)| Some(Key::new(key.topic, &generalise(&key.subject)?))).collect();

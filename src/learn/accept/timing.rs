@@ -1,4 +1,4 @@
-//! Accepting when things happen: new stages, their order and their times.
+//! Accepts new stages, and changes to the order and times of stages.
 
 use std::time::Duration;
 
@@ -18,7 +18,8 @@ impl Acceptor<'_> {
         times.chain(self.run.served_at().filter(|_| index == 0)).minmax().into_option()
     }
 
-    /// Puts each burst of new things into the stage that it overlaps, or into a stage of its own.
+    /// Groups the new milestones by install. Each group goes into the stage that it overlaps in time, or into a
+    /// new stage.
     pub(super) fn add_to_stages(&mut self, added: &[&Milestone]) {
         let mut components = Components::of_runs([self.run]);
         self.baseline.name_components(&mut components);
@@ -64,7 +65,7 @@ impl Acceptor<'_> {
         }
     }
 
-    /// Takes in the times of all that came up between these two.
+    /// Widens the usual times of every workload that was starting between `from` and `to`.
     fn widen_startups(&mut self, from: Duration, to: Duration) {
         for startup in self.run.startups.all.iter().filter(|it| it.created <= to && from <= it.ready) {
             let Some(usual) = self.baseline.startups.get_mut(&startup.name) else { continue };
@@ -102,7 +103,8 @@ impl Acceptor<'_> {
         self.baseline.stages.insert(before.unwrap_or(0) + 1, stage);
     }
 
-    /// A stage that lost all its entries goes and leaves its time to the next, unless a person named it.
+    /// Removes each stage that lost all its entries, unless a person named it. Its time is added to the next
+    /// stage.
     pub(super) fn drop_emptied_stages(&mut self, before: &[Stage]) {
         if !self.baseline.stages.iter().skip(1).any(|stage| stage.lists.is_empty()) {
             return;

@@ -6,7 +6,7 @@ use crate::baseline::Baseline;
 use crate::error::Error;
 use crate::model::{Run, words};
 
-/// A version replaces the baseline's, so with two versions only the last would stay.
+/// Refuses runs of several versions. Each version would replace the baseline's, so only the last would stay.
 pub(super) fn ensure_one_version(baseline: &Baseline, runs: &[Run]) -> Result<(), Error> {
     let versions = runs
         .iter()

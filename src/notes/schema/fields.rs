@@ -1,4 +1,4 @@
-//! Walks two schemas side by side, for the fields that came, went or changed.
+//! Walks two schemas side by side, and lists the fields that were added, removed or changed.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{FieldEffect, Keyword, limits, list, logic};
 
-/// The schema of a field that is kept whatever it holds.
+/// The schema of a field that may hold any value.
 static ANYTHING: LazyLock<Value> =
     LazyLock::new(|| json!({"x-kubernetes-preserve-unknown-fields": true, "nullable": true}));
 static ANY_TEXT: LazyLock<Value> = LazyLock::new(|| json!({"type": "string"}));
@@ -16,7 +16,8 @@ static ANY_TEXT: LazyLock<Value> = LazyLock::new(|| json!({"type": "string"}));
 const RESOURCE_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 struct SchemaWalk {
-    /// Whether fields that a schema does not list are dropped. `anyOf` and its kin only validate.
+    /// Whether the apiserver drops the fields that a schema does not list. It does not within `anyOf`, `allOf`,
+    /// `oneOf` and `not`.
     prunes: bool,
     changes: Vec<(String, FieldEffect)>,
 }
@@ -24,7 +25,7 @@ struct SchemaWalk {
 pub(super) fn changes(old: &Value, new: &Value) -> Vec<(String, FieldEffect)> {
     let mut walk = SchemaWalk { prunes: true, changes: Vec::new() };
     walk.compare("", old, new);
-    // The name is all of the metadata that a schema may limit.
+    // A CRD's schema can limit nothing in the metadata but the name.
     let [old_name, new_name] =
         [old, new].map(|it| it.pointer("/properties/metadata/properties/name").unwrap_or(&ANY_TEXT));
     walk.compare("metadata.name", old_name, new_name);

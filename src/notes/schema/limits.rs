@@ -29,7 +29,7 @@ fn type_name(schema: &Value) -> &str {
     schema["type"].as_str().unwrap_or(untyped)
 }
 
-/// Whether the schema takes values of this type.
+/// Whether the schema accepts values of this type.
 pub(super) fn accepts_type(schema: &Value, wanted: &str) -> bool {
     match (type_name(schema), wanted) {
         ("any", _) | ("number", "integer") | ("integer or string", "integer" | "string") => true,
@@ -57,7 +57,8 @@ pub(super) fn changes(old: &Value, new: &Value) -> Vec<FieldEffect> {
         .collect()
 }
 
-/// The effect of a keyword that has another value. `is_met` says whether all that was valid meets the new one.
+/// The effect of a change in a keyword's value. `is_met` says whether every value that was valid meets the new
+/// limit.
 fn compare(keyword: Keyword, old: &Value, new: &Value, is_met: impl FnOnce() -> bool) -> Option<FieldEffect> {
     match (keyword.get(old), keyword.get(new)) {
         (before, after) if before == after => None,
@@ -99,14 +100,15 @@ fn exclusive(keyword: Keyword, schema: &Value) -> Option<Keyword> {
     (*exclusive.get(schema) == true).then_some(exclusive)
 }
 
-/// The furthest value that a bound allows. It is multiplied by `sign`, so more always allows more.
+/// The most extreme value that a bound allows. It is multiplied by `sign`, so that a larger result allows more
+/// for lower bounds too.
 fn stated_limit(keyword: Keyword, sign: f64, schema: &Value, is_integer: bool) -> f64 {
     let limit = keyword.get(schema).as_f64().map_or(f64::INFINITY, |bound| bound * sign);
     let limit = if exclusive(keyword, schema).is_some() { limit.next_down() } else { limit };
     if is_integer { limit.floor() } else { limit }
 }
 
-/// The same, with what the schema's enum and required fields imply.
+/// Like [`stated_limit`], but also counts what the schema's enum and required fields imply.
 fn actual_limit(keyword: Keyword, sign: f64, schema: &Value) -> f64 {
     let implied = match keyword {
         Keyword::MinProperties => -(list(&schema["required"]).len() as f64),
@@ -172,7 +174,7 @@ fn unique(old: &Value, new: &Value) -> Option<FieldEffect> {
         list(Keyword::ListMapKeys.get(it)).iter().filter_map(Value::as_str).collect::<BTreeSet<_>>()
     });
     match [old, new].map(|it| Keyword::ListType.get(it).as_str().unwrap_or("atomic")) {
-        // Items that differ in some of their keys differ in all of them together.
+        // Items that are unique by some keys are also unique by more keys.
         ["map", "map"] if before.is_subset(&after) => {
             (before != after).then(|| Keyword::ListMapKeys.widened())
         }

@@ -10,7 +10,8 @@ use serde_json::Value;
 use super::fields::{implies, is_new_field, required};
 use super::{FieldEffect, Keyword, list, text};
 
-/// Rules, without their spaces, that hold for an object which lacks the captured field.
+/// Matches CEL rules, without their spaces, that hold for any object which lacks the captured field. An example
+/// is `!has(self.tls)||self.port==443`.
 static ONLY_WITH_FIELD: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         r"!has\(self\.(\w+)\)\|\|[^?]*",
@@ -31,7 +32,7 @@ pub(super) fn changes(old: &Value, new: &Value) -> Vec<FieldEffect> {
     effects.chain(rules(old, new)).collect()
 }
 
-/// Whether all that was valid meets the new value of the keyword.
+/// Whether every value that was valid meets the keyword's new value.
 fn is_met(keyword: Keyword, old: &Value, new: &Value) -> bool {
     let (before, after) = (keyword.get(old), keyword.get(new));
     let [known, choices] =
@@ -67,7 +68,7 @@ fn is_int_or_string(schema: &Value, choices: &Value) -> bool {
     schema["x-kubernetes-int-or-string"] == true && list(choices).iter().all(|it| it["type"].is_string())
 }
 
-/// As `a, b`, where each choice does nothing but require one field.
+/// The fields as `a, b`, if each choice does nothing but require one field.
 fn required_choices(choices: &Value) -> Option<String> {
     let name = |choice: &Value| match list(&choice["required"]) {
         [name] if choice.as_object()?.len() == 1 => text(name),
@@ -95,7 +96,7 @@ fn rules(old: &Value, new: &Value) -> Vec<FieldEffect> {
     if effects.is_empty() && !before.is_subset(&after) { vec![keyword.widened()] } else { effects }
 }
 
-/// The spaces within a CEL string stay.
+/// Removes the whitespace from a CEL rule, except within its strings.
 fn without_spaces(rule: &str) -> String {
     let parts = rule.split_inclusive(['\'', '"']).enumerate();
     parts

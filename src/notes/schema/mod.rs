@@ -1,7 +1,7 @@
-//! How a CRD's schema changed, and whether the apiserver can now refuse or lose what a user could write.
+//! How a CRD's schema changed, and whether the apiserver can now refuse or drop something that was valid.
 //!
 //! [`fields`] walks the two schemas, [`limits`] compares what one field allows, and [`logic`] compares its CEL
-//! rules and `anyOf` and its kin. Where it cannot be shown that a change is harmless, it is breaking.
+//! rules, `allOf`, `anyOf`, `oneOf` and `not`. A change counts as breaking unless it can be shown to be harmless.
 
 mod fields;
 mod limits;
@@ -20,7 +20,7 @@ pub(crate) struct SchemaChange {
     pub path: String,
     #[serde(flatten)]
     pub effect: FieldEffect,
-    /// Whether the apiserver can now refuse or lose something that a user could write. Never so in `status`.
+    /// Whether the apiserver can now refuse or drop something that was valid. Always false within `status`.
     #[serde(rename = "breaking")]
     pub is_breaking: bool,
 }
@@ -102,7 +102,7 @@ pub(crate) enum Keyword {
 }
 
 impl Keyword {
-    /// Null where the schema lacks it.
+    /// The keyword's value in the schema, or null.
     fn get(self, schema: &Value) -> &Value {
         &schema[<&str>::from(self)]
     }
@@ -129,7 +129,7 @@ impl FieldEffect {
     }
 }
 
-/// Both are OpenAPI schemas as JSON.
+/// `old` and `new` are OpenAPI schemas as JSON.
 pub(super) fn changes(old: &str, new: &str) -> Vec<SchemaChange> {
     let (Ok(old), Ok(new)) = (serde_json::from_str(old), serde_json::from_str(new)) else {
         return Vec::new();

@@ -10,7 +10,7 @@ use crate::model::{Kind, ObjectId};
 use crate::notes::Difference;
 use crate::render::escape::{code, markdown};
 
-/// A line names this many things, and folds more away.
+/// A line names at most this many objects. More are counted, and listed in the details.
 pub(super) const NAMED: usize = 3;
 const WIDTH: usize = 110;
 
@@ -29,7 +29,8 @@ impl Bullet {
         Self { details: details.into_iter().collect(), ..self }
     }
 
-    /// The lines as they are if there are at most `most`, and otherwise beneath one that sums them up.
+    /// One bullet for each line if there are at most `most`, and otherwise one summary with the lines as its
+    /// details.
     pub fn folded(lines: Vec<String>, most: usize, summary: impl FnOnce() -> String) -> Vec<Self> {
         if lines.len() > most {
             vec![Self::new(summary()).with(lines)]
@@ -38,7 +39,7 @@ impl Bullet {
         }
     }
 
-    /// Names the things in its text if they are few, and otherwise counts them and lists them beneath.
+    /// A bullet that names the subjects if they are few, and otherwise counts them and lists them in its details.
     pub fn naming(things: &[&Difference], text: impl FnOnce(&str) -> String) -> Self {
         if things.len() <= NAMED {
             return Self::new(text(&and(listing(things))));
@@ -95,7 +96,7 @@ pub(super) fn or(items: &[String]) -> String {
     }
 }
 
-/// A value or a pattern as code, where nothing in it could end the span.
+/// Formats a value or a pattern as Markdown code, escaped so that nothing in it can end the code span.
 pub(super) fn literal(text: &str) -> String {
     let is_safe = |c: char| c.is_ascii_graphic() && !"`<>&@".contains(c);
     match text {
@@ -107,19 +108,19 @@ pub(super) fn literal(text: &str) -> String {
     }
 }
 
-/// The values by their key. Both stay in the order in which they came.
+/// Groups values by key. Keys and values both keep their order.
 pub(super) fn grouped<K: Hash + Eq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> IndexMap<K, Vec<V>> {
     let mut groups = IndexMap::<K, Vec<V>>::new();
     pairs.into_iter().for_each(|(key, value)| groups.entry(key).or_default().push(value));
     groups
 }
 
-/// Without a custom kind's group.
+/// The object's kind, without the API group of a custom kind.
 fn kind_name(id: &ObjectId) -> String {
     markdown(id.kind.to_string().split('.').next().unwrap_or_default())
 }
 
-/// As `Deployment` and `shop/web`. Only the first is Markdown.
+/// The noun and the name, as `Deployment` and `shop/web`. The noun is escaped for Markdown, and the name is not.
 pub(super) fn noun_and_name(thing: &Difference) -> (String, String) {
     let noun = match (&thing.object, thing.kind.kind()) {
         (Some(id), _) if !id.kind.is_derived() && !thing.has_kind(Kind::Definition) => {
@@ -150,7 +151,7 @@ pub(super) fn listing(things: &[&Difference]) -> impl Iterator<Item = String> {
     })
 }
 
-/// In the order of the components' names.
+/// Groups the differences by component, sorted by the component's name.
 pub(super) fn by_component<'a>(
     things: impl IntoIterator<Item = &'a Difference>,
 ) -> impl Iterator<Item = (&'a str, Vec<&'a Difference>)> {

@@ -30,10 +30,11 @@ impl Heading {
     }
 }
 
-/// The changelog with `notes` above its newest release. `compared` names the sorts of thing that they looked at.
+/// The changelog with `notes` above its newest release. `compared` names the sources and kinds that the notes are
+/// based on.
 ///
-/// With `replaces`, they take the place of notes under the same heading. If those looked at more and told
-/// something that these do not, that takes `force`.
+/// With `replaces`, the notes replace an earlier section with the same heading. That needs `force` if the earlier
+/// section was based on more sources and lists a change that these notes lack.
 pub(crate) fn prepend(
     changelog: &str,
     notes: &str,
@@ -54,7 +55,7 @@ pub(crate) fn prepend(
         let next = all.iter().find(|next| next.span.start > release.span.start && next.level <= level);
         release.span.start..next.map_or(text.len(), |next| next.span.start)
     };
-    // What stands above the first numbered release is an introduction, unless it is earlier notes.
+    // A heading above the first numbered release belongs to an introduction, unless bootdiff wrote its section.
     let has_marker = |heading: &Heading| text[extent(heading)].contains(MARKER);
     let mut releases = all.iter().filter(|heading| heading.level == level && !heading.is_unreleased());
     let newest = match releases.clone().any(Heading::is_numbered) {
@@ -62,10 +63,10 @@ pub(crate) fn prepend(
         false => releases.clone().next(),
     };
     let same_title = releases.find(|release| replaces && Some(&release.text) == title.as_ref());
-    // Only these count as a repeat: a change that was undone and made again is news again.
+    // Older sections are not searched for a repeat: a change that was undone and made again must be listed again.
     let has_these_notes = |release: &Heading| {
         let own = &text[extent(release)];
-        // The seal is still there if the notes were edited since.
+        // The marker with the checksum is still there if a person has edited the section.
         own.contains(&checksum(&notes)) || own.contains(&notes)
     };
     if same_title.or(newest).is_some_and(has_these_notes) {
@@ -146,19 +147,20 @@ fn with_anchor(text: &str, heading: usize) -> usize {
     if above[line..].starts_with("<a ") && above.ends_with("></a>") { line } else { heading }
 }
 
-/// The beginning of the comment that ends a section, by which an untouched one is told from an edited one.
+/// The start of the HTML comment that marks the end of a section. Its checksum shows whether a person has edited
+/// the section.
 fn checksum(section: &str) -> String {
     format!("{MARKER}{:08x}", crate::model::checksum::crc32(section.trim_end()))
 }
 
-/// The section from its heading through its seal, if the checksum still fits.
+/// The section from its heading through its marker, if the checksum still matches.
 fn unedited_section(text: &str, section: Range<usize>) -> Option<Range<usize>> {
     let at = section.start + text[section.clone()].find(MARKER)?;
     let end = at + text[at..].lines().next()?.find(MARKER_END)? + MARKER_END.len();
     text[at..].starts_with(&checksum(&text[section.start..at])).then_some(section.start..end)
 }
 
-/// Refuses notes that drop a change of the `earlier` section, perhaps only because they could not see it.
+/// Refuses notes that lack a change of the `earlier` section, if their sources may not have been able to show it.
 fn ensure_nothing_is_lost(earlier: &str, notes: &str, compared: &BTreeSet<String>) -> Result<(), String> {
     let is_lost = |line: &&str| line.trim_start().starts_with("- ") && !notes.lines().contains(line);
     let Some(lost) = earlier.lines().find(is_lost) else { return Ok(()) };

@@ -34,7 +34,7 @@ pub(super) fn bullets(changes: &[&Difference]) -> Vec<Bullet> {
             )
         })
     });
-    // Nor need each CRD be, where a version left the whole group.
+    // If a version was removed from a whole group, the group's CRDs are not listed one by one.
     let apis: HashSet<_> = rest.iter().filter(|it| it.is_api()).map(|it| &it.subject).collect();
     let is_reported = |change: &&Difference| {
         let left_group =

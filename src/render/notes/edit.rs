@@ -8,7 +8,7 @@ use crate::model::words::and;
 use crate::model::{Expect, Field, FieldChange, FieldPath, ObjectKind, Value};
 use crate::notes::Difference;
 
-/// Equal for the same edit in any object or container.
+/// One changed setting. Two are equal if they make the same change, in any object or container.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Edit {
     verb: Verb,
@@ -34,7 +34,7 @@ impl Edit {
             return None;
         };
         let kind = &change.object.as_ref()?.kind;
-        // A setting that bears on security is told by itself, even in a new container or volume.
+        // A setting that affects security gets its own entry, even in a new container or volume.
         let item = change.item.as_ref().filter(|_| change.access.is_none());
         let (container, within) = split_container(item.unwrap_or(path));
         let (noun, name) = noun_and_name(kind, &within);
@@ -97,7 +97,8 @@ fn describe(noun: &str, name: &str, old: &Expect, new: &Expect) -> (Verb, String
         (_, value) if *old == Expect::Absent => match (noun, value, new.value()) {
             ("", Some(value), _) => (Verb::Set, format!("{name} to {value}")),
             ("", None, _) => (Verb::Set, name.to_owned()),
-            // A flag without a value reads as true. A variable's text is mostly where its value comes from.
+            // A flag without a value is stored as true. A variable's text usually names the Secret or field that
+            // its value comes from.
             ("argument", _, Some(Value::Bool(true))) | ("environment variable", _, Some(Value::Text(_))) => {
                 (Verb::Added, name.to_owned())
             }
@@ -117,7 +118,7 @@ fn describe(noun: &str, name: &str, old: &Expect, new: &Expect) -> (Verb, String
                 _ => (Verb::Changed, format!("{name} to have {gained} in place of {lost}")),
             }
         }
-        // In a list of keys or variables, brackets keep each one's values with it.
+        // Several keys or variables are listed in one sentence, so each has its values in brackets.
         (Some(old), Some(new)) if !noun.is_empty() => {
             (Verb::Changed, format!("{name} (now {new}, was {old})"))
         }

@@ -67,7 +67,7 @@ pub(crate) fn notes(notes: &ReleaseNotes, style: NotesStyle) -> String {
     [heading].into_iter().chain(warning).chain(sections).chain(versions).join("\n")
 }
 
-/// One line for all the components that came or went, with what each consists of beneath it.
+/// One bullet for all the components that were added or removed, with their objects as details.
 fn whole_components(
     notes: &ReleaseNotes,
     step: VersionStep,
@@ -132,7 +132,7 @@ fn added(notes: &ReleaseNotes) -> Vec<Bullet> {
         .collect()
 }
 
-/// What came to or went from each component that stays.
+/// What was added to or removed from each component that both sides have.
 fn parts(notes: &ReleaseNotes, things: &[Difference], verb: &str, preposition: &str) -> Vec<Bullet> {
     let is_reported_elsewhere = |thing: &Difference| {
         thing.is_breaking()

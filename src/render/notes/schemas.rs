@@ -1,4 +1,4 @@
-//! Changes to CRDs' schemas. A change that repeats under many paths is told once.
+//! Changes to CRDs' schemas. A change that repeats under many paths is listed once.
 
 use itertools::Itertools;
 
@@ -27,7 +27,7 @@ struct FieldPlace<'a> {
     crd: &'a str,
     path: &'a str,
     is_breaking: bool,
-    /// It allows less than it did, but only in the status.
+    /// The field allows less than it did, but is in the status.
     is_stricter_status: bool,
 }
 
@@ -36,12 +36,13 @@ impl<'a> FieldPlace<'a> {
         self.path.rsplit('.')
     }
 
-    /// Fields with the same last two steps are taken for one type that is embedded in several places.
+    /// The last two steps of the path. Fields that share them are taken for one type that is embedded in several
+    /// places.
     fn ending(self) -> Vec<&'a str> {
         self.steps().take(2).collect()
     }
 
-    /// Sorts the place that a user is likeliest to know first.
+    /// A sort key that puts first the path that a user most likely knows: a short one within `spec`.
     fn rank(&self) -> impl Ord + use<> {
         (!self.path.starts_with("spec"), self.path.starts_with("status"), self.steps().count())
     }
@@ -141,7 +142,7 @@ fn sentences(crds: &[&Difference]) -> [Vec<String>; 2] {
     [breaking, others].map(|lines| lines.into_iter().map(|(_, line)| line).collect())
 }
 
-/// The fields that end alike and changed alike, with the phrase for their change.
+/// Groups the fields that have the same path ending and the same change, with the phrase for that change.
 fn similar_changes<'a>(crds: &[&'a Difference]) -> Vec<(String, Vec<FieldPlace<'a>>)> {
     let fields =
         crds.iter().flat_map(|crd| crd.fields.iter().map(move |field| (place(crd, field), &field.effect)));
@@ -170,7 +171,7 @@ fn similar_changes<'a>(crds: &[&'a Difference]) -> Vec<(String, Vec<FieldPlace<'
     groups.into_iter().map(group).collect()
 }
 
-/// Each phrase fits one field as well as several.
+/// Describes a change, in words that suit one field as well as several.
 fn phrase(effect: &FieldEffect) -> String {
     match effect {
         FieldEffect::Added => "may now be set".to_owned(),

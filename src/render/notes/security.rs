@@ -1,4 +1,4 @@
-//! What widens or narrows access. What widens it is first.
+//! The Security section. Changes that widen access come first.
 
 use itertools::Itertools;
 
@@ -150,7 +150,7 @@ fn rule_phrase(change: &Difference) -> Option<String> {
         _ => None,
     };
     let [mut lost, gained] = values.old.lost_and_gained(&values.new);
-    // Nothing is lost where the rule now covers everything.
+    // If the rule now covers everything, its former members are still allowed.
     lost.retain(|_| !matches!(gained[..], ["anywhere" | "*"]));
     if matches!(lost[..], ["anywhere" | "*"]) && !gained.is_empty() {
         return Some(format!("will now only {}", action(&gained)?));

@@ -1,4 +1,4 @@
-//! Changed settings, by component. An edit that several objects share is told once.
+//! Changed settings, by component. An edit that several objects share is listed once.
 
 use itertools::Itertools;
 
@@ -58,11 +58,12 @@ pub(super) fn lines(changes: &[&Difference]) -> Vec<String> {
         .collect()
 }
 
-/// With the name of each place, which tells apart two sets that are only counted.
+/// Describes a set of objects. The names are returned too, since the text may be only "7 objects" for two
+/// different sets.
 fn places_in_words(places: &[(&Difference, Option<&str>)]) -> (String, Vec<String>) {
     let by_object = grouped(places.iter().map(|&(change, container)| (&change.object, (change, container))));
     let objects = by_object.values().map(|places| places[0].0).collect_vec();
-    // The container `server` of `argocd-server` goes without saying.
+    // A container is not named if the workload's name ends with it, as `server` in `argocd-server`.
     let containers = |places: &Vec<(&Difference, Option<&str>)>| {
         let names = places.iter().filter_map(|(_, container)| *container).unique().collect_vec();
         match names[..] {

@@ -1,4 +1,4 @@
-//! Changes that ask nothing of a user: versions, images, flags and the like.
+//! Changes that need no action from a user: versions, images, flags and the like.
 
 use std::collections::HashSet;
 
@@ -67,7 +67,7 @@ pub(super) fn versions<'a>(
     line.map(|line| Bullet::new(line).with(details)).into_iter().chain(image_sources(name, &images)).collect()
 }
 
-/// Images that come from elsewhere, or that are new or gone.
+/// Images that moved to another repository, or that were added or removed.
 fn image_sources(name: &str, images: &[ImageChange<'_>]) -> Option<Bullet> {
     let phrase = |change: &ImageChange<'_>| match change {
         ImageChange::Moved(old, new) => {
@@ -139,7 +139,7 @@ pub(super) fn idle(change: &Difference) -> String {
     format!("{} {state}.", capital(&named(change)))
 }
 
-/// One line for each step, whatever the nodes' roles.
+/// One line for each pair of old and new kubelet versions, whatever the nodes' roles.
 pub(super) fn kubelets<'a>(changes: impl Iterator<Item = &'a Difference>) -> impl Iterator<Item = Bullet> {
     let steps =
         changes.filter(|change| change.effect == Effect::Altered(Attribute::Kubelet)).map(values).unique();
@@ -147,7 +147,7 @@ pub(super) fn kubelets<'a>(changes: impl Iterator<Item = &'a Difference>) -> imp
 }
 
 fn flag(change: &Difference) -> String {
-    // Where a flag's value is each cluster's own, it has only its name.
+    // If a flag's value is not compared, `from` and `to` have the flag's name.
     let value = |value: &Option<String>| value.as_deref().filter(|value| *value != change.subject).map(code);
     let subject = code(&change.subject);
     match (value(&change.from), value(&change.to)) {

@@ -69,7 +69,7 @@ fn outcome(trend: &Trend) -> (Label, String) {
     (Label::from(trend.outcome), parts.join("; "))
 }
 
-/// Why the latest run is no plain pass.
+/// Why the latest run is a warning or a failure.
 fn latest_cause(trend: &Trend) -> &str {
     match trend.runs.last() {
         Some(TrendRun { cause: Some(cause), .. }) => cause,

@@ -10,8 +10,8 @@ use super::inventories::{ContentId, Inventories, only_in};
 use crate::kubernetes::{Component, Release};
 use crate::model::{Kind, Run, words};
 
-/// What a group has and lacks beside another, as far as the sources of both can show. The plugins and APIs
-/// that come with another release are left out.
+/// What a group has and lacks compared with another, as far as the sources of both can show. If their Kubernetes
+/// releases differ, plugins, APIs and flags are left out.
 pub(super) struct GroupContrast {
     pub has: OnlyInGroup,
     pub lacks: OnlyInGroup,
@@ -28,9 +28,10 @@ pub(super) struct OnlyInGroup {
 /// A group's differences from the largest group, in words.
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub(crate) struct GroupDifference {
-    /// What it has and the largest group lacks: a whole add-on by its name, or else as `admission plugin AlwaysPullImages`.
+    /// What this group has and the largest group lacks: a whole add-on by its name, or else as `admission plugin
+    /// AlwaysPullImages`.
     pub has: Vec<String>,
-    /// What it lacks and the largest group has.
+    /// What this group lacks and the largest group has.
     pub lacks: Vec<String>,
 }
 

@@ -1,5 +1,5 @@
-//! Which runs are a group. Healthy runs that have the same things are one, unless they look like another
-//! group with a fault.
+//! Divides the runs into groups. Healthy runs with the same milestones and objects form a group, unless they look
+//! like another group with a fault.
 
 use std::cmp::Reverse;
 
@@ -12,10 +12,10 @@ use super::naming::common_words;
 use crate::model::thresholds::{GROUP_RUNS, OUTNUMBERED, VARIANT_COMPONENTS};
 use crate::model::{Kind, Scope};
 
-/// Healthy runs that have the same things. They define a group.
+/// Healthy runs that have the same milestones and objects.
 pub(super) struct AlikeRuns {
     pub runs: Vec<usize>,
-    /// What each of them has, sorted.
+    /// The milestones and objects of each of these runs, sorted.
     pub contents: Vec<ContentId>,
 }
 
@@ -23,13 +23,15 @@ pub(super) struct FleetGrouping<'a> {
     inventories: &'a Inventories<'a>,
     /// The short name of each run's cluster.
     clusters: &'a [&'a str],
-    /// The largest first. There is none if no two healthy runs are alike.
+    /// The largest group is first. There is no group if no two healthy runs are alike.
     pub groups: Vec<AlikeRuns>,
-    /// What single clusters have of their own, in a fleet where that is usual. It is not compared.
+    /// If most clusters have something that hardly any other has, such as a tenant's services, those things are
+    /// not compared.
     pub ignored: HashSet<ContentId>,
 }
 
-/// How many runs make a group, where the largest set of like runs has `largest`. In a small fleet two do.
+/// The fewest runs that make a group, if the largest set of alike runs has `largest`. In a small fleet two are
+/// enough.
 pub(super) fn fewest_in_group(largest: usize) -> usize {
     if largest > 2 * GROUP_RUNS { GROUP_RUNS } else { 2 }
 }
@@ -55,7 +57,8 @@ impl<'a> FleetGrouping<'a> {
         grouping
     }
 
-    /// The sets of like runs that are large enough to be a group, the largest first.
+    /// The sets of alike runs that are large enough to be a group, the largest first. A rare variant of a larger
+    /// set is left out.
     fn alike(&self, runs: &[usize]) -> Vec<AlikeRuns> {
         let compared = |run: &usize| {
             self.inventories
@@ -88,8 +91,8 @@ impl<'a> FleetGrouping<'a> {
         differing.map(|id| self.inventories.component(id)).unique().count()
     }
 
-    /// Whether `group` is `larger` without a plugin, a part of an add-on or a source. That is a fault, not a
-    /// flavour.
+    /// Whether `group` is the same as `larger` except that it lacks a plugin, a part of an add-on or a source.
+    /// Such runs have a fault, and are no group of their own.
     fn is_faulty_copy(&self, group: &AlikeRuns, larger: &AlikeRuns) -> bool {
         if group.runs.len() >= larger.runs.len()
             || only_in(&group.contents, &larger.contents).next().is_some()
@@ -103,8 +106,8 @@ impl<'a> FleetGrouping<'a> {
                 <= VARIANT_COMPONENTS
     }
 
-    /// Whether `other` has enough runs to cast doubt on `group`. If the clusters' names set the two apart, as
-    /// `edge-01` and `storage-01` do, that takes twice as many.
+    /// Whether `other` has enough runs to suggest that `group` is faulty: at least as many as `group`. If the
+    /// clusters' names tell the groups apart, as `edge-01` and `storage-01` do, it takes twice as many.
     fn has_enough_runs_against(&self, other: &AlikeRuns, group: &AlikeRuns) -> bool {
         let name = |runs: &mut dyn Iterator<Item = &usize>| common_words(runs.map(|&run| self.clusters[run]));
         let own = name(&mut group.runs.iter());
@@ -112,7 +115,8 @@ impl<'a> FleetGrouping<'a> {
         other.runs.len() >= group.runs.len() * if is_named_apart { 2 } else { 1 }
     }
 
-    /// The index of a group that has everything this one has and more, so that this one may have lost add-ons.
+    /// The index of a group that has everything that this one has and more, so that this one may have lost
+    /// add-ons.
     pub fn superset_group(&self, group: &AlikeRuns) -> Option<usize> {
         let total: usize = self.groups.iter().map(|group| group.runs.len()).sum();
         let is_usual_plugin = |id: &ContentId| {
@@ -128,12 +132,12 @@ impl<'a> FleetGrouping<'a> {
         })
     }
 
-    /// The index of the group from which a run differs least, in what a run of its scope can show.
+    /// The index of the group from which a run differs least, counting only what a run of its scope can show.
     pub fn nearest(&self, run: usize, scope: Scope) -> usize {
         let own = self.inventories.in_run(run);
         let is_shown =
             |id: &ContentId| self.inventories.content(*id).could_show_in(&self.inventories.runs[run], scope);
-        // Of two groups that differ only in their sources, a run belongs to the one that has its own.
+        // If two groups differ only in their sources, the run belongs to the one that has the same sources.
         let distance = |group: &AlikeRuns| {
             let differing = || only_in(own, &group.contents).chain(only_in(&group.contents, own));
             (differing().filter(is_shown).count(), differing().count())

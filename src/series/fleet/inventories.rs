@@ -1,4 +1,5 @@
-//! What each run of a fleet has, as sorted numbers, so that thousands of runs compare quickly.
+//! The milestones and objects of each run in a fleet, as sorted numbers, so that thousands of runs can be
+//! compared quickly.
 
 use hashbrown::HashMap;
 use itertools::Itertools;
@@ -27,7 +28,7 @@ impl<'a> Inventories<'a> {
             let series = run.release().map(|release| release.series());
             let release =
                 series.map(|(major, minor)| RunContent::milestone(Kind::Version, format!("{major}.{minor}")));
-            // Which resources were written by the end of a log is too much up to chance.
+            // Which resources were written before a log ends is partly chance, so resources are left out.
             let all = contents(run, &names).filter(|content| content.kind != Kind::Resource);
             let shown = all
                 .filter(|content| content.kind.about().survives_restart || content.could_show_in(run, scope));
@@ -61,7 +62,7 @@ impl<'a> Inventories<'a> {
     }
 }
 
-/// What the first has and the second lacks. Both are sorted.
+/// The ids that are in `first` and not in `second`. Both must be sorted.
 pub(super) fn only_in<'s>(
     first: &'s [ContentId],
     second: &'s [ContentId],

@@ -14,7 +14,7 @@ pub(super) struct GroupJudge<'a> {
     inventories: &'a Inventories<'a>,
     grouping: &'a FleetGrouping<'a>,
     groups: &'a [Group],
-    /// For each group that may have lost something: the group that has it, and a sentence that says so.
+    /// For each group that may have lost something: the group that still has it, and a sentence that says so.
     superset: Vec<Option<(&'a Group, String)>>,
     options: CompareOptions,
 }
@@ -39,7 +39,7 @@ impl<'a> GroupJudge<'a> {
     /// The index of the run's group, and its report.
     pub fn judge(&self, index: usize) -> (usize, RunReport) {
         let run = &self.inventories.runs[index];
-        // A restart among first starts is judged on what it can show.
+        // A restart of an existing cluster does not show services, so it is judged with the narrower scope.
         let is_restart = run.apiservers.datastore == Datastore::Existing && run.starts == 1;
         let scope = if is_restart { Scope::Restart } else { self.inventories.scope };
         let options = CompareOptions { scope, ..self.options };
@@ -57,7 +57,7 @@ impl<'a> GroupJudge<'a> {
                 advice,
             );
         }
-        // JUnit has no list of groups, and shows this for each run.
+        // JUnit has no list of groups, so the difference is added to each run.
         let difference = group.difference.summary(MOST_NAMED);
         if !difference.is_empty() {
             report.against += &format!(", which unlike {} {difference}", self.groups[0].name);
@@ -65,7 +65,8 @@ impl<'a> GroupJudge<'a> {
         (nearest, report)
     }
 
-    /// The baseline knows a cluster's own services and objects only if that run was one that taught it.
+    /// Drops the `unexpected` findings about what the grouping ignored. The baseline lists those things only for
+    /// the runs that it was learned from.
     fn dismiss_ignored(&self, run: usize, report: &mut RunReport) {
         let ignored = self.inventories.in_run(run).iter().filter(|id| self.grouping.ignored.contains(*id));
         let own = ignored.map(|&id| self.inventories.content(id)).collect_vec();

@@ -1,7 +1,7 @@
-//! Many clusters and no baseline: groups of like runs, and the odd ones out.
+//! `fleet`: groups similar clusters and finds those that differ, with no baseline.
 //!
 //! `inventories` lists what each run has, `grouping` finds the groups, and `difference` says how they differ.
-//! `typical` learns a baseline for each group, and `judging` compares every run with that of its group.
+//! `typical` learns a baseline for each group, and `judging` compares every run with its group's baseline.
 
 mod difference;
 mod grouping;
@@ -39,26 +39,26 @@ const MOST_NAMED: usize = 4;
 
 pub(crate) struct Fleet<'a> {
     pub report: Report,
-    /// The largest first.
+    /// The largest group is first.
     pub groups: Vec<Group>,
     /// For each group, the runs from which its baseline was learned.
     pub typical: Vec<Vec<&'a Run>>,
 }
 
-/// Runs that are alike, with those that are nearest to them.
+/// A set of alike runs, together with the runs that are nearest to them.
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Group {
-    /// What its runs' names begin with, or else `group-1`.
+    /// The words with which its runs' names begin, or else a name such as `group-1`.
     pub name: String,
     /// The names of its runs, odd ones included.
     pub runs: Vec<String>,
     /// The Kubernetes versions of its typical runs.
     pub versions: Vec<String>,
-    /// The components that it has and some other group lacks.
+    /// The components that this group has and some other group lacks.
     pub components: Vec<String>,
     #[serde(flatten)]
     pub difference: GroupDifference,
-    /// Its runs that did not pass.
+    /// The group's runs that did not pass.
     pub odd: Vec<Odd>,
     /// The short names of its runs.
     #[serde(skip)]
@@ -68,7 +68,7 @@ pub(crate) struct Group {
 }
 
 impl<'a> Fleet<'a> {
-    /// The name of the baseline that those of the groups extend.
+    /// The name of the baseline that the groups' baselines extend.
     pub const CORE: &'static str = "core";
 
     pub fn new(runs: &'a [Run], options: CompareOptions, window: Option<Duration>) -> Result<Self, Error> {
@@ -101,7 +101,7 @@ impl<'a> Fleet<'a> {
         for (index, group) in groups.iter_mut().enumerate() {
             let own = group_of.iter().positions(|&group| group == index).collect_vec();
             let odd = own.iter().copied().filter(|&run| reports[run].verdict != Verdict::Pass).collect_vec();
-            // Where a whole group is odd, each of its runs is still like the others.
+            // If every run of a group is odd, each is still like the others.
             let others =
                 if odd.len() == own.len() { own.len().saturating_sub(1) } else { own.len() - odd.len() };
             let describe = |run: usize| Odd::new(labels[run], others, &runs[run], &reports[run], &components);
@@ -132,7 +132,7 @@ impl<'a> Fleet<'a> {
 }
 
 impl Group {
-    /// The group with its baseline, and as yet no runs.
+    /// Makes the group with its baseline. Its runs are filled in after they are judged.
     fn learn(
         name: String,
         alike: &AlikeRuns,
@@ -179,7 +179,8 @@ fn names(groups: &[AlikeRuns], clusters: &[&str]) -> Vec<String> {
     words.iter().zip(1..).map(name).collect()
 }
 
-/// A pattern that matches the group's clusters and no other, or else their names.
+/// The `clusters` key of a group's baseline: a pattern that matches the group's clusters and no other, or else
+/// their names.
 fn cluster_patterns(name: &str, clusters: &[&str], is_member: impl Fn(usize) -> bool) -> Vec<String> {
     let pattern = format!("{name}*");
     if clusters.iter().enumerate().all(|(run, cluster)| matches(&pattern, cluster) == is_member(run)) {

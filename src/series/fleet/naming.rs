@@ -29,7 +29,8 @@ pub(super) fn labels<'a>(names: &[&'a str], clusters: &[&'a str]) -> Vec<&'a str
         .collect()
 }
 
-/// The words with which all these begin, if there are any that suit a file's name.
+/// The words with which all these names begin, such as `edge` for `edge-eu-01` and `edge-east-02`. `None` if
+/// there are none, or if they do not suit a file name.
 pub(super) fn common_words<'a>(clusters: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let unnumbered = clusters.into_iter().map(|name| name.trim_end_matches(|c: char| c.is_ascii_digit()));
     let common = unnumbered.reduce(|common, name| {

@@ -1,4 +1,4 @@
-//! What sets a run apart from its group, in one sentence.
+//! Describes in one sentence how a run differs from its group.
 
 use schemars::JsonSchema;
 use serde::Serialize;

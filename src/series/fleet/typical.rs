@@ -1,4 +1,5 @@
-//! Learns a group's baseline from its typical runs. Learning from an odd run would excuse what is odd about it.
+//! Learns a group's baseline from its typical runs. If an odd run were included, the baseline would allow what is
+//! odd about it.
 
 use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash};
@@ -59,7 +60,8 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<&Run> {
             run.objects.iter().filter_map(value).collect_vec()
         };
         keep_usual(&mut runs, |run| values(run));
-        // Healthy clusters differ in their nodes, and during an upgrade in the images that carry their version.
+        // Healthy clusters differ in their nodes, and during an upgrade in the images whose tag is the Kubernetes
+        // version.
         keep_commonest(&mut runs, |run| {
             let has_version = |value: &Value| {
                 run.version.as_ref().is_some_and(|version| value.members().any(|it| it.contains(version)))
@@ -108,7 +110,8 @@ fn ongoing_problems(run: &Run) -> impl Iterator<Item = &Problem> {
     })
 }
 
-/// Evenly spaced runs, and every run that has another mix of milestones and problems than those before it.
+/// Chooses evenly spaced runs, and every run whose milestones, problems and nodes differ from those of all runs
+/// before it.
 fn sample<'a>(runs: &[&'a Run]) -> Vec<&'a Run> {
     let step = runs.len().div_ceil(MOST_SAMPLED).max(1);
     let mut seen = HashSet::new();
@@ -147,7 +150,7 @@ fn keep_commonest<'a, K: Hash + Eq, V: Hash + Eq>(
     *runs = kept.into_iter().map(|(run, _)| *run).collect();
 }
 
-/// Leaves out the runs with a trait that few have, unless that is most of them.
+/// Leaves out the runs that have a rare value, unless that would leave out most runs.
 fn keep_usual<'a, T: Hash + Eq>(runs: &mut Vec<&'a Run>, traits: impl Fn(&&'a Run) -> Vec<T>) {
     let traits = runs.iter().map(traits).collect_vec();
     let holders = traits.iter().flatten().counts();

@@ -1,4 +1,5 @@
-//! Whether a stage's times are flat, have steps, or drift: the one of these that fits best for its size.
+//! Decides whether a stage's times are flat, have steps, or drift. Each model is fitted, and is penalised for its
+//! number of parameters.
 
 use std::iter::repeat_n;
 use std::ops::Range;
@@ -9,14 +10,14 @@ use crate::model::thresholds::{DRIFT_RUNS, FEWEST_RUNS, HISTORY_APART, SETTLED_R
 use crate::series::statistics::median;
 use crate::series::times::{Shift, TimeSample};
 
-/// A spike is cut down to this many standard deviations from its neighbours.
+/// An outlier is limited to this many standard deviations from the median of its neighbours.
 const SPIKE: f64 = 2.5;
 const NEIGHBOURS: usize = 5;
 const MOST_STEPS: usize = 20;
-/// Where a drift begins and ends is looked for on a grid of this many runs.
+/// A drift's first and last run are chosen among the boundaries of this many equal parts of the history.
 const DRIFT_GRID: usize = 15;
 
-/// One move of a stage's time. Its indexes count points.
+/// A change in a stage's time. The ranges are indexes of samples, not of runs.
 #[derive(Debug, Clone)]
 pub(super) enum TimeChange {
     Step { before: Range<usize>, after: Range<usize>, shift: Shift },
@@ -34,7 +35,7 @@ pub(super) fn time_changes(points: &[TimeSample], noise: f64) -> Vec<TimeChange>
             .flat_map(|segment| repeat_n(levels.mean(segment.clone()), segment.len()));
         levels.cost(flat, 2 * cuts.len())
     };
-    // A few retries can make extra cuts look worthwhile, so a single step is also compared with the ramp.
+    // A few slow runs can make extra cuts look worthwhile, so a single step is also compared with the ramp.
     let one_step = levels.best_cut(0..points.len()).map(|(_, cut)| cost_with_cuts(&[cut]));
     let steps_cost = one_step.into_iter().fold(cost_with_cuts(&cuts), f64::min);
     let ramp_cost = |ramp: &Ramp| levels.cost((0..points.len()).map(|at| ramp.at(at)), ramp.parameters);
@@ -48,7 +49,7 @@ fn segments(cuts: &[usize], end: usize) -> impl Iterator<Item = Range<usize>> {
     [0].into_iter().chain(cuts.iter().copied()).chain([end]).tuple_windows().map(|(from, to)| from..to)
 }
 
-/// Drops the weakest cut that is no real step, until all are.
+/// Removes the weakest cut that is no significant step, until only significant steps are left.
 fn steps(points: &[TimeSample], mut cuts: Vec<usize>, noise: f64) -> Vec<TimeChange> {
     loop {
         let sides = segments(&cuts, points.len()).tuple_windows().filter_map(|(before, after)| {
@@ -82,7 +83,8 @@ fn is_step(before: &[TimeSample], after: &[TimeSample], shift: Shift, noise: f64
         && holds(before, shift.reversed())
 }
 
-/// The levels in standard deviations, with their spikes cut down, and running sums for fitting them quickly.
+/// The samples' levels in standard deviations, with outliers limited. The running sums give any range's mean and
+/// variance in constant time.
 struct Levels {
     values: Vec<f64>,
     sums: Vec<f64>,
@@ -112,7 +114,8 @@ impl Levels {
         (self.sums[end] - self.sums[start]) / (end - start) as f64
     }
 
-    /// How badly a model does. No run counts for more than a spike, so that a few retries cannot choose it.
+    /// How badly a model fits, plus its penalty. Each run's error is limited, so that a few slow runs cannot
+    /// decide which model wins.
     fn cost(&self, fitted: impl Iterator<Item = f64>, parameters: usize) -> f64 {
         let misses = self.values.iter().zip(fitted).map(|(value, fitted)| (value - fitted).abs().min(SPIKE));
         misses.map(|miss| miss * miss).sum::<f64>() + self.penalty(parameters)
@@ -165,7 +168,7 @@ impl Levels {
         cuts
     }
 
-    /// The best line that is flat before some run and after another.
+    /// The best ramp: a line that is flat, then rises or falls, and is then flat again.
     fn ramp(&self) -> Option<Ramp> {
         let count = self.values.len();
         let knots = (0..=DRIFT_GRID).map(|knot| knot * count / DRIFT_GRID).dedup();
@@ -174,7 +177,7 @@ impl Levels {
         ramps.max_by(|a, b| a.gain.total_cmp(&b.gain))
     }
 
-    /// By least squares.
+    /// Fits a ramp over these samples by least squares.
     fn fit(&self, during: Range<usize>) -> Ramp {
         let count = self.values.len();
         let share = |at: usize| share(&during, at);
@@ -184,7 +187,8 @@ impl Levels {
             variation += (share(at) - mean).powi(2);
             covariation += (share(at) - mean) * value;
         }
-        // A ramp is charged one extra parameter, so that a step wins where both fit: it is likelier, and names a run.
+        // A ramp is charged one extra parameter, so that a step wins where both fit. A step is more likely, and
+        // points to one run.
         let parameters = 2 + usize::from(during.start > 0) + usize::from(during.end < count);
         let rise = covariation / variation;
         Ramp {
@@ -203,13 +207,13 @@ fn share(during: &Range<usize>, at: usize) -> f64 {
     (at.clamp(during.start, during.end - 1) - during.start) as f64 / (during.len() - 1) as f64
 }
 
-/// Its levels are in standard deviations.
+/// A fitted ramp. `base` and `rise` are in standard deviations.
 struct Ramp {
     during: Range<usize>,
     base: f64,
     rise: f64,
     error: f64,
-    /// How much better it fits than a flat line, less the penalty for its parameters.
+    /// How much better the ramp fits than a flat line, less the penalty for its parameters.
     gain: f64,
     parameters: usize,
 }
@@ -222,7 +226,8 @@ impl Ramp {
     fn drift(self, points: &[TimeSample], noise: f64) -> Option<TimeChange> {
         let (level, during) = (self.rise * noise, &points[self.during.clone()]);
         let measured = Shift::between(&during[..during.len() / 3], &during[during.len() * 2 / 3..])?;
-        // The middles of the outer thirds are a sixth of the way in from the ends.
+        // The median of the first or last third lies a sixth of the way in, so extrapolate from there to the
+        // ends.
         let beyond = (level / 6.0).exp();
         let shift =
             Shift { old: measured.old / beyond, new: measured.new * beyond, level, error: self.error };

@@ -21,9 +21,9 @@ pub(crate) struct TrendFinding {
     pub what: String,
     /// `what` and the finding, in one sentence.
     pub summary: String,
-    /// The first run that shows it.
+    /// The first run that shows the change.
     pub run: String,
-    /// The subjects that it is about; for a stage, those that mark its time.
+    /// The subjects that the finding is about. For a stage, these are the milestones that mark its time.
     pub milestones: Vec<String>,
     /// For a step or a drift, the time before.
     #[serde(serialize_with = "optional_seconds")]
@@ -33,14 +33,14 @@ pub(crate) struct TrendFinding {
     #[serde(serialize_with = "optional_seconds")]
     #[schemars(with = "Option<f64>")]
     pub new: Option<Duration>,
-    /// What else the runs show about it, such as what changed in the same run as a step.
+    /// More facts about the finding, such as what changed in the same run as a step.
     pub evidence: Vec<String>,
-    /// The whole history in a line of text.
+    /// The whole history as one line of characters.
     pub sparkline: String,
     /// The summary without `what`.
     #[serde(skip)]
     pub headline: String,
-    /// As a step's evidence names it.
+    /// A short form, for the evidence of a step in the same run.
     #[serde(skip)]
     pub brief: String,
     /// The index of `run`.
@@ -54,15 +54,15 @@ pub(crate) struct TrendFinding {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum TrendType {
-    /// A time moved from one run to the next, and stayed.
+    /// A time changed from one run to the next, and stayed at the new level.
     Step,
-    /// A time moved a little in each of many runs.
+    /// A time changed a little in each of many runs.
     Drift,
-    /// Something comes and goes.
+    /// Something is in some runs and not in others.
     Flaky,
-    /// Something came, and stayed.
+    /// Something is in every run from this one on.
     Appeared,
-    /// Something went, and stayed away.
+    /// Something is in no run from this one on.
     Disappeared,
     /// A version or another value changed, or one thing took another's place.
     Changed,

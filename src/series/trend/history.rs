@@ -1,4 +1,5 @@
-//! The runs in the order of their clocks, each judged against the stages of the latest.
+//! The runs in the order of their clocks, each judged against the given baseline or the stages of the latest
+//! runs.
 
 use std::time::Duration;
 
@@ -13,25 +14,26 @@ use crate::learn::{LearnOptions, learn_against};
 use crate::model::{Components, DeviationType, Kind, Run, Scope, WallClock};
 use crate::series::contents::{is_restart_among_first_starts, scope_for_runs};
 
-/// Without a baseline, the stages are learned from the fuller half of this many latest runs.
+/// Without a baseline, the stages are learned from this many latest runs, less those with fewer milestones than
+/// the median.
 const LATEST: usize = 16;
 
 pub(super) struct RunHistory<'a> {
     pub runs: Vec<JudgedRun<'a>>,
-    /// The one that was given, or else what the latest runs have in common.
+    /// The baseline that was given, or else one that was learned from the latest runs.
     pub baseline: Option<Baseline>,
     pub has_given_baseline: bool,
     pub components: Components,
     pub scope: Scope,
 }
 
-/// A run in its history.
+/// One run of the history, with its report.
 pub(super) struct JudgedRun<'a> {
     pub run: &'a Run,
     pub report: RunReport,
     pub verdict: Verdict,
     pub ending: RunEnding,
-    /// It would fail with any baseline, or none.
+    /// The run would fail with any baseline, or with none.
     failed_by_itself: bool,
 }
 
@@ -69,9 +71,11 @@ impl<'a> RunHistory<'a> {
                 true => RunEnding::StoppedEarly,
                 false => RunEnding::Complete,
             };
-            // Before the last components were added, every run ended there.
+            // An early run that lacks the last stages did not stop early if no run before it had them: those
+            // components were added later.
             has_gone_further |= ending == RunEnding::Complete && !stopped;
-            // What is unwell or denied at the end fails a run, though its times and contents count.
+            // An object that is not well or a request that is denied at the end fails the run, but its times and
+            // contents still count.
             let failed_by_itself =
                 ending != RunEnding::Complete || flaws.iter().any(|flaw| flaw.subject().is_some());
             let verdict = match given {
@@ -144,7 +148,8 @@ fn is_broken(run: &Run, scope: Scope, flaws: &[Unfitness], has_baseline: bool) -
         || !flaws.iter().all(|flaw| Purpose::Trend { has_baseline }.tolerates(flaw))
 }
 
-/// The latest runs that did not stop early. One that did would make the last stages optional, and so untimed.
+/// The latest runs that did not stop early. A run that did would make the last stages optional, and they would
+/// have no times.
 fn latest_complete<'a>(runs: &[&'a Run], scope: Scope) -> Vec<&'a Run> {
     let size = |run: &Run| run.milestones.iter().filter(|milestone| milestone.kind.is_timed()).count();
     let is_whole = |run: &Run| !is_broken(run, scope, &fitness::flaws(run, scope, &[]), false);

@@ -1,4 +1,4 @@
-//! Findings about what came, went or is flaky: milestones, objects, problems and failures.
+//! Findings about milestones, objects, problems and failures that appeared, disappeared or are flaky.
 
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ pub(super) fn findings(history: &RunHistory<'_>) -> Vec<TrendFinding> {
         lasting.into_iter().into_group_map_by(|event| (event.presence.first(), component(event)));
     for ((first, component), events) in by_run_and_component {
         let component = component.unwrap_or_default();
-        // What came with a new version is not reported apart from the upgrade.
+        // If the component's version changed in the same run, these changes become part of that finding.
         match findings.iter_mut().find(|change| change.first == first && change.what == component) {
             Some(change) => {
                 change.evidence.extend(lines(&events));
@@ -66,7 +66,7 @@ fn lines(events: &[&PresenceChange<'_>]) -> Vec<String> {
         .collect()
 }
 
-/// One thing is called by its own name, without a namespace. Several are called by their component's name.
+/// The name of a finding: the subject without its namespace if there is only one, and otherwise the component.
 fn short_name(events: &[&PresenceChange<'_>], component: String) -> String {
     let has_namespace =
         events[0].content().is_some_and(|content| content.kind.group(&content.subject).is_none());
@@ -96,7 +96,7 @@ fn presence_finding(
     }
 }
 
-/// Groups the flaky things that appear in exactly the same runs, since they have one cause.
+/// One finding for the flaky subjects that appear in exactly the same runs, since they probably have one cause.
 fn flaky_together(history: &RunHistory<'_>, events: &[&PresenceChange<'_>]) -> TrendFinding {
     let contents = events.iter().filter_map(|event| event.content());
     let name =
@@ -129,7 +129,7 @@ fn runs_in(blocks: &[Range<usize>]) -> usize {
     blocks.iter().map(Range::len).sum()
 }
 
-/// A problem, an object that is unwell, or a failure.
+/// The finding for a problem, an object that is not well, or failed runs.
 fn problem_finding(history: &RunHistory<'_>, event: &PresenceChange<'_>) -> TrendFinding {
     let (kind, first, headline) = match event.presence {
         PresencePattern::Appeared(first) => {

@@ -1,8 +1,8 @@
-//! A history of runs to what changed in it, and when.
+//! `trend`: what changed in a series of runs, and when.
 //!
-//! `history` orders and judges the runs. `inventory` tells of the `events` in which something came, went or
-//! is flaky, by the rules in `presence`, and `values` of what changed. `waits` finds steps and drifts, by
-//! the rules in `shape`.
+//! `history` orders and judges the runs. `tracked` finds the runs that have each milestone, object and problem,
+//! `presence` decides whether it appeared, disappeared or is flaky, and `inventory` words that. `values` finds
+//! changed versions and settings. `stage_times` finds steps and drifts with the statistics in `change_points`.
 
 mod change_points;
 mod finding;
@@ -36,15 +36,15 @@ pub(crate) struct Trend {
     schema: u32,
     /// How the command came out, as its exit status says.
     pub outcome: CommandOutcome,
-    /// In the order of their clocks.
+    /// The runs, in the order of their clocks.
     pub runs: Vec<TrendRun>,
     /// Steps and drifts first, and then in the order in which they began.
     pub findings: Vec<TrendFinding>,
-    /// What could not be told.
+    /// Limits of the analysis, such as too few runs to find a step.
     pub notes: Vec<String>,
     /// The inputs that could not be read.
     pub errors: Vec<String>,
-    /// The least severity that a format with no warnings shows as a failure.
+    /// The lowest severity that counts as a failure in JUnit, which has no warnings.
     #[serde(skip)]
     pub fails_on: Severity,
 }
@@ -56,7 +56,7 @@ pub(crate) struct TrendRun {
     /// The clock time of its first record.
     pub began: Option<WallClock>,
     pub version: Option<String>,
-    /// Against the baseline. Without one, a run fails only if it broke or stopped early.
+    /// The verdict against the baseline. Without a baseline, a run fails only if it is broken or stopped early.
     pub verdict: Verdict,
     /// The summary of its worst deviation, unless it passed.
     pub cause: Option<String>,
@@ -91,7 +91,8 @@ impl Trend {
         self.errors = errors;
     }
 
-    /// How much the latest run matters, unless it passed. A single run is a warning, since nothing was compared.
+    /// The severity of the latest run, or `None` if it passed. A single run is a warning, since nothing was
+    /// compared.
     pub fn latest_severity(&self) -> Option<Severity> {
         match self.runs.last()?.verdict {
             Verdict::Fail => Some(Severity::Error),

@@ -1,4 +1,4 @@
-//! What a finding looks like over all runs.
+//! The data for a finding's sparkline and chart.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
 
 #[derive(Debug, Clone)]
 pub(crate) enum Picture {
-    /// Runs' indexes with seconds: as measured, and the corners of the line that was fitted.
+    /// Pairs of a run's index and seconds: the measured times, and the corners of the fitted line.
     Times { measured: Vec<(usize, f64)>, fitted: Vec<(usize, f64)> },
     /// The runs that lack something or have a problem.
     Bad(Vec<Range<usize>>),

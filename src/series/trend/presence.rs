@@ -1,13 +1,14 @@
-//! Whether something that not every run has came, went, or comes and goes.
+//! Decides whether something that not every run has appeared, disappeared or is flaky.
 
 use std::ops::Range;
 
 use crate::model::thresholds::FEWEST_RUNS;
 
-/// An absence at either end of a history is a real change if flakiness would produce it with less than this probability.
+/// An absence at the start or end of a history is a real change if flakiness would cause it with less than this
+/// probability.
 const MAX_CHANCE: f64 = 0.001;
 
-/// Its numbers count the runs that could have shown the thing.
+/// Positions and counts refer only to the runs whose sources could have shown the subject.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum PresencePattern {
     Appeared(usize),
@@ -21,7 +22,7 @@ impl PresencePattern {
         *first
     }
 
-    /// With its first run counted another way.
+    /// Converts the position of the first run, for example to an index among all runs.
     pub fn map(mut self, recount: impl Fn(usize) -> usize) -> Self {
         let (Self::Appeared(first) | Self::Disappeared(first) | Self::Flaky { first, .. }) = &mut self;
         *first = recount(*first);
@@ -29,12 +30,13 @@ impl PresencePattern {
     }
 }
 
-/// Neighbouring runs as ranges.
+/// Groups consecutive indexes into ranges: `[1, 2, 5]` gives `1..3` and `5..6`.
 pub(super) fn blocks(runs: &[usize]) -> Vec<Range<usize>> {
     runs.chunk_by(|a, b| a + 1 == *b).map(|block| block[0]..block[block.len() - 1] + 1).collect()
 }
 
-/// `having` is sorted, and counts from 0 among `runs`.
+/// `having` has the sorted positions of the runs that have the subject, out of `runs` runs. A few changes that
+/// each last are reported one by one, and anything else as flaky.
 pub(super) fn classify(having: &[usize], runs: usize) -> Vec<PresencePattern> {
     let blocks = blocks(having);
     let edges = blocks

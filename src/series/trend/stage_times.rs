@@ -1,4 +1,4 @@
-//! Steps and drifts in each stage's time, and in the pace of the whole.
+//! Findings about steps and drifts in each stage's time, and in the speed of the whole bring-up.
 
 use std::time::Duration;
 
@@ -32,7 +32,8 @@ pub(super) fn findings(history: &RunHistory<'_>, changes: &[TrendFinding]) -> Ve
         |points: &[TimeSample]| spread(points.iter().tuple_windows().map(|(a, b)| b.level - a.level));
     let mut noise = pooled_noise(&stages.iter().map(|points| own_noise(points)).collect_vec());
 
-    // The whole is judged by its pace, so that one stage's step is not reported twice.
+    // The whole bring-up is judged by the median of its stages' ratios, so that a step in one stage is not
+    // reported twice.
     let with_speeds = history.runs.iter().zip(host_speeds).enumerate();
     let whole = with_speeds.filter_map(|(run, (judged, host_speed))| {
         Some(TimeSample { level: host_speed?, ..TimeSample::new(run, judged.took()?) })

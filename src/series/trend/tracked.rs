@@ -1,4 +1,4 @@
-//! Each thing that some run of a history has, with when it came, went or was flaky.
+//! For each milestone, object and problem of any run, when it appeared or disappeared, or whether it is flaky.
 
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ impl Tracked<'_> {
         }
     }
 
-    /// A key that is equal for two things if the same runs could show them.
+    /// A key that is equal for two subjects if the same runs could show them.
     fn category(&self) -> Tracked<'static> {
         match self {
             Self::RunContent(content) => Tracked::RunContent(content.category()),
@@ -50,7 +50,7 @@ impl Tracked<'_> {
     }
 }
 
-/// One thing's coming, going or flakiness. Its numbers are indexes of runs.
+/// One subject's appearance, disappearance or flakiness. The numbers are indexes of runs.
 pub(super) struct PresenceChange<'a> {
     pub tracked: Tracked<'a>,
     pub presence: PresencePattern,
@@ -68,7 +68,7 @@ impl PresenceChange<'_> {
 }
 
 pub(super) fn presence_changes<'a>(history: &RunHistory<'a>) -> Vec<PresenceChange<'a>> {
-    // For each sort of thing, the runs that could show it. The other runs are ignored.
+    // For each category, the runs whose sources could show it. The other runs are ignored.
     let mut could_show_it: HashMap<Tracked<'_>, Vec<usize>> = HashMap::new();
     let mut events = Vec::new();
     for (tracked, runs) in runs_that_have(history).into_iter().sorted() {
@@ -95,7 +95,7 @@ pub(super) fn presence_changes<'a>(history: &RunHistory<'a>) -> Vec<PresenceChan
     events
 }
 
-/// The runs that have each thing, in order and once each.
+/// The indexes of the runs that have each subject, in order and without duplicates.
 fn runs_that_have<'a>(history: &RunHistory<'a>) -> HashMap<Tracked<'a>, Vec<usize>> {
     let names = GeneratedNames::from_runs(history.runs.iter().map(|judged| judged.run));
     let mut seen: HashMap<Tracked<'a>, Vec<usize>> = HashMap::new();

@@ -15,11 +15,11 @@ use crate::model::{Attribute, Expect, Expected, Field, FieldChange, Kind, Object
 const MOST_CHANGES: usize = 4;
 const MOST_LINES: usize = 8;
 
-/// One field's change. The version and the service range are objects with a value and no name.
+/// A change of one field. The version and the service range are treated as objects that have a value and no name.
 struct Update {
     id: ObjectId,
     change: FieldChange,
-    /// Several, for a field that changes all the time.
+    /// The run in which the field changed, or several runs for a field that changes all the time.
     runs: Vec<usize>,
 }
 
@@ -63,7 +63,8 @@ fn values(run: &Run) -> impl Iterator<Item = (ObjectId, Expected)> {
 /// One field's changes, folded into one if there are too many to list. `runs` is how many runs show the object.
 fn folded(mut updates: Vec<Update>, runs: usize) -> Vec<Update> {
     let count = updates.len();
-    // A setting that is new in most runs is each cluster's own, as a generated host name is.
+    // A setting that changes in most runs is specific to each cluster, like a generated host name, and is not
+    // reported.
     if updates[0].change.field.attribute().is_none() && count > 1 && count * 2 >= runs {
         updates.clear();
     } else if count > MOST_CHANGES && count * 3 > runs {
@@ -75,7 +76,7 @@ fn folded(mut updates: Vec<Update>, runs: usize) -> Vec<Update> {
 }
 
 impl Update {
-    /// `v1.18.2 to v1.19.1`. Of a list, only the members that differ, and of one image, only its tags.
+    /// `v1.18.2 to v1.19.1`. For a list this has only the members that differ, and for one image only its tags.
     fn values(&self) -> String {
         let FieldChange { old, new, .. } = &self.change;
         let [lost, gained] = old.lost_and_gained(new);
@@ -105,7 +106,7 @@ impl Update {
     }
 }
 
-/// What changed in one component in the same runs. The first change is the most informative.
+/// One finding for what changed in one component in the same runs. The first change is used for the headline.
 fn finding(history: &RunHistory<'_>, component: String, updates: &[Update]) -> TrendFinding {
     let (runs, change) = (&updates[0].runs, updates[0].brief());
     let when = if runs.len() == 1 { history.when(runs[0]) } else { format!("{} times", runs.len()) };

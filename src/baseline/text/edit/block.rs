@@ -1,4 +1,4 @@
-//! Edits a collection in block style. Each child owns its lines and the comments above them.
+//! Edits a YAML map or list in block style. A child is moved or removed with the comments above it.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -11,7 +11,7 @@ use crate::baseline::text::emit::emit;
 use crate::baseline::text::outline::{Notation, Outline};
 use crate::baseline::text::yaml::Value;
 
-/// The text to replace, which begins no earlier than `limit`, and its replacement.
+/// Returns the range to replace, which begins no earlier than `limit`, and the new text for it.
 pub(super) fn edit(
     editor: &Editor<'_>,
     node: &Outline,
@@ -20,7 +20,7 @@ pub(super) fn edit(
 ) -> (Range<usize>, String) {
     let (source, first) = (editor.source, node.span.start);
     let (indent, is_list) = (editor.indent(first), node.notation == Notation::BlockList);
-    // A map in a list begins on the dash's line, which its first child must not take along.
+    // In `- name: x`, the map begins on the dash's line. The dash must stay if that first key is removed.
     let shares_line = !source[editor.line_start(first)..first].trim().is_empty();
     let mut start = if shares_line { first } else { editor.line_start(first) };
     while is_list
@@ -66,7 +66,7 @@ fn added(key: Option<&Value>, value: &Value, indent: &str) -> String {
     emit(&alone).lines().map(|line| format!("{indent}{line}\n")).join("")
 }
 
-/// The comments to keep although the child below them is removed, by the index of the next child that stays. A
+/// The comments that stay although the child below them is removed, by the index of the next child that stays. A
 /// comment above a stage or a list may be about more than that child, so only a comment on a single entry is
 /// removed.
 fn comments_to_keep(

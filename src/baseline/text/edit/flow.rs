@@ -1,4 +1,5 @@
-//! Edits a collection in brackets, keeping its lines. A line's comments stay while any of its children does.
+//! Edits a YAML map or list in brackets, and keeps its line breaks. A line's comments stay as long as one of its
+//! children does.
 
 use std::collections::HashSet;
 
@@ -9,12 +10,12 @@ use super::{Editor, section_heading};
 use crate::baseline::text::outline::Outline;
 use crate::baseline::text::yaml::Value;
 
-/// What surrounds the children that share a line.
+/// The comments and the indent of one line within the brackets.
 #[derive(Default, Clone)]
 struct FlowLine {
-    /// The comment lines above it, and its indent. The line of the opening bracket has neither.
+    /// The comment lines above the line, and its indent. The line of the opening bracket has neither.
     lead: Option<(String, String)>,
-    /// The comment at its end, with the blanks before that.
+    /// The comment at the end of the line, with the spaces before it.
     trailing_comment: String,
 }
 
@@ -108,7 +109,7 @@ fn move_headings_down(lines: &mut [FlowLine], used: &HashSet<usize>) {
     }
 }
 
-/// With an indent, the child has a line of its own, and JSON spreads it over more as its tools do.
+/// The text of a new child. `indent` is given if the child gets a line of its own; JSON is then pretty-printed.
 fn added(editor: &Editor<'_>, key: Option<&Value>, value: &Value, indent: Option<&String>) -> String {
     let spread = indent.filter(|_| editor.is_json).and_then(|indent| {
         Some(serde_json::to_string_pretty(value).ok()?.replace('\n', &format!("\n{indent}")))

@@ -1,4 +1,4 @@
-//! Which children of a collection stay, go or are new.
+//! Decides which children of a YAML map or list are kept, removed or added.
 
 use hashbrown::HashMap;
 use itertools::Itertools;
@@ -13,7 +13,8 @@ pub(super) enum ChildEdit<'a> {
         old: &'a Value,
         new: &'a Value,
     },
-    /// A child that the baseline's own form leaves out, such as an empty list.
+    /// A child that is written in the file but that `learn` would not write, such as an empty list. It stays as
+    /// it is.
     Leave(usize),
     Add {
         key: Option<&'a Value>,
@@ -31,7 +32,7 @@ impl ChildEdit<'_> {
     }
 }
 
-/// The children that turn `old` into `new`, if the node has their shape.
+/// The edits that turn `old` into `new`. `None` if the node is not the same kind of collection.
 pub(super) fn plan<'a>(node: &Outline, old: &'a Value, new: &'a Value) -> Option<Vec<ChildEdit<'a>>> {
     match (node.notation, old, new) {
         (Notation::BlockList | Notation::FlowList, Value::Sequence(old), Value::Sequence(new))
