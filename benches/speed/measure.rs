@@ -23,13 +23,12 @@ pub struct Job {
 
 pub struct Cost {
     pub wall: Duration,
-    pub cpu: Duration,
     /// At its peak, in bytes.
     pub memory: u64,
 }
 
 impl Job {
-    fn run(&self) -> io::Result<Cost> {
+    pub fn run(&self) -> io::Result<Cost> {
         if let Some((path, text)) = &self.edited {
             fs::write(path, text)?;
         }
@@ -49,11 +48,7 @@ impl Job {
         let ended = child.wait4()?;
         cat.map(|mut cat| cat.wait()).transpose()?;
         match ended.status.code() {
-            Some(0 | 1) => Ok(Cost {
-                wall: began.elapsed(),
-                cpu: ended.rusage.utime + ended.rusage.stime,
-                memory: ended.rusage.maxrss,
-            }),
+            Some(0 | 1) => Ok(Cost { wall: began.elapsed(), memory: ended.rusage.maxrss }),
             _ => Err(io::Error::other(format!("`{}` ended with {}", self.words.join(" "), ended.status))),
         }
     }
@@ -66,14 +61,11 @@ pub fn median(jobs: &[Job]) -> io::Result<Vec<Cost>> {
     while rounds.len() < LEAST_ROUNDS || began.elapsed() < LEAST_TIME {
         rounds.push(jobs.iter().map(Job::run).collect::<io::Result<Vec<_>>>()?);
     }
-    let of_job = |job: usize| {
-        let middle = |time: fn(&Cost) -> Duration| {
-            let mut times: Vec<_> = rounds.iter().map(|round| time(&round[job])).collect();
-            times.sort();
-            times[times.len() / 2]
-        };
+    let cost = |job: usize| {
+        let mut times: Vec<_> = rounds.iter().map(|round| round[job].wall).collect();
+        times.sort();
         let memory = rounds.iter().map(|round| round[job].memory).max().unwrap_or_default();
-        Cost { wall: middle(|cost| cost.wall), cpu: middle(|cost| cost.cpu), memory }
+        Cost { wall: times[times.len() / 2], memory }
     };
-    Ok((0..jobs.len()).map(of_job).collect())
+    Ok((0..jobs.len()).map(cost).collect())
 }

@@ -36,6 +36,21 @@ pub fn audit_log(megabytes: usize) -> io::Result<PathBuf> {
     })
 }
 
+/// The whole bring-up again and again, each time an hour later, so most events are writes with bodies.
+pub fn repeated_audit_log(megabytes: usize) -> io::Result<PathBuf> {
+    cached(&format!("audit-repeated-{megabytes}.log"), |path| {
+        let recorded = fixture("platform/healthy-1/audit.log.gz")?;
+        let later = |event: &str, hours: i64| {
+            let (before, after) = event.split_once(TIME_KEY)?;
+            let (time, after) = after.split_once('"')?;
+            let time = time.parse::<Timestamp>().ok()? + SignedDuration::from_hours(hours);
+            Some(format!("{before}{TIME_KEY}{time:.6}\"{after}"))
+        };
+        let events = (0..).flat_map(|hours| recorded.lines().filter_map(move |event| later(event, hours)));
+        write_sized(path, megabytes, ["", "\n", "\n"], events)
+    })
+}
+
 /// A folder of YAML lists, as a must-gather has: the recorded objects, again and again in other namespaces.
 pub fn dump(megabytes: usize) -> io::Result<PathBuf> {
     cached(&format!("dump-{megabytes}"), |folder| {
