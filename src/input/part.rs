@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::DeserializeOwned;
+use serde::de::{Deserialize, DeserializeOwned};
 
 use crate::input::utf8::lossy_text;
 use crate::input::yaml_limits::{self, Excess};
@@ -79,7 +79,7 @@ pub(crate) struct Part<'a> {
 }
 
 impl Flaw {
-    pub fn parse_json<T: DeserializeOwned>(json: &str) -> Result<T, Self> {
+    pub fn parse_json<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Self> {
         serde_json::from_str(json).map_err(|error| Self::from_error(&error))
     }
 

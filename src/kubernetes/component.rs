@@ -1,5 +1,6 @@
 //! The name that people use for what an API group or a service belongs to, derived from that name alone.
 
+use super::is_among;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -27,10 +28,6 @@ const GENERIC: &str = "amazonaws api apps config configuration core crd extensio
 const STORES: &str = "mariadb memcached mongodb mysql postgres postgresql rabbitmq redis valkey";
 /// A shorter name is inside too many unrelated ones.
 const SHORTEST_RELATED: usize = 4;
-
-fn is_among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|other| other == word)
-}
 
 /// Something that is installed as a whole, by the name that a person would use.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -7,6 +7,7 @@ mod plugins;
 mod release;
 mod versions;
 mod webhooks;
+mod word_list;
 
 pub(crate) use component::{Component, title};
 pub(crate) use groups::{group_of, is_aggregated, is_built_in, is_stable, last_part, resource_group};
@@ -15,3 +16,4 @@ pub(crate) use plugins::plugin_purpose;
 pub(crate) use release::Release;
 pub(crate) use versions::{compare_versions, migration, successor};
 pub(crate) use webhooks::fails_more_openly;
+pub(crate) use word_list::is_among;

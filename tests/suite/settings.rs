@@ -261,3 +261,30 @@ proptest! {
         prop_assert!(outputs.contains(&name) && !outputs.contains(&secret), "{outputs}");
     }
 }
+
+#[test]
+fn a_record_of_work_has_settings_only_if_somebody_installed_it() {
+    let custom = |kind: &str, id: &str, metadata: Value, size: u32| {
+        let mut object = object(kind, id, json!({"metadata": metadata, "spec": {"size": size}}));
+        object["apiVersion"] = json!("example.com/v1");
+        object
+    };
+    let by_helm = json!({"meta.helm.sh/release-name": "shop"});
+    let by_kubectl = json!({"kubectl.kubernetes.io/last-applied-configuration": "{}"});
+    let owner = json!([{"apiVersion": "example.com/v1", "kind": "Schedule", "name": "daily"}]);
+    let dump = |size| {
+        list([
+            custom("Backup", "shop/first", json!({"annotations": by_helm}), size),
+            custom("Workflow", "shop/seed", json!({"annotations": by_kubectl}), size),
+            custom("Backup", "shop/daily-20260101020000", json!({"annotations": by_helm}), size),
+            custom("Backup", "shop/owned", json!({"annotations": by_helm, "ownerReferences": owner}), size),
+            custom("ScanReport", "shop/web", json!({}), size),
+        ])
+    };
+    let sandbox = Sandbox::new();
+    sandbox.put("old.json", dump(1)).put("new.json", dump(2)).run("learn old.json -o golden.yaml").exits(0);
+    let report = sandbox.run("check -v -b golden.yaml new.json --format json").exits(1).out;
+    let named =
+        ["shop/first", "shop/seed", "shop/daily", "shop/owned", "shop/web"].map(|id| report.contains(id));
+    assert_eq!(named, [true, true, false, false, false], "{report}");
+}

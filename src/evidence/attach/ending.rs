@@ -91,7 +91,8 @@ impl FinalState {
             else {
                 continue;
             };
-            let classes = has_settings(kind)
+            // Any custom kind can have objects that somebody installed.
+            let classes = (has_settings(kind) || kind.custom_group().is_some())
                 .then(|| ObjectClass::Settings(kind.clone()))
                 .into_iter()
                 .chain(kind.derives());

@@ -1,12 +1,13 @@
 //! Parses the object in a request or an answer. Most writes are to a status, and repeat a spec that has
 //! been parsed already, which for a CRD can be most of a megabyte.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::{Arc, LazyLock};
 
 use hashbrown::HashMap;
 use memchr::memmem::Finder;
 
+use super::request::Request;
 use crate::evidence::hash::hash;
 use crate::evidence::objects::read::body::{AnyBody, Body, Spec};
 use crate::model::ObjectKind;
@@ -23,8 +24,31 @@ thread_local! {
     static SPECS: RefCell<HashMap<u64, Arc<Spec>>> = RefCell::default();
 }
 
+/// The bodies of one request. Each is parsed when it is first asked for, and only once.
+pub(super) struct Bodies<'a> {
+    pub resource: ObjectKind,
+    request: &'a Request<'a>,
+    sent: OnceCell<Option<Box<Body>>>,
+    returned: OnceCell<Option<Box<Body>>>,
+}
+
+impl<'a> Bodies<'a> {
+    pub fn new(request: &'a Request<'a>) -> Self {
+        let resource = ObjectKind::for_resource(request.target.group, request.target.resource);
+        Self { resource, request, sent: OnceCell::new(), returned: OnceCell::new() }
+    }
+
+    pub fn sent(&self) -> Option<&Body> {
+        self.sent.get_or_init(|| parse(&self.resource, self.request.sent).map(Box::new)).as_deref()
+    }
+
+    pub fn returned(&self) -> Option<&Body> {
+        self.returned.get_or_init(|| parse(&self.resource, self.request.returned).map(Box::new)).as_deref()
+    }
+}
+
 /// A JSON patch is a list, and AKS puts a string in place of a large object.
-pub(super) fn parse(kind: &ObjectKind, json: Option<&str>) -> Option<Body> {
+fn parse(kind: &ObjectKind, json: Option<&str>) -> Option<Body> {
     let json = json.filter(|json| json.starts_with('{'))?;
     if !kind.has_typed_body() {
         return serde_json::from_str::<AnyBody>(json).ok().map(Body::from);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::bodies;
+use super::bodies::Bodies;
 use super::position::{Position, earlier};
 use super::request::{APISERVER_USER, Request, shown};
 use crate::evidence::objects::read::body::{AnyBody, Body, Status};
@@ -103,6 +103,7 @@ impl ObjectHistory {
     pub fn from_write(
         kind: &ObjectKind,
         request: &Request<'_>,
+        bodies: &Bodies<'_>,
         position: Position,
     ) -> (Self, Option<String>) {
         let is_made = request.code == 201;
@@ -121,19 +122,19 @@ impl ObjectHistory {
             ObjectKind::HelmRevision => kind_of(body).can_hold_helm_revisions(),
             _ => kind_of(body) == *kind,
         };
-        let answer = bodies::parse(kind, request.returned).filter(is_whole);
+        let answer = bodies.returned().filter(|body| is_whole(body));
         let is_answer = answer.is_some();
-        let Some(body) = answer.or_else(|| bodies::parse(kind, request.sent)) else {
+        let Some(body) = answer.or_else(|| bodies.sent()) else {
             history.note_unlogged_write(request, position);
             return (history, None);
         };
         // A patch is a fragment, unless it applies all that there is to the object.
         let is_applied = request.target.subresource.is_empty()
             && (is_made || *kind == ObjectKind::CustomResourceDefinition);
-        if is_answer || (is_whole(&body) && (request.verb != "patch" || is_applied)) {
-            let kind = if matches!(kind, ObjectKind::Other(_)) { kind_of(&body) } else { kind.clone() };
+        if is_answer || (is_whole(body) && (request.verb != "patch" || is_applied)) {
+            let kind = if matches!(kind, ObjectKind::Other(_)) { kind_of(body) } else { kind.clone() };
             // What was sent lacks the defaults and whatever admission added, so only an answer shows settings.
-            let snapshot = Snapshot::new(&kind, &body, request.returned.filter(|_| is_answer));
+            let snapshot = Snapshot::new(&kind, body, request.returned.filter(|_| is_answer));
             history.note_body(snapshot.map(|snapshot| LoggedBody { position, kind, snapshot, is_answer }));
         } else if request.target.subresource == "status" && matches!(kind, ObjectKind::Pod | ObjectKind::Node)
         {
@@ -142,7 +143,7 @@ impl ObjectHistory {
         } else {
             history.note_unlogged_write(request, position);
         }
-        (history, Some(body.metadata.name))
+        (history, Some(body.metadata.name.clone()))
     }
 
     /// Whether a later response shows the object alive. `kubectl delete --dry-run=server` marks the dry run

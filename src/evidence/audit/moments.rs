@@ -1,8 +1,9 @@
 //! Adds a request to the moments of the object that it wrote.
 
+use super::bodies::Bodies;
 use super::position::Position;
 use super::request::{Request, shown};
-use crate::evidence::moments::Moments;
+use crate::evidence::moments::{FoundMoments, Moments};
 use crate::evidence::objects::read::kinds::stored_id;
 use crate::evidence::secrets::hide_secrets;
 use crate::model::{Happening, ObjectKind, Write};
@@ -10,7 +11,12 @@ use crate::model::{Happening, ObjectKind, Write};
 /// These are rewritten all the time, and tell nothing of a startup.
 const LEFT_OUT: [&str; 5] = ["leases", "endpoints", "endpointslices", "replicasets", "controllerrevisions"];
 
-pub(super) fn add_request(moments: &mut Moments, request: &Request<'_>, position: Position) {
+pub(super) fn add_request(
+    moments: &mut Moments,
+    request: &Request<'_>,
+    bodies: &Bodies<'_>,
+    position: Position,
+) {
     let target = &request.target;
     let write = match (request.verb, target.subresource) {
         ("create" | "update" | "patch", "") if request.code == 201 => Write::Create,
@@ -23,8 +29,7 @@ pub(super) fn add_request(moments: &mut Moments, request: &Request<'_>, position
     if is_left_out || !request.is_complete || !request.succeeded() {
         return;
     }
-    let id =
-        stored_id(&ObjectKind::for_resource(target.group, target.resource), target.namespace, target.name);
+    let mut id = stored_id(&bodies.resource, target.namespace, target.name);
     // The bodies of other kinds can be large, and the request says all that is needed of them.
     let has_moments = match id.kind {
         ObjectKind::Pod | ObjectKind::Node | ObjectKind::Job | ObjectKind::Event => write != Write::Delete,
@@ -33,11 +38,16 @@ pub(super) fn add_request(moments: &mut Moments, request: &Request<'_>, position
         }
         _ => id.name.is_empty(),
     };
-    let body = request.returned.or(request.sent).filter(|_| has_moments);
-    let id = body.and_then(|body| moments.read(&id, body, position)).unwrap_or(id);
+    if has_moments && let Some(body) = bodies.returned().or_else(|| bodies.sent()) {
+        let found = FoundMoments::in_request(&id, body, position);
+        if let Some(found) = found.as_ref().filter(|_| id.kind != ObjectKind::Event) {
+            id = found.id.clone();
+        }
+        moments.extend(found);
+    }
     if id.kind != ObjectKind::Event && !id.name.is_empty() {
         moments.add(
-            &id,
+            id,
             Happening::Written { write, user: hide_secrets(&shown(request.user)).into() },
             position,
         );

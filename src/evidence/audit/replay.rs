@@ -115,7 +115,7 @@ impl Replay<'_> {
         let position = history.seen.as_ref().map(|seen| seen.position).max(patch).or(history.first_write);
         Stored {
             abandoned_chart: snapshot.as_ref().and_then(|snapshot| abandoned_chart(snapshot, history)),
-            snapshot,
+            snapshot: snapshot.map(Into::into),
             place: position.map(|position| self.frame.place(position)).unwrap_or_default(),
             at: began.map(|position| self.frame.at(position.time)),
             ready_at: history

@@ -7,6 +7,7 @@ use std::mem;
 use hashbrown::HashMap;
 use jiff::Timestamp;
 
+use super::bodies::Bodies;
 use super::forms;
 use super::history::{ObjectHistory, Removal};
 use super::position::{Position, earlier};
@@ -113,7 +114,8 @@ impl AuditSummary {
         {
             return;
         }
-        super::moments::add_request(&mut self.moments, request, position);
+        let bodies = Bodies::new(request);
+        super::moments::add_request(&mut self.moments, request, &bodies, position);
         self.refusals.add(request, position);
         if request.user == APISERVER_USER && self.version.as_ref().is_none_or(|(known, _)| *known < position)
         {
@@ -124,23 +126,23 @@ impl AuditSummary {
         {
             return;
         }
-        let kind = ObjectKind::for_resource(request.target.group, request.target.resource);
+        let kind = &bodies.resource;
         // A policy may log `pods/exec` or `services/proxy` and not the objects themselves.
-        if request.target.subresource.is_empty() && !self.logged.contains(&kind) {
+        if request.target.subresource.is_empty() && !self.logged.contains(kind) {
             self.logged.extend(kind.can_hold_helm_revisions().then_some(ObjectKind::HelmRevision));
             self.logged.insert(kind.clone());
         }
         if request.is_complete && request.succeeded() {
-            self.success(&kind, request, position);
+            self.success(request, &bodies, position);
         } else if request.code == 409
             && request.message.ends_with("already exists")
-            && kind != ObjectKind::Pod
+            && *kind != ObjectKind::Pod
         {
             // A create that timed out may have been stored, and then only its retry shows that.
             let RequestTarget { namespace, name, subresource, .. } = request.target;
             if !name.is_empty() && subresource.is_empty() {
                 let history = ObjectHistory { first_write: Some(position), ..ObjectHistory::default() };
-                self.keep(stored_id(&kind, namespace, name), history);
+                self.keep(stored_id(kind, namespace, name), history);
             }
         }
     }
@@ -155,8 +157,8 @@ impl AuditSummary {
         }
     }
 
-    fn success(&mut self, kind: &ObjectKind, request: &Request<'_>, position: Position) {
-        let target = &request.target;
+    fn success(&mut self, request: &Request<'_>, bodies: &Bodies<'_>, position: Position) {
+        let (kind, target) = (&bodies.resource, &request.target);
         let id = || stored_id(kind, target.namespace, target.name);
         match (request.verb, target.subresource) {
             ("deletecollection", _) if let Some(uri) = request.uri => {
@@ -178,7 +180,7 @@ impl AuditSummary {
                     },
                 );
             }
-            ("create" | "update" | "patch", "" | "status") => self.write(id(), request, position),
+            ("create" | "update" | "patch", "" | "status") => self.write(id(), request, bodies, position),
             // Scaling changes the object, but the response is a Scale and does not show it.
             ("update" | "patch", "scale") => {
                 let writer = Some((position.time, shown(request.user)));
@@ -191,8 +193,8 @@ impl AuditSummary {
         }
     }
 
-    fn write(&mut self, id: ObjectId, request: &Request<'_>, position: Position) {
-        let (history, name_in_body) = ObjectHistory::from_write(&id.kind, request, position);
+    fn write(&mut self, id: ObjectId, request: &Request<'_>, bodies: &Bodies<'_>, position: Position) {
+        let (history, name_in_body) = ObjectHistory::from_write(&id.kind, request, bodies, position);
         let has_body = history.seen.is_some() || history.patched.is_some();
         if has_body && request.target.subresource == "status" {
             self.with_status.insert(id.kind.clone());

@@ -1,7 +1,7 @@
 //! The times of what happened to each object, from dumps and from the audit log.
 //!
-//! `read` finds the moments in one object or event, and `Moments` collects them. `settle` puts those of all
-//! sources on the run's clock, `startups` makes startups of them, and `phases` divides a pod's.
+//! `read` finds the moments in one object or event, and `Moments` collects them. `settle` puts the moments of all
+//! sources on the run's clock, `startups` makes each workload's startup from them, and `phases` divides a pod's.
 
 mod phases;
 mod read;
@@ -9,7 +9,9 @@ mod settle;
 mod startups;
 
 use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 
+pub(crate) use self::read::FoundMoments;
 pub(super) use self::settle::add_startups;
 use super::audit::position::Position;
 use super::objects::MAX_OBJECTS;
@@ -17,8 +19,10 @@ use crate::model::{Happening, ObjectId, ObjectKind};
 
 /// An object's events and messages can differ without end, so it keeps only its earliest.
 const MOST_MOMENTS: usize = 48;
+/// Beyond this many objects, a pod that came up without a crash keeps only its creation and its readiness.
+const MANY_OBJECTS: usize = 20_000;
 
-/// They merge in any order, and a repeat changes nothing.
+/// The moments of many objects. Two such sets merge in any order, and a repeated moment changes nothing.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Moments {
     /// A request names a resource and not a kind, so the ids have the resource.
@@ -39,27 +43,37 @@ impl Moments {
         self.objects.is_empty()
     }
 
-    pub fn add(&mut self, id: &ObjectId, what: Happening, position: Position) {
-        self.object(id).into_iter().for_each(|object| object.add(what.clone(), position, position));
+    pub fn add(&mut self, id: ObjectId, what: Happening, position: Position) {
+        self.add_object(id, ObjectMoments { owner: None, moments: vec![(what, position, position)] });
     }
 
-    fn object(&mut self, id: &ObjectId) -> Option<&mut ObjectMoments> {
-        if self.objects.len() < MAX_OBJECTS && !self.objects.contains_key(id) {
-            self.objects.insert(id.clone(), ObjectMoments::default());
+    fn add_object(&mut self, id: ObjectId, mut object: ObjectMoments) {
+        let count = self.objects.len();
+        if count > MANY_OBJECTS && id.kind == ObjectKind::Pod {
+            object.drop_details_unless_crashed();
         }
-        self.objects.get_mut(id)
+        match self.objects.entry(id) {
+            Entry::Occupied(known) => known.into_mut().merge(object),
+            Entry::Vacant(_) if count >= MAX_OBJECTS => {}
+            Entry::Vacant(new) => new.insert(object).moments.shrink_to_fit(),
+        }
     }
 
     pub fn merge(&mut self, other: Self) {
-        self.kinds.extend(other.kinds);
-        for (id, ObjectMoments { owner, moments }) in other.objects {
-            let Some(object) = self.object(&id) else { continue };
-            object.owner = object.owner.take().max(owner);
-            moments.into_iter().for_each(|(what, first, last)| object.add(what, first, last));
+        if self.objects.is_empty() && self.kinds.is_empty() {
+            *self = other;
+            return;
         }
+        self.kinds.extend(other.kinds);
+        // A hash map's order differs from run to run, and the order decides which pods keep their details.
+        let mut objects = Vec::from_iter(other.objects);
+        if self.objects.len() + objects.len() > MANY_OBJECTS {
+            objects.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        }
+        objects.into_iter().for_each(|(id, object)| self.add_object(id, object));
     }
 
-    /// Makes its files and lines count from these.
+    /// Adds these offsets to every file index and line number.
     pub fn shift(&mut self, files: u32, lines: u64) {
         for (_, first, last) in self.objects.values_mut().flat_map(|object| &mut object.moments) {
             for position in [first, last] {
@@ -69,25 +83,52 @@ impl Moments {
     }
 }
 
+impl Extend<FoundMoments> for Moments {
+    fn extend<I: IntoIterator<Item = FoundMoments>>(&mut self, found: I) {
+        for FoundMoments { id, kind, moments } in found {
+            self.kinds.extend(kind.map(|kind| (id.kind.clone(), kind)));
+            self.add_object(id, moments);
+        }
+    }
+}
+
 impl ObjectMoments {
+    fn merge(&mut self, other: Self) {
+        self.owner = self.owner.take().max(other.owner);
+        other.moments.into_iter().for_each(|(what, first, last)| self.add(what, first, last));
+    }
+
     fn add(&mut self, what: Happening, first: Position, last: Position) {
         if let Some((_, known_first, known_last)) = self.moments.iter_mut().find(|(known, ..)| *known == what)
         {
             (*known_first, *known_last) = (first.min(*known_first), last.max(*known_last));
             return;
         }
-        self.moments.reserve_exact(1);
         self.moments.push((what, first, last));
+        if self.moments.len() > MOST_MOMENTS {
+            self.drop_latest_message();
+        }
+    }
+
+    fn drop_latest_message(&mut self) {
         let has_message = |what: &Happening| {
             matches!(what, Happening::Event { .. } | Happening::Condition { is_true: false, .. })
         };
-        if self.moments.len() > MOST_MOMENTS {
-            let latest = self
-                .moments
-                .iter()
-                .enumerate()
-                .max_by_key(|(_, (what, first, _))| (has_message(what), *first));
-            latest.map(|(index, _)| index).into_iter().for_each(|index| _ = self.moments.swap_remove(index));
+        let numbered = self.moments.iter().enumerate();
+        if let Some((index, _)) = numbered.max_by_key(|(_, (what, first, _))| (has_message(what), *first)) {
+            self.moments.swap_remove(index);
         }
+    }
+
+    fn drop_details_unless_crashed(&mut self) {
+        let is_crash = |what: &Happening| matches!(what, Happening::ContainerEnded { exit_code: 1.., .. });
+        if self.moments.iter().any(|(what, ..)| is_crash(what)) {
+            return;
+        }
+        self.moments.retain(|(what, ..)| match what {
+            Happening::Condition { name, is_true, .. } => &**name == "Ready" || !is_true,
+            Happening::ContainerStarted { .. } | Happening::ContainerEnded { .. } => false,
+            _ => true,
+        });
     }
 }

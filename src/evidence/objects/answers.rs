@@ -38,15 +38,6 @@ impl Answer {
         }
     }
 
-    /// Takes in more items of the same list.
-    pub(super) fn merge(&mut self, other: Self) {
-        self.kinds.extend(other.kinds);
-        self.cluster_wide.extend(other.cluster_wide);
-        self.namespaces.extend(other.namespaces);
-        self.namespace_objects.extend(other.namespace_objects);
-        self.pod_owners.extend(other.pod_owners);
-    }
-
     /// A list of mixed kinds does not say which it asked for. But if it has workloads with their pods,
     /// any other workload would have shown by its pods.
     fn is_for(&self, kind: &ObjectKind) -> bool {

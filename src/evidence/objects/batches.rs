@@ -1,13 +1,15 @@
 //! Parses the items of a long list on all threads, a batch at a time.
 
+use std::mem;
+
 use rayon::prelude::*;
 
 use super::dump::Dump;
+use super::item::DumpItem;
 use crate::input::{Part, Slot, Syntax};
 
-/// Enough text to keep the threads busy, and little enough to stay in memory and in the cache.
-const BATCH_BYTES: usize = 2 << 20;
-const ITEMS_PER_TASK: usize = 32;
+/// Enough text to keep the threads busy, and little enough to stay in the processor's cache.
+const BATCH_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct DumpReader {
@@ -21,7 +23,10 @@ impl DumpReader {
     pub fn add(&mut self, part: &Part<'_>) {
         if part.slot != Slot::Item {
             self.parse_waiting();
-            return self.dump.add(part);
+            return self.dump.add_document(part);
+        }
+        if self.dump.is_over_limit() {
+            return;
         }
         self.waiting.push((part.text.to_vec(), part.syntax, part.line));
         self.waiting_bytes += part.text.len();
@@ -36,18 +41,16 @@ impl DumpReader {
     }
 
     fn parse_waiting(&mut self) {
-        let waiting = std::mem::take(&mut self.waiting);
+        let waiting = mem::take(&mut self.waiting);
         self.waiting_bytes = 0;
-        let items: Vec<_> = waiting
-            .iter()
-            .map(|(text, syntax, line)| Part { text, syntax: *syntax, slot: Slot::Item, line: *line })
-            .collect();
-        let parsed: Vec<_> = items.par_chunks(ITEMS_PER_TASK).map(Dump::from_plain_items).collect();
-        for (items, parsed) in items.chunks(ITEMS_PER_TASK).zip(parsed) {
-            match parsed.filter(|_| self.dump.has_room()) {
-                Some(parsed) => self.dump.append_items(parsed),
-                // What a damaged item or a nested list means depends on what came before it.
-                None => items.iter().for_each(|item| self.dump.add(item)),
+        let parse = |part: Part<'_>| DumpItem::parse(&part.to_json()?, None, part.line);
+        let parts =
+            waiting.par_iter().map(|&(ref text, syntax, line)| Part { text, syntax, slot: Slot::Item, line });
+        let parsed: Vec<_> = parts.map(|part| (part, parse(part))).collect();
+        for (part, item) in parsed {
+            match item {
+                Ok(item) => self.dump.add_item(item, part.line),
+                Err(flaw) => self.dump.note_flaw(flaw, &part),
             }
         }
     }

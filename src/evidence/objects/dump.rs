@@ -2,30 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::mem;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use memchr::memmem;
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::Value as Json;
-use serde_json::value::RawValue;
 
 use super::MAX_OBJECTS;
 use super::answers::Answer;
-use super::read::body::{AnyBody, Body, Head};
-use super::read::helm::{self, Listed};
-use super::read::kinds::stored_id;
+use super::item::{DumpItem, ParsedObject};
+use super::read::body::Head;
 use super::read::snapshot::Snapshot;
 use super::record::CollectionRecord;
 use crate::evidence::moments::Moments;
 use crate::input::{Flaw, Part, Slot, Syntax};
-use crate::kubernetes::Release;
 use crate::model::{ObjectId, ObjectKind};
 
 /// An object's last state, and its line.
 #[derive(Debug, Clone)]
 pub(crate) struct Dumped {
-    pub snapshot: Snapshot,
+    pub snapshot: Arc<Snapshot>,
     pub line: u64,
 }
 
@@ -44,6 +42,7 @@ pub(crate) struct Dump {
     open: Answer,
     /// The JSON of its items that do not name their kind, with their lines.
     untyped: Vec<(String, u64)>,
+    has_untyped_pods: bool,
 }
 
 impl Dump {
@@ -56,126 +55,114 @@ impl Dump {
             && self.flaw.is_none()
     }
 
-    pub(super) fn has_room(&self) -> bool {
-        (self.objects.len() + self.untyped.len()).max(self.answers.len()) <= MAX_OBJECTS
-            && !matches!(self.flaw, Some((Flaw::TooMany, _)))
+    pub(super) fn is_over_limit(&self) -> bool {
+        matches!(self.flaw, Some((Flaw::TooMany, _)))
     }
 
-    /// Some items of a list by themselves, if all of them are whole objects.
-    pub(super) fn from_plain_items(items: &[Part<'_>]) -> Option<Self> {
-        let mut dump = Self::default();
-        items.iter().try_for_each(|item| dump.item(&item.to_json()?, item.line)).ok()?;
-        let is_plain = dump.answers.is_empty() && dump.server_version.is_none() && dump.record.is_none();
-        (is_plain && dump.flaw.is_none()).then_some(dump)
-    }
-
-    pub(super) fn append_items(&mut self, items: Self) {
-        items.objects.into_iter().for_each(|(id, Dumped { snapshot, line })| self.keep(id, snapshot, line));
-        self.moments.merge(items.moments);
-        self.open.merge(items.open);
-        self.untyped.extend(items.untyped);
-    }
-
-    pub(super) fn add(&mut self, part: &Part<'_>) {
-        if !self.has_room() && !matches!(self.flaw, Some((Flaw::TooMany, _))) {
-            *self = Self { flaw: Some((Flaw::TooMany, part.line)), ..Self::default() };
-        }
-        if matches!(self.flaw, Some((Flaw::TooMany, _))) {
+    /// Takes any part but an item of a list.
+    pub(super) fn add_document(&mut self, part: &Part<'_>) {
+        if self.is_over_limit() {
             return;
         }
         let outcome = match part.slot {
-            Slot::Item => part.to_json().and_then(|json| self.item(&json, part.line)),
-            Slot::Alone => {
-                part.to_json().and_then(|json| self.item(&json, part.line)).map(|()| self.close(false, None))
-            }
-            Slot::List => item_kind(part).map(|kind| self.end_list(kind)),
+            Slot::List => self.add_envelope(part),
             Slot::Broken(flaw) => Err(flaw),
+            Slot::Alone | Slot::Item => self.add_single(part),
         };
-        let Err(flaw) = outcome else { return };
-        // A chart's templates are not valid YAML, and are no loss.
+        if let Err(flaw) = outcome {
+            self.note_flaw(flaw, part);
+            (self.open, self.untyped, self.has_untyped_pods) = Default::default();
+        }
+    }
+
+    fn add_envelope(&mut self, part: &Part<'_>) -> Result<(), Flaw> {
+        let kind = item_kind(part)?;
+        self.add_item(DumpItem::List { items: Vec::new(), kind }, part.line);
+        Ok(())
+    }
+
+    fn add_single(&mut self, part: &Part<'_>) -> Result<(), Flaw> {
+        self.add_item(DumpItem::parse(&part.to_json()?, None, part.line)?, part.line);
+        self.read_untyped(None);
+        self.close(false, None);
+        Ok(())
+    }
+
+    /// A chart's templates are not valid YAML and are no loss, so only a flaw in a cluster's state counts.
+    pub(super) fn note_flaw(&mut self, flaw: Flaw, part: &Part<'_>) {
         let held_state = !self.objects.is_empty() || !self.open.kinds.is_empty() || !self.untyped.is_empty();
         if held_state || was_meant_as_state(part.text) {
             self.flaw.get_or_insert((flaw, part.line));
         }
-        if part.slot != Slot::Item {
-            (self.open, self.untyped) = Default::default();
-        }
     }
 
-    fn item(&mut self, json: &str, line: u64) -> Result<(), Flaw> {
-        let any: AnyBody = Flaw::parse_json(json)?;
-        if any.kind.ends_with("List") && any.metadata.name.is_empty() {
-            // A filter has put a list within a list, or on one line.
-            let NestedList { items } = Flaw::parse_json(json)?;
-            items.iter().flatten().try_for_each(|item| self.item(item.get(), line))?;
-            self.end_list(ObjectKind::listed_in(&any.api_version, &any.kind));
-        } else if any.api_version == CollectionRecord::API_VERSION {
-            self.record = Some(Flaw::parse_json(json)?);
-        } else if !any.kind.is_empty() {
-            self.object(&ObjectKind::new(&any.api_version, &any.kind), any, json, line)?;
-        } else if any.metadata.is_stored() {
-            self.untyped.push((json.to_owned(), line));
-        } else if let Some(release) = Listed::from_json(json)? {
-            let name = format!("{}{}.v{}", helm::REVISION, release.name, release.revision);
-            let id = ObjectId::new(ObjectKind::HelmRevision, &release.namespace, &name);
-            self.keep(id, Snapshot::of_listed(release), line);
-        } else if let Some(version) = server_version(&Flaw::parse_json(json)?) {
-            self.server_version = Some((version.to_owned(), line));
+    pub(super) fn add_item(&mut self, item: DumpItem, line: u64) {
+        if (self.objects.len() + self.untyped.len()).max(self.answers.len()) > MAX_OBJECTS {
+            *self = Self { flaw: Some((Flaw::TooMany, line)), ..Self::default() };
         }
-        Ok(())
-    }
-
-    fn object(&mut self, kind: &ObjectKind, any: AnyBody, json: &str, line: u64) -> Result<(), Flaw> {
-        if !any.metadata.is_stored() || any.metadata.name.is_empty() {
-            return Ok(());
-        }
-        let body: Body = if kind.has_typed_body() { Flaw::parse_json(json)? } else { any.into() };
-        let mut id = stored_id(kind, &body.metadata.namespace, &body.metadata.name);
-        if *kind == ObjectKind::Secret && !matches!(body.r#type.as_str(), "" | helm::SECRET_TYPE) {
-            id.kind = ObjectKind::Secret;
-        }
-        self.moments.read_dumped(&id, json, line);
-        match Snapshot::new(&id.kind, &body, Some(json)) {
-            Some(snapshot) if snapshot.any_json().is_some() || !matches!(kind, ObjectKind::Other(_)) => {
-                self.keep(id, snapshot, line)
+        match item {
+            _ if self.is_over_limit() => {}
+            DumpItem::Object(object) => self.add_object(object, line),
+            DumpItem::UntypedPod(pod) => {
+                self.has_untyped_pods = true;
+                self.add_object(pod, line);
             }
-            // It has no settings and no fault, and only shows what was asked for.
-            Some(_) => self.open.add(&id),
-            None => {}
+            DumpItem::Untyped(json) => self.untyped.push((json, line)),
+            DumpItem::List { items, kind } => {
+                items.into_iter().for_each(|item| self.add_item(item, line));
+                self.end_list(kind);
+            }
+            DumpItem::Record(record) => self.record = Some(record),
+            DumpItem::ServerVersion(version) => self.server_version = Some((version, line)),
+            DumpItem::Other => {}
         }
-        Ok(())
     }
 
-    fn keep(&mut self, id: ObjectId, snapshot: Snapshot, line: u64) {
+    fn add_object(&mut self, ParsedObject { id, snapshot, moments }: ParsedObject, line: u64) {
+        self.moments.extend(moments);
+        let Some(snapshot) = snapshot else { return };
         self.open.add(&id);
         if let (ObjectKind::Pod, Some(owner)) = (&id.kind, &snapshot.owner) {
             self.open.pod_owners.insert(owner.kind.clone());
         }
-        if self.objects.get(&id).is_none_or(|kept| kept.snapshot.version < snapshot.version) {
+        // An object without settings and without a fault only shows that its kind was asked for.
+        let is_needed = id.kind.has_typed_body() || snapshot.any_json().is_some();
+        if is_needed && self.objects.get(&id).is_none_or(|kept| kept.snapshot.version < snapshot.version) {
             self.objects.insert(id, Dumped { snapshot, line });
         }
     }
 
-    /// `typed` is the kind of item that the list names. Without one, an item's fields tell its kind.
-    fn end_list(&mut self, mut typed: Option<ObjectKind>) {
+    /// `listed_kind` is the kind of item that the list names.
+    fn end_list(&mut self, listed_kind: Option<ObjectKind>) {
+        let kind = self.read_untyped(listed_kind);
+        self.close(true, kind);
+    }
+
+    /// Reads the items that name no kind, and gives the kind that they all have, if they have one.
+    /// Without a `listed_kind`, an item's fields tell its kind.
+    fn read_untyped(&mut self, listed_kind: Option<ObjectKind>) -> Option<ObjectKind> {
         let untyped = mem::take(&mut self.untyped);
-        let by_fields = |(json, _): &(String, u64)| ObjectKind::by_fields(&Flaw::parse_json(json).ok()?);
-        let inferred = if typed.is_none() { untyped.iter().map(by_fields).collect() } else { Vec::new() };
-        if let Ok(Some(kind)) = inferred.iter().all_equal_value() {
-            typed = Some(kind.clone());
-        }
-        for (index, (json, line)) in untyped.iter().enumerate() {
-            let Some(kind) = typed.as_ref().or_else(|| inferred[index].as_ref()) else { continue };
-            if let Err(flaw) = Flaw::parse_json(json).and_then(|any| self.object(kind, any, json, *line)) {
-                self.flaw.get_or_insert((flaw, *line));
+        let parsed = untyped.into_par_iter().map(|(json, line)| {
+            let kind = listed_kind.clone().or_else(|| ObjectKind::by_fields(&Flaw::parse_json(&json).ok()?));
+            let item = kind.as_ref().map(|kind| DumpItem::parse(&json, Some(kind), line));
+            (kind, (item, line))
+        });
+        let (mut kinds, items): (Vec<_>, Vec<_>) = parsed.unzip();
+        for (item, line) in items {
+            match item {
+                Some(Ok(item)) => self.add_item(item, line),
+                Some(Err(flaw)) => _ = self.flaw.get_or_insert((flaw, line)),
+                None => {}
             }
         }
-        self.close(true, typed);
+        if mem::take(&mut self.has_untyped_pods) {
+            kinds.push(Some(ObjectKind::Pod));
+        }
+        listed_kind.or_else(|| kinds.into_iter().all_equal_value().ok()?)
     }
 
     /// A typed list shows that its kind was asked for, even if it is empty.
     fn close(&mut self, is_list: bool, typed: Option<ObjectKind>) {
-        self.untyped.clear();
         let mut answer = mem::take(&mut self.open);
         (answer.is_list, answer.is_typed) = (is_list, typed.is_some());
         answer.kinds.extend(typed.filter(|kind| *kind != ObjectKind::Event));
@@ -184,11 +171,6 @@ impl Dump {
             self.answers.push(answer);
         }
     }
-}
-
-#[derive(Deserialize)]
-struct NestedList {
-    items: Option<Vec<Box<RawValue>>>,
 }
 
 /// A list with its items taken out.
@@ -210,14 +192,6 @@ fn item_kind(list: &Part<'_>) -> Result<Option<ObjectKind>, Flaw> {
         return Err(Flaw::CutShort);
     }
     Ok(ObjectKind::listed_in(&head.api_version, &head.kind))
-}
-
-/// The version in the output of `kubectl version` or of `/version`, or in a bundle's own record of it.
-fn server_version(document: &Json) -> Option<&str> {
-    let places = ["/serverVersion/gitVersion", "/gitVersion", "/info/gitVersion", "/kubernetesversion"];
-    let version = places.iter().find_map(|place| document.pointer(place)?.as_str())?;
-    let is_plain = version.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".+-_".contains(&byte));
-    (is_plain && Release::parse(version)?.major == 1).then_some(version)
 }
 
 /// Whether a text that does not parse has a key that only the apiserver or `helm list` writes.

@@ -1,11 +1,14 @@
-//! The cluster's objects. `read` reduces one, from a dump or an audit event, to a snapshot; `dump` folds
-//! a text of them and `answers` tells what dumps can show; `settle` makes a run's objects of the last
-//! snapshots. `health` has the rules by which an object of any kind is judged.
+//! The cluster's objects, from dumps and from the bodies in an audit log.
+//!
+//! `read` reduces one object to a `Snapshot`. `batches` parses a dump's items in parallel with `item`, `dump`
+//! collects them, and `answers` works out which kinds and namespaces the dumps cover. `settle` makes a run's objects
+//! from the last snapshots, with the rules in `settings` and `health`.
 
 pub(super) mod answers;
 pub(super) mod batches;
 pub(super) mod dump;
 mod health;
+mod item;
 pub(super) mod read;
 pub(super) mod record;
 pub(super) mod settings;

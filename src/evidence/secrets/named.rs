@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use regex::bytes::{Captures, Regex};
 
 use super::is_credential_name;
-use super::names::{is_among, is_password};
+use super::names::is_password;
+use crate::kubernetes::is_among;
 
 /// The end of a name that may be a credential's, and what separates it from its value.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -70,8 +71,8 @@ fn credential(text: &[u8], groups: &Captures<'_>) -> Option<Range<usize>> {
         None => unquoted_value(before, rest),
     };
     let is_ordinary = match str::from_utf8(value) {
-        Ok(word) if is_assigned => is_among("true false", word),
-        Ok(word) if is_among(ORDINARY, word) => true,
+        Ok(word) if is_assigned => is_among(&word.to_ascii_lowercase(), "true false"),
+        Ok(word) if is_among(&word.to_ascii_lowercase(), ORDINARY) => true,
         Ok(word) if has("colon") => {
             let is_quoted = text[name_end.end] != b':';
             let has_space = text[start - 1] == b' ';

@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 
+use crate::kubernetes::is_among;
+
 /// These count at the end of a word too, as in `PGPASSWORD`.
 const PASSWORDS: [&str; 3] = ["password", "passwd", "passphrase"];
 const ENDINGS: [&str; 9] = [
@@ -35,7 +37,7 @@ pub(crate) fn is_credential_name(name: &str) -> bool {
     let Some(last) = words.last().filter(|_| !SWITCHES.contains(&words[0].as_str())) else { return false };
     let is_variable = !name.contains(char::is_lowercase);
     let is_credential_at = |at: usize| match words[at].as_str() {
-        "key" => at > 0 && is_among(KINDS_OF_KEY, &words[at - 1]),
+        "key" => at > 0 && is_among(&words[at - 1], KINDS_OF_KEY),
         // Not `--anonymous-auth`.
         "auth" => at + 1 == words.len() && (at == 0 || is_variable),
         word => {
@@ -45,16 +47,11 @@ pub(crate) fn is_credential_name(name: &str) -> bool {
     // `DB_TOKEN_PROD` is a credential, but `token-cleaner` is a controller.
     let has_one_earlier =
         || (0..words.len()).any(|at| is_password(&words[at]) || (is_variable && is_credential_at(at)));
-    is_credential_at(words.len() - 1) || (!is_among(SETTINGS, last) && has_one_earlier())
+    is_credential_at(words.len() - 1) || (!is_among(last, SETTINGS) && has_one_earlier())
 }
 
 pub(super) fn is_password(word: &str) -> bool {
     PASSWORDS.iter().any(|password| word.ends_with(password))
-}
-
-/// Whether a list of words with spaces between them has this one, in any case.
-pub(super) fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// The words of a name in lower case, without digits: `myAPIKey2` is `my`, `api` and `key`.

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
 use super::schema::Schema;
 use crate::kubernetes::Image;
+use crate::model::{ObjectId, ObjectKind};
 
 /// Go writes `null` for an empty list or an unset time, and a patch does for what it removes.
 fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(value: D) -> Result<T, D::Error> {
@@ -35,6 +38,10 @@ fields! {
         api_version: String,
         kind: String,
         metadata: Metadata,
+        status: Box<RawValue>,
+    }
+    AnyStatus {
+        conditions: Vec<Condition>,
     }
     Body {
         api_version: String,
@@ -52,6 +59,7 @@ fields! {
         first_timestamp: String,
         #[serde(alias = "deprecatedLastTimestamp")]
         last_timestamp: String,
+        event_time: String,
         series: Series,
         r#type: String,
     }
@@ -87,6 +95,10 @@ fields! {
         mirror: String,
         #[serde(rename = "helm.sh/hook")]
         hook: String,
+        #[serde(rename = "argocd.argoproj.io/tracking-id")]
+        argo_tracking_id: String,
+        #[serde(rename = "kubectl.kubernetes.io/last-applied-configuration")]
+        last_applied: Option<IgnoredAny>,
     }
 
     Reference {
@@ -94,6 +106,7 @@ fields! {
         kind: String,
         namespace: String,
         name: String,
+        field_path: String,
     }
 
     Spec {
@@ -190,6 +203,7 @@ fields! {
         message: String,
         last_transition_time: String,
         last_heartbeat_time: String,
+        last_update_time: String,
     }
 
     ContainerStatus {
@@ -197,11 +211,18 @@ fields! {
         restart_count: u32,
         state: ContainerState,
         last_state: ContainerState,
+        /// Only `collect` writes these.
+        last_log_lines: Vec<String>,
     }
 
     ContainerState {
         waiting: Option<Waiting>,
+        running: Running,
         terminated: Option<Terminated>,
+    }
+
+    Running {
+        started_at: String,
     }
 
     Waiting {
@@ -212,6 +233,7 @@ fields! {
     Terminated {
         reason: String,
         message: String,
+        started_at: String,
         finished_at: String,
         exit_code: i64,
     }
@@ -222,8 +244,15 @@ fields! {
 }
 
 impl From<AnyBody> for Body {
-    fn from(AnyBody { api_version, kind, metadata }: AnyBody) -> Self {
-        Self { api_version, kind, metadata, ..Self::default() }
+    fn from(AnyBody { api_version, kind, metadata, status }: AnyBody) -> Self {
+        let AnyStatus { conditions } = serde_json::from_str(status.get()).unwrap_or_default();
+        Self {
+            api_version,
+            kind,
+            metadata,
+            status: Status { conditions, ..Status::default() },
+            ..Self::default()
+        }
     }
 }
 
@@ -255,6 +284,18 @@ impl Spec {
     /// The pod's own spec, within a workload's templates.
     pub fn pod(&self) -> &Self {
         self.job_template.as_ref().or(self.template.as_ref()).map_or(self, |template| template.spec.pod())
+    }
+}
+
+impl Reference {
+    /// The workload that this owner stands for. A ReplicaSet has its Deployment's name and a hash.
+    pub fn workload(&self, namespace: &str) -> Option<ObjectId> {
+        let (kind, name) = match self.kind.as_str() {
+            "ReplicaSet" => (ObjectKind::Deployment, self.name.rsplit_once('-')?.0),
+            kind @ ("DaemonSet" | "StatefulSet" | "CronJob" | "Job") => (kind.into(), &*self.name),
+            _ => return None,
+        };
+        Some(ObjectId::new(kind, namespace, name))
     }
 }
 

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::body::{Body, Metadata, Reference};
+use super::body::{Body, Metadata};
 use super::definition::Definition;
 use super::helm::{Chart, Listed};
 pub(crate) use super::pod::Pod;
 use super::status::{self, Job, Replicas, Warning};
 use crate::evidence::hash::hash;
 use crate::evidence::objects::health::may_be_unwell;
-use crate::evidence::objects::settings::has_settings;
+use crate::evidence::objects::settings::{has_settings, was_installed_anyway};
 use crate::model::{Labels, ObjectId, ObjectKind};
 
 pub(crate) const CONTROL_PLANE: &str = "control-plane";
@@ -91,16 +91,19 @@ impl Snapshot {
         let chart = label(&["helm.sh/chart", "chart"]).and_then(|label| Chart::parse(&label));
         let owner = match kind {
             ObjectKind::Event => Some(event_subject(body)),
-            _ => metadata.owner_references.iter().find_map(|owner| workload(owner, &metadata.namespace)),
+            _ => metadata.owner_references.iter().find_map(|owner| owner.workload(&metadata.namespace)),
         };
+        let has_settings = has_settings(kind) || was_installed_anyway(kind, metadata);
+        let created = metadata.creation_timestamp.parse().ok();
         Some(Self {
-            state: State::new(kind, body, json)?,
-            json: json.filter(|_| *kind == ObjectKind::Node || has_settings(kind)).map(Arc::from),
-            manager: metadata.last_manager().filter(|_| has_settings(kind)).map(str::to_owned),
+            state: State::new(kind, body, json, has_settings)?,
+            json: json.filter(|_| has_settings || *kind == ObjectKind::Node).map(|json| compact(json).into()),
+            manager: metadata.last_manager().filter(|_| has_settings).map(str::to_owned),
             version: metadata.resource_version.parse().ok(),
             uid: (!metadata.uid.is_empty()).then(|| hash(&metadata.uid)),
-            created: metadata.creation_timestamp.parse().ok(),
-            latest: status::latest_time(body),
+            created,
+            // An operator may write any time in its conditions.
+            latest: if kind.has_typed_body() { status::latest_time(body) } else { created },
             is_status_unknown: false,
             is_terminating: !metadata.deletion_timestamp.is_empty(),
             labels: Labels {
@@ -115,7 +118,7 @@ impl Snapshot {
         })
     }
 
-    pub fn of_listed(release: Listed) -> Self {
+    pub fn from_helm_list(release: Listed) -> Self {
         Self {
             chart: Chart::parse(&release.chart),
             app_version: Some(release.app_version).filter(|version| !version.is_empty()),
@@ -142,7 +145,7 @@ impl Snapshot {
 }
 
 impl State {
-    fn new(kind: &ObjectKind, body: &Body, json: Option<&str>) -> Option<Self> {
+    fn new(kind: &ObjectKind, body: &Body, json: Option<&str>, has_settings: bool) -> Option<Self> {
         let Body { metadata, spec, status, .. } = body;
         Some(match kind {
             ObjectKind::CustomResourceDefinition => Self::Definition(Definition::new(spec)),
@@ -188,7 +191,7 @@ impl State {
             }
             ObjectKind::Event => Self::Warning(Warning::new(body)?),
             _ => json
-                .filter(|json| !has_settings(kind) && may_be_unwell(kind, json))
+                .filter(|json| !has_settings && may_be_unwell(kind, json))
                 .map_or(Self::Exists, |json| Self::Suspect(json.into())),
         })
     }
@@ -201,22 +204,16 @@ fn release(Metadata { annotations, namespace, .. }: &Metadata) -> Option<String>
 }
 
 fn event_subject(Body { involved_object: about, metadata, .. }: &Body) -> ObjectId {
-    workload(about, &metadata.namespace).unwrap_or_else(|| {
+    about.workload(&metadata.namespace).unwrap_or_else(|| {
         let kind = ObjectKind::new(&about.api_version, &about.kind);
         let is_pod = kind == ObjectKind::Pod;
         ObjectId::new(kind, if is_pod { &metadata.namespace } else { &about.namespace }, &about.name)
     })
 }
 
-/// The workload that an owner stands for. A ReplicaSet has its Deployment's name and a hash.
-fn workload(Reference { kind, name, .. }: &Reference, namespace: &str) -> Option<ObjectId> {
-    match kind.as_str() {
-        "ReplicaSet" => Some(ObjectId::new(ObjectKind::Deployment, namespace, name.rsplit_once('-')?.0)),
-        "DaemonSet" | "StatefulSet" | "CronJob" | "Job" => {
-            Some(ObjectId::new(kind.as_str().into(), namespace, name))
-        }
-        _ => None,
-    }
+/// JSON without its indentation, which is most of what kubectl writes. No string has a line end in it.
+pub(crate) fn compact(json: &str) -> String {
+    if json.contains('\n') { json.lines().map(str::trim_ascii).collect() } else { json.to_owned() }
 }
 
 /// A node with several roles has the one that says most.

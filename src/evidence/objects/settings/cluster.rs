@@ -1,7 +1,6 @@
 //! What one cluster has of its own, such as its nodes' names, and what its objects say about each other.
 
-use std::collections::{HashMap, HashSet};
-
+use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{Pattern, StoredJson, is_among, items, noise, pattern, redaction, secrecy, selection, text};
@@ -31,29 +30,24 @@ pub(super) const WORDS_WITHOUT_VOWELS: &str =
 
 #[derive(Default)]
 pub(super) struct Cluster<'a> {
-    objects: HashMap<&'a ObjectId, &'a StoredJson<'a>>,
     /// Each name or address that is this cluster's own, and what stands for it.
-    stand_ins: HashMap<&'a str, String>,
-    /// The first words of those, which spare most words a search.
-    first_words: HashSet<&'a str>,
+    stand_ins: HashMap<String, String>,
+    /// The first word of each of those names. A text without any such word needs no search.
+    first_words: HashSet<String>,
     autoscaled: HashSet<ObjectId>,
-    controller_accounts: HashSet<&'a str>,
+    controller_accounts: HashSet<String>,
     last_revisions: HashMap<ObjectId, u64>,
-    claims_by_volume: HashMap<&'a str, &'a StoredJson<'a>>,
+    claims_by_volume: HashMap<String, StoredJson<'a>>,
+    storage_classes: HashMap<&'a str, StoredJson<'a>>,
 }
 
 impl<'a> Cluster<'a> {
-    pub fn new(objects: &'a [StoredJson<'a>]) -> Self {
-        let mut cluster = Self::default();
-        for object in objects {
-            cluster.objects.insert(object.id, object);
-            cluster.note_own_names(object);
-            cluster.note_relations(object);
-        }
-        cluster
+    pub fn add(&mut self, object: StoredJson<'a>) {
+        self.note_own_names(&object);
+        self.note_relations(object);
     }
 
-    fn note_own_names(&mut self, object: &'a StoredJson) {
+    fn note_own_names(&mut self, object: &StoredJson) {
         let name = &*object.id.name;
         if object.id.kind == ObjectKind::Node {
             self.add_stand_in(name, NODE);
@@ -82,42 +76,44 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    fn add_stand_in(&mut self, own: &'a str, stand_in: &str) {
+    fn add_stand_in(&mut self, own: &str, stand_in: &str) {
         // A node that is called `server` must not change that word everywhere.
         let is_plain_word = own.len() < 13 && own.chars().all(char::is_alphabetic);
         if is_plain_word || own.len() < 4 || is_among(own, "127.0.0.1 cluster.local control-plane") {
             return;
         }
-        self.first_words.extend(own.split(|c: char| !c.is_alphanumeric()).next());
+        self.first_words.extend(own.split(|c: char| !c.is_alphanumeric()).next().map(str::to_owned));
         // A node's own objects may have been noted first, under a generated name.
         if stand_in == NODE || !self.stand_ins.contains_key(own) {
-            self.stand_ins.insert(own, stand_in.into());
+            self.stand_ins.insert(own.into(), stand_in.into());
         }
     }
 
-    fn note_relations(&mut self, object: &'a StoredJson) {
+    fn note_relations(&mut self, object: StoredJson<'a>) {
         let target = &object.json["spec"]["scaleTargetRef"];
         if is_among(&object.kind, "HorizontalPodAutoscaler ScaledObject.keda.sh") {
             let kind =
                 ObjectKind::new(text(&target["apiVersion"]), target["kind"].as_str().unwrap_or("Deployment"));
             self.autoscaled.insert(ObjectId::new(kind, object.id.namespace(), text(&target["name"])));
         } else if object.kind == "PersistentVolumeClaim" {
-            self.claims_by_volume.insert(object.text("/spec/volumeName"), object);
-        } else if selection::is_default_role_or_binding(object) {
+            self.claims_by_volume.insert(object.text("/spec/volumeName").into(), object);
+        } else if object.kind == "StorageClass" {
+            self.storage_classes.insert(&object.id.name, object);
+        } else if selection::is_default_role_or_binding(&object) {
             self.controller_accounts
-                .extend(items(&object.json["subjects"]).iter().map(|it| text(&it["name"])));
-        } else if let Some((series, number)) = revision(object) {
+                .extend(items(&object.json["subjects"]).iter().map(|it| text(&it["name"]).to_owned()));
+        } else if let Some((series, number)) = revision(&object) {
             let last = self.last_revisions.entry(series).or_default();
             *last = number.max(*last);
         }
     }
 
-    pub fn object(&self, id: &ObjectId) -> Option<&StoredJson<'a>> {
-        self.objects.get(id).copied()
+    pub fn storage_class(&self, name: &str) -> Option<&StoredJson<'a>> {
+        self.storage_classes.get(name)
     }
 
     pub fn claim_bound_to(&self, volume: &str) -> Option<&StoredJson<'a>> {
-        self.claims_by_volume.get(volume).copied()
+        self.claims_by_volume.get(volume)
     }
 
     pub fn is_autoscaled(&self, id: &ObjectId) -> bool {

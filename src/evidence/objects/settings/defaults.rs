@@ -1,6 +1,9 @@
 //! The values that the apiserver fills in. They are left out of the settings, to keep a baseline short.
 
+use std::sync::LazyLock;
+
 use self::Preset::{Bool, Names, Number, Text};
+use super::path_table::PathTable;
 use crate::model::{FieldPath, ObjectKind, Value};
 
 enum Preset {
@@ -16,7 +19,7 @@ const POLICIES: &str = "ValidatingAdmissionPolicy ValidatingAdmissionPolicyBindi
     MutatingAdmissionPolicy MutatingAdmissionPolicyBinding";
 const CLAIMS: &str = "PersistentVolumeClaim PersistentVolume StatefulSet";
 
-/// Kinds, a pattern for [`path_matches`], and the default.
+/// Kinds, a pattern for a [`PathTable`], and the default.
 const DEFAULTS: &[(&str, &str, Preset)] = &[
     ("Deployment StatefulSet", "replicas", Number(1)),
     (WORKLOADS, "revisionHistoryLimit", Number(10)),
@@ -93,34 +96,21 @@ const DEFAULTS: &[(&str, &str, Preset)] = &[
     (POLICIES, "*.*.*.scope", Text("*")),
 ];
 
+static TABLE: LazyLock<PathTable<Value>> = LazyLock::new(|| {
+    let value = |preset: &Preset| match *preset {
+        Bool(value) => Value::Bool(value),
+        Number(number) => Value::Number(number),
+        Text(text) => Value::text(text),
+        Names(names) => Value::set(names),
+    };
+    PathTable::new(DEFAULTS.iter().map(|(kinds, pattern, preset)| (*kinds, *pattern, value(preset))))
+});
+
 /// The value of a field that an object's settings do not list.
 pub(crate) fn default_value(kind: &ObjectKind, path: &FieldPath) -> Option<Value> {
-    let (kind, steps) = (kind.to_string(), path.steps().collect::<Vec<_>>());
-    let (.., preset) = DEFAULTS.iter().find(|(kinds, pattern, _)| {
-        path_matches(pattern, &steps) && kinds.split(' ').any(|listed| listed == kind)
-    })?;
-    Some(match preset {
-        Bool(value) => Value::Bool(*value),
-        Number(number) => Value::Number(*number),
-        Text(text) => Value::text(text),
-        Names(names) => Value::set(*names),
-    })
+    default_of(&kind.to_string(), path).cloned()
 }
 
-/// In a pattern, dots separate the steps. `*` is any text within one step, and a first `**` is any steps.
-pub(super) fn path_matches(pattern: &str, steps: &[&str]) -> bool {
-    let mut steps = steps.iter().rev();
-    for wanted in pattern.rsplit('.') {
-        if wanted == "**" {
-            return true;
-        }
-        let matches = |step: &&str| match wanted.split_once('*') {
-            Some((start, end)) => step.starts_with(start) && step.ends_with(end),
-            None => *step == wanted,
-        };
-        if !steps.next().is_some_and(matches) {
-            return false;
-        }
-    }
-    steps.next().is_none()
+pub(super) fn default_of(kind: &str, path: &FieldPath) -> Option<&'static Value> {
+    TABLE.get(kind, &path.steps().collect::<Vec<_>>())
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json};
 
-use super::defaults::{WORKLOADS, default_value};
+use super::defaults::{WORKLOADS, default_of};
 use super::redaction::binary_value;
 use super::values::Privacy;
 use super::{Cluster, StoredJson, is_among, items, noise, text};
@@ -186,7 +186,7 @@ impl<'a> FieldReader<'a> {
     }
 
     pub fn insert(&mut self, path: FieldPath, value: Value) {
-        if !self.is_custom() && default_value(&self.object.id.kind, &path).as_ref() == Some(&value) {
+        if !self.is_custom() && default_of(&self.object.kind, &path) == Some(&value) {
             return;
         }
         // Two keys can become one as they are cleaned, as the names of two nodes do. Both values still count.

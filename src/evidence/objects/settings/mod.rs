@@ -11,6 +11,7 @@ mod defaults;
 mod fields;
 mod lists;
 mod noise;
+mod path_table;
 mod redaction;
 mod rights;
 mod secrecy;
@@ -30,7 +31,8 @@ use serde_json::value::RawValue;
 use self::cluster::Cluster;
 pub(crate) use self::defaults::default_value;
 pub(crate) use self::redaction::{SecretValues, redact_object};
-pub(crate) use self::selection::has_settings;
+pub(crate) use self::selection::{has_settings, was_installed_anyway};
+use crate::kubernetes::is_among;
 use crate::model::{FieldPath, ObjectId, ObjectKind, Value};
 
 /// The settings of one object.
@@ -45,20 +47,27 @@ pub(crate) struct Settings {
     pub is_kubernetes_own: bool,
 }
 
-/// Takes the JSON text of each object of one cluster, and of its nodes. The result is sorted by id.
+/// Parsed JSON takes ten times the memory of its text, so only this many objects are parsed at one time.
+const PARSED_AT_ONCE: usize = 512;
+
+/// Takes the JSON text of one cluster's nodes, and of its objects that have settings. Both the objects and the
+/// result are sorted by id.
 pub(crate) fn read_settings(objects: &[(&ObjectId, &str)]) -> Vec<Settings> {
-    let mut objects: Vec<_> = objects.par_iter().map(|&(id, text)| StoredJson::parse(id, text)).collect();
-    objects.sort_by_key(|object| object.id);
-    let cluster = Cluster::new(&objects);
-    let settings = objects.par_iter().filter_map(|object| read_object(object, &cluster)).collect();
-    with_unique_ids(settings)
+    let mut cluster = Cluster::default();
+    for chunk in objects.chunks(PARSED_AT_ONCE) {
+        let parsed: Vec<_> = chunk.par_iter().map(|&(id, text)| StoredJson::parse(id, text)).collect();
+        parsed.into_iter().for_each(|object| cluster.add(object));
+    }
+    let settings =
+        objects.par_iter().filter_map(|&(id, text)| read_object(&StoredJson::parse(id, text), &cluster));
+    with_unique_ids(settings.collect())
 }
 
 fn read_object(object: &StoredJson, cluster: &Cluster) -> Option<Settings> {
     if volumes::is_provisioned(object) {
         return volumes::read_provisioned(object, cluster);
     }
-    if !has_settings(&object.id.kind) || selection::is_generated(object, cluster) {
+    if object.id.kind == ObjectKind::Node || selection::is_generated(object, cluster) {
         return None;
     }
     let fields = fields::read_fields(object, cluster);
@@ -97,13 +106,18 @@ impl<'a> StoredJson<'a> {
         let parse =
             |raw: &RawValue| serde_json::from_str(raw.get()).unwrap_or_else(|_| Json::from(raw.get()));
         let fields = split(text).into_iter().map(|(name, raw)| {
-            if id.kind == ObjectKind::CustomResourceDefinition && name == "spec" {
+            let only = |is_wanted: fn(&str) -> bool| {
+                let wanted = split(raw.get()).into_iter().filter(|(name, _)| is_wanted(name));
+                wanted.map(|(name, raw)| (name, parse(raw))).collect()
+            };
+            let json = match (&id.kind, name.as_str()) {
+                (_, "metadata") => only(|name| name != "managedFields"),
                 // The rest of a CRD, and nearly all of its size, is compared as an API.
-                let kept = split(raw.get()).into_iter().filter(|(name, _)| name == "conversion");
-                (name, kept.map(|(name, raw)| (name, parse(raw))).collect())
-            } else {
-                (name, parse(raw))
-            }
+                (ObjectKind::CustomResourceDefinition, "spec") => only(|name| name == "conversion"),
+                (ObjectKind::Node, "status") => only(|name| name == "addresses"),
+                _ => parse(raw),
+            };
+            (name, json)
         });
         Self { id, kind: id.kind.to_string(), json: fields.collect() }
     }
@@ -143,11 +157,6 @@ fn scalar(json: &Json) -> Option<String> {
         Json::Number(_) | Json::Bool(_) => Some(json.to_string()),
         _ => None,
     }
-}
-
-/// Whether a table's list of words, which are separated by spaces, has this one.
-fn is_among(word: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// A regular expression that is compiled when it is first used.

@@ -1,12 +1,14 @@
 //! Fields and texts that differ between clusters that nobody changed, or that are compared elsewhere.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use regex::Captures;
 use serde_json::Value as Json;
 
 use super::cluster::WORDS_WITHOUT_VOWELS;
-use super::defaults::{WEBHOOKS, WORKLOADS, path_matches};
+use super::defaults::{WEBHOOKS, WORKLOADS};
+use super::path_table::{ANY_KIND, PathTable};
 use super::{Pattern, is_among, pattern};
 
 /// Kinds, and the pattern of a path that is no setting of theirs.
@@ -25,20 +27,18 @@ const LEFT_OUT: &[(&str, &str)] = &[
     ("ImageStream.image.openshift.io", "spec.tags.*.generation"),
     // One signature for each bootstrap token.
     ("ConfigMap", "data.jws-kubeconfig-*"),
-];
-
-/// The same for any kind.
-const ALWAYS_LEFT_OUT: [&str; 5] = [
-    "**.*Ref.uid",
-    "**.*Ref.resourceVersion",
-    "**.metadata.creationTimestamp",
-    "**.metadata.uid",
-    "spec.forceRedeploymentReason",
+    // These differ for each copy of an object, or each time that it is written.
+    (ANY_KIND, "**.*Ref.uid"),
+    (ANY_KIND, "**.*Ref.resourceVersion"),
+    (ANY_KIND, "**.metadata.creationTimestamp"),
+    (ANY_KIND, "**.metadata.uid"),
+    (ANY_KIND, "spec.forceRedeploymentReason"),
 ];
 
 pub(super) fn is_left_out(kind: &str, steps: &[&str]) -> bool {
-    LEFT_OUT.iter().any(|(kinds, pattern)| path_matches(pattern, steps) && is_among(kind, kinds))
-        || ALWAYS_LEFT_OUT.iter().any(|pattern| path_matches(pattern, steps))
+    static TABLE: LazyLock<PathTable<()>> =
+        LazyLock::new(|| PathTable::new(LEFT_OUT.iter().map(|&(kinds, pattern)| (kinds, pattern, ()))));
+    TABLE.get(kind, steps).is_some()
 }
 
 /// Labels and annotations in which tools keep their own records.

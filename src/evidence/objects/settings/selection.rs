@@ -2,6 +2,7 @@
 //! runs.
 
 use super::{Cluster, Pattern, StoredJson, is_among, pattern, text};
+use crate::evidence::objects::read::body::Metadata;
 use crate::model::ObjectKind;
 
 const RUN_TIME_KINDS: &str = "Pod ReplicaSet ReplicationController ControllerRevision Job Event Lease \
@@ -9,22 +10,26 @@ const RUN_TIME_KINDS: &str = "Pod ReplicaSet ReplicationController ControllerRev
     CertificateSigningRequest PodCertificateRequest ComponentStatus ResourceSlice ResourceClaim StorageVersion \
     StorageVersionMigration Binding Eviction Scale";
 
-/// Custom kinds, written as `Kind.group`, that controllers make as they work.
-static RUN_TIME_CUSTOM_KINDS: Pattern = pattern!(
+/// Custom kinds, written as `Kind.group`, that controllers make as they work. People install some such objects too.
+static WORK_RECORDS: Pattern = pattern!(
     // Measurements and findings.
-    r"^\w*(Report|RequestCount|Event|Review|Status|NodeState|ConnectivityCheck)\.|\.metrics\.k8s\.io$",
+    r"^\w*(Report|RequestCount|Event|Review|Status|NodeState|ConnectivityCheck)\.",
+    // One for each request, attempt or revision.
+    r"|^(CertificateRequest|InstallPlan|Workflow|WorkflowTask\w+|\w*(Pipeline|Task|Analysis)Run)\.",
+    r"|^(UpdateRequest|\w+Revision|Revision|Build\.build|VirtualMachineInstance|\w*Checkpoint|PodGroup)\.",
+    r"|^((Pod\w+)?Backup|(Pod\w+)?Restore|\w*Snapshot|\w*SnapshotContent",
+    r"|(Engine|Replica|InstanceManager|Volume)\.longhorn)\.",
+);
+
+/// Custom kinds that only controllers make. Their objects may have an installer's marks, copied from another object.
+static NEVER_INSTALLED: Pattern = pattern!(
+    r"\.metrics\.k8s\.io$|^\w+\.acme\.cert-manager\.",
     // One for each node, pod or address.
     r"|^(\w*Node|\w*NodeInfo|\w*NodeTopology|NodeFeature|NodeResourceTopology|NodeClaim|\w*Machine)\.",
     r"(cilium|longhorn|nfd|topology|karpenter|cluster\.x-k8s|infrastructure|machine\.|vpcresources|storage)",
     r"|^(CiliumEndpoint\w*|CiliumIdentity|IPAM(Block|Handle)",
     r"|BlockAffinity|WorkloadEndpoint|PolicyEndpoint)\.",
-    r"|^(HostSubnet|NetNamespace|RangeAllocation|Profile\.tuned|KubeadmConfig|\w*Checkpoint|PodGroup)\.",
-    // One for each request, attempt or revision.
-    r"|^\w+\.acme\.cert-manager\.",
-    r"|^(CertificateRequest|InstallPlan|Workflow|WorkflowTask\w+|\w*(Pipeline|Task|Analysis)Run)\.",
-    r"|^(UpdateRequest|\w*EphemeralReport|\w+Revision|Revision|Build\.build|VirtualMachineInstance)\.",
-    r"|^((Pod\w+)?Backup|(Pod\w+)?Restore|\w*Snapshot|\w*SnapshotContent",
-    r"|(Engine|Replica|InstanceManager|Volume)\.longhorn)\.",
+    r"|^(HostSubnet|NetNamespace|RangeAllocation|Profile\.tuned|KubeadmConfig)\.",
     // Sessions, whose names can be credentials.
     r"|^(\w*OAuth\w+Token|OAuthClientAuthorization|(Token|AuthToken)\.\w+\.cattle|\w+\.dex\.coreos)\.",
     // Copies of other objects or of a catalogue, and k3s's record of the files that it applied.
@@ -32,12 +37,35 @@ static RUN_TIME_CUSTOM_KINDS: Pattern = pattern!(
     r"|^(ETCDSnapshotFile|StorageVersionMigration|StorageState)\.",
 );
 
+/// Whether the objects of this kind have settings as a rule. [`was_installed_anyway`] makes the exceptions.
 pub(crate) fn has_settings(kind: &ObjectKind) -> bool {
     match kind {
         ObjectKind::Derived(_) | ObjectKind::HelmRevision => false,
-        ObjectKind::Other(name) if kind.custom_group().is_some() => !RUN_TIME_CUSTOM_KINDS.is_match(name),
+        ObjectKind::Other(name) if kind.custom_group().is_some() => {
+            !WORK_RECORDS.is_match(name) && !NEVER_INSTALLED.is_match(name)
+        }
         _ => !is_among(&kind.to_string(), RUN_TIME_KINDS),
     }
+}
+
+/// A schedule ends the name of each record with a time, as in `daily-20260101020000`.
+static DATED_NAME: Pattern = pattern!(r"\d{8}");
+
+/// Whether somebody installed this object of a custom kind that controllers usually make, as when a chart has a
+/// `Backup` or a `Workflow`. A controller copies annotations to what it makes, but also owns it or generates its name.
+pub(crate) fn was_installed_anyway(kind: &ObjectKind, metadata: &Metadata) -> bool {
+    let Metadata { annotations, name, .. } = metadata;
+    let has_installers_mark = || {
+        !annotations.release.is_empty()
+            || annotations.last_applied.is_some()
+            || annotations.argo_tracking_id.ends_with(&format!("/{name}"))
+            || metadata.label("kustomize.toolkit.fluxcd.io/name").is_some()
+    };
+    matches!(kind, ObjectKind::Other(kind) if kind.contains('.') && !NEVER_INSTALLED.is_match(kind))
+        && metadata.owner_references.is_empty()
+        && metadata.generate_name.is_empty()
+        && !DATED_NAME.is_match(name)
+        && has_installers_mark()
 }
 
 const GENERATED_SECRET_TYPES: &str =

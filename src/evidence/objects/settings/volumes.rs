@@ -28,8 +28,7 @@ pub(super) fn is_provisioned(object: &StoredJson) -> bool {
 /// The volume of the claim `shop/data` is called `claimed-by-shop.data`.
 pub(super) fn read_provisioned(volume: &StoredJson, cluster: &Cluster) -> Option<Settings> {
     let claim = cluster.claim_bound_to(&volume.id.name)?;
-    let class =
-        cluster.object(&ObjectId::new("StorageClass".into(), "", claim.text("/spec/storageClassName")));
+    let class = cluster.storage_class(claim.text("/spec/storageClassName"));
     let from_claim = FROM_CLAIM.map(|(field, pointer)| (field, claim.json.pointer(pointer)));
     let from_class =
         FROM_CLASS.map(|(field, pointer)| (field, class.and_then(|class| class.json.pointer(pointer))));

@@ -32,7 +32,8 @@ pub(super) struct ClusterContext<'a> {
 impl<'a> ClusterContext<'a> {
     pub fn new(store: &'a Store) -> Self {
         let mut owned = BTreeMap::<_, Vec<_>>::new();
-        for (id, snapshot) in store.0.iter().filter_map(|(id, stored)| Some((id, stored.snapshot.as_ref()?)))
+        for (id, snapshot) in
+            store.0.iter().filter_map(|(id, stored)| Some((id, stored.snapshot.as_deref()?)))
         {
             if let Some(owner) = &snapshot.owner {
                 owned.entry(owner).or_default().push((id, snapshot));

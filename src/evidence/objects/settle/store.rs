@@ -1,6 +1,7 @@
 //! What exists at the end, from all of a run's sources.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -15,7 +16,7 @@ use crate::model::{Object, ObjectId, ObjectKind, Place, Value};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Stored {
     /// `None` where only its name is known.
-    pub snapshot: Option<Snapshot>,
+    pub snapshot: Option<Arc<Snapshot>>,
     pub place: Place,
     pub at: Option<Duration>,
     pub ready_at: Option<Duration>,
@@ -36,7 +37,7 @@ impl Stored {
 
     /// Empty where its JSON was not kept. A CRD comes without its spec, which is large and says nothing of health.
     pub(super) fn parsed(&self) -> Json {
-        let json = self.snapshot.as_ref().and_then(Snapshot::any_json).unwrap_or_default();
+        let json = self.snapshot.as_deref().and_then(Snapshot::any_json).unwrap_or_default();
         let fields: BTreeMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
         let is_wanted = |name: &str| name != "spec" || !matches!(self.state(), State::Definition(_));
         let fields = fields.into_iter().filter(|(name, _)| is_wanted(name));

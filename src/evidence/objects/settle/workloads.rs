@@ -73,7 +73,8 @@ fn unready<'a>(pods: &[NamedPod<'a>]) -> Vec<NamedPod<'a>> {
 impl Workloads<'_> {
     fn workload(&self, id: &ObjectId, stored: &Stored) -> Option<Object> {
         let mut object = object(id, stored);
-        if let Some(snapshot @ Snapshot { state: State::Workload(workload), .. }) = &stored.snapshot {
+        if let Some(snapshot @ Snapshot { state: State::Workload(workload), .. }) = stored.snapshot.as_deref()
+        {
             object.set(Attribute::Images, known_set(&workload.images).map(Value::Images));
             let account =
                 if workload.service_account.is_empty() { "default" } else { &workload.service_account };

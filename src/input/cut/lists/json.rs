@@ -75,6 +75,11 @@ fn send_part(part: &mut PartText, slot: Slot, receiver: Receiver<'_>) -> io::Res
     part.send(syntax, slot, receiver)
 }
 
+/// Counts in fours, and leaves the last few.
+fn leading_spaces(text: &[u8]) -> usize {
+    4 * text.as_chunks::<4>().0.iter().take_while(|&chunk| chunk == b"    ").count()
+}
+
 impl JsonCutter {
     /// How many bytes and line ends there are up to the end of the next delimiter, and which it is.
     fn next_delimiter(&mut self, text: &[u8]) -> (usize, u64, Option<Delimiter>) {
@@ -95,6 +100,8 @@ impl JsonCutter {
                 }
                 (false, b'{' | b'[') => return (at, line_ends, Some(Delimiter::Opening)),
                 (false, b'}' | b']') => return (at, line_ends, Some(Delimiter::Closing)),
+                // Indentation is most of what kubectl writes.
+                (false, b'\n') => at += leading_spaces(&text[at..]),
                 (false, _) => {}
             }
         }

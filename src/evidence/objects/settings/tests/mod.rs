@@ -37,7 +37,7 @@ fn read(objects: &[Json]) -> Vec<Settings> {
         let kind = ObjectKind::new(text(&json["apiVersion"]), text(&json["kind"]));
         ObjectId::new(kind, text(&json["metadata"]["namespace"]), text(&json["metadata"]["name"]))
     };
-    let stored = objects.iter().map(|json| (id(json), json.to_string())).collect_vec();
+    let stored = objects.iter().map(|json| (id(json), json.to_string())).sorted().collect_vec();
     read_settings(&stored.iter().map(|(id, text)| (id, text.as_str())).collect_vec())
 }
 
