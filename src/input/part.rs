@@ -14,13 +14,13 @@ pub(super) const MAX_OBJECT: usize = yaml_limits::MAX_SIZE;
 /// How audit events are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum AuditForm {
-    /// As the apiserver writes one in JSON.
+    /// The apiserver's own JSON.
     Native,
-    /// As it writes one in its old text format.
+    /// The apiserver's old text format.
     Legacy,
-    /// Somewhere in a JSON value, as a collector or a cloud gives them.
+    /// An event somewhere within a JSON value, as a log collector or a cloud exports it.
     Nested,
-    /// Zeros stand where events were. The text is what its line has before them.
+    /// A block of zeros where events were. The text is the part of the line before the zeros.
     Zeroed,
 }
 
@@ -35,13 +35,13 @@ pub(crate) enum Syntax {
 /// Where a part stands in its document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Slot {
-    /// It is the whole document, such as one object.
+    /// The whole document, such as one object.
     Alone,
-    /// It is an element of a list.
+    /// An element of a list.
     Item,
-    /// It is the list that held the items before it, with those taken out. For a bare array the text is empty.
+    /// The list that held the items before this part, without those items. For a bare array the text is empty.
     List,
-    /// It is the beginning of something that could not be read to its end.
+    /// The beginning of something that could not be read to its end.
     Broken(Flaw),
 }
 

@@ -65,19 +65,20 @@ pub enum Kind {
 /// One row of the table.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct About {
-    /// What a sentence calls one.
+    /// The word for one such thing in a sentence.
     pub noun: &'static str,
-    /// Its key in a waiver or a deadline.
+    /// The key that selects the kind in a waiver or a deadline.
     pub selector: &'static str,
-    /// The list in which a baseline has it, unless it has a key of its own.
+    /// The list in which a baseline has such things. The version and the service range have keys of their own
+    /// instead.
     pub list: Option<List>,
-    /// Whether it marks a stage's time and order.
+    /// Whether such milestones decide a stage's time and order.
     pub is_timed: bool,
-    /// The sources that show it as a milestone, which is something that happened.
+    /// The sources that show the kind as a milestone, which is something that happened.
     pub milestone_in: &'static [Evidence],
-    /// The sources that show it as an object, which is something that exists at the end.
+    /// The sources that show the kind as an object, which is something that exists at the end.
     pub object_in: &'static [Evidence],
-    /// The first minor release whose log has it.
+    /// The first minor release of Kubernetes that logs the kind.
     pub logged_from: u32,
     /// Whether a restart of an existing cluster shows the milestone again.
     pub survives_restart: bool,
@@ -247,13 +248,13 @@ impl Kind {
         self.is_object() && self != Self::Object
     }
 
-    /// Whether a baseline lists it in a stage. Plugins are in their chains instead.
+    /// Whether a baseline lists such things in stages. Plugins are in their admission chains instead.
     pub(crate) fn is_staged(self) -> bool {
         let about = self.about();
         about.list.is_some() && !about.milestone_in.is_empty() && self != Self::Admission
     }
 
-    /// Whether it is an add-on's group-version. The log often cannot tell the two kinds apart.
+    /// Whether this is an add-on's group-version. A log often cannot tell a CRD group from an aggregated API.
     pub(crate) fn is_group(self) -> bool {
         matches!(self, Self::Crd | Self::Aggregated)
     }

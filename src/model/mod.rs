@@ -1,4 +1,4 @@
-//! The words that all other parts share: what a run is made of, and how it can deviate.
+//! The types that all other modules share: what a run is made of, and how it can deviate.
 
 mod components;
 mod deviations;

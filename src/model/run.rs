@@ -105,7 +105,7 @@ impl Run {
         !self.apiservers.members.is_empty() && self.apiservers.members.iter().all(Member::never_served)
     }
 
-    /// Whether some process is there from its beginning to its serving.
+    /// Whether the log shows some apiserver from its first line until it serves.
     pub(crate) fn shows_a_start(&self) -> bool {
         self.each_start().any(|start| start.place.is_some() && start.served.is_some())
     }
@@ -133,7 +133,7 @@ impl Run {
         if !self.has_any(&[Evidence::Log]) {
             return self.from_start;
         }
-        // That plugin is what logs the first writes.
+        // The first writes are logged by the ResourceQuota plugin.
         let is_silenced = kind == Kind::Resource && has(Kind::Admission) && !self.loads("ResourceQuota");
         (self.release().is_none_or(|release| kind.is_logged_by(release)) && !is_silenced)
             || has(kind)

@@ -9,7 +9,7 @@ use super::{Coverage, Damage, Evidence, EvidenceSet};
 pub(crate) struct RunSources {
     /// The kinds of source that were looked for.
     pub wanted: EvidenceSet,
-    /// The folders, archives and files that its name is made of.
+    /// The names of the folders, archives and files that make up the run's name.
     pub name_steps: Vec<String>,
     /// The arguments that give this run.
     pub paths: Vec<String>,
@@ -19,6 +19,6 @@ pub(crate) struct RunSources {
     pub cut_by_window: Option<Duration>,
     /// The time of the last record of the log, and of the audit log, but no later than the window.
     pub source_ends: BTreeMap<Evidence, Duration>,
-    /// Equal for copies of one log.
+    /// A hash that is equal for copies of one run.
     pub fingerprint: u64,
 }

@@ -41,8 +41,8 @@ pub(crate) struct AuditSummary {
     pub(super) collection_deletes: HashMap<(ObjectKind, String), BTreeMap<RequestSelector, Removal>>,
     pub(super) refusals: Refusals,
     pub moments: Moments,
-    /// The resources that the policy logs, those whose status it logs too, and those of which something
-    /// was made without a name.
+    /// `logged` has the resources that the policy logs, and `with_status` the resources whose status it logs
+    /// too. `with_nameless` has the resources of which an object was created without its name being logged.
     pub(super) logged: BTreeSet<ObjectKind>,
     pub(super) with_status: BTreeSet<ObjectKind>,
     pub(super) with_nameless: BTreeSet<ObjectKind>,
@@ -51,7 +51,7 @@ pub(crate) struct AuditSummary {
     last_readable: u64,
     /// The first two lines with a block of zeros, each with whether the zeros begin it.
     zeroed: Vec<(u64, bool)>,
-    /// The beginnings of events that lost their time before any other had one, with their lines.
+    /// The beginnings of truncated events that came before any event with a time, each with its line.
     undated: Vec<(Box<[u8]>, u64)>,
     has_too_many: bool,
 }
@@ -87,8 +87,8 @@ impl AuditSummary {
         }
     }
 
-    /// What is wrong with one file, and on which line. `tail` cuts the first event short, and
-    /// copying a log that is being written the last.
+    /// What is wrong with one file, and on which line. A first or last line that is cut short is no flaw:
+    /// `tail` cuts the first, and copying a log that is being written cuts the last.
     pub fn flaw(&self) -> Option<(Flaw, Option<u64>)> {
         if self.has_too_many || self.refusals.is_full {
             return Some((Flaw::TooMany, None));
@@ -204,7 +204,8 @@ impl AuditSummary {
             None => id,
         };
         if id.name.is_empty() {
-            // Pods and Jobs often have generated names, and none of those is looked for.
+            // Pods and Jobs often have generated names, but a baseline requires none of them. Static pods are
+            // the exception.
             if request.node().is_some() || !matches!(id.kind, ObjectKind::Pod | ObjectKind::Job) {
                 self.with_nameless.insert(id.kind);
             }

@@ -27,7 +27,7 @@ pub(super) fn pod_spans(
     spans.map(|span| PhaseSpan { pod: Some(name.clone()), warning: warning(pod, &span), ..span }).collect()
 }
 
-/// Spans that may overlap. Where they do, the later one in the list says more.
+/// The spans of all phases, which may overlap. Where two overlap, the later in the list is more specific.
 fn layers(pod: &History, (from, to): (Duration, Duration), last_phase: Phase) -> Vec<PhaseSpan> {
     let about = |subject: &str, phase, from, to| PhaseSpan {
         subject: Some(subject.to_owned()),
@@ -39,7 +39,8 @@ fn layers(pod: &History, (from, to): (Duration, Duration), last_phase: Phase) ->
         _ => None,
     });
     let starts = starts.collect_vec();
-    // An event and the status can date one start a second apart. The kubelet looks for the image before each start.
+    // An event and the status can date the same start a second apart, so a second time alone proves no restart.
+    // A repeated `Pulled` event does, since the kubelet checks the image before each start.
     let has_restarts = moments().any(|it| matches!(it.what, Happening::Pulled { .. }) && it.last > it.at);
     // A restart after the pod was ready is no part of its startup.
     let last_start = |start: &Moment| {

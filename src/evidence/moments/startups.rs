@@ -40,13 +40,14 @@ impl<'a> StartupSources<'a> {
             }
             _ => None,
         });
-        // Static pods, pods without an owner, and those whose workload no source has.
+        // These pods stand for themselves: static pods, pods without an owner, and pods whose workload is in no
+        // source.
         let is_podlike = |id: &ObjectId| id.kind == ObjectKind::Pod || !self.histories.contains_key(id);
         let loose = pods.iter().filter(|(id, _)| id.kind != ObjectKind::Job && is_podlike(id));
         others.chain(loose.filter_map(|(id, pods)| self.workload(id, pods))).collect()
     }
 
-    /// Of a hook's pod only the events may be left, and its name then tells its Job.
+    /// Only the events of a Helm hook's pod may be left. The pod's name then tells its Job.
     fn owner(&self, (id, pod): PodMoments<'_>) -> ObjectId {
         let job = || Some(ObjectId::new(ObjectKind::Job, id.namespace(), id.name.rsplit_once('-')?.0));
         let owner = pod.owner.clone().or_else(|| job().filter(|job| self.histories.contains_key(job)));
@@ -141,7 +142,7 @@ impl<'a> StartupSources<'a> {
     }
 }
 
-/// Of a pod that is gone, only events may be left.
+/// When a pod was created. If only its events are left, the time of the first.
 fn began(history: &History) -> Option<Duration> {
     history.created().or(history.moments.first()).map(|moment| moment.at)
 }
@@ -157,7 +158,8 @@ fn lasting_readiness(pod: &History) -> Option<Moment> {
     Some(Moment { at, ..ready.clone() })
 }
 
-/// The pods that became ready, in that order, without those that were created when all others were ready already.
+/// The pods of a workload's first rollout, in the order in which they became ready. A pod that was created
+/// after all earlier pods were ready is a later replacement, and is left out.
 fn first_pods<'a>(pods: &[PodMoments<'a>]) -> Vec<(PodMoments<'a>, Moment)> {
     let mut all_ready = None;
     let ready = pods.iter().filter_map(|pod| Some((*pod, lasting_readiness(pod.1)?)));

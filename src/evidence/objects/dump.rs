@@ -38,7 +38,7 @@ pub(crate) struct Dump {
     pub moments: Moments,
     /// The first thing that could not be read, and its line.
     pub flaw: Option<(Flaw, u64)>,
-    /// What the list that is being read has held.
+    /// The kinds and namespaces in the list that is being read.
     open: Answer,
     /// The JSON of its items that do not name their kind, with their lines.
     untyped: Vec<(String, u64)>,

@@ -152,7 +152,7 @@ impl Quote {
         Some(Self { mark, backslashes: backslashes_at_end(before) })
     }
 
-    /// How much of the text that follows this mark it quotes. That is all of it if nothing closes it.
+    /// The length of the quoted text after this mark. If no mark closes it, that is the rest of the text.
     fn length_of_content(self, text: &[u8]) -> usize {
         let closing = memchr::memchr_iter(self.mark, text).find_map(|at| {
             let backslashes = backslashes_at_end(&text[..at]) % (2 * self.backslashes + 2);

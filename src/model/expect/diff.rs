@@ -59,7 +59,8 @@ impl ObjectDiff {
             new: found.clone(),
             changes: old.objects[listed].changes(&new.objects[found], is_same),
         };
-        // Helm's records show only where there are some, but a namespace with nothing in it has no release.
+        // A dump without Helm's records cannot show that a release is gone. But a namespace with no objects has
+        // no release.
         let in_use: BTreeSet<_> = new.objects.keys().map(ObjectId::namespace).collect();
         let went_with_namespace = |id: &ObjectId| {
             id.kind == ObjectKind::Derived(Kind::Release)
@@ -81,8 +82,8 @@ impl ObjectDiff {
         diff
     }
 
-    /// A log lists the flags that were not given too, and each release adds some. So where either side
-    /// has a log's flags, none is unexpected, and where only one has, none is missing.
+    /// A log lists every flag, given or not, and each release adds flags. So no flag is unexpected if either
+    /// side's flags come from a log, and none is missing if only one side's do.
     fn leave_out_default_flags(&mut self, old: &ObjectSet, new: &ObjectSet) {
         let mark = ObjectId::derived(Kind::Flag, "", NEVER_GIVEN);
         let [is_old_logged, is_new_logged] = [old, new].map(|side| side.objects.contains_key(&mark));

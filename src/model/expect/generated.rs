@@ -35,8 +35,8 @@ pub(crate) fn shared_patterns<'a>(names: impl Iterator<Item = &'a str>) -> HashM
     patterns
 }
 
-/// The service's name with `*` for each word that looks generated, if it has one.
-pub(crate) fn generalise(service: &str) -> Option<String> {
+/// The name with `*` for each word that looks generated, if it has one.
+pub(crate) fn generalise(name: &str) -> Option<String> {
     let mask = |part: &str| {
         part.split('-')
             .enumerate()
@@ -44,7 +44,7 @@ pub(crate) fn generalise(service: &str) -> Option<String> {
             .dedup_by(|a, b| *a == "*" && a == b)
             .join("-")
     };
-    Some(service.split('/').map(mask).join("/")).filter(|pattern| is_pattern(pattern))
+    Some(name.split('/').map(mask).join("/")).filter(|pattern| is_pattern(pattern))
 }
 
 fn looks_generated(word: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::model::{Count, Health, Value};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Expect {
-    /// Exactly this. A `*` in it is only that character.
+    /// Exactly this value. A `*` in the value is no wildcard.
     Is(Value),
     /// A text or a set with `*` and `?` as wildcards.
     Like(Value),
@@ -27,9 +27,9 @@ pub(crate) enum Expect {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum RequiredHealth {
     Ready,
-    /// It may want no pods, or be suspended.
+    /// The object may want no pods, or be suspended.
     MayIdle,
-    /// It is known not to be well.
+    /// The object is known to be unwell, and that is accepted.
     MayFail,
 }
 
@@ -85,7 +85,7 @@ impl Expect {
         self.value().into_iter().flat_map(Value::members)
     }
 
-    /// The members that only this has, and those that only `new` has.
+    /// The members that only `self` has, and the members that only `new` has.
     pub fn lost_and_gained<'a>(&'a self, new: &'a Self) -> [Vec<&'a str>; 2] {
         [(self, new), (new, self)].map(|(own, other)| {
             let others: BTreeSet<_> = other.members().collect();

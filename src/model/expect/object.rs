@@ -10,7 +10,7 @@ use crate::model::{Attribute, Field, Object, Value, WorkloadType};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Expected {
-    /// The heading under which a baseline lists it.
+    /// The component under which a baseline lists the object.
     pub component: String,
     pub fields: BTreeMap<Field, Expect>,
 }
@@ -32,7 +32,7 @@ impl Expected {
         if let Expect::Health(readiness) = self.get(Attribute::Ready)? { Some(*readiness) } else { None }
     }
 
-    /// Whether it is known not to be well.
+    /// Whether the object is known to be unwell, and that is accepted.
     pub fn may_fail(&self) -> bool {
         self.required_health() == Some(RequiredHealth::MayFail)
     }
@@ -50,7 +50,7 @@ impl Expected {
         };
     }
 
-    /// An attribute that only one side knows stays as that side has it.
+    /// If only one side knows an attribute, that side's value is kept.
     pub fn join(self, other: Self) -> Self {
         let both = self.fields.into_iter().merge_join_by(other.fields, |a, b| a.0.cmp(&b.0));
         let fields = both.map(|sides| match sides {
@@ -104,7 +104,8 @@ impl FieldChange {
         matches!((&self.old, &self.new), (Expect::Range(old), Expect::Range(new)) if new.max > old.max)
     }
 
-    /// Equal for one edit in several objects, whose containers and ports may have other names.
+    /// A key that is equal for the same edit in several objects, whose containers and ports may have other
+    /// names.
     pub fn edit(&self) -> impl Eq + Hash {
         let last_step = if let Field::Setting(path) = &self.field { path.steps().last() } else { None };
         (last_step, self.field.attribute(), &self.old, &self.new)

@@ -10,7 +10,7 @@ use crate::model::{Coverage, ObjectId, Run};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct ObjectSet {
     pub objects: BTreeMap<ObjectId, Expected>,
-    /// Those that may be absent. A baseline knows no more of them than their names.
+    /// The objects that may be absent. A baseline keeps only their names.
     pub optional: BTreeSet<ObjectId>,
     pub coverage: Coverage,
 }
@@ -48,8 +48,8 @@ impl ObjectSet {
         self.objects.insert(id, joined);
     }
 
-    /// An object becomes optional only where a side that would have shown it lacks it, so a run with fewer
-    /// sources takes nothing away. It is associative and commutative.
+    /// Makes a set that admits both sides. An object becomes optional only if one side lacks it although its
+    /// sources would have shown it. So a run with fewer sources never weakens the result.
     pub fn join(mut self, other: Self) -> Self {
         let lacked: Vec<_> = self.lacked_by(&other).chain(other.lacked_by(&self)).cloned().collect();
         self.optional.extend(lacked.into_iter().chain(other.optional));

@@ -12,9 +12,10 @@ pub(crate) struct Apiservers {
     pub peers: usize,
     pub rosters: Vec<Roster>,
     pub disagreements: Vec<Disagreement>,
-    /// Failed etcd dials that serving followed. They are no problem, but can explain a slow start.
+    /// The connections to etcd that failed before the apiserver began to serve. They are no problem, but can
+    /// explain a slow start.
     pub etcd_waits: Vec<Problem>,
-    /// These are already taken out of all times.
+    /// The moments when the node's clock was set back. All times of the run are already corrected for them.
     pub clock_steps: Vec<ClockStep>,
 }
 
@@ -26,7 +27,7 @@ pub(crate) struct Member {
 }
 
 impl Member {
-    /// The indexes of the starts that came to serve after the one before had served and was told to stop.
+    /// The indexes of the starts that followed a graceful stop, and then served.
     pub fn graceful_restarts(&self) -> impl Iterator<Item = usize> {
         (1..self.starts.len()).filter(|&index| {
             let (before, start) = (&self.starts[index - 1], &self.starts[index]);

@@ -1,6 +1,7 @@
 //! The errors that are known by their words.
 
-/// What exactly an error says. It is found when the error is read, so that nothing later looks at the words.
+/// The specific cause that an error names. It is recognised once, as the log is read, so no later code reads
+/// the message.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Diagnosis {
     /// etcd has reached its quota.
@@ -21,7 +22,7 @@ pub(crate) enum Diagnosis {
     DroppedVersion,
     /// Objects were encrypted with a key that this apiserver does not have.
     Undecryptable,
-    /// Only information was logged, but it says for minutes that something is slow or awaited.
+    /// No error was logged, but for minutes the log says that something is slow or is being waited for.
     Stall,
     /// The other side's certificate is not signed by the configured authority.
     Untrusted,

@@ -34,7 +34,7 @@ pub(crate) enum Cause {
     Address,
     /// Nothing answers there yet: no service, no endpoints, a refused connection.
     NotReady,
-    /// It answered too slowly.
+    /// The other side answered too slowly.
     Timeout,
     /// A working webhook said no.
     Rejected,
@@ -47,7 +47,7 @@ pub(crate) enum Cause {
     Other,
 }
 
-/// What a problem is with.
+/// What sort of thing failed.
 #[derive(
     Debug,
     Clone,
@@ -92,9 +92,9 @@ pub enum ProblemKind {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Failing {
-    /// It went on.
+    /// The request was allowed.
     Open,
-    /// It was refused.
+    /// The request was refused.
     Closed,
 }
 
@@ -106,27 +106,27 @@ pub(crate) enum Failing {
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Callee {
-    /// etcd, or what stands in for it as kine does, in an error that is not known as etcd's.
+    /// etcd, or a replacement such as kine, in an error that is not one of etcd's known errors.
     Datastore,
-    /// It holds the keys for encryption at rest.
+    /// The plugin that holds the keys for encryption at rest.
     KmsPlugin,
-    /// It authenticates bearer tokens.
+    /// The webhook that authenticates bearer tokens.
     TokenWebhook,
-    /// It decides what a user may do.
+    /// The webhook that decides what a user may do.
     AuthorizationWebhook,
-    /// It receives audit events.
+    /// The webhook that receives audit events.
     AuditWebhook,
-    /// It converts a CRD's objects between versions.
+    /// The webhook that converts a CRD's objects between versions.
     ConversionWebhook,
-    /// It publishes the keys that sign users' tokens.
+    /// The issuer that publishes the keys that sign users' tokens.
     OidcIssuer,
-    /// It serves logs, exec and port-forward.
+    /// The kubelet, which serves logs, exec and port-forward.
     Kubelet,
     /// The tunnel through which pods and kubelets are reached.
     Konnectivity,
     /// The service behind an APIService.
     AggregatedApi,
-    /// It receives OpenTelemetry traces.
+    /// The collector that receives OpenTelemetry traces.
     TracingCollector,
 }
 
@@ -176,7 +176,7 @@ pub struct Problem {
     /// Connections failed, and no call is known to have.
     #[serde(skip)]
     pub(crate) is_only_dials: bool,
-    /// A post-start hook logged it, and may have given up for it.
+    /// A post-start hook logged the error, so the hook may have failed because of it.
     #[serde(skip)]
     pub(crate) is_from_hook: bool,
     #[serde(skip)]
@@ -189,7 +189,7 @@ impl Problem {
     /// The subject of the errors about a client's token or certificate.
     pub(crate) const CREDENTIALS: &str = "client credentials";
 
-    /// One that has not been seen yet.
+    /// A problem with no occurrences yet.
     pub(crate) fn new(kind: ProblemKind, subject: &str, cause: &str) -> Self {
         Self {
             kind,
@@ -212,7 +212,7 @@ impl Problem {
         }
     }
 
-    /// With the times at which it was logged, and the place of the first.
+    /// The problem with these occurrences. `place` is where the first was logged.
     pub(crate) fn seen(self, place: Place, sightings: Vec<Sighting>) -> Self {
         Self {
             at: sightings.iter().map(|sighting| sighting.at).min().unwrap_or_default(),

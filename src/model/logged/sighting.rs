@@ -2,18 +2,18 @@
 
 use std::time::Duration;
 
-/// Some occurrences of one thing. The first ones each have their own; later ones share.
-///
-/// Times are since the run's first record, or while a log is read, as its records have them.
+/// One or more occurrences of one message. A message's first occurrences each have a sighting, and later ones
+/// share one. Times count from the run's first record. While a log is still being read, they are as its records
+/// have them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Sighting<Time = Duration> {
     pub at: Time,
-    /// Which of the log's files has the first of them, and on which line.
+    /// The file and the line of the first occurrence.
     pub file: u32,
     pub line: u64,
     pub last: Time,
     pub count: u64,
-    /// The longest duration that one of them reported.
+    /// The longest duration that any of the occurrences reported.
     pub millis: u32,
 }
 
@@ -42,7 +42,7 @@ impl Sighting {
         within.map(|sighting| sighting.count).sum()
     }
 
-    /// Joins those that have at most `pause` between them, earliest first.
+    /// Joins the sightings that are at most `pause` apart. The result is in order of time.
     pub fn streaks(sightings: impl IntoIterator<Item = Self>, pause: Duration) -> Vec<Self> {
         let mut streaks: Vec<Self> = sightings.into_iter().collect();
         streaks.sort();

@@ -15,15 +15,15 @@ use crate::model::{
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Standing {
-    /// It ended, or it never stopped anything.
+    /// The problem ended, or never stopped any work.
     Over,
-    /// It reaches the end, but began too lately to tell.
+    /// The problem goes on at the end of the log, but began too recently to tell whether it will last.
     Recent,
-    /// It persists, and its retries go on right up to the end.
+    /// The problem has been repeated for some seconds, and its retries go on right up to the end of the log.
     Persistent,
-    /// It reaches the end of a start that never got as far as healthy ones do.
+    /// The problem goes on at the end of a start that did not get as far as a healthy start does.
     Stuck,
-    /// It has lasted, and reaches the end.
+    /// The problem has lasted for about a minute or more, and goes on at the end of the log.
     Lasting,
 }
 
@@ -34,7 +34,7 @@ impl Standing {
 }
 
 impl Problem {
-    /// Whether writes or readiness fail for as long as it lasts.
+    /// Whether writes or the apiserver's readiness fail for as long as the problem lasts.
     pub(crate) fn stops_work(&self) -> bool {
         match (self.callee, self.kind) {
             (_, ProblemKind::Webhook) => {
@@ -48,7 +48,7 @@ impl Problem {
         }
     }
 
-    /// Whether it is only that an etcd on another host cannot be dialled. Other members may still answer.
+    /// Whether only connections to an etcd on another host failed. Other etcd members may still answer.
     pub(crate) fn may_be_one_etcd_member(&self) -> bool {
         self.is_only_dials && !self.is_local()
     }
@@ -59,7 +59,8 @@ impl Problem {
             || ["127.", "localhost", "[::1]"].iter().any(|host| self.target.starts_with(host))
     }
 
-    /// Its last records that could be one outage's retries, and the longest pause between them.
+    /// The last series of records that are close enough to be one outage's retries, and the longest pause in
+    /// that series.
     fn last_streak(&self) -> Option<(Sighting, Duration)> {
         let mut sightings = self.sightings.iter().sorted();
         let (mut streak, mut longest) = (*sightings.next()?, Duration::ZERO);
@@ -88,7 +89,8 @@ impl Run {
         if problem.stops_work() { self.standing_of_any(problem, now) } else { Standing::Over }
     }
 
-    /// `now` is the run's end, or later if it is being followed in silence.
+    /// Like `standing`, for a problem that may not stop work. `now` is the run's end, or later if `--follow`
+    /// has waited since the last record.
     pub(crate) fn standing_of_any(&self, problem: &Problem, now: Duration) -> Standing {
         let Some((streak, pause)) = problem.last_streak() else { return Standing::Over };
         let reaches = |end: Duration, silence: Duration| {
@@ -126,7 +128,7 @@ impl Run {
         writes.map(|write| write.at).filter(|&at| at > lately).min().is_some_and(|at| at > streak.last)
     }
 
-    /// Whether it lacks what every healthy start logs within seconds of serving.
+    /// Whether the run lacks what every healthy start logs within seconds of serving.
     fn is_stuck(&self) -> bool {
         let lacks_own_service =
             self.can_show(Kind::Service) && self.milestones_of(Kind::Service).next().is_none();

@@ -35,7 +35,7 @@ pub struct WallClock {
 pub(crate) struct ClockStep {
     pub at: Duration,
     pub by: Duration,
-    /// The first line after it.
+    /// The first line with the earlier time.
     pub line: u64,
 }
 
@@ -51,7 +51,7 @@ impl WallClock {
         Self { face: new_year.saturating_add(since_new_year), has_year: false, zone: None }
     }
 
-    /// With the year that puts it nearest to `day`.
+    /// The same time of day and date, in the year that puts it nearest to `day`.
     pub(crate) fn near(self, day: Date) -> Self {
         let candidates =
             (day.year() - 1..=day.year() + 1).filter_map(|year| self.face.with().year(year).build().ok());
@@ -103,8 +103,8 @@ impl WallClock {
         self.face.strftime("%H:%M:%S%.3f").to_string()
     }
 
-    /// How much later it is than `other`. An unknown year is taken to be the nearest, and an unknown
-    /// zone to be the other's.
+    /// How much later `self` is than `other`. An unknown year is taken to be the nearest, and an unknown zone
+    /// to be the other's.
     pub fn since(self, other: Self) -> SignedDuration {
         if let (Some(this), Some(other)) = (self.instant(), other.instant()) {
             return this.duration_since(other);
@@ -116,8 +116,8 @@ impl WallClock {
         }
     }
 
-    /// How long after the earliest of them each one is. Unless all have a year, they are taken to lie
-    /// within one year, which begins after the longest gap between them.
+    /// How long after the earliest clock each clock is. If any lacks its year, all are taken to be within one
+    /// year, so 31 December comes just before 1 January.
     pub fn offsets(clocks: &[Self]) -> Vec<Duration> {
         let Some(&first) = clocks.first() else { return Vec::new() };
         let mut times = clocks.iter().map(|clock| clock.since(first)).collect_vec();

@@ -10,9 +10,10 @@ const MAIN_FIELDS: [&str; 7] = ["phase", "state", "status", "health", "health.st
 pub(crate) struct Conditions {
     /// What holds and should go on holding, such as `Ready`, `Degraded=False` and `phase=Running`.
     pub good: BTreeSet<String>,
-    /// Each condition or field in the status, with the reason if it would be a fault that it is not as learned.
+    /// Each condition or field in the status. It has a reason if its present value would be a fault in an
+    /// object that had another value in the golden runs.
     pub reported: BTreeMap<String, Option<Reason>>,
-    /// It is ready or idle by its own account, so it may drop a condition.
+    /// The object says that it is ready or idle, so it may stop reporting a condition.
     pub is_well: bool,
 }
 

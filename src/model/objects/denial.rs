@@ -51,7 +51,8 @@ impl Denial {
         matches!(&*self.verb, "create" | "update" | "patch")
     }
 
-    /// Whether it kept this object or its namespace from being made, or a workload from having its pods.
+    /// Whether this denial kept the object or its namespace from being created, or a workload from getting its
+    /// pods.
     pub(crate) fn refuses(&self, kind: Kind, subject: &str) -> bool {
         let id = ObjectId::parse(kind, subject);
         let resource = self.resource.split('.').next().unwrap_or_default();
@@ -82,8 +83,8 @@ impl Denial {
             && (is_any || self.names.iter().any(is_named))
     }
 
-    /// The subject of the problem that it is or proves: a webhook's name, `etcd`, or else the request, as
-    /// `monitoring/operator list secrets in monitoring`.
+    /// The subject of the problem that this denial belongs to: a webhook's name, `etcd`, or else the request,
+    /// as `monitoring/operator list secrets in monitoring`.
     pub fn subject(&self) -> String {
         let Self { who, verb, resource, .. } = self;
         match (&self.by, &self.namespace) {

@@ -10,9 +10,9 @@ use crate::model::FieldPath;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Field {
-    /// One that an object lacks is unknown, since a source may show only some attributes.
+    /// An attribute that an object lacks is unknown, since a source may show only some attributes.
     Attribute(Attribute),
-    /// One that an object lacks is not set, since settings come from the whole object.
+    /// A setting that an object lacks is not set, since settings are read from the whole object.
     Setting(FieldPath),
 }
 

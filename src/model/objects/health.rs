@@ -17,7 +17,7 @@ const CRASH_LOOP: u32 = 5;
 pub enum Health {
     /// All of its pods or nodes are ready, the release is deployed, or the object says that it is ready.
     Ready,
-    /// Nothing is asked of it: a workload wants no pods, or an object is suspended or complete.
+    /// No work is expected: a workload wants no pods, or an object is suspended or complete.
     Idle,
     /// Some of its pods or nodes are not ready.
     Unready {
@@ -32,15 +32,15 @@ pub enum Health {
     Restarting {
         /// How often that container has restarted.
         times: u32,
-        /// How it last ended.
+        /// How that container last ended.
         reason: Reason,
     },
     /// An object is not ready, and names no failure.
     Waiting {
-        /// What it says.
+        /// What the object's status says.
         reason: Reason,
     },
-    /// It has failed. A CronJob has if its latest Job has.
+    /// The object has failed. A CronJob has failed if its latest Job has.
     Failed {
         /// Why, if a source says.
         reason: Option<Reason>,
@@ -62,7 +62,7 @@ pub enum Health {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// These nodes are not ready. Of a workload: all of its unready pods are on them, or wait for them.
+    /// These nodes are not ready. For a workload, all of its unready pods are on these nodes or wait for them.
     NodesDown(Vec<String>),
     /// What a pod, a condition or an event says.
     Stated {
@@ -74,12 +74,12 @@ pub enum Reason {
 }
 
 impl Health {
-    /// Whether it is as it was asked to be.
+    /// Whether the object is ready or idle.
     pub(crate) fn is_well(&self) -> bool {
         matches!(self, Self::Ready | Self::Idle)
     }
 
-    /// Whether it is not ready yet, with no sign that anything has gone wrong.
+    /// Whether the object is not ready yet, with no sign that anything has gone wrong.
     pub(crate) fn is_coming_up(&self) -> bool {
         match self {
             Self::Unready { reason: None, .. } | Self::Pending { .. } | Self::Waiting { .. } => true,
@@ -90,7 +90,7 @@ impl Health {
         }
     }
 
-    /// Whether it works, after no more restarts than a healthy bring-up may have.
+    /// Whether the object works, after no more restarts than a healthy bring-up may have.
     pub(crate) fn has_few_restarts(&self) -> bool {
         matches!(self, Self::Restarting { times, .. } if *times < CRASH_LOOP)
     }
@@ -103,7 +103,7 @@ impl Health {
         }
     }
 
-    /// Whether it does not work, where a release that was rolled back does.
+    /// Whether the object does not work. A release that was rolled back is unwell, but works.
     pub(crate) fn is_broken(&self) -> bool {
         !self.is_well() && !self.has_few_restarts() && !matches!(self, Self::RolledBack { .. })
     }
@@ -121,7 +121,7 @@ impl Reason {
         "Tainted",
     ];
 
-    /// The message must hold no text of the cluster's that may have a secret in it.
+    /// Any text from the cluster in `message` must have passed the redactor.
     pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
         Self::Stated { code: code.to_owned(), message: message.into() }
     }

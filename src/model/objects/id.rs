@@ -67,7 +67,7 @@ impl ObjectKind {
         }
     }
 
-    /// Whether it is this one of the built-in kinds that have no variant.
+    /// Whether this is the built-in kind of that name, for a kind that has no variant of its own.
     pub fn is(&self, kind: &str) -> bool {
         matches!(self, Self::Other(own) if **own == *kind)
     }

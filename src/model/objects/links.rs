@@ -7,13 +7,13 @@ use crate::model::{Kind, ObjectId, ObjectKind};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Links {
-    /// What it cannot work without, such as a pod's claim or a Certificate's issuer.
+    /// What the object depends on, such as a pod's claim or a Certificate's issuer.
     pub needs: Vec<Reference>,
-    /// What cannot work without it, such as a Certificate's Secret or a workload's Service.
+    /// What depends on the object, such as a Certificate's Secret or a workload's Service.
     pub provides: Vec<Reference>,
-    /// What it is a part of, such as its operator's resource or its Helm release.
+    /// What the object is a part of, such as its operator's resource or its Helm release.
     pub owners: Vec<Reference>,
-    /// The parts that it lists itself, as an Argo CD Application does.
+    /// The parts that the object lists itself, as an Argo CD Application does.
     pub parts: Vec<Reference>,
 }
 
@@ -22,9 +22,9 @@ pub(crate) struct Links {
 pub(crate) struct Reference {
     /// In lower case, and without a group. Empty for any kind in the namespace.
     kind: Arc<str>,
-    /// Empty for any namespace. It is not asked of an object that has none.
+    /// Empty for any namespace. It is ignored for an object that is in no namespace.
     pub namespace: Arc<str>,
-    /// It may be a pattern.
+    /// The name, or a pattern.
     pub name: Arc<str>,
 }
 

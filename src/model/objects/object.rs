@@ -29,29 +29,30 @@ pub(crate) struct Object {
     /// Where its last state is written.
     #[serde(flatten)]
     pub place: Place,
-    /// What is compared. Lists are sorted, and joined by `, `.
+    /// The attributes or settings that are compared. Lists are sorted, and joined by `, `.
     #[serde(rename = "attributes", skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(with = "Option<BTreeMap<String, String>>")]
     pub fields: BTreeMap<Field, Value>,
-    /// How it is at the end, if it has a health and a source shows it.
+    /// The object's health at the end, if its kind has a health and a source shows it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub health: Option<Health>,
-    /// What the nodes that are not ready say of themselves.
+    /// For a node role, the reason that its unready nodes give.
     #[serde(skip)]
     pub detail: Option<Reason>,
-    /// Present if the status of one of the cluster's own objects is known.
+    /// The conditions in the object's status. `None` for a derived object, and where the status is unknown.
     #[serde(skip)]
     pub conditions: Option<Conditions>,
     /// Empty for most objects that are well.
     #[serde(skip)]
     pub links: Links,
-    /// It comes and goes as the cluster runs, like a Job or a pod, and is listed only because it is not well.
+    /// The object comes and goes as the cluster runs, like a Job or a pod, and is listed only because it is not
+    /// well.
     #[serde(skip)]
     pub is_transient: bool,
-    /// What tells its component.
+    /// The labels that tell the object's component.
     #[serde(skip_serializing_if = "Labels::is_empty")]
     pub labels: Labels,
-    /// Its name in the cluster, where that is generated and the subject is not.
+    /// The object's name in the cluster, if that name is generated and the subject has a `*` for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stored_name: Option<Arc<str>>,
     /// Who last wrote its settings, if the audit log or `managedFields` says.
@@ -175,7 +176,7 @@ pub(crate) struct Deletion {
     #[serde(serialize_with = "seconds")]
     #[schemars(with = "f64")]
     pub at: Duration,
-    /// The user who deleted it, or its namespace.
+    /// The user who deleted the object or its namespace.
     pub by: String,
     /// The request's line.
     #[serde(flatten)]

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::model::{Expect, Expected, Field, FieldChange, ObjectId, ObjectKind, ObjectSet};
 
-/// What some users may now do, or no longer may.
+/// A right that some users have gained or lost.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct RightsChange<'a> {
     /// As `ServiceAccount shop/web` or `Group developers`. A role that nothing binds has none.
@@ -56,7 +56,8 @@ impl ObjectSet {
         [(gained, true), (lost, false)].into_iter().filter_map(rights_change).collect()
     }
 
-    /// What one of these objects grants, if it is a binding. It is gained if the binding is new, or else lost.
+    /// The rights that a binding in this set grants. `is_gained` is true for a new binding, and false for one
+    /// that is gone.
     pub fn rights_bound_by(&self, id: &ObjectId, is_gained: bool) -> Option<RightsChange<'_>> {
         let binding = self.objects.get(id).filter(|_| id.kind.is_binding())?;
         let (holders, role) = (binding.setting("subjects").collect_vec(), binding.setting("roleRef").next()?);
@@ -65,11 +66,14 @@ impl ObjectSet {
 
     fn holders(&self, role: &ObjectId) -> Vec<&str> {
         let reference = format!("{} {}", role.kind, role.name);
-        let bindings = self.objects.iter().filter(|(id, binding)| {
-            id.kind.is_binding()
-                && (role.namespace.is_none() || role.namespace == id.namespace)
-                && binding.setting("roleRef").eq([reference.as_str()])
+        // The objects are sorted by kind and namespace, and a Role can be bound only in its own namespace.
+        let candidates = ["ClusterRoleBinding", "RoleBinding"].into_iter().flat_map(|kind| {
+            let from = self.objects.range(ObjectId::new(kind.into(), role.namespace(), "")..);
+            from.take_while(move |(id, _)| {
+                id.kind.is(kind) && (role.namespace.is_none() || role.namespace == id.namespace)
+            })
         });
+        let bindings = candidates.filter(|(_, binding)| binding.setting("roleRef").eq([reference.as_str()]));
         bindings.flat_map(|(_, binding)| binding.setting("subjects")).unique().collect()
     }
 }

@@ -24,7 +24,7 @@ pub(crate) enum Value {
     Count(u64),
     /// The checksum of a text that is too long or too private to show.
     Digest(u32),
-    /// A credential. Only that it is there is known, since the digest of a short one could be guessed.
+    /// A credential. Only its presence is kept, since a short credential could be guessed from its digest.
     Hidden,
 }
 

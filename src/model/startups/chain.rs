@@ -32,7 +32,8 @@ impl Startups {
         self.last_ready().map(|last| self.chain_to(last)).unwrap_or_default()
     }
 
-    /// Something in the background ends the chain only if it made the bring-up a tenth longer.
+    /// A startup that the installer did not wait for ends the chain only if it made the bring-up a tenth
+    /// longer.
     fn last_ready(&self) -> Option<&Startup> {
         let last = self.exact().next_back()?;
         let awaited = self.exact().rfind(|startup| !startup.is_background);

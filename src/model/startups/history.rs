@@ -7,7 +7,7 @@ use crate::model::{ObjectId, Place};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct History {
-    /// A pod's workload, or a Job's CronJob. Static pods of one name have that name, less the node's.
+    /// A pod's workload, or a Job's CronJob. A static pod's owner has the pod's name without the node's.
     pub owner: Option<ObjectId>,
     pub moments: Vec<Moment>,
 }
@@ -21,7 +21,7 @@ pub(crate) struct Moment {
     pub place: Place,
 }
 
-/// All text in it has passed the redactor.
+/// Something that happened to an object. All of its text has passed the redactor.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Happening {
     Created,

@@ -23,12 +23,13 @@ pub(crate) struct SlowStartup {
     /// The longest span of the phase that took the time.
     pub span: PhaseSpan,
     pub usual: Option<UsualStartup>,
-    /// Those that were ready only after it, the nearest first.
+    /// The startups that waited for this one, directly or through each other. The nearest is first.
     pub followers: Vec<Startup>,
 }
 
 impl Startup {
-    /// How much longer it took than it ever did. Of one that is not known, all its time counts.
+    /// How much longer the startup took than in any golden run. If the baseline does not know it, all of its
+    /// time counts.
     pub fn excess(&self, usual: &UsualStartups) -> Duration {
         self.took().saturating_sub(usual.get(&self.name).map_or(Duration::ZERO, |usual| usual.takes.max))
     }
@@ -39,8 +40,8 @@ impl Startup {
 }
 
 impl Startups {
-    /// What held up the thing that came at `to`, after a wait since `from` that usually takes `usual_wait`.
-    /// It must account for a third of the delay.
+    /// What made the wait from `from` to `to` longer than `usual_wait`. A holdup must account for at least a
+    /// third of the delay.
     pub fn holdup(
         &self,
         (from, to): (Duration, Duration),
@@ -49,7 +50,8 @@ impl Startups {
     ) -> Option<Holdup> {
         let least = (to.saturating_sub(from).saturating_sub(usual_wait) / 3).max(CLOCK_ERROR);
         let delay = |it: &Startup| it.excess(usual).min(it.ready.saturating_sub(from));
-        // All that the wait usually holds may come after the slow thing.
+        // A slow startup may end well before `to`, since the work that the wait usually holds can come after
+        // it.
         let ended_in_time = |it: &&Startup| {
             let slack = if it.is_background { REACTION } else { usual_wait + REACTION };
             it.ready <= to + CLOCK_ERROR && it.ready + slack >= to

@@ -26,23 +26,23 @@ pub(crate) struct Startups {
     pub histories: BTreeMap<ObjectId, History>,
     /// When anything was installed, in order. Pods, leases and the like are left out.
     pub installs: Vec<Duration>,
-    /// The cluster's age, if that is why it has no startups.
+    /// The cluster's age, if it is too old for a dump to show how it came up.
     pub too_old: Option<Duration>,
 }
 
 impl Startups {
-    /// Those whose times are known, and are not only upper bounds.
+    /// The startups whose times are exact, and not only upper bounds.
     pub fn exact(&self) -> impl DoubleEndedIterator<Item = &Startup> + Clone {
         self.all.iter().filter(|startup| startup.is_exact)
     }
 
-    /// The nodes of a role have one name.
+    /// The slowest startup with this name. All nodes of a role have the same name.
     pub fn slowest_named(&self, name: &str) -> Option<&Startup> {
         self.exact().filter(|startup| startup.name == name).max_by_key(|startup| startup.took())
     }
 
-    /// When a derived object was ready, or if it need not become ready, created. Also whether that time is exact,
-    /// and not only an upper bound.
+    /// When a derived object became ready, or when it was created if it need not become ready. The flag says
+    /// whether that time is exact, and not only an upper bound.
     pub fn ready_at(&self, run: &Run, object: &Object, must_become_ready: bool) -> Option<(Duration, bool)> {
         use ObjectKind::{CronJob, CustomResourceDefinition, DaemonSet, Deployment, StatefulSet};
         if !must_become_ready && object.kind() != Kind::Release {

@@ -17,7 +17,7 @@ struct Markers {
     impersonated: Finder<'static>,
     answer: Finder<'static>,
     received: FinderRev<'static>,
-    /// Another event has run into this one.
+    /// Finds the beginning of a second event, which means that a line end was lost.
     another: Finder<'static>,
 }
 
@@ -101,8 +101,8 @@ impl<'a> Rest<'a> {
         self.skip("}").map(|()| code)
     }
 
-    /// What was sent and what was returned. A body may have the answer's key among its own, so that must be
-    /// there once where answers are logged, and otherwise not at all.
+    /// The request's body and the response's. The response is found by its key. A body may have that key too,
+    /// so this gives up unless the key occurs once where responses are logged, and not at all elsewhere.
     fn bodies(&mut self, logs_answers: bool) -> Option<[Option<&'a str>; 2]> {
         if self.0.starts_with(RECEIVED) {
             return Some([None; 2]);

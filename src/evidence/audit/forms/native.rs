@@ -73,7 +73,7 @@ pub(super) fn read(text: &str, take: Take<'_>) -> Result<(), Unreadable> {
         return Ok(());
     }
     let mut rest = text;
-    // Lost line ends, or a process that died in mid-line, put several on one line.
+    // Several events are on one line if line ends were lost, or if a process died in mid-line.
     loop {
         let mut events = serde_json::Deserializer::from_str(rest).into_iter::<AuditEvent<'_>>();
         let end = match events.next() {

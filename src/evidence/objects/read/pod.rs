@@ -9,7 +9,7 @@ use super::status::{condition_reason, has_ended, is_ready, stated};
 use crate::model::{Links, Reason, Reference};
 
 pub(crate) const OUT_OF_MEMORY: &str = "OOMKilled";
-/// What a pod waits for on every way up.
+/// The reasons that a pod gives while it starts normally.
 const STARTING: [&str; 2] = ["ContainerCreating", "PodInitializing"];
 /// A container often crashes once or twice while what it needs is still coming up.
 const USUAL_RESTARTS: u32 = 2;
@@ -24,7 +24,7 @@ pub(crate) struct Pod {
     pub restarts: Option<Box<Restarts>>,
     /// Kept for a pod that is not ready, or has restarted.
     pub details: Option<Box<PodDetails>>,
-    /// These two are kept for a static pod.
+    /// The images and the apiserver's flags are kept only for a static pod.
     pub images: Vec<String>,
     pub flags: Flags,
 }
@@ -80,7 +80,8 @@ impl PodDetails {
             it.state.waiting.as_ref().is_some_and(|waiting| STARTING.contains(&waiting.reason.as_str()))
         };
         let has_started = containers(status).any(|it| !is_starting(it));
-        // A sidecar is an init container too, and runs on, so the last one that runs is the one that is awaited.
+        // A sidecar is an init container that keeps running, so the pod waits for the last init container that
+        // runs.
         let running = status
             .init_container_statuses
             .iter()

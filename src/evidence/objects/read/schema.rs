@@ -1,4 +1,4 @@
-//! A CRD's schema in one spelling.
+//! Writes a CRD's schema in a canonical form, so that equal schemas have equal text.
 
 use std::fmt::Write;
 use std::sync::Arc;

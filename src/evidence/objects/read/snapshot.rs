@@ -72,7 +72,7 @@ pub(crate) struct Workload {
     pub service_account: String,
     pub replicas: Option<Replicas>,
     pub job: Option<Job>,
-    /// A Job has no settings, but one that is not done may need its references followed.
+    /// A Job has no settings. Its JSON is kept while it is unfinished, to find the objects that it refers to.
     pub job_json: Option<Arc<str>>,
 }
 
@@ -216,7 +216,7 @@ pub(crate) fn compact(json: &str) -> String {
     if json.contains('\n') { json.lines().map(str::trim_ascii).collect() } else { json.to_owned() }
 }
 
-/// A node with several roles has the one that says most.
+/// A node with several roles has the most telling: control-plane, then any role but worker.
 fn role(metadata: &Metadata) -> &str {
     let mut roles = metadata.labels.keys().filter_map(|key| key.strip_prefix("node-role.kubernetes.io/"));
     if roles.clone().any(|role| matches!(role, CONTROL_PLANE | "controlplane" | "master")) {

@@ -1,4 +1,5 @@
-//! What one cluster has of its own, such as its nodes' names, and what its objects say about each other.
+//! Collects what differs from one cluster to the next, such as the names of nodes, and how the objects refer to
+//! each other.
 
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;

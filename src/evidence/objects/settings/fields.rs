@@ -78,7 +78,8 @@ impl<'a> FieldReader<'a> {
         }
     }
 
-    /// The fields of a built-in kind's spec, and of its pod's, have no prefix. No two of them have one name.
+    /// Paths leave out `spec` for a built-in kind, and `template.spec` for its pod. No field of the two has the
+    /// same name.
     fn read_spec(&mut self, path: &FieldPath, spec: &Json) {
         let is_workload = is_among(&self.object.kind, WORKLOADS);
         for (name, json) in entries(spec) {
@@ -101,7 +102,7 @@ impl<'a> FieldReader<'a> {
 
     fn read_top_field(&mut self, path: &FieldPath, name: &str, parent: &Json) {
         let json = &parent[name];
-        // A path that begins with `status` would be taken for one of the object's status.
+        // A path that begins with `status` would be mistaken for a field of the object's status.
         let path = if name.starts_with("status") { FieldPath::from("object") } else { path.clone() };
         let path = path.field(&self.cluster.clean_name(name));
         match (self.object.kind.as_str(), name) {

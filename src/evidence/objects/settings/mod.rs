@@ -78,8 +78,8 @@ fn read_object(object: &StoredJson, cluster: &Cluster) -> Option<Settings> {
     Some(Settings { id: cluster.stable_id(object), source: object.id.clone(), fields, is_kubernetes_own })
 }
 
-/// Objects whose generated names became the same are one if their settings are, and else `name-*`,
-/// `name-*#2`.
+/// Objects whose generated names have the same pattern become one if their settings are equal. Otherwise they
+/// are numbered: `name-*`, `name-*#2`.
 fn with_unique_ids(mut all: Vec<Settings>) -> Vec<Settings> {
     all.sort_by(|a, b| (&a.id, &a.fields, &a.source).cmp(&(&b.id, &b.fields, &b.source)));
     all.dedup_by(|a, b| a.id == b.id && a.fields == b.fields);

@@ -78,7 +78,8 @@ pub(super) fn is_bookkeeping(key: &str, value: &Json) -> bool {
 /// Labels that change with every release of a chart, and are compared as its version.
 pub(super) const VERSION_LABELS: &str = "helm.sh/chart chart app.kubernetes.io/version";
 
-/// Maps that say nothing when they are empty. Any other may, as `emptyDir: {}` and `podSelector: {}` do.
+/// Maps that mean the same when they are empty as when they are absent. Any other empty map may mean something,
+/// as `emptyDir: {}` and `podSelector: {}` do.
 const SAME_AS_ABSENT: &str = "spec metadata labels annotations data resources limits requests securityContext \
     capabilities affinity nodeSelector lifecycle strategy updateStrategy rollingUpdate dnsConfig matchLabels";
 

@@ -20,7 +20,7 @@ use crate::model::pattern::matches;
 use crate::model::{Health, Links, Object, ObjectId, ObjectKind, Reason, Reference};
 
 pub(super) const CLOUD_CONTROLLERS: [&str; 4] = ["*cloud-controller*", "*cloud-provider*", "*-ccm*", "*-cpi"];
-/// These names also find a plugin that is missing.
+/// Network plugins are known by name too, since a plugin that is missing has no spec to look at.
 const NETWORK_PLUGINS: &str = "cilium calico-node *flannel* *canal weave-net kindnet antrea-agent kube-router aws-node ovnkube-node kube-ovn-cni";
 /// The prefixes of the labels with which Flux marks what it has applied, and the kinds that they name.
 const FLUX_LABELS: [(&str, &str); 2] =
@@ -62,7 +62,8 @@ impl<'a> Linker<'a> {
     pub fn for_workload(&self, object: &Object, id: &ObjectId, unready: &[NamedPod<'_>]) -> Links {
         let json = self.context.store.0.get(id).map(Stored::parsed).unwrap_or_default();
         let mut links = self.for_object(object, &json);
-        // These happen before the pod reads anything that it mounts, or whatever that holds.
+        // With these reasons, the pod fails before it reads any Secret or ConfigMap, so none of them is the
+        // cause.
         let code = object.health.as_ref().and_then(Health::reason).map_or("", Reason::code);
         if code.contains("Image") || matches!(code, "Unschedulable" | "OOMKilled") {
             links.needs.clear();

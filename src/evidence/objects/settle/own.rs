@@ -16,7 +16,7 @@ use crate::evidence::objects::read::status::stated;
 use crate::evidence::objects::settings::{Settings, read_settings};
 use crate::model::{Conditions, Field, Health, KUBERNETES, Object, ObjectId, ObjectKind, Reason};
 
-/// What is being deleted, itself or with its namespace, is as good as gone, unless its deletion hangs.
+/// Leaves out each object that is being deleted, itself or with its namespace, unless its deletion hangs.
 pub(crate) fn drop_terminating(store: &mut Store) {
     let taken = store.latest_time();
     let is_terminating = |stored: &Stored| stored.snapshot.as_ref().is_some_and(|it| it.is_terminating);

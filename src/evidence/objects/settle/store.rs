@@ -20,9 +20,9 @@ pub(crate) struct Stored {
     pub place: Place,
     pub at: Option<Duration>,
     pub ready_at: Option<Duration>,
-    /// A chart version that it had for a while, before it went back to its present one.
+    /// A chart version that the object had for a while, before it went back to its present version.
     pub abandoned_chart: Option<String>,
-    /// It is a revision that copies an earlier one.
+    /// The object is a Helm revision that copies an earlier revision.
     pub is_rollback: bool,
 }
 

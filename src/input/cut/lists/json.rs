@@ -108,7 +108,8 @@ impl JsonCutter {
         (at, line_ends, None)
     }
 
-    /// What lies between items is dropped, but for zeros, which make the list a broken one.
+    /// Adds bytes to the open item or to the envelope. Commas and spaces between items are dropped, but a block
+    /// of zeros there is kept, since it shows that the list is damaged.
     fn collect(&mut self, text: &[u8]) {
         match self.list {
             None => self.envelope.push(text),

@@ -23,7 +23,7 @@ impl<'a> NumberedReader<'a> {
         Self { returned: VecDeque::new(), rest, line: 1, current: Vec::new(), current_line: 1 }
     }
 
-    /// Whoever consumes line ends from this adds them to `line`.
+    /// A caller that consumes line ends from this reader must add them to `line`.
     pub fn bytes(&mut self) -> &mut dyn BufRead {
         if self.returned.is_empty() { &mut self.rest } else { &mut self.returned }
     }

@@ -226,7 +226,8 @@ fn remove_copies(annotations: &mut Map<String, Json>) {
             return true;
         }
         *value = REMOVED.into();
-        // One that was known only by its value would be taken for a setting.
+        // An annotation that is recognised as a copy only by its value would become a setting once that value
+        // is redacted.
         noise::is_bookkeeping(key, value)
     });
 }

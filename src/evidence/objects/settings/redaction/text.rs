@@ -17,7 +17,7 @@ pub(super) const REMOVED: &str = "***";
 /// Begins a setting that had a credential in it. Redacting twice can remove more than redacting once, so
 /// the reader must know not to.
 pub(super) const MARK: &str = "<redacted-by-bootdiff>";
-/// The same for a text of several lines, which may have only one left.
+/// The mark for a text of several lines. It keeps that text multi-line, even if redaction leaves only one line.
 const MARK_OF_DOCUMENT: &str = "<redacted-by-bootdiff>\n\n";
 
 /// The redacted text, if `collect` took a credential out of this one.
@@ -78,7 +78,8 @@ impl SecretValues {
 
     /// A program may print anything, so this removes whatever could be a credential.
     pub fn redact_container_log(&self, log: &str) -> String {
-        // The possible values go last, since one may be a word that marks a credential, such as `password`.
+        // Values that only may be secrets are removed last, since one can be a word that marks a credential,
+        // such as `password`.
         let log = remove_credentials(&self.remove(log, Likelihood::Likely));
         overwrite_hex(&self.remove(&log, Likelihood::Possible)).into_owned()
     }
