@@ -11,8 +11,10 @@ use super::{
 };
 use crate::kubernetes::Release;
 
-/// One cluster's bring-up. Times count from its first record. It serializes to what `parse` prints.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
+/// One cluster's bring-up. Times count from its first record.
+///
+/// A run serializes to what `parse --format json` prints.
+#[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Run {
     /// The file or folder, and the pod where that holds several.
@@ -28,24 +30,16 @@ pub struct Run {
     /// The clock time from which all other times count, if any record has a time.
     pub began: Option<WallClock>,
     /// The time of the last record.
-    #[serde(serialize_with = "seconds")]
-    #[schemars(with = "f64")]
     pub end: Duration,
     /// In the order in which they first happened.
     pub milestones: Vec<Milestone>,
-    /// What exists at the end, by kind and subject.
+    /// The derived objects, such as workloads and Helm releases, sorted by id.
     pub(crate) objects: Vec<Object>,
-    /// What is installed, with its settings as `attributes`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[schemars(default)]
+    /// The installed objects with their settings, sorted by id.
     pub(crate) settings: Vec<Object>,
     /// What was made and deleted again.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[schemars(default)]
     pub(crate) deletions: Vec<Deletion>,
     /// The refused requests that were never allowed afterwards. The repeated ones are problems too.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[schemars(default)]
     pub denials: Vec<Denial>,
     /// Folded by cause, in the order in which they began.
     pub problems: Vec<Problem>,
@@ -55,11 +49,11 @@ pub struct Run {
     pub feature_gates: Vec<String>,
     /// What was cut or folded while reading.
     pub notes: Vec<String>,
-    #[serde(skip)]
+    /// The processes that wrote the logs.
     pub(crate) apiservers: Apiservers,
-    #[serde(skip)]
+    /// What the run was read from, and what those sources can show.
     pub(crate) sources: RunSources,
-    #[serde(skip)]
+    /// How each workload came up.
     pub(crate) startups: Startups,
 }
 

@@ -27,7 +27,7 @@ pub(crate) use report::Presentation;
 pub(crate) use terminal::{Style, unified};
 pub(crate) use timeline::timeline;
 
-use crate::model::Run;
+use crate::model::{Run, RunJson};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr, EnumString, EnumMessage, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -50,6 +50,7 @@ pub(crate) trait Render {
 pub(crate) struct Timelines<'a> {
     /// The version of this format.
     schema: u32,
+    #[schemars(with = "Vec<RunJson<'a>>")]
     runs: &'a [Run],
 }
 

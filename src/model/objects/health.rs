@@ -13,8 +13,7 @@ const CRASH_LOOP: u32 = 5;
 /// How an object is at the end of a run.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Health {
+pub(crate) enum Health {
     /// All of its pods or nodes are ready, the release is deployed, or the object says that it is ready.
     Ready,
     /// No work is expected: a workload wants no pods, or an object is suspended or complete.
@@ -60,8 +59,7 @@ pub enum Health {
 /// Why something is not ready.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Reason {
+pub(crate) enum Reason {
     /// These nodes are not ready. For a workload, all of its unready pods are on these nodes or wait for them.
     NodesDown(Vec<String>),
     /// What a pod, a condition or an event says.
