@@ -13,10 +13,8 @@ use serde_json::{Value, json};
 
 use crate::files::{cached, fixture};
 
-/// The recorded objects that are copied.
+/// The recorded node that is copied.
 const NODE: &str = "ci-f97fl-md-0-xrl7h-4pth2";
-const WORKLOAD: &str = "coredns";
-const POD: &str = "coredns-66bc5c9577-ngtk4";
 const WORKLOADS_PER_NAMESPACE: usize = 5;
 
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +30,8 @@ pub enum Format {
 /// What is added to the recorded cluster.
 #[derive(Clone, Copy, Debug)]
 pub struct Size {
+    /// The name of the recorded Deployment that is copied.
+    pub model: &'static str,
     pub nodes: usize,
     pub workloads: usize,
     pub pods_each: usize,
@@ -45,25 +45,30 @@ impl Size {
 
 /// Every added workload runs an image with this `tag`.
 pub fn dump(size: Size, format: Format, tag: &str) -> io::Result<PathBuf> {
-    let Size { nodes, workloads, pods_each } = size;
-    cached(&format!("cluster-{nodes}-{workloads}-{pods_each}-{format:?}-{tag}"), |path| {
+    let Size { model, nodes, workloads, pods_each } = size;
+    cached(&format!("{model}-{nodes}-{workloads}-{pods_each}-{format:?}-{tag}"), |path| {
         let recorded = recorded_items(format)?;
         let find = |kind: &str, name: &str| {
-            let is_it = |item: &Value| item["kind"] == kind && item["metadata"]["name"] == name;
+            let is_it = |item: &Value| {
+                item["kind"] == kind
+                    && item["metadata"]["name"].as_str().is_some_and(|own| own.starts_with(name))
+            };
             recorded
                 .iter()
                 .find(|(item, _)| is_it(item))
                 .ok_or_else(|| io::Error::other(format!("no {name}")))
         };
-        let (node, namespace) = (find("Node", NODE)?, find("Namespace", "kube-system")?);
-        let (workload, pod) = (find("Deployment", WORKLOAD)?, find("Pod", POD)?);
+        let (node, workload, pod) = (find("Node", NODE)?, find("Deployment", model)?, find("Pod", model)?);
+        let [home, pod_name] =
+            ["namespace", "name"].map(|key| pod.0["metadata"][key].as_str().unwrap_or_default());
+        let namespace = find("Namespace", home)?;
         let image =
             workload.0["spec"]["template"]["spec"]["containers"][0]["image"].as_str().unwrap_or_default();
         let pod_node = pod.0["spec"]["nodeName"].as_str().unwrap_or_default();
         let in_team = |text: String, number: usize| {
-            text.replace("kube-system", &format!("team-{}", number / WORKLOADS_PER_NAMESPACE))
-                .replace(image, &format!("example.com/app:{tag}"))
-                .replace(WORKLOAD, &format!("app-{number}"))
+            text.replace(image, &format!("example.com/app:{tag}"))
+                .replace(model, &format!("app-{number}"))
+                .replace(home, &format!("team-{}", number / WORKLOADS_PER_NAMESPACE))
         };
         let new_nodes =
             (0..nodes).map(|number| copy(node, number).replace(NODE, &format!("worker-{number}")));
@@ -71,7 +76,8 @@ pub fn dump(size: Size, format: Format, tag: &str) -> io::Result<PathBuf> {
             (0..workloads).step_by(WORKLOADS_PER_NAMESPACE).map(|at| in_team(copy(namespace, at), at));
         let new_workloads = (0..workloads).map(|number| in_team(copy(workload, number), number));
         let pods = (0..workloads * pods_each).map(|number| {
-            let text = copy(pod, number).replace(POD, &format!("{}{number:05x}", &POD[..POD.len() - 5]));
+            let text = copy(pod, number)
+                .replace(pod_name, &format!("{}{number:05x}", &pod_name[..pod_name.len() - 5]));
             in_team(text.replace(pod_node, &format!("worker-{}", number % nodes)), number / pods_each)
         });
         let items = recorded.iter().map(|(_, text)| text.clone());

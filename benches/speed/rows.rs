@@ -5,10 +5,10 @@ use crate::logs::{Form, Mix};
 
 pub const GB: usize = 1000;
 /// About 200 MB as indented JSON.
-const MOSTLY_PODS: Size = Size { nodes: 200, workloads: 540, pods_each: 30 };
+const MOSTLY_PODS: Size = Size { model: "coredns", nodes: 200, workloads: 540, pods_each: 30 };
 /// The most that Kubernetes supports.
-const LARGEST_CLUSTER: Size = Size { nodes: 5000, workloads: 5000, pods_each: 30 };
-const MANY_WORKLOADS: Size = Size { nodes: 10, workloads: 20_000, pods_each: 0 };
+const LARGEST_CLUSTER: Size = Size { model: "coredns", nodes: 5000, workloads: 5000, pods_each: 30 };
+const MANY_WORKLOADS: Size = Size { model: "argocd-redis", nodes: 10, workloads: 20_000, pods_each: 0 };
 
 #[derive(Clone, Copy)]
 pub enum Work {
