@@ -72,7 +72,7 @@ impl DumpItem {
         match (own_kind.as_ref().or(listed_kind), type_mismatch) {
             (Some(kind), Some(flaw)) if kind.has_typed_body() => Err(flaw),
             (Some(kind), _) => Ok(Self::Object(ParsedObject::new(kind, &body, json, line))),
-            (None, _) if body.spec.containers.is_empty() => Ok(Self::Untyped(compact(json))),
+            (None, _) if body.spec.containers.is_empty() => Ok(Self::Untyped(compact(json).into())),
             (None, _) => Ok(Self::UntypedPod(ParsedObject::new(&ObjectKind::Pod, &body, json, line))),
         }
     }

@@ -30,7 +30,12 @@ pub(crate) fn hide_secrets(text: &str) -> Cow<'_, str> {
 
 /// Whether [`hide_secrets`] would hide any of the text.
 pub(crate) fn holds_credential(text: &str) -> bool {
-    credentials(text.as_bytes()).next().is_some()
+    !is_short_word(text) && credentials(text.as_bytes()).next().is_some()
+}
+
+/// Most names and values are one short word, which no pattern for a credential can match.
+pub(crate) fn is_short_word(text: &str) -> bool {
+    text.len() < 16 && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 /// Like [`hide_secrets`], for a log's message, which need not be UTF-8.

@@ -1,5 +1,6 @@
 //! All that is kept of one state of an object.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -170,7 +171,7 @@ impl State {
                 job: (*kind == ObjectKind::Job).then(|| Job::new(body)),
                 job_json: json
                     .filter(|_| *kind == ObjectKind::Job && Job::new(body) != Job::Idle)
-                    .map(Arc::from),
+                    .map(|json| compact(json).into()),
             }),
             ObjectKind::Pod => Self::Pod(Pod::new(body)),
             ObjectKind::Node => Self::Node(Node {
@@ -212,8 +213,11 @@ fn event_subject(Body { involved_object: about, metadata, .. }: &Body) -> Object
 }
 
 /// JSON without its indentation, which is most of what kubectl writes. No string has a line end in it.
-pub(crate) fn compact(json: &str) -> String {
-    if json.contains('\n') { json.lines().map(str::trim_ascii).collect() } else { json.to_owned() }
+pub(crate) fn compact(json: &str) -> Cow<'_, str> {
+    match memchr::memchr(b'\n', json.as_bytes()) {
+        Some(_) => Cow::Owned(json.lines().map(str::trim_ascii).collect()),
+        None => Cow::Borrowed(json),
+    }
 }
 
 /// A node with several roles has the most telling: control-plane, then any role but worker.

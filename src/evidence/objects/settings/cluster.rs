@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{Pattern, StoredJson, is_among, items, noise, pattern, redaction, secrecy, selection, text};
+use crate::evidence::secrets::is_short_word;
 use crate::model::{ObjectId, ObjectKind, Value};
 
 const NODE: &str = "<node>";
@@ -142,8 +143,7 @@ impl<'a> Cluster<'a> {
     /// The text without credentials, and as it would be in any other cluster; and whether it had a
     /// credential.
     pub fn clean(&self, text: &str) -> (String, bool) {
-        // Most keys and values are one short word, which no pattern can match.
-        if text.len() < 16 && text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        if is_short_word(text) {
             return (self.stand_ins.get(text).map_or(text, String::as_str).into(), false);
         }
         let text = noise::mask_certificates(text);

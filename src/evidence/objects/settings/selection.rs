@@ -5,10 +5,11 @@ use super::{Cluster, Pattern, StoredJson, is_among, pattern, text};
 use crate::evidence::objects::read::body::Metadata;
 use crate::model::ObjectKind;
 
-const RUN_TIME_KINDS: &str = "Pod ReplicaSet ReplicationController ControllerRevision Job Event Lease \
-    LeaseCandidate Endpoints EndpointSlice IPAddress Node CSINode CSIStorageCapacity VolumeAttachment \
-    CertificateSigningRequest PodCertificateRequest ComponentStatus ResourceSlice ResourceClaim StorageVersion \
-    StorageVersionMigration Binding Eviction Scale";
+/// Built-in kinds that the cluster makes as it runs, beside pods, Jobs, nodes and events.
+const RUN_TIME_KINDS: &str = "ReplicaSet ReplicationController ControllerRevision Lease LeaseCandidate \
+    Endpoints EndpointSlice IPAddress CSINode CSIStorageCapacity VolumeAttachment CertificateSigningRequest \
+    PodCertificateRequest ComponentStatus ResourceSlice ResourceClaim StorageVersion StorageVersionMigration \
+    Binding Eviction Scale";
 
 /// Custom kinds, written as `Kind.group`, that controllers make as they work. People install some such objects too.
 static WORK_RECORDS: Pattern = pattern!(
@@ -41,10 +42,12 @@ static NEVER_INSTALLED: Pattern = pattern!(
 pub(crate) fn has_settings(kind: &ObjectKind) -> bool {
     match kind {
         ObjectKind::Derived(_) | ObjectKind::HelmRevision => false,
+        ObjectKind::Pod | ObjectKind::Job | ObjectKind::Node | ObjectKind::Event => false,
         ObjectKind::Other(name) if kind.custom_group().is_some() => {
             !WORK_RECORDS.is_match(name) && !NEVER_INSTALLED.is_match(name)
         }
-        _ => !is_among(&kind.to_string(), RUN_TIME_KINDS),
+        ObjectKind::Other(name) => !is_among(name, RUN_TIME_KINDS),
+        _ => true,
     }
 }
 

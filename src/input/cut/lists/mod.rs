@@ -100,7 +100,10 @@ impl<F: Fold> BetweenDocuments<'_, F> {
             }
             let line = dump::without_marks(&source.current);
             let (marks, text) = (source.current.len() - line.len(), dump::after_separator(line));
-            if *follows_record && line.first().is_some_and(u8::is_ascii_whitespace) {
+            if !*follows_record && !source.current.is_empty() && line.trim_ascii().is_empty() {
+                // Passing it on would cost an empty line for each line of the documents before it.
+                continue;
+            } else if *follows_record && line.first().is_some_and(u8::is_ascii_whitespace) {
                 break;
             } else if dump::opens_brackets(text) {
                 source.put_back(source.current.len() - text.len());

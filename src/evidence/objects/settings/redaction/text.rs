@@ -10,7 +10,7 @@ use crate::evidence::objects::settings::secrecy::{
 };
 use crate::evidence::objects::settings::values::LONGEST_TEXT;
 use crate::evidence::objects::settings::{Pattern, noise, pattern};
-use crate::evidence::secrets::hide_secrets;
+use crate::evidence::secrets::{hide_secrets, is_short_word};
 use crate::model::Value;
 
 pub(super) const REMOVED: &str = "***";
@@ -55,8 +55,7 @@ fn overwrite_hex(text: &str) -> Cow<'_, str> {
 
 impl SecretValues {
     pub(super) fn redact_setting(&self, text: &str) -> String {
-        // Most keys and values are one short word, which no pattern can match.
-        let is_word = text.len() < 16 && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_word = is_short_word(text);
         let masked = if is_word { text.into() } else { noise::mask_certificates(text) };
         let redacted = if is_word { text.into() } else { remove_credentials(&masked) };
         match self.remove(&redacted, Likelihood::Certain) {
