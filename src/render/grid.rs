@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use comfy_table::{Attribute, Cell, Color, ColumnConstraint, Table, Width, presets};
+use comfy_table::{Attribute, Cell, Color, Table, presets};
 use itertools::Itertools;
 use textwrap::core::display_width;
 
@@ -10,73 +10,60 @@ use super::label::Tone;
 use super::plain;
 use super::terminal::{Style, wrap};
 
-/// The least that a table's main column gets, however narrow the terminal.
+/// The least width that a column is wrapped to, however narrow the terminal.
 const NARROWEST: usize = 12;
 /// A space on each side of a cell.
 const PADDING: usize = 2;
-const WORTH_SAVING: usize = 3;
-/// Room for the longest names that are common.
-const ROOMY: usize = 70;
+/// Details start under the main column if that leaves them this much room, and otherwise at the left.
+const ROOM_FOR_DETAILS: usize = 70;
 
-/// A borderless table in which one column takes the room that the others leave.
+/// A borderless table in which one column takes the room that the others leave. Empty columns are left out.
 pub(super) struct Grid {
     header: Vec<String>,
     main: usize,
-    /// Columns that are wrapped only if they would take over a third of the width.
-    whole: &'static [usize],
+    /// The columns that may take up to a third of the width. Any other may take a fifth.
+    wide: &'static [usize],
     rows: Vec<GridRow>,
 }
 
 pub(super) struct GridRow {
     pub cells: Vec<String>,
-    /// Indented lines under the main cell.
+    /// Indented lines under the row, across all columns. One that begins with spaces is indented further.
     pub details: Vec<String>,
+    /// A last detail that is meant to be pasted, and so is never wrapped.
+    pub unwrapped: Option<String>,
     /// The colour of the first cell.
     pub tone: Option<Tone>,
 }
 
 impl GridRow {
     pub fn new(cells: impl IntoIterator<Item = impl Display>) -> Self {
-        Self {
-            cells: cells.into_iter().map(|cell| cell.to_string()).collect(),
-            details: Vec::new(),
-            tone: None,
-        }
+        let cells = cells.into_iter().map(|cell| plain(&cell.to_string())).collect();
+        Self { cells, details: Vec::new(), unwrapped: None, tone: None }
     }
 }
 
 impl Grid {
     pub fn new(header: &[&str], main: usize, rows: impl IntoIterator<Item = GridRow>) -> Self {
         let header = header.iter().map(|name| (*name).to_owned()).collect();
-        Self { header, main, whole: &[], rows: rows.into_iter().collect() }
+        Self { header, main, wide: &[], rows: rows.into_iter().collect() }
     }
 
-    pub fn keeping_whole(self, whole: &'static [usize]) -> Self {
-        Self { whole, ..self }
+    pub fn keeping_whole(self, wide: &'static [usize]) -> Self {
+        Self { wide, ..self }
     }
 
-    /// The index and the width, with padding, of each column that has something in it.
+    /// The index of each column that has something in it, and the width to which its cells are wrapped.
     fn columns(&self, total: usize) -> Vec<(usize, usize)> {
-        let cells = |column: usize| self.rows.iter().map(move |row| plain(&row.cells[column]));
-        let widest = |column: usize| {
-            cells(column)
-                .map(|cell| display_width(&cell))
-                .fold(display_width(&self.header[column]), usize::max)
+        let side_column = |column: usize| {
+            let widest = self.rows.iter().map(|row| display_width(&row.cells[column])).max()?;
+            let share = total / if self.wide.contains(&column) { 3 } else { 5 };
+            let width = widest.max(display_width(&self.header[column])).min(share.max(NARROWEST));
+            (widest > 0 && column != self.main).then_some((column, width))
         };
-        let is_used = |column: &usize| *column != self.main && cells(*column).any(|cell| !cell.is_empty());
-        let width = |column: usize| {
-            let most = (total / if self.whole.contains(&column) { 3 } else { 5 }).max(NARROWEST);
-            (column, widest(column).min(most) + PADDING)
-        };
-        let mut columns = (0..self.header.len()).filter(is_used).map(width).collect_vec();
-        let room = total.saturating_sub(columns.iter().map(|(_, width)| width).sum::<usize>() + PADDING);
-        let room = room.max(NARROWEST);
-        // Once its cells are wrapped, the main column is only as wide as its longest line, if that saves much.
-        let wrapped = cells(self.main).map(|cell| wrap(&cell, room, "", "")).join("\n");
-        let longest =
-            wrapped.lines().map(display_width).fold(display_width(&self.header[self.main]), usize::max);
-        let main = if longest + WORTH_SAVING <= room { longest } else { widest(self.main).min(room) };
-        columns.push((self.main, main + PADDING));
+        let mut columns = (0..self.header.len()).filter_map(side_column).collect_vec();
+        let taken: usize = columns.iter().map(|(_, width)| width + PADDING).sum();
+        columns.push((self.main, total.saturating_sub(taken + PADDING).max(NARROWEST)));
         columns.sort_unstable();
         columns
     }
@@ -84,39 +71,52 @@ impl Grid {
     pub fn render(&self, style: Style) -> String {
         let total = style.table_width();
         let columns = self.columns(total);
-        let mut lines = draw_row(&columns, style, |column| {
-            Cell::new(&self.header[column]).add_attribute(Attribute::Bold)
-        });
+        // The cells are wrapped here, because comfy-table would break a long name in mid-word.
+        let wrapped = |cells: &[String]| {
+            columns.iter().map(|&(column, width)| wrap(&cells[column], width, "", "")).collect_vec()
+        };
+        let height = |cells: &[String]| cells.iter().map(|cell| cell.lines().count()).fold(1, usize::max);
 
-        // Details start under the main column. In a narrow terminal they start at the left, so that names stay whole.
-        let left: usize =
-            columns.iter().filter(|(column, _)| *column < self.main).map(|(_, width)| width).sum();
-        let first = " ".repeat(if total >= left + ROOMY { left + 3 } else { 3 });
-        let rest = format!("{first}  ");
+        let mut table = Table::new();
+        table.load_style(presets::NOTHING).force_no_tty();
+        if style.colour {
+            table.enforce_styling().style_text_only();
+        }
+        let header = wrapped(&self.header);
+        table.set_header(header.iter().map(|name| Cell::new(name).add_attribute(Attribute::Bold)));
+        let mut heights = Vec::new();
         for row in &self.rows {
-            lines.extend(draw_row(&columns, style, |column| {
-                match (Cell::new(plain(&row.cells[column])), row.tone) {
-                    (cell, Some(tone)) if column == 0 => {
-                        cell.fg([Color::DarkRed, Color::DarkYellow, Color::DarkGreen][tone as usize])
-                    }
-                    (cell, _) => cell,
-                }
+            let cells = wrapped(&row.cells);
+            heights.push(height(&cells));
+            table.add_row(cells.iter().enumerate().map(|(column, text)| match row.tone {
+                Some(tone) if column == 0 => Cell::new(text).fg(colour(tone)),
+                _ => Cell::new(text),
             }));
-            lines.extend(row.details.iter().map(|detail| wrap(detail, total, &first, &rest)));
+        }
+
+        let before_main = columns.iter().filter(|(column, _)| *column < self.main);
+        let left: usize = before_main.map(|(_, width)| width + PADDING).sum();
+        let indent = " ".repeat(if total >= left + ROOM_FOR_DETAILS { left + 3 } else { 3 });
+        let mut drawn = table.lines().map(|line| line.trim_end().to_owned());
+        let mut lines = drawn.by_ref().take(height(&header)).collect_vec();
+        for (row, height) in self.rows.iter().zip(heights) {
+            lines.extend(drawn.by_ref().take(height));
+            lines.extend(row.details.iter().map(|detail| wrap_detail(detail, total, &indent)));
+            lines.extend(row.unwrapped.iter().map(|text| format!("{indent}{}", plain(text))));
         }
         lines.join("\n") + "\n"
     }
 }
 
-/// The lines of one row. Each row is drawn by itself, so that its details can follow it.
-fn draw_row(columns: &[(usize, usize)], style: Style, cell: impl Fn(usize) -> Cell) -> Vec<String> {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).force_no_tty();
-    if style.colour {
-        table.enforce_styling().style_text_only();
+fn colour(tone: Tone) -> Color {
+    match tone {
+        Tone::Bad => Color::DarkRed,
+        Tone::Doubtful => Color::DarkYellow,
+        Tone::Good => Color::DarkGreen,
     }
-    let fixed = |width: usize| ColumnConstraint::Absolute(Width::Fixed(width.try_into().unwrap_or(u16::MAX)));
-    table.add_row(columns.iter().map(|(column, _)| cell(*column)));
-    table.set_constraints(columns.iter().map(|(_, width)| fixed(*width)));
-    table.lines().map(|line| line.trim_end().to_owned()).collect()
+}
+
+fn wrap_detail(detail: &str, width: usize, indent: &str) -> String {
+    let indent = if detail.starts_with("  ") { format!("{indent}  ") } else { indent.to_owned() };
+    wrap(detail.trim_start(), width, &indent, &format!("{indent}  "))
 }

@@ -15,7 +15,9 @@ const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"]
 pub(crate) fn timeline(run: &Run, style: Style) -> String {
     let mut parts = vec![style.paragraph(&heading(run))];
 
-    let is_narrow = style.table_width() < 72;
+    // Where the lines have their files' names, the bars must leave more room.
+    let names_files = run.milestones.iter().any(|milestone| milestone.place.file.is_some());
+    let is_narrow = style.table_width() < if names_files { 100 } else { 72 };
     if let Some(last) = run.milestones.last() {
         let row = |milestone: &Milestone| {
             let cells = [
@@ -33,6 +35,7 @@ pub(crate) fn timeline(run: &Run, style: Style) -> String {
         };
         parts.push(
             Grid::new(&["At", "", "Milestone", "Subject", "Line"], 3, run.milestones.iter().map(row))
+                .keeping_whole(&[2, 4])
                 .render(style),
         );
     }
@@ -56,7 +59,9 @@ pub(crate) fn timeline(run: &Run, style: Style) -> String {
             GridRow { details: vec![problem.cause.clone()], ..GridRow::new(cells) }
         });
         parts.push(
-            Grid::new(&["First", "Last", "Problem", "Subject", "Times", "Line"], 3, rows).render(style),
+            Grid::new(&["First", "Last", "Problem", "Subject", "Times", "Line"], 3, rows)
+                .keeping_whole(&[5])
+                .render(style),
         );
     }
 
@@ -116,7 +121,9 @@ fn objects(run: &Run, style: Style) -> String {
         let trouble = object.health.iter().filter(|health| **health != Health::Ready);
         GridRow { details: trouble.map(ToString::to_string).collect(), ..GridRow::new(cells) }
     };
-    Grid::new(&["Made", "Ready", "Object", "Subject", "Line"], 3, run.objects.iter().map(row)).render(style)
+    Grid::new(&["Made", "Ready", "Object", "Subject", "Line"], 3, run.objects.iter().map(row))
+        .keeping_whole(&[4])
+        .render(style)
 }
 
 fn subject(milestone: &Milestone) -> String {
@@ -128,6 +135,7 @@ fn subject(milestone: &Milestone) -> String {
     format!("{} {detail}", milestone.subject)
 }
 
+/// `audit.log:401`, or only the number if the run is one file.
 pub(super) fn line(place: &Place) -> String {
     match place.file.as_deref().and_then(|file| file.rsplit('/').next()) {
         Some(file) => format!("{file}:{}", place.line),

@@ -123,8 +123,12 @@ pub(super) fn members(group: &Group, most: usize) -> String {
     format!("In {}: {}", group.name, words::some(&group.clusters, most))
 }
 
-/// The line, or where the log has lost its line ends, the clock time.
-pub(super) fn line(deviation: &Deviation) -> String {
+/// The Line column. It is empty where the run has several files, since a number alone would not say which.
+pub(super) fn line_cell(deviation: &Deviation) -> String {
+    if deviation.pointer.file.is_some() {
+        return String::new();
+    }
+    // Where the log has lost its line ends, only the clock time finds the record.
     let place = match deviation.clock.filter(|_| deviation.shares_line) {
         Some(clock) => Some(clock.time_of_day()),
         None => deviation.pointer.line.map(|line| line.to_string()),
@@ -231,18 +235,25 @@ fn abridged(path: &str) -> String {
     }
 }
 
-/// The file that the deviation's line is in, if the run has several files.
-pub(super) fn source_file(deviation: &Deviation) -> Option<String> {
-    deviation.pointer.file.as_ref().map(|file| format!("in {}", abridged(file)))
+/// `in audit.log, line 12`, if the run has several files.
+pub(super) fn file_and_line(deviation: &Deviation) -> Option<String> {
+    let file = abridged(deviation.pointer.file.as_ref()?);
+    Some(match deviation.clock.filter(|_| deviation.shares_line) {
+        Some(clock) => format!("in {file}, at {}", clock.time_of_day()),
+        None => format!("in {file}, {}", line_in_words(&deviation.pointer)),
+    })
 }
 
-/// All that goes under a summary.
+/// What goes under a summary: its items, with at most `most` names in a list, its evidence and its advice.
 pub(super) fn details(deviation: &Deviation, most: usize) -> Vec<String> {
     let mut lines = item_lines(deviation, most);
     lines.extend(deviation.evidence.iter().cloned());
-    lines.extend(source_file(deviation));
     lines.extend(deviation.waived.iter().map(|reason| format!("waived: {reason}")));
     lines.extend(deviation.advice.iter().map(|advice| format!("advice: {advice}")));
-    lines.extend(deviation.is_waivable.then(|| format!("id: {}", words::shell(&deviation.id))));
     lines
+}
+
+/// The id to give to `bootdiff waive`, if the deviation can be waived.
+pub(super) fn waiver_id(deviation: &Deviation) -> Option<String> {
+    deviation.is_waivable.then(|| format!("id: {}", words::shell(&deviation.id)))
 }

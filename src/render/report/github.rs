@@ -48,7 +48,8 @@ fn annotation(report: &Report, Shared { deviation, runs, .. }: &Shared<'_>) -> A
         .chain(digest::versus(deviation))
         .chain(place)
         .chain(whose)
-        .chain(digest::details(deviation, MOST));
+        .chain(digest::details(deviation, MOST))
+        .chain(digest::waiver_id(deviation));
     Annotation {
         severity: deviation.severity,
         properties: file + &line,

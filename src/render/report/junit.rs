@@ -96,6 +96,7 @@ fn describe(deviation: &Deviation) -> String {
     let details = digest::versus(deviation)
         .into_iter()
         .chain(digest::details(deviation, usize::MAX))
+        .chain(digest::waiver_id(deviation))
         .chain(line)
         .chain(digest::record(deviation));
     std::iter::once(format!("{} {}: {}", deviation.severity, deviation.kind, deviation.summary))

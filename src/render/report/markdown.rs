@@ -87,6 +87,8 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
 fn deviation(shared: &Shared<'_>, is_fleet: bool) -> [String; 6] {
     let deviation = &*shared.deviation;
     let mut details = digest::details(deviation, MOST_ITEMS);
+    details.extend(digest::file_and_line(deviation));
+    details.extend(digest::waiver_id(deviation));
     details.extend(digest::record(deviation).filter(|_| deviation.severity > Severity::Info));
     details.extend(is_fleet.then(|| shared.whose("", MOST_ITEMS)));
     let what = std::iter::once(format!("**{}**", text(deviation.summary.trim())))
@@ -100,6 +102,6 @@ fn deviation(shared: &Shared<'_>, is_fleet: bool) -> [String; 6] {
         what,
         expected,
         found,
-        digest::line(deviation),
+        digest::line_cell(deviation),
     ]
 }

@@ -17,6 +17,8 @@ use crate::series::{Group, StageTiming};
 const WIDE: usize = 110;
 /// Below this one, the deviation's type goes before it.
 const NARROW: usize = 64;
+/// A longer value goes under the summary too, and not into Expected or Found.
+const LONGEST_VALUE: usize = 22;
 /// Names in a list, unless all are asked for.
 const MOST_NAMES: usize = 300;
 const MOST_ITEMS: usize = 24;
@@ -87,8 +89,8 @@ fn runs(report: &Report, folder: &str, style: Style) -> String {
                 others if others < count && others <= MOST_NAMES => "all other runs".to_owned(),
                 _ => words::some(names, MOST_NAMES),
             };
-            let paragraph = wrap(&format!("{label} ({count}) {names}"), style.table_width(), " ", "   ");
-            text += &(style.labelled(&paragraph, label) + "\n");
+            let lead = format!(" {} ({count}) ", style.label(label));
+            text += &(wrap(&names, style.table_width(), &lead, "   ") + "\n");
         }
     }
     text
@@ -96,53 +98,35 @@ fn runs(report: &Report, folder: &str, style: Style) -> String {
 
 /// `folder` is given for a fleet, whose rows name their runs.
 fn deviations(shared: &[Shared<'_>], folder: Option<&str>, style: Style) -> String {
-    let is_wide = style.table_width() >= WIDE;
-    let row = |shared: &Shared<'_>| {
-        let deviation = &*shared.deviation;
-        let is_brief = deviation.severity == Severity::Info && deviation.waived.is_none() && !style.verbose;
-        let most = if style.verbose { usize::MAX } else { MOST_ITEMS };
-        let mut details = digest::versus(deviation)
-            .into_iter()
-            .filter(|_| !is_wide && !deviation.is_found_told)
-            .collect_vec();
-        if is_brief {
-            // Without this, the Line column would seem to be a line of the run's main log.
-            details.extend(digest::source_file(deviation));
-        } else {
-            details.extend(digest::details(deviation, most));
-        }
-        details.extend(digest::record(deviation).filter(|_| style.verbose));
-        details.extend(folder.map(|folder| shared.whose(folder, most)));
-        let column = |text: &Option<String>| text.clone().filter(|_| is_wide).unwrap_or_default();
-        let (severity, kind) = (deviation.severity.to_string(), deviation.kind.to_string());
-        let cells = [
-            severity,
-            kind,
-            deviation.summary.clone(),
-            column(&deviation.expected),
-            column(&deviation.found),
-            digest::line(deviation),
-        ];
-        let tone = Label::for_severity(deviation.severity).tone;
-        if style.table_width() < NARROW {
-            let [severity, kind, summary, .., line] = cells;
-            return GridRow {
-                details,
-                tone,
-                ..GridRow::new([
-                    severity,
-                    String::new(),
-                    format!("{kind}: {summary}"),
-                    String::new(),
-                    String::new(),
-                    line,
-                ])
-            };
-        }
-        GridRow { details, tone, ..GridRow::new(cells) }
+    let rows = shared.iter().map(|shared| deviation(shared, folder, style));
+    Grid::new(&["Severity", "Deviation", "What", "Expected", "Found", "Line"], 2, rows).render(style)
+}
+
+fn deviation(shared: &Shared<'_>, folder: Option<&str>, style: Style) -> GridRow {
+    let deviation = &*shared.deviation;
+    let most = if style.verbose { usize::MAX } else { MOST_ITEMS };
+    let values = [&deviation.expected, &deviation.found].map(|value| value.as_deref().unwrap_or_default());
+    let values_fit = style.table_width() >= WIDE && values.iter().all(|value| value.len() <= LONGEST_VALUE);
+
+    let mut details = Vec::new();
+    if !values_fit && !deviation.is_found_told {
+        details.extend(digest::versus(deviation));
+    }
+    if deviation.severity > Severity::Info || deviation.waived.is_some() || style.verbose {
+        details.extend(digest::details(deviation, most));
+    }
+    details.extend(digest::file_and_line(deviation));
+    details.extend(digest::record(deviation).filter(|_| style.verbose));
+    details.extend(folder.map(|folder| shared.whose(folder, most)));
+
+    let (kind, what) = match style.table_width() < NARROW {
+        true => (String::new(), format!("{}: {}", deviation.kind, deviation.summary)),
+        false => (deviation.kind.to_string(), deviation.summary.clone()),
     };
-    Grid::new(&["Severity", "Deviation", "What", "Expected", "Found", "Line"], 2, shared.iter().map(row))
-        .render(style)
+    let [expected, found] = if values_fit { values } else { ["", ""] };
+    let label = Label::for_severity(deviation.severity);
+    let cells = [label.word, &kind, &what, expected, found, &digest::line_cell(deviation)];
+    GridRow { details, unwrapped: digest::waiver_id(deviation), tone: label.tone, ..GridRow::new(cells) }
 }
 
 fn times(rows: &[StageTiming], style: Style) -> String {
@@ -151,14 +135,16 @@ fn times(rows: &[StageTiming], style: Style) -> String {
         tone: line.moved.map(|row| if row.new > row.old { Tone::Doubtful } else { Tone::Good }),
         ..GridRow::new(line.cells)
     };
-    Grid::new(&timing::HEADER, 0, timing::lines(rows, style.verbose).into_iter().map(row)).render(style)
+    Grid::new(&timing::HEADER, 0, timing::lines(rows, style.verbose).into_iter().map(row))
+        .keeping_whole(&[3])
+        .render(style)
 }
 
 fn groups(groups: &[Group], style: Style) -> String {
     let (most_items, most_names) =
         if style.verbose { (usize::MAX, usize::MAX) } else { (MOST_ITEMS, SCREENFUL) };
     let rows = groups.iter().map(|group| GridRow::new(digest::group(group, most_items)));
-    let mut text = Grid::new(&digest::GROUP_HEADER, 3, rows).render(style) + "\n";
+    let mut text = Grid::new(&digest::GROUP_HEADER, 3, rows).keeping_whole(&[0]).render(style) + "\n";
     for group in groups {
         text += &(wrap(&digest::members(group, most_names), style.table_width(), " ", "   ") + "\n");
     }
@@ -166,9 +152,8 @@ fn groups(groups: &[Group], style: Style) -> String {
     let (count, most) = (odd.len(), if style.verbose { usize::MAX } else { SCREENFUL });
     text.extend((count > 0).then_some('\n'));
     for odd in odd.take(most) {
-        let label = Label::from(odd.verdict);
-        let line = wrap(&format!("{label}  {}", odd.summary), style.table_width(), " ", "       ");
-        text += &(style.labelled(&line, label) + "\n");
+        let lead = format!(" {}  ", style.label(Label::from(odd.verdict)));
+        text += &(wrap(&odd.summary, style.table_width(), &lead, "       ") + "\n");
     }
     text.extend((count > most).then(|| format!(" and {} more; -v lists them\n", count - most)));
     text
