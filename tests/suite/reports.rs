@@ -275,3 +275,29 @@ fn a_blocked_component_is_not_drawn_as_ready() {
     let row = page.rsplit("<div class=\"name").find(|row| row.contains(">monitoring</div>")).unwrap();
     assert!(row.contains("partly missing") && !row.contains("ready at"), "{row}");
 }
+
+/// A dump of three Deployments whose containers have these further fields.
+fn three_deployments(tag: &str, more: serde_json::Value) -> String {
+    let items = ["cart", "search", "web"].map(|name| {
+        let mut container = serde_json::json!({"name": "app", "image": format!("example.org/{name}:{tag}")});
+        container.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        serde_json::json!({
+            "apiVersion": "apps/v1", "kind": "Deployment",
+            "metadata": {"name": name, "namespace": "shop"},
+            "spec": {"replicas": 1, "template": {"spec": {"containers": [container]}}},
+            "status": {"replicas": 1, "readyReplicas": 1, "updatedReplicas": 1, "availableReplicas": 1},
+        })
+    });
+    serde_json::json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string()
+}
+
+#[test]
+fn one_new_version_of_several_workloads_is_one_line() {
+    let sandbox = Sandbox::new();
+    sandbox.put("old.json", three_deployments("v1", serde_json::json!({})));
+    sandbox.put("new.json", three_deployments("v2", serde_json::json!({})));
+    sandbox
+        .run("diff old.json new.json")
+        .exits(1)
+        .prints("workload shop/cart, shop/search, shop/web: images (v1 → v2)\n");
+}

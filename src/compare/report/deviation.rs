@@ -79,12 +79,12 @@ impl Deviation {
     }
 
     pub(crate) fn redact(&mut self, redactor: &Redactor) {
-        let of_items =
-            self.items.iter_mut().flat_map(|item| item.expected.iter_mut().chain(&mut item.actual));
         let mut record = self.record.as_deref().map(str::to_owned);
-        let optional =
-            [&mut self.expected, &mut self.found, &mut self.advice, &mut record].into_iter().flatten();
-        let texts = optional.chain([&mut self.summary]).chain(&mut self.evidence).chain(of_items);
+        let in_row = [&mut self.expected, &mut self.found, &mut self.advice, &mut record];
+        let in_items =
+            self.items.iter_mut().flat_map(|it| [&mut it.expected, &mut it.actual, &mut it.short_change]);
+        let texts =
+            in_row.into_iter().chain(in_items).flatten().chain([&mut self.summary]).chain(&mut self.evidence);
         texts.for_each(|text| redactor.hide(text));
         self.record = record.map(Arc::from);
     }
@@ -180,6 +180,9 @@ pub struct Item {
     pub change: DeviationType,
     /// Whether it only follows from the deviation's cause.
     pub effect: bool,
+    /// A shorter way to write `expected → actual`, as `v1 → v2` for an image.
+    #[serde(skip)]
+    pub(crate) short_change: Option<String>,
     /// The summary says all of it.
     #[serde(skip)]
     pub(crate) is_told: bool,

@@ -1,7 +1,7 @@
 //! Each finding as an item under its row.
 
 use super::sentence::Wording;
-use super::{objects, problems, time};
+use super::{images, objects, problems, time};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
 use crate::compare::report::Item;
@@ -24,6 +24,7 @@ pub(super) fn list(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec
             field: finding.field_change().map(|change| change.field.to_string()),
             expected,
             actual,
+            short_change: finding.field_change().and_then(images::short_change),
             pointer: finding.place.as_ref().into(),
             change,
             effect,
@@ -40,6 +41,7 @@ pub(super) fn list(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec
             field: None,
             expected: None,
             actual: None,
+            short_change: None,
             pointer: Some(&milestone.place).into(),
             change,
             effect: true,

@@ -6,6 +6,7 @@ mod configuration;
 mod context;
 mod denials;
 mod health;
+mod images;
 mod inventory;
 mod items;
 mod not_checked;

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::sentence::{Wording, amounts, components, kind_and_name, subjects};
-use super::{health, settings};
+use super::{health, images, settings};
 use crate::compare::case::Case;
 use crate::compare::explain::Row;
-use crate::kubernetes::{ImageChange, fails_more_openly};
+use crate::kubernetes::fails_more_openly;
 use crate::model::{Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange, words};
 
 pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) -> Wording<'a> {
@@ -134,12 +134,12 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         _ if *new == Expect::Varies => {
             Wording::new(format!("the {name} of {object} now varies, and was {old}")).said(old, new)
         }
-        Attribute::Images => images(&title, &altered),
+        Attribute::Images => return images::row(&title, &same),
         Attribute::Chart | Attribute::App => {
             Wording::new(format!("{title} went from {name} {old} to {new}")).said(old, new)
         }
         Attribute::Schema if same.len() > 1 => {
-            Wording::new(format!("the schemas of {} changed", subjects(&same)))
+            return Wording::new(format!("the schemas of {} changed", subjects(&same)));
         }
         Attribute::Schema => Wording::new(format!("the schema of {object} changed"))
             .advice(Some("`bootdiff notes` on an earlier run and this one names the fields")),
@@ -173,47 +173,7 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
             Wording::new(format!("the {name} of {object} is now {new}, and was {old}")).said(old, new)
         }
     };
-    Wording {
-        told: wording.told.or((heads.len() == 1 && name != Attribute::Images).then_some(finding)),
-        ..wording
-    }
-}
-
-fn images<'a>(title: &str, altered: &[Altered<'a>]) -> Wording<'a> {
-    let images = altered.iter().filter(|it| it.name == Attribute::Images);
-    let changes = images.flat_map(|it| it.old.image_changes(it.new)).collect_vec();
-    let worst =
-        changes.iter().find(|change| !matches!(change, ImageChange::Retagged(..))).or(changes.first());
-    match worst {
-        Some(ImageChange::Moved(old, new)) => {
-            Wording::new(format!("{title} now pulls {} in place of {}", new.repository, old.repository))
-        }
-        Some(ImageChange::Added(image)) => Wording::new(format!("{title} now also runs {image}")),
-        Some(ImageChange::Removed(image)) => Wording::new(format!("{title} no longer runs {image}")),
-        _ => {
-            let steps = changes.iter().filter_map(|change| match change {
-                ImageChange::Retagged(old, new) => Some(old.telling_versions(*new)),
-                _ => None,
-            });
-            match steps.unique().exactly_one() {
-                Ok((old, new)) => {
-                    let names = changes.iter().filter_map(|change| match change {
-                        ImageChange::Retagged(image, _) => Some(image.name()),
-                        _ => None,
-                    });
-                    let images = match names.unique().exactly_one() {
-                        Ok(name) => format!("image {name}"),
-                        Err(_) => "the images".to_owned(),
-                    };
-                    Wording::new(format!("{images} of {title} went from {old} to {new}")).said(old, new)
-                }
-                Err(_) => Wording::new(format!(
-                    "{title} runs other versions of {}",
-                    words::count(changes.len(), "image")
-                )),
-            }
-        }
-    }
+    wording.names(&[finding])
 }
 
 pub(super) fn first_and_more(case: &Case<'_>, heads: &[&Finding]) -> String {

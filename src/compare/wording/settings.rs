@@ -71,6 +71,7 @@ fn one_edit<'a>(head: &Finding, change: &FieldChange, whose: &str) -> Wording<'a
 pub(super) fn shown(finding: &Finding, change: &FieldChange) -> [String; 2] {
     [&change.old, &change.new].map(|expect| match default(finding, &change.field) {
         Some(default) if *expect == Expect::Absent => default.to_string(),
+        _ if expect.value().and_then(Value::as_text) == Some("") => r#""""#.to_owned(),
         _ => expect.to_string(),
     })
 }

@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
+use super::items;
 use super::presentation::Presentation;
-use crate::compare::{Deviation, Item, Pointer, RunReport, Verdict};
-use crate::model::{DeviationType, ProblemKind, Severity, Topic, words};
+use crate::compare::{Deviation, Pointer, RunReport, Verdict};
+use crate::model::{Severity, words};
 use crate::render::label::Label;
 use crate::series::Group;
 
@@ -162,65 +163,6 @@ pub(super) fn versus(deviation: &Deviation) -> Option<String> {
         .filter(|text| !text.is_empty())
 }
 
-/// What an item is, beyond its kind.
-pub(super) fn item(item: &Item) -> String {
-    let subject =
-        &item.field.iter().fold(item.subject.clone(), |subject, field| format!("{subject} {field}"));
-    match (item.change, &item.expected, &item.actual) {
-        (DeviationType::Missing | DeviationType::Unexpected, ..) | (_, None, None) => subject.clone(),
-        (DeviationType::Restart | DeviationType::NeverServed, _, Some(what)) => what.clone(),
-        (_, None, Some(cause))
-            if matches!(
-                item.kind,
-                Topic::Problem(ProblemKind::Etcd | ProblemKind::Fatal | ProblemKind::Other)
-            ) =>
-        {
-            format!("({cause})")
-        }
-        (_, Some(old), Some(new)) if old == subject || new == subject => format!("{old} → {new}"),
-        (_, Some(old), Some(new)) => format!("{subject} ({old} → {new})"),
-        (_, None, Some(text)) | (_, Some(text), None) => format!("{subject} ({text})"),
-    }
-}
-
-/// `missing service`, or only `service` where the row already says how it deviates.
-pub(super) fn label(deviation: &Deviation, item: &Item) -> String {
-    let noun = item.kind.noun();
-    match item.change {
-        DeviationType::Missing if deviation.kind == DeviationType::Incomplete => {
-            format!("unseen {noun}")
-        }
-        change @ (DeviationType::Missing
-        | DeviationType::Unexpected
-        | DeviationType::Count
-        | DeviationType::Slow)
-            if change != deviation.kind =>
-        {
-            format!("{change} {noun}")
-        }
-        _ => noun.to_owned(),
-    }
-}
-
-/// A deviation's items by label, at most `most` of each. One that the summary covers is left out, and
-/// unless there is no limit, one that the row sums up.
-pub(super) fn item_lines(deviation: &Deviation, most: usize) -> Vec<String> {
-    let mut lines: Vec<(String, Vec<&Item>)> = Vec::new();
-    for listed in
-        deviation.items.iter().filter(|item| !item.is_told && (!item.is_folded || most == usize::MAX))
-    {
-        let label = label(deviation, listed);
-        match lines.iter_mut().find(|(own, _)| *own == label) {
-            Some((_, items)) => items.push(listed),
-            None => lines.push((label, vec![listed])),
-        }
-    }
-    lines
-        .into_iter()
-        .map(|(label, items)| format!("{label} {}", words::some(items.into_iter().map(item).unique(), most)))
-        .collect()
-}
-
 /// A bundle's paths fill several lines. The pod and the file are enough to find one, and the JSON has it whole.
 fn abridged(path: &str) -> String {
     const LONGEST: usize = 100;
@@ -246,7 +188,7 @@ pub(super) fn file_and_line(deviation: &Deviation) -> Option<String> {
 
 /// What goes under a summary: its items, with at most `most` names in a list, its evidence and its advice.
 pub(super) fn details(deviation: &Deviation, most: usize) -> Vec<String> {
-    let mut lines = item_lines(deviation, most);
+    let mut lines = items::lines(deviation, most);
     lines.extend(deviation.evidence.iter().cloned());
     lines.extend(deviation.waived.iter().map(|reason| format!("waived: {reason}")));
     lines.extend(deviation.advice.iter().map(|advice| format!("advice: {advice}")));

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::presentation::Presentation;
 use super::shared::{Shared, distinct};
-use super::{chart, digest, overview};
+use super::{chart, digest, items, overview};
 use crate::compare::Pointer;
 use crate::model::Severity;
 use crate::render::html::{badge, page};
@@ -50,8 +50,8 @@ fn deviation(shared: &Shared<'_>, folder: Option<&str>) -> Markup {
             table {
                 @for item in deviation.items.iter().take(MOST_ITEMS) {
                     tr {
-                        td.quiet { (digest::label(deviation, item)) }
-                        td { (plain(&digest::item(item))) }
+                        td.quiet { (items::label(deviation, item)) }
+                        td { (plain(&items::text(item))) }
                     }
                     (quote(&item.pointer))
                 }

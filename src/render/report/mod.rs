@@ -4,6 +4,7 @@ mod chart;
 mod digest;
 mod github;
 mod html;
+mod items;
 mod junit;
 mod markdown;
 mod overview;
