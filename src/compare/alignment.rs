@@ -125,13 +125,13 @@ impl<'a> Alignment<'a> {
         }
         baseline.optional.lists.entries().for_each(|entry| _ = claim(&entry));
         // An audit log without bodies does not show a service's address, so a listed one may be headless.
-        let may_be_headless = |milestone: &Milestone| {
-            milestone.kind == Kind::Service
-                && milestone.value.is_none()
-                && baseline
-                    .objects
-                    .keys()
-                    .any(|id| id.kind.listed_as() == Kind::Service && matches(&id.path(), &milestone.subject))
+        let services = baseline.objects.keys().filter(|id| id.kind.listed_as() == Kind::Service);
+        let (patterns, names): (HashSet<_>, HashSet<_>) =
+            services.map(|id| id.path()).partition(|it| is_pattern(it));
+        let may_be_headless = |Milestone { kind, value, subject, .. }: &Milestone| {
+            *kind == Kind::Service
+                && value.is_none()
+                && (names.contains(subject) || patterns.iter().any(|pattern| matches(pattern, subject)))
         };
         let unlisted = milestones
             .iter()

@@ -8,6 +8,7 @@ use jiff::civil::Date;
 
 use super::alignment::Alignment;
 use super::contents::Contents;
+use super::lookups::Lookups;
 use super::renames;
 use crate::baseline::Baseline;
 use crate::kubernetes::{Component, Release};
@@ -49,6 +50,7 @@ pub(super) struct Case<'a> {
     pub aligned: Alignment<'a>,
     pub expected: ObjectSet,
     pub objects: ObjectDiff,
+    pub lookups: Lookups<'a>,
     /// Worked out on first use, since a healthy run never needs the components' names.
     components: OnceCell<Components>,
     titles: Vec<String>,
@@ -82,6 +84,7 @@ impl<'a> Case<'a> {
             now,
             aligned,
             objects,
+            lookups: Lookups::default(),
             components: OnceCell::new(),
             titles: baseline.stage_titles(),
         }

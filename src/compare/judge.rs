@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::case::{Case, CompareOptions};
 use super::policy::{self, Policy};
 use super::report::{self, Report, RunReport, Verdict};
-use super::{detect, explain, wording};
+use super::{detect, rows, wording};
 use crate::baseline::{Baseline, Entry, stock};
 use crate::model::{Attribute, Kind, Run};
 
@@ -67,7 +67,7 @@ fn report(case: Case<'_>, options: CompareOptions) -> RunReport {
     findings.extend(policy.apply(detect::conclusions(&case, &findings)));
     let verdict = Verdict::from_worst(findings.iter().map(|finding| finding.severity).max());
 
-    let rows = explain::rows(&case, &findings);
+    let rows = rows::group(&case, &findings);
     let mut deviations = rows.iter().map(|row| wording::deviation(&case, row)).collect_vec();
     if let Some(redactor) = case.baseline.redactor() {
         deviations.iter_mut().for_each(|deviation| deviation.redact(redactor));

@@ -1,7 +1,7 @@
 //! A baseline and a run to a [`Report`].
 //!
 //! A `case` holds both, aligned. Each detector in `detect` turns that into findings, and `policy` gives
-//! each finding its severity. `explain` then puts effects under their causes, and `wording` makes a
+//! each finding its severity. `rows` then puts effects under their causes, and `wording` makes a
 //! deviation of each such row. A row is as severe as its worst finding, so the last two steps cannot
 //! change a verdict.
 
@@ -10,11 +10,12 @@ mod case;
 mod choice;
 mod contents;
 mod detect;
-mod explain;
 mod judge;
+mod lookups;
 mod policy;
 mod renames;
 mod report;
+mod rows;
 #[cfg(test)]
 mod samples;
 mod wording;

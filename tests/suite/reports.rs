@@ -301,3 +301,19 @@ fn one_new_version_of_several_workloads_is_one_line() {
         .exits(1)
         .prints("workload shop/cart, shop/search, shop/web: images (v1 → v2)\n");
 }
+
+#[test]
+fn a_containers_first_or_last_setting_is_the_only_change_and_can_be_accepted() {
+    let sandbox = Sandbox::new();
+    sandbox.put("bare.json", three_deployments("v1", serde_json::json!({})));
+    sandbox.put("args.json", three_deployments("v1", serde_json::json!({"args": ["--level=2"]})));
+    sandbox.run("learn bare.json -o golden.yaml").exits(0);
+    for dump in ["args.json", "bare.json"] {
+        let report = sandbox.run(&format!("check -b golden.yaml {dump} --format json")).exits(1).json();
+        let rows = report["runs"][0]["deviations"].as_array().unwrap();
+        let fields = rows.iter().flat_map(|row| row["items"].as_array().unwrap()).map(|item| &item["field"]);
+        assert_eq!(fields.collect_vec(), ["containers[app].args[--level]"; 3]);
+        sandbox.run(&format!("accept -b golden.yaml {dump}")).exits(0);
+        sandbox.run(&format!("check -b golden.yaml {dump}")).exits(0);
+    }
+}

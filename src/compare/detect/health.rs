@@ -3,7 +3,7 @@
 
 use hashbrown::HashMap;
 
-use super::objects::about;
+use super::object_diff::about;
 use crate::compare::case::Case;
 use crate::model::{
     Attribute, Expect, Expected, Finding, Health, InfoReason, Object, ObjectChange, RequiredHealth, Severity,

@@ -8,7 +8,7 @@ mod deadlines;
 mod health;
 mod incomplete;
 mod inventory;
-mod objects;
+mod object_diff;
 mod order;
 mod problems;
 mod reasons;
@@ -41,9 +41,9 @@ pub(super) fn differences(case: &Case<'_>) -> Vec<Finding> {
             inventory::unexpected,
             addresses::changed,
             problems::unknown,
-            objects::missing,
-            objects::unexpected,
-            objects::changed,
+            object_diff::missing,
+            object_diff::unexpected,
+            object_diff::changed,
             health::unready,
             unseen::asked_for,
         ]

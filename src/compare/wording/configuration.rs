@@ -6,7 +6,7 @@ use super::sentence::{Wording, subjects};
 use crate::baseline::stock;
 use crate::compare::case::Case;
 use crate::compare::detect::emulated;
-use crate::compare::explain::Row;
+use crate::compare::rows::Row;
 use crate::model::{Change, DeviationType, Finding, InfoReason, Kind, Topic};
 
 pub(super) fn version<'a>(case: &Case<'_>, row: &Row<'a>, old: &str, new: &str) -> Wording<'a> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::sentence::{NAMED, Wording};
 use crate::compare::case::Case;
-use crate::compare::explain::Row;
+use crate::compare::rows::Row;
 use crate::model::{Change, Denial, Finding, ObjectChange, Problem, Refuser, words};
 
 /// The refusals that some problems stand for.
@@ -12,13 +12,14 @@ pub(super) struct Denials<'a>(Vec<&'a Denial>);
 
 impl<'a> Denials<'a> {
     pub fn behind(case: &Case<'a>, problems: &[&Problem]) -> Self {
-        let is_behind = |denial: &&Denial| problems.iter().any(|problem| problem.subject == denial.subject());
-        Self(case.run.iter().flat_map(|run| &run.denials).filter(is_behind).collect())
+        let distinct = problems.iter().unique_by(|problem| &problem.subject);
+        Self(distinct.flat_map(|problem| case.denials_behind(problem)).copied().collect())
     }
 
-    /// Whether one of them was for one of these.
-    pub fn prove(&self, gaps: &[&Finding]) -> bool {
-        gaps.iter().cartesian_product(&self.0).any(|(gap, denial)| refuses(gap, denial))
+    /// Whether one of the refused requests would have made one of these missing things.
+    pub fn prove(&self, case: &Case<'_>, missing: &[&Finding]) -> bool {
+        let mut refused = missing.iter().flat_map(|finding| case.refused_writes(finding));
+        refused.any(|denial| self.0.iter().any(|own| std::ptr::eq(*own, denial)))
     }
 
     pub fn summary(&self) -> Option<String> {
@@ -72,8 +73,7 @@ pub(super) fn add_failed_write(case: &Case<'_>, row: &Row<'_>, wording: &mut Wor
         _ => return,
     };
     let writes = case.run.iter().flat_map(|run| &run.denials).filter(|denial| denial.is_write());
-    let own =
-        writes.clone().filter(|denial| row.findings().filter(is_missing).any(|gap| refuses(gap, denial)));
+    let own = row.findings().filter(is_missing).flat_map(|missing| case.refused_writes(missing));
     let after_stop = writes.filter(|denial| stopped_at.is_some_and(|stop| denial.last >= stop));
     let Some(denial) = own.max_by_key(|it| it.last).or_else(|| after_stop.max_by_key(|it| it.last)) else {
         return;
@@ -82,10 +82,6 @@ pub(super) fn add_failed_write(case: &Case<'_>, row: &Row<'_>, wording: &mut Wor
     wording.summary.extend(denials.summary().map(|refusal| format!("; {refusal}")));
     wording.evidence.push(quote(denial));
     wording.advice = denials.advice().map(str::to_owned).or(wording.advice.take());
-}
-
-fn refuses(gap: &Finding, denial: &Denial) -> bool {
-    gap.kind().is_some_and(|kind| denial.refuses(kind, gap.subject()))
 }
 
 fn quote(denial: &Denial) -> String {

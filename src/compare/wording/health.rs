@@ -1,11 +1,12 @@
 //! Rows about objects that are not well.
 
+use hashbrown::HashSet;
 use itertools::Itertools;
 
-use super::objects::first_and_more;
+use super::object_changes::first_and_more;
 use super::sentence::{Wording, kind_and_name};
 use crate::compare::case::Case;
-use crate::compare::explain::Row;
+use crate::compare::rows::Row;
 use crate::model::{DeviationType, Finding, Health, Kind, ObjectKind, Reason, words};
 
 pub(super) fn unwell<'a>(case: &Case<'_>, heads: &[&'a Finding], health: &Health) -> Wording<'a> {
@@ -20,7 +21,8 @@ pub(super) fn unwell<'a>(case: &Case<'_>, heads: &[&'a Finding], health: &Health
 pub(super) fn with_effects<'a>(case: &Case<'_>, row: &Row<'a>, mut wording: Wording<'a>) -> Wording<'a> {
     let unwell = row.effects.iter().filter_map(|&it| Some((it, it.object_change()?.health()?)));
     // The object that was changed is the nearest to the cause.
-    let is_changed = |effect: &Finding| row.heads.iter().any(|head| head.key == effect.key);
+    let changed: HashSet<_> = row.heads.iter().map(|head| &head.key).collect();
+    let is_changed = |effect: &Finding| changed.contains(&effect.key);
     let Some((effect, health)) = unwell.min_by_key(|(it, health)| {
         (!is_changed(it), health.reason().is_none(), it.kind() == Some(Kind::Workload))
     }) else {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::sentence::{NAMED, Wording, amounts, components, kind_and_name, subjects, the_end, title_of};
 use crate::compare::case::Case;
-use crate::compare::explain::{Row, is_scattered};
+use crate::compare::rows::{Row, is_scattered};
 use crate::kubernetes::{group_of, last_part};
 use crate::model::{Change, Finding, Kind, Takes, words};
 
@@ -25,13 +25,7 @@ pub(super) fn missing<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
                       if so, pass every member's log with --merge";
         return never_came(case, Wording::new(summary), stage).advice(Some(advice));
     }
-    let own = gaps.iter().filter_map(|gap| case.component(gap)).unique().collect_vec();
-    let mut present = case.aligned.pairs.iter().filter(|pair| pair.entry.kind.is_timed());
-    let has_some = present.any(|pair| {
-        case.components()
-            .component_of(pair.entry.kind, pair.entry.subject)
-            .is_some_and(|it| own.contains(&it))
-    });
+    let has_some = gaps.iter().filter_map(|gap| case.component(gap)).any(|it| case.has_a_milestone_of(&it));
     let wording = match gaps {
         [only] if has_some || only.kind() == Some(Kind::Service) => {
             Wording::new(format!("{} is missing", kind_and_name(only))).names(gaps)

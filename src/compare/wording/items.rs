@@ -1,11 +1,13 @@
 //! Each finding as an item under its row.
 
 use super::sentence::Wording;
-use super::{images, objects, problems, time};
+use super::{images, object_changes, problems, time};
 use crate::compare::case::Case;
-use crate::compare::explain::Row;
 use crate::compare::report::Item;
-use crate::model::{Cause, Change, Course, Finding, Kind, Milestone, Problem, ProblemKind, Topic, words};
+use crate::compare::rows::Row;
+use crate::model::{
+    Cause, Change, Course, Finding, InfoReason, Kind, Milestone, Problem, ProblemKind, Topic, words,
+};
 
 pub(super) fn list(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec<Item> {
     // `stopped-early` has no item of its own. Its items are the things that never came.
@@ -96,7 +98,8 @@ fn values(case: &Case<'_>, finding: &Finding) -> Option<(Option<String>, Option<
     let subject = finding.subject();
     Some(match &finding.change {
         Change::StoppedEarly { .. } | Change::Overdue { .. } => return None,
-        Change::Object(change) => objects::values(finding, change, case),
+        _ if finding.info_reason == Some(InfoReason::Placeholder) => return None,
+        Change::Object(change) => object_changes::values(finding, change, case),
         Change::NotChecked(it) if it.why.is_incomplete_log() => (None, None),
         Change::NotChecked(_) => return None,
         Change::NeverServed(_) => only_new("never served"),

@@ -10,10 +10,9 @@ mod images;
 mod inventory;
 mod items;
 mod not_checked;
-mod objects;
+mod object_changes;
 mod problems;
 mod process;
-mod proof;
 mod sentence;
 mod settings;
 mod time;
@@ -22,9 +21,9 @@ pub(super) use context::{against, notes};
 
 use self::sentence::Wording;
 use super::case::Case;
-use super::explain::Row;
 use super::policy::can_be_waived;
 use super::report::Deviation;
+use super::rows::Row;
 use crate::model::{Change, DeviationType, Kind, Severity, Topic};
 
 pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
@@ -54,7 +53,7 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
     let kind = wording.kind.unwrap_or(head.deviation_type());
     let pointer = wording.pointer.or(logged.cloned()).unwrap_or_default();
     Deviation {
-        id: proof::id(kind, row),
+        id: id(kind, row),
         kind,
         severity,
         summary: wording.summary,
@@ -62,7 +61,7 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
         found: wording.found,
         clock: pointer.at.and_then(|at| case.run?.clock_at(at)),
         record: pointer.excerpt.clone(),
-        shares_line: case.run.is_some_and(|run| proof::shares_line(run, &pointer)),
+        shares_line: case.shares_line(&pointer),
         pointer,
         stage: stage.map(|stage| case.stage_title(stage).to_owned()),
         baseline_file: origin.map(|origin| origin.file.clone()),
@@ -83,6 +82,18 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
             && row.heads.iter().all(|head| can_be_waived(head)),
         pending: awaits && !is_lost,
     }
+}
+
+/// As `missing:service:shop/web`. Of several heads it names the first in the alphabet, since their order varies.
+fn id(kind: DeviationType, row: &Row<'_>) -> String {
+    let head = row.heads.iter().min_by_key(|head| &head.key).unwrap_or(&row.heads[0]);
+    let mut parts = vec![kind.to_string(), head.key.topic.to_string(), head.subject().to_owned()];
+    parts.extend(head.outage().and_then(|outage| outage.member.clone()));
+    if let Some(problem) = head.problem() {
+        parts.extend(problem.failing.map(|failing| failing.to_string()));
+        parts.push(problem.callee.map_or(problem.class.to_string(), |callee| callee.to_string()));
+    }
+    parts.join(":")
 }
 
 fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
@@ -108,7 +119,7 @@ fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
             Topic::Gates => configuration::feature_gates(row, old, new),
             _ => configuration::addresses(row),
         },
-        Change::Object(change) => objects::object(case, row, change),
+        Change::Object(change) => object_changes::object(case, row, change),
         Change::ByDefault { .. } => configuration::other_defaults(case),
         Change::Moved { .. } => configuration::plugin_order(row),
         Change::Disagreed { .. } => configuration::members(case, row),

@@ -6,7 +6,7 @@ use super::advice;
 use super::denials::Denials;
 use super::sentence::{NAMED, Wording, the_end, title_of};
 use crate::compare::case::Case;
-use crate::compare::explain::Row;
+use crate::compare::rows::Row;
 use crate::model::{
     Callee, Cause, Change, Diagnosis, Failing, Finding, Kind, Problem, ProblemKind, Standing, words,
 };
@@ -137,7 +137,7 @@ pub(super) fn problem<'a>(case: &Case<'_>, row: &Row<'a>, first: &Problem) -> Wo
         let is_sure =
             standing == Standing::Stuck || (standing == Standing::Lasting && first.kind == ProblemKind::Etcd);
         let has_stopped = row.effects.iter().any(|it| matches!(it.change, Change::StoppedEarly { .. }));
-        let verb = if is_sure || (is_denial && !has_stopped) || denials.prove(&blocked) {
+        let verb = if is_sure || (is_denial && !has_stopped) || denials.prove(case, &blocked) {
             "blocked"
         } else {
             "may have blocked"

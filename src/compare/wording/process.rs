@@ -3,7 +3,7 @@
 use super::sentence::{Wording, the_end};
 use super::{advice, problems};
 use crate::compare::case::Case;
-use crate::compare::explain::Row;
+use crate::compare::rows::Row;
 use crate::model::{Count, Course, Diagnosis, Finding, Manner, Outage, Problem, ProblemKind, words};
 
 fn who(outage: &Outage) -> String {

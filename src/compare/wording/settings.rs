@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::sentence::{NAMED, Wording, components, kind_and_name};
 use crate::compare::case::Case;
-use crate::compare::explain::Row;
+use crate::compare::rows::Row;
 use crate::evidence::default_value;
 use crate::model::{Expect, Field, FieldChange, Finding, ProblemKind, Right, RightsChange, Value, words};
 
@@ -39,8 +39,9 @@ pub(super) fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a>
 
 /// The changed settings under a denial's row, which are its likely cause.
 pub(super) fn behind_denial(case: &Case<'_>, row: &Row<'_>) -> Option<String> {
-    let is_setting =
-        |it: &&Finding| it.field_change().is_some_and(|change| change.field.attribute().is_none());
+    let is_setting = |it: &&Finding| {
+        it.info_reason.is_none() && it.field_change().is_some_and(|change| change.field.attribute().is_none())
+    };
     let settings = row.effects.iter().copied().filter(is_setting).collect_vec();
     let is_denial = row.heads[0].problem().is_some_and(|problem| problem.kind == ProblemKind::Denied);
     (is_denial && !settings.is_empty()).then(|| format!("likely cause: {}", changed(case, &settings).summary))

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::problems;
 use super::sentence::{NAMED, Wording, deadline_name};
 use crate::compare::case::Case;
-use crate::compare::explain::Row;
+use crate::compare::rows::Row;
 use crate::kubernetes::Release;
 use crate::model::thresholds::STARTUP_MARGIN;
 use crate::model::{Change, Evidence, Finding, Holdup, Sighting, SlowStartup, Takes, Wait, words};

@@ -71,6 +71,9 @@ pub(crate) enum InfoReason {
     Routine,
     /// It comes with another change, which is judged instead, as a new API comes with an upgrade.
     Implied,
+    /// `containers[web]: {}` only says that the container is there. It goes when the container gets its first
+    /// setting, and comes back when the container loses its last.
+    Placeholder,
 }
 
 impl Finding {

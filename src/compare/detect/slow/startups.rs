@@ -15,8 +15,8 @@ use crate::model::{
 /// A startup that the baseline knows.
 type Known<'a> = (&'a Startup, &'a UsualStartup);
 
-pub(super) struct StartupTimes<'a> {
-    case: &'a Case<'a>,
+pub(super) struct StartupTimes<'a, 'c> {
+    case: &'a Case<'c>,
     startups: &'a Startups,
     /// In the order of their creation.
     known: Vec<Known<'a>>,
@@ -24,8 +24,8 @@ pub(super) struct StartupTimes<'a> {
     pace: f64,
 }
 
-impl<'a> StartupTimes<'a> {
-    pub fn new(case: &'a Case<'a>) -> Option<Self> {
+impl<'a, 'c> StartupTimes<'a, 'c> {
+    pub fn new(case: &'a Case<'c>) -> Option<Self> {
         let startups = &case.run?.startups;
         let judged = startups.all.iter().filter(|it| it.is_workload() || it.id.kind == ObjectKind::Job);
         let known = judged.filter_map(|startup| Some((startup, case.baseline.startups.get(&startup.name)?)));

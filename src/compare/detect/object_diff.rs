@@ -5,8 +5,8 @@ use hashbrown::HashSet;
 use crate::compare::case::Case;
 use crate::kubernetes::{ImageChange, Release};
 use crate::model::{
-    Attribute, Change, Expect, FieldChange, Finding, InfoReason, Key, ObjectChange, ObjectId, ObjectPair,
-    RequiredHealth, Severity, WorkloadType,
+    Attribute, Change, Expect, Field, FieldChange, Finding, InfoReason, Key, ObjectChange, ObjectId,
+    ObjectPair, RequiredHealth, Severity, WorkloadType,
 };
 
 /// A finding about the object that the baseline calls `listed`, and the run `found`.
@@ -104,7 +104,24 @@ fn of_field(case: &Case<'_>, pair: &ObjectPair, change: &FieldChange) -> Option<
     };
     let finding = about(case, &pair.old, &pair.new, ObjectChange::Field(change.clone()));
     // Charts and operators change what they made, later in the same bring-up. Nodes are only added.
-    Some(finding.info_if(is_implied, InfoReason::Implied).pending(!change.is_growth()))
+    let finding = finding.pending(!change.is_growth()).info_if(is_implied, InfoReason::Implied);
+    Some(finding.info_if(is_placeholder(pair, change), InfoReason::Placeholder))
+}
+
+/// Whether `change` is an empty map that came or went only because a setting inside it went or came.
+fn is_placeholder(pair: &ObjectPair, change: &FieldChange) -> bool {
+    let (Field::Setting(outer), (Expect::Is(value), Expect::Absent) | (Expect::Absent, Expect::Is(value))) =
+        (&change.field, (&change.old, &change.new))
+    else {
+        return false;
+    };
+    // The changes are sorted by path, so those that begin with this path come right after it.
+    let later = &pair.changes[pair.changes.partition_point(|other| other.field <= change.field)..];
+    let mut endings = later.iter().map_while(|other| match &other.field {
+        Field::Setting(path) => path.as_str().strip_prefix(outer.as_str()),
+        Field::Attribute(_) => None,
+    });
+    value.as_text() == Some("{}") && endings.any(|ending| ending.starts_with(['.', '[']))
 }
 
 /// Whether a kubelet or an image only followed Kubernetes from the baseline's version to the run's.

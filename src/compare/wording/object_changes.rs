@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::sentence::{Wording, amounts, components, kind_and_name, subjects};
 use super::{health, images, settings};
 use crate::compare::case::Case;
-use crate::compare::explain::Row;
+use crate::compare::rows::Row;
 use crate::kubernetes::fails_more_openly;
 use crate::model::{Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange, words};
 
@@ -54,13 +54,6 @@ fn missing<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         _ => None,
     };
     let title = components(case, heads);
-    let own = case.component(heads[0]);
-    let has_some = || {
-        case.objects
-            .pairs
-            .iter()
-            .any(|pair| case.components().component_of(pair.old.kind.listed_as(), &pair.old.subject()) == own)
-    };
     match (heads, deletion(heads[0])) {
         ([only], Some(deletion)) => {
             Wording::new(format!("{} was {deletion}", kind_and_name(only))).names(heads)
@@ -72,9 +65,13 @@ fn missing<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         (_, Some(deletion)) => {
             Wording::new(format!("{title} lacks {}, the first {deletion}", amounts(heads)))
         }
-        _ if own.is_none() => Wording::new(format!("{} are missing", amounts(heads))),
-        _ if has_some() => Wording::new(format!("{title} lacks {}", amounts(heads))),
-        _ => Wording::new(format!("{title} was not installed")),
+        _ => Wording::new(match case.component(heads[0]) {
+            None => format!("{} are missing", amounts(heads)),
+            Some(component) if case.has_an_object_of(&component) => {
+                format!("{title} lacks {}", amounts(heads))
+            }
+            Some(_) => format!("{title} was not installed"),
+        }),
     }
 }
 

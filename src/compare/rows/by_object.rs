@@ -1,6 +1,9 @@
 //! Looks up the findings about the objects that a reference can mean.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
+use itertools::iproduct;
 
 use super::FindingId;
 use crate::compare::case::Case;
@@ -10,24 +13,37 @@ use crate::model::{Attribute, Finding, Health, Key, Kind, Object, ObjectChange, 
 
 /// Findings by the objects that they are about.
 #[derive(Default)]
-pub(super) struct Index {
-    by_name: HashMap<String, Vec<(Reference, FindingId)>>,
-    /// Many objects ask for one pattern, such as any node.
-    by_pattern: HashMap<Reference, Option<FindingId>>,
+pub(super) struct ReferenceIndex {
+    /// Each object is listed under its namespace and name, and again with `None` for either or both.
+    by_place: HashMap<NamespaceAndName, Vec<(Reference, FindingId)>>,
+    /// Many objects ask for the same thing, such as any node.
+    answers: HashMap<Reference, Option<FindingId>>,
 }
 
-impl Index {
+type NamespaceAndName = (Option<Arc<str>>, Option<Arc<str>>);
+
+impl ReferenceIndex {
     fn add(&mut self, object: Reference, id: FindingId) {
-        self.by_name.entry_ref(&*object.name).or_default().push((object, id));
+        for place in iproduct!([Some(object.namespace.clone()), None], [Some(object.name.clone()), None]) {
+            self.by_place.entry(place).or_default().push((object.clone(), id));
+        }
     }
 
     pub fn find(&mut self, wanted: &Reference) -> Option<FindingId> {
-        let fitting = |(object, id): &(Reference, FindingId)| wanted.fits(object).then_some(*id);
-        if !is_pattern(&wanted.name) {
-            return self.by_name.get(&*wanted.name)?.iter().find_map(fitting);
-        }
-        let all = self.by_name.values().flatten();
-        *self.by_pattern.entry(wanted.clone()).or_insert_with(|| all.filter_map(fitting).min())
+        let name = (!is_pattern(&wanted.name)).then(|| wanted.name.clone());
+        let namespaces = match &*wanted.namespace {
+            "" => vec![None],
+            // The object may be cluster-scoped.
+            _ => vec![Some(wanted.namespace.clone()), Some("".into())],
+        };
+        let first_in = |namespace| {
+            let objects = self.by_place.get(&(namespace, name.clone()))?;
+            objects.iter().find(|(object, _)| wanted.fits(object)).map(|(_, id)| *id)
+        };
+        *self
+            .answers
+            .entry(wanted.clone())
+            .or_insert_with(|| namespaces.into_iter().filter_map(first_in).min())
     }
 
     pub fn find_each(&mut self, wanted: &[Reference]) -> Vec<FindingId> {
@@ -36,12 +52,13 @@ impl Index {
 }
 
 #[derive(Default)]
-pub(super) struct Indexes<'a> {
-    pub unwell: Index,
+pub(super) struct ByObject<'a> {
+    pub unwell: ReferenceIndex,
+    pub unwell_by_key: HashMap<&'a Key, FindingId>,
     /// What is not well, by what it should provide.
-    pub providers: Index,
-    missing: Index,
-    pub changed: Index,
+    pub providers: ReferenceIndex,
+    missing: ReferenceIndex,
+    pub changed: ReferenceIndex,
     pub changes: HashMap<&'a Key, Vec<FindingId>>,
     /// The first workload of each component that is not well or is missing.
     pub workloads: HashMap<Component, FindingId>,
@@ -49,10 +66,11 @@ pub(super) struct Indexes<'a> {
     pub resources: HashMap<Component, FindingId>,
     /// The first operator in each namespace that has no ready pod.
     pub operators: HashMap<String, FindingId>,
+    /// The first PersistentVolumeClaim that is not well.
     pub claim: Option<FindingId>,
 }
 
-impl<'a> Indexes<'a> {
+impl<'a> ByObject<'a> {
     pub fn new(
         case: &Case<'_>,
         findings: &[(FindingId, &'a Finding)],
@@ -60,9 +78,12 @@ impl<'a> Indexes<'a> {
     ) -> Self {
         let mut indexes = Self::default();
         for &(id, finding) in findings {
-            let Some(object) = subject(finding) else { continue };
+            let Some(object) = object_id(finding) else { continue };
             let index = match finding.object_change() {
-                Some(change) if change.is_unwell() => &mut indexes.unwell,
+                Some(change) if change.is_unwell() => {
+                    indexes.unwell_by_key.entry(&finding.key).or_insert(id);
+                    &mut indexes.unwell
+                }
                 Some(ObjectChange::Field(change)) if !change.is_about(Attribute::Count) => {
                     indexes.changes.entry(&finding.key).or_default().push(id);
                     indexes.changed.add(Reference::to(&object), id);
@@ -108,7 +129,7 @@ impl<'a> Indexes<'a> {
 }
 
 /// The object that a finding is about. A missing service's finding is about its milestone.
-pub(super) fn subject(finding: &Finding) -> Option<ObjectId> {
+pub(super) fn object_id(finding: &Finding) -> Option<ObjectId> {
     let service = || {
         finding.lacks(|kind| kind == Kind::Service).then(|| ObjectId::parse(Kind::Service, finding.subject()))
     };
