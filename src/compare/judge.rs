@@ -34,8 +34,7 @@ impl Report {
 
 pub(crate) fn judge(baseline: Option<&Baseline>, run: &Run, options: CompareOptions) -> RunReport {
     let baseline = baseline.unwrap_or_else(|| stock::nearest(run.release()));
-    let run = &*baseline.redacted(run);
-    report(Case::new(baseline, &run.into(), Some(run), options), options)
+    report(baseline, Compared::Run(run), options)
 }
 
 /// How one baseline differs from another.
@@ -57,10 +56,32 @@ pub(crate) fn between(old: &Baseline, new: &Baseline, options: CompareOptions) -
         }
     });
     let options = CompareOptions { scope: options.scope.max(new.scope), ..options };
-    report(Case::new(&old, &new.into(), None, options), options)
+    report(&old, Compared::Baseline(new), options)
 }
 
-fn report(case: Case<'_>, options: CompareOptions) -> RunReport {
+enum Compared<'a> {
+    Run(&'a Run),
+    Baseline(&'a Baseline),
+}
+
+/// Applies the baseline's `redact` patterns around the comparison. The run's settings must be hidden before it,
+/// since the baseline has them hidden. The messages that rows quote are hidden after it.
+fn report(baseline: &Baseline, compared: Compared<'_>, options: CompareOptions) -> RunReport {
+    let mut report = match compared {
+        Compared::Run(run) => {
+            let run = &*baseline.redacted(run);
+            judge_case(Case::new(baseline, &run.into(), Some(run), options), options)
+        }
+        Compared::Baseline(new) => judge_case(Case::new(baseline, &new.into(), None, options), options),
+    };
+    if let Some(redactor) = baseline.redactor() {
+        report.deviations.iter_mut().for_each(|deviation| deviation.redact(redactor));
+        report.sequences.iter_mut().flatten().flatten().for_each(|line| redactor.hide(line));
+    }
+    report
+}
+
+fn judge_case(case: Case<'_>, options: CompareOptions) -> RunReport {
     let policy = Policy::new(case.baseline, options.today());
 
     let mut findings = policy.apply(detect::differences(&case));
@@ -69,9 +90,6 @@ fn report(case: Case<'_>, options: CompareOptions) -> RunReport {
 
     let rows = rows::group(&case, &findings);
     let mut deviations = rows.iter().map(|row| wording::deviation(&case, row)).collect_vec();
-    if let Some(redactor) = case.baseline.redactor() {
-        deviations.iter_mut().for_each(|deviation| deviation.redact(redactor));
-    }
     deviations.sort_by_key(|deviation| (Reverse(deviation.severity), deviation.kind));
     // A followed run is watched up to now, even if its sources are silent.
     let earliest_end =
