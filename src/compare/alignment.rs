@@ -12,7 +12,7 @@ use crate::model::pattern::SubjectIndex;
 use crate::model::pattern::{is_pattern, matches};
 use crate::model::{Evidence, Kind, Milestone, Place, Scope};
 
-/// Something required that the run lacks.
+/// A milestone or a plugin that the baseline requires and the run lacks.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Gap<'a> {
     pub stage: usize,
@@ -20,12 +20,12 @@ pub(super) struct Gap<'a> {
     pub subject: &'a str,
 }
 
-/// Something in the run that the baseline does not list.
+/// A milestone or a plugin of the run that the baseline does not list.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Extra<'a> {
     pub kind: Kind,
     pub subject: &'a str,
-    /// For a plugin, its chain.
+    /// For a plugin, this is its admission chain.
     pub milestone: &'a Milestone,
 }
 
@@ -35,7 +35,7 @@ impl<'a> Extra<'a> {
     }
 }
 
-/// A loss and a gain that are one thing under a new name or version.
+/// A missing and an unexpected milestone that are one thing under a new name or version.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Rename<'a> {
     pub old: Gap<'a>,
@@ -189,13 +189,13 @@ impl<'a> Alignment<'a> {
         self.renames.extend(renames);
     }
 
-    /// The milestones that mark a stage's time.
+    /// A stage's CRD groups and services, which are what it is timed by.
     pub fn timed(&self, stage: usize) -> impl Iterator<Item = &'a Milestone> {
         let is_wanted = move |pair: &&Pair<'_>| pair.stage == stage && pair.entry.kind.is_timed();
         self.pairs.iter().filter(is_wanted).map(|pair| pair.milestone)
     }
 
-    /// The unexpected milestones that take time, in their order.
+    /// The unexpected CRD groups and services, in their order.
     pub fn timed_extras(&self) -> impl Iterator<Item = &'a Milestone> {
         self.extras.iter().filter(|extra| extra.kind.is_timed()).map(|extra| extra.milestone)
     }
@@ -205,7 +205,8 @@ impl<'a> Alignment<'a> {
         self.spans[..stage].iter().flatten().map(|span| span.last).max_by_key(|milestone| milestone.at)
     }
 
-    /// When a stage's time begins: at the end of the stages before it, or of anything else that came before it.
+    /// When a stage's time begins: at the end of the stages before it, or later if another stage or an unexpected
+    /// install came between.
     pub fn begins(&self, stage: usize) -> Duration {
         let before = self.before(stage).map_or(Duration::ZERO, |milestone| milestone.at);
         let Some(own) = self.spans[stage].filter(|_| stage > 0) else { return before };
@@ -217,7 +218,7 @@ impl<'a> Alignment<'a> {
         ahead.fold(before, Duration::max).min(own.last.at)
     }
 
-    /// The line after which a stage's gaps were due.
+    /// The last line of the log before what a stage lacks was due.
     pub fn place_due(&self, stage: usize) -> Option<&'a Place> {
         self.spans[stage]
             .map(|span| span.last)

@@ -128,7 +128,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// The window, if it left some of the run out.
+    /// The `--window`, if it left some of the run out.
     pub fn window(&self) -> Option<Duration> {
         self.run?.sources.cut_by_window
     }
@@ -137,12 +137,12 @@ impl<'a> Case<'a> {
         self.run?.stopped_at()
     }
 
-    /// Whether a log shows how the apiserver was started. A baseline that a log taught knows that too.
+    /// Whether a log shows how the apiserver was started. It is true where two baselines are compared.
     pub fn shows_a_start(&self) -> bool {
         self.run.is_none_or(Run::shows_a_start)
     }
 
-    /// The health of each object for which a source shows one. It is judged against any baseline.
+    /// The health of each object for which a source shows one.
     pub fn healths(&self) -> impl Iterator<Item = &'a Health> {
         self.run_objects().filter_map(|object| object.health.as_ref())
     }
@@ -157,25 +157,25 @@ impl<'a> Case<'a> {
     }
 
     /// The baseline's release and the run's, if they are different minor releases.
-    pub fn releases(&self) -> Option<(Release, Release)> {
+    pub fn other_minor_release(&self) -> Option<(Release, Release)> {
         let new = self.found.release()?;
         let is_other = self.baseline.releases().all(|old| old.series() != new.series());
         Some((self.baseline.releases().max().filter(|_| is_other)?, new))
     }
 
     /// Each of the baseline's releases that is another minor release than the run's, paired with the run's.
-    pub fn crossings(&self) -> impl Iterator<Item = (Release, Release)> {
+    pub fn minor_release_changes(&self) -> impl Iterator<Item = (Release, Release)> {
         let pairs = self.baseline.releases().filter_map(|old| Some((old, self.found.release()?)));
         pairs.filter(|(old, new)| old.series() != new.series())
     }
 
     /// Whether the baseline's runs were enough to show how healthy ones vary.
-    pub fn is_well_learned(&self) -> bool {
+    pub fn has_enough_golden_runs(&self) -> bool {
         self.baseline.learned_from.is_none_or(|runs| runs >= ENOUGH_RUNS)
     }
 
-    /// How a problem stands at the end, if it is one that must not last: it stops work, it is the failure of an
-    /// aggregated API that the baseline requires, or it is a denial that the baseline does not know.
+    /// Whether a problem is over at the end of the run. Only three kinds count as lasting: one that stops work, the
+    /// failure of an aggregated API that the baseline requires, and a denial that the baseline does not know.
     pub fn standing(&self, problem: &Problem) -> Standing {
         let must_not_last = match problem.kind {
             ProblemKind::Apiservice => self
@@ -202,7 +202,7 @@ impl<'a> Case<'a> {
         &self.baseline.stages[stage].name
     }
 
-    /// What reports call a stage. Waivers and deadlines know it by its name.
+    /// The stage's name with the baseline's `components` applied. Waivers and deadlines use the plain name.
     pub fn stage_title(&self, stage: usize) -> &str {
         &self.titles[stage]
     }
@@ -222,7 +222,7 @@ impl<'a> Case<'a> {
         first_few.iter().map(Component::to_string).chain(more).join(" + ")
     }
 
-    /// A stage's time begins with whatever came last before it.
+    /// What a stage's time is the wait for: from whatever came last before the stage, until the stage's end.
     pub fn wait(&self, stage: usize) -> Wait {
         let (aligned, from) = (&self.aligned, self.aligned.begins(stage));
         if stage == 0 {

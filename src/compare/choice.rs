@@ -16,7 +16,7 @@ use crate::model::{Change, DeviationType, Finding, Key, Kind, Run, Severity};
 /// A run's report against the best of the baselines that were tried.
 pub(crate) struct BaselineCandidate {
     nearest: BaselineFit,
-    /// The nearest baseline that would fit as well if the run had lost something.
+    /// Another baseline that has all of `nearest` and more. The run may be such a cluster that lost an add-on.
     larger: Option<BaselineFit>,
 }
 
@@ -78,8 +78,8 @@ impl BaselineFit {
     /// Whether the run could be a cluster of the other baseline that lost something.
     fn could_be(&self, other: &Self) -> bool {
         // A baseline with no pins is taken as the default for the runs that the others' pins leave out.
-        let is_settled = self.is_in_run_name || (other.has_pins && !self.has_pins);
-        if is_settled && !other.is_in_run_name {
+        let is_clearly_ours = self.is_in_run_name || (other.has_pins && !self.has_pins);
+        if is_clearly_ours && !other.is_in_run_name {
             return false;
         }
         let [own, others] = [self, other].map(|side| side.report.additions_and_changes());
@@ -100,8 +100,9 @@ fn has_words(path: &str, name: &str) -> bool {
     !name.is_empty() && path.windows(name.len()).any(|own| own.iter().zip(&name).all(is_same))
 }
 
-/// Which resources get written before a log ends is partly chance, and a release's defaults go with its version.
-fn tells_flavours_apart(finding: &Finding) -> bool {
+/// Whether a finding helps to choose a baseline. Which resources are written before a log ends is partly chance,
+/// and a release's defaults only repeat the change of version.
+fn distinguishes_baselines(finding: &Finding) -> bool {
     finding.severity > Severity::Info
         && finding.kind() != Some(Kind::Resource)
         && !matches!(finding.change, Change::ByDefault { .. })
@@ -113,7 +114,7 @@ impl RunReport {
     }
 
     fn differences(&self, kinds: &[DeviationType]) -> HashSet<&Key> {
-        let findings = self.all_findings().filter(|finding| tells_flavours_apart(finding));
+        let findings = self.all_findings().filter(|finding| distinguishes_baselines(finding));
         findings
             .filter(|finding| kinds.contains(&finding.deviation_type()))
             .map(|finding| &finding.key)
@@ -130,7 +131,7 @@ impl RunReport {
         others.difference(&own).map(|&key| key.clone()).collect()
     }
 
-    /// Adds one warning with what the run lacks according to `larger`, its report against a larger flavour.
+    /// Adds one warning with what the run lacks according to `larger`, its report against a larger baseline.
     pub(crate) fn warn_of_larger_flavour(&mut self, larger: &Self, summary: String, advice: String) {
         let lost = self.further_losses(larger);
         let is_lost = |finding: &&Finding| lost.contains(&finding.key);
@@ -152,7 +153,12 @@ impl RunReport {
             evidence: Vec::new(),
             advice: Some(advice),
             items: items
-                .map(|item| Item { effect: false, is_told: false, is_folded: false, ..item.clone() })
+                .map(|item| Item {
+                    effect: false,
+                    is_in_summary: false,
+                    is_verbose_only: false,
+                    ..item.clone()
+                })
                 .collect(),
             heads: findings.len(),
             findings,

@@ -67,7 +67,7 @@ impl<'a> From<&'a Run> for Contents<'a> {
     }
 }
 
-/// Each stage ends after the middle of its learned time.
+/// A typical run of the baseline, in which each stage takes the middle of its learned range.
 impl<'a> From<&'a Baseline> for Contents<'a> {
     fn from(baseline: &'a Baseline) -> Self {
         let version = baseline.kubernetes.last().map(String::as_str);

@@ -10,11 +10,11 @@ use crate::baseline::{Baseline, Entry, KnownProblem, Waiver};
 use crate::kubernetes::group_of;
 use crate::model::thresholds::WAIVER_RUNS;
 use crate::model::{
-    Change, Course, DeviationType, Finding, InfoReason, Key, Kind, Manner, ObjectChange, Scope, Severity,
+    Change, DeviationType, Finding, InfoReason, Key, Kind, ObjectChange, Recovery, Scope, Severity, Shutdown,
     Topic,
 };
 
-/// A run of these types shows nothing that could pass, so `severity` cannot lower them.
+/// A run with such a deviation shows nothing that could pass, so `severity` cannot lower them.
 const NEVER_LOWERED: [DeviationType; 2] = [DeviationType::NeverServed, DeviationType::Incomplete];
 
 pub(crate) struct Policy<'a> {
@@ -33,7 +33,7 @@ impl<'a> Policy<'a> {
     pub fn apply(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         for finding in &mut findings {
             finding.waiver = self.waiver(finding);
-            let kind = can_override(finding).then(|| finding.deviation_type());
+            let kind = severity_can_be_overridden(finding).then(|| finding.deviation_type());
             finding.severity = self.severity(finding.waiver, kind, finding.severity);
         }
         findings
@@ -125,12 +125,14 @@ pub(super) fn can_be_waived(finding: &Finding) -> bool {
     match &finding.change {
         Change::NeverServed(_) | Change::NotChecked(_) | Change::StoppedEarly { .. } => false,
         Change::Late { .. } | Change::Overdue { .. } => false,
-        Change::Restart(outage) => outage.manner != Manner::Failed && outage.course == Course::CameBack,
+        Change::Restart(outage) => {
+            outage.shutdown != Shutdown::Failed && outage.recovery == Recovery::CameBack
+        }
         _ => Waiver::narrowest_for(finding, "", None).is_some(),
     }
 }
 
-fn can_override(finding: &Finding) -> bool {
+fn severity_can_be_overridden(finding: &Finding) -> bool {
     match (&finding.change, finding.info_reason) {
         // A person wrote the deadline too.
         (Change::Late { .. } | Change::Overdue { .. }, _) => false,
@@ -153,7 +155,7 @@ pub(super) fn notes(baseline: &Baseline, runs: &[&RunReport], options: CompareOp
         Topic::Milestone(kind) => options.scope.max(baseline.scope).covers(kind),
         _ => options.scope == Scope::Full,
     };
-    let of_waiver = |(index, waiver): (usize, &Waiver)| {
+    let waiver_note = |(index, waiver): (usize, &Waiver)| {
         let selector = format!("{} {}", waiver.selector().topic.noun(), waiver.selector().pattern);
         match expiry(waiver, options.today()) {
             Some(until) => {
@@ -178,7 +180,7 @@ pub(super) fn notes(baseline: &Baseline, runs: &[&RunReport], options: CompareOp
         .waivers
         .iter()
         .enumerate()
-        .filter_map(of_waiver)
+        .filter_map(waiver_note)
         .chain(ignored)
         .chain(catch_all)
         .chain(baseline.remarks.clone())

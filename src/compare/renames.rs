@@ -94,7 +94,7 @@ fn likeness(
             .then_some(1.0)
             .or_else(|| is_akin.then(ratio).filter(|&ratio| ratio >= ALIKE_NAMES));
     }
-    // In a component's own namespace, the only loss and the only gain at that time are one service.
+    // If a component's own namespace lost one service and gained one at the same point, they are the same.
     let takes_its_place =
         || is_in_its_time && !["kube-system", "default"].contains(&namespace) && is_sole(namespace);
     Some(ratio())

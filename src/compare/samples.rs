@@ -12,7 +12,7 @@ use crate::model::{
     ObjectId, Place, Problem, ProblemKind, RequiredHealth, Run, RunSources, Severity, Sighting, Start, Value,
 };
 
-/// Its stages end at 2, 12, 32 and 42 seconds.
+/// The stages end at 2, 12, 32 and 42 seconds.
 const BASELINE: &str = "
 schema: 1
 kubernetes: v1.33.4
@@ -54,7 +54,7 @@ pub(super) fn problem(kind: ProblemKind, subject: &str, times: &[u64]) -> Proble
         .seen(Place::default(), sightings)
 }
 
-pub(super) fn essence(findings: Vec<Finding>) -> Vec<(String, Change, Severity)> {
+pub(super) fn summaries(findings: Vec<Finding>) -> Vec<(String, Change, Severity)> {
     findings.into_iter().map(|finding| (finding.key.subject, finding.change, finding.severity)).collect()
 }
 
@@ -139,7 +139,7 @@ impl Sample {
         self.changed(|run| run.milestones.push(Milestone::new(kind, subject, secs(at))))
     }
 
-    /// All from this second on comes later.
+    /// Delays every milestone from the second `from` on.
     pub fn delayed(self, from: u64, by: u64) -> Self {
         self.changed(|run| {
             run.milestones
@@ -149,7 +149,7 @@ impl Sample {
         })
     }
 
-    pub fn of_version(self, version: &str) -> Self {
+    pub fn with_version(self, version: &str) -> Self {
         self.milestone("v1.33.4", |own| own.subject = version.to_owned())
             .changed(|run| run.version = Some(version.to_owned()))
     }

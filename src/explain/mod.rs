@@ -72,7 +72,7 @@ pub(crate) struct StartupStep {
     #[serde(serialize_with = "seconds")]
     #[schemars(with = "f64")]
     pub took: Duration,
-    /// It may have been ready earlier too, since a dump has only a condition's last change.
+    /// The object may have been ready earlier too, since a dump has only a condition's last change.
     pub at_the_latest: bool,
     /// The baseline's range for `took`, as `2.0s..4.0s`.
     pub usual: Option<Takes>,
@@ -101,7 +101,7 @@ pub(crate) struct PhaseStep {
     pub pod: Option<String>,
     /// The warning that lasted longest in it.
     pub warning: Option<String>,
-    /// It is the phase that took the time: the longest, or with a baseline the one most beyond its usual time.
+    /// This is the phase that took the time: the longest, or with a baseline the one most beyond its usual time.
     pub is_main: bool,
 }
 

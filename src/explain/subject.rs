@@ -26,7 +26,7 @@ pub(crate) struct Story {
     pub startup: Option<StartupStep>,
     /// The chain from it back to the start.
     pub after: Vec<Step>,
-    /// Its own, and those of the pods that were ready last or never, in order.
+    /// The object's own, and those of the pods that were ready last or never, in order.
     pub moments: Vec<StoryMoment>,
 }
 
@@ -48,7 +48,7 @@ pub(crate) struct StoryMoment {
 }
 
 impl Explainer<'_> {
-    /// Where a name is shared, as by a Deployment and its Service, only those that came up are told of.
+    /// Where a name is shared, as by a Deployment and its Service, only the workload or Job is shown.
     pub(super) fn stories(&self, subject: &str) -> Vec<Story> {
         let startups = &self.run.startups;
         let pattern = subject.to_lowercase();
@@ -88,7 +88,7 @@ impl Explainer<'_> {
 /// scheduler's events repeat.
 fn moments<'a>(history: &'a History, pod: Option<&'a str>) -> impl Iterator<Item = StoryMoment> {
     let created = history.first(|what| matches!(what, Happening::Written { write: Write::Create, .. }));
-    let is_told = move |moment: &&Moment| match moment.what {
+    let is_listed = move |moment: &&Moment| match moment.what {
         Happening::Created => created.is_none(),
         Happening::Condition { ref name, .. } if &**name == "PodScheduled" => {
             history.event("Scheduled").is_none()
@@ -101,7 +101,7 @@ fn moments<'a>(history: &'a History, pod: Option<&'a str>) -> impl Iterator<Item
         created.map(|it| it.at).filter(|at| *at <= history.moments[0].at + CLOCK_ERROR).unwrap_or_default();
     let in_order =
         history.moments.iter().sorted_by_key(move |it| (it.at.max(not_before), Some(*it) != created));
-    in_order.filter(is_told).map(move |Moment { what, at, last, place }| StoryMoment {
+    in_order.filter(is_listed).map(move |Moment { what, at, last, place }| StoryMoment {
         at: not_before.max(*at),
         last: not_before.max(*last),
         pod: pod.map(str::to_owned),

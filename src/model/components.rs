@@ -13,7 +13,7 @@ use crate::kubernetes::{Component, last_part};
 /// The component of all that belongs to no add-on.
 pub(crate) const KUBERNETES: &str = "Kubernetes";
 
-/// The one lookup of components. What it was not told, it derives from a thing's name.
+/// Finds a thing's component: by the baseline's `components`, by labels, or else by the thing's own name.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Components {
     /// By subject.
@@ -25,7 +25,7 @@ pub(crate) struct Components {
 }
 
 impl Components {
-    /// With what these runs show about their namespaces.
+    /// Learns names from the runs' namespaces, labels and webhooks.
     pub fn of_runs<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
         let (derived, mut components) = (Self::default(), Self::default());
         for run in runs {
@@ -69,8 +69,8 @@ impl Components {
         }
     }
 
-    /// Says which component some objects belong to. Where the derived objects that suggest one name agree on
-    /// their component, all else that suggests this name goes with them.
+    /// Says which component some objects belong to, and extends that to their neighbours. For example, if every
+    /// workload in the namespace `sso` is Keycloak's, so is everything else that would be called `sso`.
     pub fn name_objects<'a>(&mut self, objects: impl Iterator<Item = (&'a ObjectId, Component)>) {
         let objects = objects.collect_vec();
         let suggested = objects
@@ -149,7 +149,7 @@ impl Components {
         self.name_of(id.kind.listed_as(), &id.subject())
     }
 
-    /// As if the team had given no names.
+    /// The component without regard to the baseline's `components`.
     pub fn derived(&self, kind: Kind, subject: &str) -> Option<Component> {
         let by_name =
             || kind.addon(subject).map(|derived| self.aliases.get(&derived).cloned().unwrap_or(derived));

@@ -20,7 +20,7 @@ pub(crate) use components::{Components, KUBERNETES};
 pub(crate) use deviations::finding::{ChainPosition, Change, Finding, InfoReason, Key};
 pub(crate) use deviations::not_checked::{Check, NotChecked, WhyNotChecked};
 pub(crate) use deviations::object_change::ObjectChange;
-pub(crate) use deviations::outage::{Course, Manner, Outage};
+pub(crate) use deviations::outage::{Outage, Recovery, Shutdown};
 pub use deviations::severity::{DeviationType, Severity};
 pub(crate) use deviations::topic::Topic;
 pub use evidence::{Evidence, EvidenceSet};

@@ -16,10 +16,10 @@ const SHORTENED: &str = "This is shortened; the JSON report has all of it.";
 
 pub(super) struct Annotation {
     pub severity: Severity,
-    /// Those before the title, escaped, each with its comma.
+    /// The properties before the title, escaped, each with its comma.
     pub properties: String,
     pub title: String,
-    /// The first says what it is about.
+    /// The first line is the summary.
     pub lines: Vec<String>,
 }
 

@@ -10,7 +10,7 @@ pub(super) fn changed(case: &Case<'_>) -> Vec<Finding> {
         return Vec::new();
     }
     let range = range(case);
-    // In another range every address is another, and the range is what counts.
+    // A new range changes every address, so only the range is an error.
     let is_implied = range.is_some();
     let moved = case.found.milestones_of(Kind::Service).filter_map(|service| {
         let fixed = case.baseline.addresses.get(&service.subject)?;
@@ -30,11 +30,11 @@ fn range(case: &Case<'_>) -> Option<Finding> {
     if expected.is_empty() || found.iter().map(|range| &range.subject).sorted().eq(expected.iter().sorted()) {
         return None;
     }
-    let telling = found.iter().find(|range| !expected.contains(&range.subject)).or(found.first())?;
+    let new_range = found.iter().find(|range| !expected.contains(&range.subject)).or(found.first())?;
     let old = expected.join(", ");
     let key = Key::for_kind(Kind::ServiceCidr, &old);
     let change = Change::Replaced { old, new: found.iter().map(|range| &range.subject).join(", ") };
-    Some(Finding::new(key, change, Severity::Error).shown_by(telling))
+    Some(Finding::new(key, change, Severity::Error).shown_by(new_range))
 }
 
 #[cfg(test)]

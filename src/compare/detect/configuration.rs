@@ -15,9 +15,9 @@ pub(super) fn version(case: &Case<'_>) -> Vec<Finding> {
         return Vec::new();
     };
     let found = &milestone.subject;
-    let severity = match case.releases() {
+    let severity = match case.other_minor_release() {
         None if !case.baseline.expects(found) => Severity::Warning,
-        Some(_) if !is_beyond_stock(case) => Severity::Error,
+        Some(_) if !has_no_stock_baseline(case) => Severity::Error,
         _ => return Vec::new(),
     };
     let change = Change::Replaced { old: case.baseline.kubernetes.join(" or "), new: found.clone() };
@@ -30,14 +30,14 @@ fn lacks_baseline_and_version(case: &Case<'_>) -> bool {
 }
 
 /// Whether the run's release has no stock baseline, so that it is judged by the nearest one.
-fn is_beyond_stock(case: &Case<'_>) -> bool {
+fn has_no_stock_baseline(case: &Case<'_>) -> bool {
     case.is_stock() && case.found.release().is_some_and(|release| !stock::is_known(release))
 }
 
 /// Whether the run's release explains that it has, or lacks, a plugin or an API.
 pub(super) fn is_by_default(case: &Case<'_>, kind: Kind, subject: &str, is_added: bool) -> bool {
     let explains = |(old, new)| {
-        is_beyond_stock(case)
+        has_no_stock_baseline(case)
             || if is_added {
                 comes_with(old, new, kind, subject)
             } else {
@@ -45,7 +45,7 @@ pub(super) fn is_by_default(case: &Case<'_>, kind: Kind, subject: &str, is_added
             }
     };
     matches!(kind, Kind::Api | Kind::Admission)
-        && (case.crossings().any(explains)
+        && (case.minor_release_changes().any(explains)
             || (kind == Kind::Api && emulated(case).is_some())
             || (lacks_baseline_and_version(case) && stock::depends_on_release(kind, subject))
             || (!is_added && is_unconfirmed(case, kind, subject)))
@@ -56,7 +56,8 @@ fn is_unconfirmed(case: &Case<'_>, kind: Kind, subject: &str) -> bool {
     case.baseline.is_derived() && !stock::newest_recorded().has(kind, subject)
 }
 
-/// The older release whose APIs are exactly those of a run that is judged against stock.
+/// The release that `--emulated-version` seems to name: an older one with exactly the run's APIs. This is looked
+/// for only against a stock baseline.
 pub(in crate::compare) fn emulated(case: &Case<'_>) -> Option<Release> {
     let own = case.found.release().filter(|&own| case.is_stock() && stock::is_known(own))?;
     let lacks_one = case
@@ -85,15 +86,17 @@ fn comes_with(from: Release, to: Release, kind: Kind, subject: &str) -> bool {
     match (has(from), has(to)) {
         (false, true) => true,
         (true, false) => false,
-        // Outside the known releases, a beta API may have come or gone, and any plugin but kubeadm's own be new.
+        // In a release that bootdiff does not know, any beta API may have come or gone. Any plugin may be a new
+        // default too, except NodeRestriction, which installers turn on.
         (true, true) => !stock::is_known(from) && kind == Kind::Api && !is_stable(subject),
         (false, false) => !stock::is_known(to) && subject != "NodeRestriction",
     }
 }
 
-/// These are info where a change of version is what counts, or where the defaults are not confirmed.
+/// The plugins and APIs that came or went with the release. They are info, since the change of version is the
+/// error, unless the apiserver emulates an older release.
 pub(super) fn defaults(case: &Case<'_>) -> Vec<Finding> {
-    if (case.releases().is_none() && !case.is_stock()) || lacks_baseline_and_version(case) {
+    if (case.other_minor_release().is_none() && !case.is_stock()) || lacks_baseline_and_version(case) {
         return Vec::new();
     }
     let is_implied = emulated(case).is_none();
@@ -107,7 +110,7 @@ pub(super) fn defaults(case: &Case<'_>) -> Vec<Finding> {
     let mut findings = gone.map(|gap| finding(gap.kind, gap.subject, false)).collect_vec();
     findings.extend(added.map(|extra| finding(extra.kind, extra.subject, true).shown_by(extra.milestone)));
 
-    let Some((old, new)) = case.releases() else { return findings };
+    let Some((old, new)) = case.other_minor_release() else { return findings };
     // Where a log does not show the APIs, the defaults still tell what the upgrade did to them.
     let are_shown = case.baseline.can_show(Kind::Api) && case.found.can_show(Kind::Api);
     if !are_shown && stock::is_known(old) && stock::is_known(new) {
@@ -121,7 +124,7 @@ pub(super) fn defaults(case: &Case<'_>) -> Vec<Finding> {
     findings
 }
 
-/// A baseline that does not say which gates are set has nothing against any.
+/// Any gates are only info for a baseline that does not list them.
 pub(super) fn feature_gates(case: &Case<'_>) -> Vec<Finding> {
     let (listed, Some(set)) = (case.baseline.feature_gates.as_deref(), case.found.feature_gates) else {
         return Vec::new();
@@ -134,7 +137,7 @@ pub(super) fn feature_gates(case: &Case<'_>) -> Vec<Finding> {
     };
     let change = Change::Replaced { old: list(listed.unwrap_or_default()), new: list(set) };
     // The log names only gates that are GA or deprecated, so another release names other ones.
-    let severity = if case.releases().is_some() { Severity::Warning } else { Severity::Error };
+    let severity = if case.other_minor_release().is_some() { Severity::Warning } else { Severity::Error };
     let finding = Finding::new(Key::new(Topic::Gates, "kube-apiserver"), change, severity);
     vec![finding.info_if(listed.is_none(), InfoReason::Untaught)]
 }
@@ -152,8 +155,8 @@ pub(super) fn members(case: &Case<'_>) -> Vec<Finding> {
 }
 
 pub(super) fn plugin_order(case: &Case<'_>) -> Vec<Finding> {
-    // Only another binary has another order.
-    let is_explained = case.crossings().next().is_some() || lacks_baseline_and_version(case);
+    // The order is compiled in, so only another release explains a new one.
+    let is_explained = case.minor_release_changes().next().is_some() || lacks_baseline_and_version(case);
     let moves = case
         .found
         .milestones_of(Kind::Admission)
@@ -200,7 +203,7 @@ fn moves_in<'a>(case: &Case<'a>, chain: &'a Milestone) -> Vec<(&'a str, Change)>
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compare::samples::{Sample, essence};
+    use crate::compare::samples::{Sample, summaries};
     use crate::model::Disagreement;
 
     #[test]
@@ -215,7 +218,7 @@ mod tests {
 
     #[test]
     fn another_patch_is_a_warning_and_another_minor_an_error() {
-        let severity = |found| Sample::healthy().of_version(found).detect(version)[0].severity;
+        let severity = |found| Sample::healthy().with_version(found).detect(version)[0].severity;
         assert_eq!(["v1.33.9", "v1.34.0"].map(severity), [Severity::Warning, Severity::Error]);
     }
 
@@ -225,7 +228,7 @@ mod tests {
             Sample::healthy().with(Kind::Api, "resource.k8s.io/v1", 1).with(Kind::Api, "batch/v2", 1);
         assert_eq!(sample.detect(defaults), []);
         assert_eq!(
-            essence(sample.of_version("v1.34.0").detect(defaults)),
+            summaries(sample.with_version("v1.34.0").detect(defaults)),
             [("resource.k8s.io/v1".to_owned(), Change::ByDefault { is_added: true }, Severity::Info)]
         );
     }
@@ -242,7 +245,7 @@ mod tests {
             new: ChainPosition::FirstIn("validating".into()),
         };
         assert_eq!(
-            essence(sample.detect(plugin_order)),
+            summaries(sample.detect(plugin_order)),
             [("ResourceQuota".to_owned(), moved, Severity::Error)]
         );
     }
@@ -257,7 +260,9 @@ mod tests {
             place: Default::default(),
         };
         assert_eq!(
-            essence(Sample::healthy().changed(|run| run.apiservers.disagreements.push(odd)).detect(members)),
+            summaries(
+                Sample::healthy().changed(|run| run.apiservers.disagreements.push(odd)).detect(members)
+            ),
             [("apps/v1".to_owned(), Change::Disagreed { lacking }, Severity::Error)]
         );
     }

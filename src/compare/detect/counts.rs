@@ -5,18 +5,18 @@ use crate::compare::case::Case;
 use crate::model::pattern::is_pattern;
 use crate::model::{Change, Finding, InfoReason, Key, Kind, ObjectKind, Severity};
 
-pub(super) fn off(case: &Case<'_>) -> Vec<Finding> {
+pub(super) fn out_of_range(case: &Case<'_>) -> Vec<Finding> {
     // A count only hints at the number of CRDs, so it is not judged where the CRDs themselves are seen.
     let definitions = ObjectKind::Derived(Kind::Definition);
-    let are_known = case.objects.pairs.iter().any(|pair| pair.old.kind == definitions)
+    let are_crds_seen = case.objects.pairs.iter().any(|pair| pair.old.kind == definitions)
         && case.objects.unseen.iter().all(|id| id.kind != definitions);
-    if !case.found.has_counts || are_known {
+    if !case.found.has_counts || are_crds_seen {
         return Vec::new();
     }
     // In an HA cluster, announcements that arrive together sometimes coalesce on every member.
     let slack =
         u64::from(case.run.is_some_and(|run| run.apiservers.members.len() > 1 || run.apiservers.peers > 1));
-    let is_off = |Pair { entry, milestone, .. }: &&Pair<'_>| {
+    let is_out_of_range = |Pair { entry, milestone, .. }: &&Pair<'_>| {
         milestone.kind == Kind::Crd
             && !is_pattern(entry.subject)
             && (milestone.count + slack < entry.count.min || milestone.count > entry.count.max)
@@ -28,7 +28,7 @@ pub(super) fn off(case: &Case<'_>) -> Vec<Finding> {
             .info_if(is_reinstall, InfoReason::Routine);
         finding.in_stage(stage).shown_by(milestone).pending(milestone.count < entry.count.min)
     };
-    case.aligned.pairs.iter().filter(is_off).map(finding).collect()
+    case.aligned.pairs.iter().filter(is_out_of_range).map(finding).collect()
 }
 
 /// Deleting a group's n CRDs announces it 2n − 1 times, so with a second install that makes 4n − 1. A service
@@ -39,11 +39,11 @@ fn is_reinstall(case: &Case<'_>, &Pair { stage, entry, milestone }: &Pair<'_>) -
         pair.stage == stage
             || component(Kind::Service, &pair.milestone.subject) == component(Kind::Crd, entry.subject)
     };
-    let mut remade =
+    let mut created_twice =
         case.aligned.pairs.iter().filter(|pair| pair.entry.kind == Kind::Service && pair.milestone.count > 1);
     let crds = entry.count.min;
     milestone.count > entry.count.max
-        && match remade.find(is_its_own) {
+        && match created_twice.find(is_its_own) {
             Some(_) => milestone.count >= crds.saturating_mul(3),
             None => crds > 1 && milestone.count + 1 == crds.saturating_mul(4),
         }
@@ -59,7 +59,7 @@ mod tests {
         let sample = Sample::healthy()
             .milestone("certs.io/v1", |group| group.count = times)
             .changed(|run| run.apiservers.peers = peers);
-        sample.detect(off).into_iter().map(|finding| finding.change).collect()
+        sample.detect(out_of_range).into_iter().map(|finding| finding.change).collect()
     }
 
     #[test]
@@ -75,7 +75,8 @@ mod tests {
     fn a_reinstall_is_info_and_a_deletion_is_not() {
         let severity = |announced, allocated| {
             let sample = Sample::healthy().milestone("certs.io/v1", |group| group.count = announced);
-            sample.milestone("certs/webhook", |service| service.count = allocated).detect(off)[0].severity
+            sample.milestone("certs/webhook", |service| service.count = allocated).detect(out_of_range)[0]
+                .severity
         };
         assert_eq!([severity(11, 1), severity(10, 2)], [Severity::Info; 2]);
         assert_eq!([severity(8, 1), severity(8, 2), severity(10, 1)], [Severity::Warning; 3]);

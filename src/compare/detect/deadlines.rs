@@ -10,8 +10,8 @@ use crate::model::{
 
 pub(super) fn missed(case: &Case<'_>, differences: &[Finding]) -> Vec<Finding> {
     let judge = |deadline: &Deadline| match object_kind(deadline) {
-        Some(_) => of_objects(case, differences, deadline),
-        None => of_milestones(case, differences, deadline),
+        Some(_) => missed_by_objects(case, differences, deadline),
+        None => missed_by_milestones(case, differences, deadline),
     };
     in_scope(case).filter(|deadline| can_time(case, deadline)).filter_map(judge).collect()
 }
@@ -39,7 +39,7 @@ fn object_kind(deadline: &Deadline) -> Option<Kind> {
     deadline.selector().topic.kind().filter(|kind| kind.is_object() && !kind.is_staged())
 }
 
-/// The sources that can always time it. A dump can time an object only while its cluster is new.
+/// The sources that can always time the deadline. A dump can time an object only while its cluster is new.
 fn sources(deadline: &Deadline) -> &'static [Evidence] {
     match (object_kind(deadline), deadline.selector().topic.kind()) {
         (Some(_), _) => &[Evidence::Audit],
@@ -50,7 +50,7 @@ fn sources(deadline: &Deadline) -> &'static [Evidence] {
 
 fn can_time(case: &Case<'_>, deadline: &Deadline) -> bool {
     let has_times = match (object_kind(deadline), deadline.selector().topic.kind()) {
-        // One that is not well has its own finding.
+        // An object that is not well needs no time, since it is reported as unready.
         (Some(_), _) => selected(case, deadline).all(|object| {
             ready_at(case, object, deadline).is_some()
                 || object.health.as_ref().is_some_and(|it| !it.is_well())
@@ -82,7 +82,7 @@ fn ready_at(case: &Case<'_>, object: &Object, deadline: &Deadline) -> Option<Dur
     })
 }
 
-fn of_milestones(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> Option<Finding> {
+fn missed_by_milestones(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> Option<Finding> {
     let (selector, by) = (deadline.selector(), deadline.by.0);
     let selects = |stage: usize, kind: Kind, subject: &str| {
         selector.selects(Topic::Milestone(kind), subject)
@@ -98,7 +98,7 @@ fn of_milestones(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) 
         let awaited = differences.iter().find(is_awaited).filter(|_| case.now > by)?;
         return Some(finding(Change::Overdue { by, awaited: awaited.key.clone() }));
     }
-    // All that is required must be in time; where nothing is, the first that matches.
+    // Every required milestone that matches must be in time. If none is required, the first that matches must be.
     let required = case
         .aligned
         .pairs
@@ -114,12 +114,12 @@ fn of_milestones(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) 
 }
 
 /// An object is in time once it is ready.
-fn of_objects(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> Option<Finding> {
+fn missed_by_objects(case: &Case<'_>, differences: &[Finding], deadline: &Deadline) -> Option<Finding> {
     let (selector, by) = (deadline.selector(), deadline.by.0);
     let finding =
         |change| Finding::new(Key::new(Topic::Deadline, &selector.to_string()), change, Severity::Error);
     let is_awaited = |it: &&Finding| {
-        it.is_outstanding()
+        it.is_missing_or_unwell()
             && it.is_pending
             && it.waiver.is_none()
             && selector.selects(it.key.topic, it.subject())

@@ -3,7 +3,7 @@
 
 use hashbrown::HashMap;
 
-use super::object_diff::about;
+use super::object_diff::object_finding;
 use crate::compare::case::Case;
 use crate::model::{
     Attribute, Expect, Expected, Finding, Health, InfoReason, Object, ObjectChange, RequiredHealth, Severity,
@@ -25,7 +25,12 @@ pub(super) fn unready(case: &Case<'_>) -> Vec<Finding> {
         };
         let finding = Finding {
             severity: if is_error { Severity::Error } else { Severity::Warning },
-            ..about(case, listed.unwrap_or(&object.id), &object.id, ObjectChange::Health(health.clone()))
+            ..object_finding(
+                case,
+                listed.unwrap_or(&object.id),
+                &object.id,
+                ObjectChange::Health(health.clone()),
+            )
         };
         // A Job and a release fail for good, while an operator tries again.
         let may_recover = !object.id.kind.is_derived()

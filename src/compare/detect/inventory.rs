@@ -16,7 +16,8 @@ pub(super) fn missing(case: &Case<'_>) -> Vec<Finding> {
     let finding = |gap: &Gap<'_>| {
         // A custom resource's first write shows that its add-on works. A built-in kind may be written by
         // anything.
-        let is_telling = || case.is_well_learned() && !kubernetes::is_built_in(resource_group(gap.subject));
+        let is_telling =
+            || case.has_enough_golden_runs() && !kubernetes::is_built_in(resource_group(gap.subject));
         let severity =
             if gap.kind != Kind::Resource || is_telling() { Severity::Error } else { Severity::Warning };
         let is_configured = matches!(gap.kind, Kind::Api | Kind::Admission);
@@ -34,7 +35,7 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
         extra.kind == Kind::Resource
             || extra.kind.addon(extra.subject) == Some(Component::of_service("default/kubernetes"))
     };
-    let is_news = |extra: &&Extra<'_>| {
+    let is_reported = |extra: &&Extra<'_>| {
         !(is_by_default(case, extra.kind, extra.subject, true)
             || case.is_stock() && is_in_every_cluster(extra))
     };
@@ -44,7 +45,7 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
             .info_if(case.is_stock(), InfoReason::Stock)
             .shown_by(extra.milestone)
     };
-    case.aligned.extras.iter().filter(|_| !expects_nothing(case)).filter(is_news).map(finding).collect()
+    case.aligned.extras.iter().filter(|_| !expects_nothing(case)).filter(is_reported).map(finding).collect()
 }
 
 pub(super) fn renamed(case: &Case<'_>) -> Vec<Finding> {
@@ -61,7 +62,7 @@ pub(super) fn renamed(case: &Case<'_>) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compare::samples::{Sample, essence};
+    use crate::compare::samples::{Sample, summaries};
 
     #[test]
     fn the_same_inventory_is_silent() {
@@ -94,14 +95,14 @@ mod tests {
             ("debug/shell".to_owned(), Change::Unexpected, Severity::Error),
             ("cronjobs.batch".to_owned(), Change::Unexpected, Severity::Info),
         ];
-        assert_eq!(essence(sample.detect(unexpected)), expected);
+        assert_eq!(summaries(sample.detect(unexpected)), expected);
     }
 
     #[test]
     fn a_rename_is_neither_a_loss_nor_a_gain() {
         let sample = Sample::healthy().without(&["shop/web"]).with(Kind::Service, "shop/web-v2", 42);
         let change = Change::Renamed { to: "shop/web-v2".to_owned(), is_generated: false };
-        assert_eq!(essence(sample.detect(renamed)), [("shop/web".to_owned(), change, Severity::Error)]);
+        assert_eq!(summaries(sample.detect(renamed)), [("shop/web".to_owned(), change, Severity::Error)]);
         assert_eq!((sample.detect(missing), sample.detect(unexpected)), (vec![], vec![]));
     }
 }

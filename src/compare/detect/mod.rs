@@ -1,17 +1,17 @@
-//! The detectors: a pure function for each kind of deviation. None sees another's result, but for the
-//! conclusions, which see the differences.
+//! The detectors: a pure function for each kind of deviation. First come the `differences`, which are
+//! independent of each other, and then the `conclusions`, which also see the differences.
 
 mod addresses;
 mod configuration;
 mod counts;
 mod deadlines;
+mod failure_reasons;
 mod health;
 mod incomplete;
 mod inventory;
 mod object_diff;
 mod order;
 mod problems;
-mod reasons;
 mod slow;
 mod starts;
 mod stopped;
@@ -61,7 +61,7 @@ pub(super) fn differences(case: &Case<'_>) -> Vec<Finding> {
     findings
 }
 
-/// What follows from the differences that no waiver covers, and all that only a whole bring-up shows.
+/// What follows from the differences, such as an early stop, and the checks of counts, order and time.
 pub(super) fn conclusions(case: &Case<'_>, differences: &[Finding]) -> Vec<Finding> {
     if case.run.is_some_and(Run::never_served) {
         return Vec::new();
@@ -73,9 +73,9 @@ pub(super) fn conclusions(case: &Case<'_>, differences: &[Finding]) -> Vec<Findi
     let mut findings = Vec::from_iter(stopped::early(case, differences));
     if case.scope == Scope::Full && !case.is_stock() {
         findings.extend(starts::not_restarted(case, differences));
-        findings.extend(counts::off(case));
+        findings.extend(counts::out_of_range(case));
         findings.extend(slow::stages(case));
-        findings.extend(order::tangled(case));
+        findings.extend(order::out_of_order(case));
     }
     findings.extend(deadlines::missed(case, differences));
     findings

@@ -10,7 +10,12 @@ use crate::model::{
 };
 
 /// A finding about the object that the baseline calls `listed`, and the run `found`.
-pub(super) fn about(case: &Case<'_>, listed: &ObjectId, found: &ObjectId, change: ObjectChange) -> Finding {
+pub(super) fn object_finding(
+    case: &Case<'_>,
+    listed: &ObjectId,
+    found: &ObjectId,
+    change: ObjectChange,
+) -> Finding {
     let object = case.object(found);
     Finding {
         object: Some(found.clone()),
@@ -26,25 +31,26 @@ fn retyped<'a>(case: &'a Case<'_>) -> impl Iterator<Item = &'a ObjectId> {
     case.objects.pairs.iter().filter(is_retyped).map(|pair| &pair.new)
 }
 
-/// One thing has one finding: a service's is about its milestone, and a Deployment's is about its workload.
-fn untold<'a>(
+/// Leaves out the objects that already have a finding: a Service that has one as a milestone, and a Deployment that
+/// has one as a workload.
+fn without_duplicates<'a>(
     case: &'a Case<'_>,
     ids: &'a [ObjectId],
     milestones: impl Iterator<Item = Key>,
 ) -> impl Iterator<Item = &'a ObjectId> {
-    let mut told: HashSet<_> = milestones.chain(retyped(case).map(Key::from)).collect();
+    let mut reported: HashSet<_> = milestones.chain(retyped(case).map(Key::from)).collect();
     // The derived objects are first.
-    ids.iter().filter(move |&id| told.insert(id.into()))
+    ids.iter().filter(move |&id| reported.insert(id.into()))
 }
 
 pub(super) fn missing(case: &Case<'_>) -> Vec<Finding> {
     let gaps = case.aligned.gaps.iter().chain(case.aligned.renames.iter().map(|rename| &rename.old));
     let missing = |id: &ObjectId| {
         let deletion = case.run.and_then(|run| run.deletions.iter().rfind(|gone| gone.id == *id));
-        let finding = about(case, id, id, ObjectChange::Missing(deletion.cloned())).pending(true);
+        let finding = object_finding(case, id, id, ObjectChange::Missing(deletion.cloned())).pending(true);
         deletion.into_iter().fold(finding, |finding, gone| finding.logged(gone.at, Some(&gone.place)))
     };
-    untold(case, &case.objects.missing, gaps.map(|gap| Key::for_kind(gap.kind, gap.subject)))
+    without_duplicates(case, &case.objects.missing, gaps.map(|gap| Key::for_kind(gap.kind, gap.subject)))
         .map(missing)
         .collect()
 }
@@ -57,13 +63,13 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
     let unexpected = |id: &ObjectId| {
         let (workload, is_listed) =
             (case.found.objects.objects[id].workload_type(), listed.contains(&Key::from(id)));
-        let is_news = match id.kind.is_derived() {
+        let is_reported = match id.kind.is_derived() {
             true => !is_listed && workload != Some(WorkloadType::Job),
             false => coverage.has_settings() && !case.object(id).is_some_and(|object| object.is_transient),
         };
-        // What the baseline lists without its settings, a person has added.
-        is_news.then(|| {
-            about(case, id, id, ObjectChange::Unexpected)
+        // An object that is listed without its settings was added to the baseline by hand.
+        is_reported.then(|| {
+            object_finding(case, id, id, ObjectChange::Unexpected)
                 .info_if(is_listed, InfoReason::Implied)
                 .info_if(!coverage.shows(id, workload), InfoReason::Untaught)
         })
@@ -71,29 +77,33 @@ pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
     if case.expected.objects.is_empty() {
         return Vec::new();
     }
-    untold(case, &case.objects.extra, extras.map(|extra| Key::for_kind(extra.kind, extra.subject)))
-        .filter_map(unexpected)
-        .collect()
+    without_duplicates(
+        case,
+        &case.objects.extra,
+        extras.map(|extra| Key::for_kind(extra.kind, extra.subject)),
+    )
+    .filter_map(unexpected)
+    .collect()
 }
 
 pub(super) fn changed(case: &Case<'_>) -> Vec<Finding> {
     let pairs = case.objects.pairs.iter();
     pairs
-        .flat_map(|pair| pair.changes.iter().filter_map(move |change| of_field(case, pair, change)))
+        .flat_map(|pair| pair.changes.iter().filter_map(move |change| changed_field(case, pair, change)))
         .collect()
 }
 
-fn of_field(case: &Case<'_>, pair: &ObjectPair, change: &FieldChange) -> Option<Finding> {
+fn changed_field(case: &Case<'_>, pair: &ObjectPair, change: &FieldChange) -> Option<Finding> {
     let FieldChange { field, old, new } = change;
     let is_implied = match field.attribute() {
         Some(Attribute::Ready) => {
-            // Any other object is idle by a setting, or because it is done.
+            // Only for a workload is this a finding. Other objects are idle by a setting, or because they are done.
             let is_idle = *new == Expect::Health(RequiredHealth::MayIdle) && pair.new.kind.is_derived();
-            return is_idle.then(|| about(case, &pair.old, &pair.new, ObjectChange::Idle).pending(true));
+            return is_idle.then(|| object_finding(case, &pair.old, &pair.new, ObjectChange::Idle).pending(true));
         }
-        // A run that has lost one is unready.
+        // A lost condition is reported as `unready`.
         Some(Attribute::Conditions) if case.run.is_some() => return None,
-        // Labels and Helm can disagree on it, so it only goes along with the chart's version.
+        // Labels and Helm can disagree on the app's version, so it is listed only beside a new chart version.
         Some(Attribute::App) => pair.changes.iter().any(|other| other.is_about(Attribute::Chart)).then_some(true)?,
         Some(Attribute::Images) => new.value().is_some() && old.image_changes(new).iter().all(|change| {
             matches!(change, ImageChange::Retagged(old, new)
@@ -102,8 +112,8 @@ fn of_field(case: &Case<'_>, pair: &ObjectPair, change: &FieldChange) -> Option<
         Some(Attribute::Kubelet) => is_upgrade(case, &old.to_string(), &new.to_string()),
         _ => false,
     };
-    let finding = about(case, &pair.old, &pair.new, ObjectChange::Field(change.clone()));
-    // Charts and operators change what they made, later in the same bring-up. Nodes are only added.
+    let finding = object_finding(case, &pair.old, &pair.new, ObjectChange::Field(change.clone()));
+    // Charts and operators may change a field again later in the bring-up, but surplus nodes will not go away.
     let finding = finding.pending(!change.is_growth()).info_if(is_implied, InfoReason::Implied);
     Some(finding.info_if(is_placeholder(pair, change), InfoReason::Placeholder))
 }
@@ -193,7 +203,7 @@ mod tests {
     fn a_kubelet_may_only_follow_the_apiserver_to_another_patch() {
         let severity = |apiserver, kubelet: &str| {
             let sample = Sample::under("objects: {Kubernetes: {nodes: {worker: {kubelet: [v1.33.4]}}}}")
-                .of_version(apiserver)
+                .with_version(apiserver)
                 .object("worker", |nodes| nodes.set(Attribute::Kubelet, Value::set([kubelet])));
             sample.detect(changed)[0].severity
         };

@@ -8,43 +8,43 @@ use crate::compare::case::Case;
 use crate::model::{Change, Finding, InfoReason, Key, Severity, Topic};
 
 #[derive(Clone, Copy)]
-struct Placed<'a> {
+struct TimedStageSpan<'a> {
     stage: usize,
     span: Span<'a>,
     is_provisional: bool,
 }
 
-impl Placed<'_> {
+impl TimedStageSpan<'_> {
     fn overtakes(self, earlier: Self) -> bool {
         self.stage > earlier.stage && self.span.last.at < earlier.span.first.at
     }
 
     /// Two stages that were accepted on different branches have never been seen together.
-    fn is_tangled_with(self, other: Self) -> bool {
+    fn is_swapped_with(self, other: Self) -> bool {
         !(self.is_provisional && other.is_provisional) && (self.overtakes(other) || other.overtakes(self))
     }
 }
 
-pub(super) fn tangled(case: &Case<'_>) -> Vec<Finding> {
+pub(super) fn out_of_order(case: &Case<'_>) -> Vec<Finding> {
     let stages = case.baseline.stages.iter().zip(&case.aligned.spans).enumerate();
     let seen = stages
         .filter(|(_, (listed, _))| !listed.has_unknown_order)
         .filter_map(|(stage, (listed, span))| {
-            Some(Placed { stage, span: (*span)?, is_provisional: listed.is_provisional() })
+            Some(TimedStageSpan { stage, span: (*span)?, is_provisional: listed.is_provisional() })
         })
         .collect_vec();
-    let tangled = seen.iter().copied().filter(|a| seen.iter().any(|&b| a.is_tangled_with(b))).collect_vec();
+    let swapped = seen.iter().copied().filter(|a| seen.iter().any(|&b| a.is_swapped_with(b))).collect_vec();
 
     // The alignment blames the fewest stages: one that jumped five places, not the five.
-    let found = tangled.iter().copied().sorted_by_key(|placed| placed.span.first.at).collect_vec();
-    let [old, new] = [&tangled, &found].map(|list| list.iter().map(|placed| placed.stage).collect_vec());
+    let found = swapped.iter().copied().sorted_by_key(|placed| placed.span.first.at).collect_vec();
+    let [old, new] = [&swapped, &found].map(|list| list.iter().map(|placed| placed.stage).collect_vec());
     let changes =
         capture_diff_slices(Algorithm::Myers, &old, &new).into_iter().filter(|op| op.tag() != DiffTag::Equal);
     let (mut blamed, mut findings) = (Vec::new(), Vec::new());
     for &moved in changes.flat_map(|op| &found[op.new_range()]) {
         let is_passed =
-            |other: &&Placed<'_>| moved.is_tangled_with(**other) && !blamed.contains(&other.stage);
-        let passed = tangled.iter().filter(is_passed).collect_vec();
+            |other: &&TimedStageSpan<'_>| moved.is_swapped_with(**other) && !blamed.contains(&other.stage);
+        let passed = swapped.iter().filter(is_passed).collect_vec();
         let Some(&&first) = passed.first() else { continue };
         blamed.push(moved.stage);
         let change = Change::Order {
@@ -58,7 +58,7 @@ pub(super) fn tangled(case: &Case<'_>) -> Vec<Finding> {
         };
         let finding =
             Finding::new(Key::new(Topic::Stage, case.stage_name(moved.stage)), change, Severity::Warning)
-                .info_if(!case.is_well_learned(), InfoReason::FewRuns);
+                .info_if(!case.has_enough_golden_runs(), InfoReason::FewRuns);
         findings.push(finding.in_stage(moved.stage).shown_by(moved.span.first));
     }
     findings
@@ -71,16 +71,16 @@ mod tests {
 
     #[test]
     fn stages_that_only_overlap_are_in_order() {
-        assert_eq!(Sample::healthy().detect(tangled), []);
+        assert_eq!(Sample::healthy().detect(out_of_order), []);
         assert_eq!(
-            Sample::healthy().milestone("certs/webhook", |late| late.at = secs(50)).detect(tangled),
+            Sample::healthy().milestone("certs/webhook", |late| late.at = secs(50)).detect(out_of_order),
             []
         );
     }
 
     #[test]
     fn the_stage_that_jumped_is_blamed() {
-        let found = Sample::healthy().milestone("shop/web", |early| early.at = secs(3)).detect(tangled);
+        let found = Sample::healthy().milestone("shop/web", |early| early.at = secs(3)).detect(out_of_order);
         let [Finding { stage: Some(3), change: Change::Order { passed, is_early: true, .. }, .. }] =
             &found[..]
         else {

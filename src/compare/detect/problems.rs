@@ -12,7 +12,7 @@ use crate::model::{
 pub(super) fn unknown(case: &Case<'_>) -> Vec<Finding> {
     let is_unknown = |problem: &&Problem| {
         let is_endless = case.standing(problem) >= Standing::Stuck;
-        // A burst's size may vary, but a burst that never ends gets no such allowance.
+        // A known problem may be logged somewhat more often than `times` says, unless it never ends.
         let excuses = |known: &KnownProblem| {
             known.excuses(problem) && (!is_endless || problem.count <= known.times.max)
         };
@@ -26,11 +26,11 @@ pub(super) fn unknown(case: &Case<'_>) -> Vec<Finding> {
         .collect()
 }
 
-/// Where nothing served, only why it did not is worth saying.
+/// If the apiserver never served, only the problems that say why are reported.
 pub(super) fn reasons_for_not_serving(case: &Case<'_>) -> Vec<Finding> {
     let failures = starts::never_served(case);
     let reasons = failures.iter().filter_map(Finding::outage).flat_map(|outage| &outage.reasons);
-    // Waiting mends these if it mends the start.
+    // These may still pass if the apiserver may still come to serve.
     let is_pending = failures.iter().all(|failure| failure.is_pending);
     reasons.map(|problem| finding(case, problem).pending(is_pending)).collect()
 }
@@ -60,7 +60,7 @@ fn is_routine(case: &Case<'_>, problem: &Problem) -> bool {
     let is_vague = problem.kind == ProblemKind::Other;
     let is_starting_up = problem.failing == Some(Failing::Open) && problem.class == Cause::NotReady;
     match problem.diagnosis {
-        // These hold from their first record on. Providers replace members as a matter of course.
+        // A full range is a fault from its first record on. Managed clusters replace apiservers routinely.
         Some(Diagnosis::RangeFull) => false,
         Some(Diagnosis::MemberLeft) => case.is_stock(),
         _ if problem.kind == ProblemKind::Denied => false,

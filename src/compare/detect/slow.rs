@@ -30,7 +30,7 @@ struct Measured<'a> {
 }
 
 impl Measured<'_> {
-    /// Noise multiplies, so this is the geometric middle of its range.
+    /// The geometric middle of its range, since times vary by a factor and not by a fixed amount.
     fn typical(&self) -> Duration {
         Duration::from_secs_f64((self.allowed.min.as_secs_f64() * self.allowed.max.as_secs_f64()).sqrt())
     }
@@ -47,9 +47,9 @@ impl Measured<'_> {
 pub(super) fn stages(case: &Case<'_>) -> Vec<Finding> {
     let measured = measure(case);
     let slow = measured.iter().filter(|stage| stage.is_slow());
-    let mut findings = slow.map(|stage| of_stage(case, stage)).collect_vec();
+    let mut findings = slow.map(|stage| slow_stage(case, stage)).collect_vec();
     if is_slow_throughout(case, &measured) {
-        findings.push(of_whole(case, &measured));
+        findings.push(slow_bring_up(case, &measured));
     } else if let Some(startups) = StartupTimes::new(case) {
         if measured.iter().all(|stage| stage.index == 0) {
             findings.extend(startups.late_installs());
@@ -85,8 +85,8 @@ fn measure<'a>(case: &Case<'a>) -> Vec<Measured<'a>> {
     measured
 }
 
-/// Whether the bring-up is slow as a whole: most stages are slow, or those that are not slow alone are slow
-/// together.
+/// Whether the bring-up is slow as a whole. It is if the slow stages make up most of its usual time. It also is if
+/// many stages took somewhat longer, for example a third longer each, though none is slow by itself.
 fn is_slow_throughout(case: &Case<'_>, measured: &[Measured<'_>]) -> bool {
     let usual = |stages: &[&Measured<'_>]| {
         stages.iter().map(|stage| stage.allowed).fold(Takes::default(), Takes::plus)
@@ -106,7 +106,7 @@ fn is_slow_throughout(case: &Case<'_>, measured: &[Measured<'_>]) -> bool {
     };
     let rest = rest.into_iter().filter(|stage| !is_excused(stage)).collect_vec();
     let (took, usual) = (rest.iter().map(|stage| stage.took).sum::<Duration>(), usual(&rest));
-    let factor = if case.is_well_learned() { WHOLE_FACTOR } else { LONE_WHOLE_FACTOR };
+    let factor = if case.has_enough_golden_runs() { WHOLE_FACTOR } else { LONE_WHOLE_FACTOR };
     // No golden run was slowest in every stage, so the sum of the slowest times is too lenient to be the only
     // test.
     let stretched = rest.iter().filter(|stage| stage.took > stage.typical().mul_f64(factor)).count();
@@ -116,7 +116,7 @@ fn is_slow_throughout(case: &Case<'_>, measured: &[Measured<'_>]) -> bool {
     (are_most || is_beyond_all) && stretched >= SLOW_STAGES && took >= usual.middle() + WHOLE_MARGIN
 }
 
-fn of_stage(case: &Case<'_>, stage: &Measured<'_>) -> Finding {
+fn slow_stage(case: &Case<'_>, stage: &Measured<'_>) -> Finding {
     let Measured { index, usual, from, took, .. } = *stage;
     let late = case.aligned.timed(index).filter(|milestone| milestone.at > from + stage.allowed.max);
     let holdup = case
@@ -125,13 +125,14 @@ fn of_stage(case: &Case<'_>, stage: &Measured<'_>) -> Finding {
     let change =
         Change::Slow { wait: case.wait(index), usual, from, took, late: late.cloned().collect(), holdup };
     // A tolerance that a person wrote holds however few runs were learned.
-    let is_unsure = stage.tolerance.is_none() && (stage.stage.is_provisional() || !case.is_well_learned());
+    let is_unsure =
+        stage.tolerance.is_none() && (stage.stage.is_provisional() || !case.has_enough_golden_runs());
     let finding = Finding::new(Key::new(Topic::Stage, &stage.stage.name), change, Severity::Warning);
     finding.info_if(is_unsure, InfoReason::FewRuns).in_stage(index).shown_by(stage.span.last)
 }
 
 /// The finding for the bring-up as a whole, which has no stage.
-fn of_whole(case: &Case<'_>, measured: &[Measured<'_>]) -> Finding {
+fn slow_bring_up(case: &Case<'_>, measured: &[Measured<'_>]) -> Finding {
     let change = Change::Slow {
         wait: Wait::Whole,
         usual: measured.iter().map(|stage| stage.allowed).fold(Takes::default(), Takes::plus),
@@ -141,7 +142,7 @@ fn of_whole(case: &Case<'_>, measured: &[Measured<'_>]) -> Finding {
         holdup: None,
     };
     let finding = Finding::new(Key::new(Topic::Stage, WHOLE), change, Severity::Warning)
-        .info_if(!case.is_well_learned(), InfoReason::FewRuns);
+        .info_if(!case.has_enough_golden_runs(), InfoReason::FewRuns);
     measured.last().into_iter().fold(finding, |finding, last| finding.shown_by(last.span.last))
 }
 

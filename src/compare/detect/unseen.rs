@@ -61,7 +61,7 @@ fn not_shown(case: &Case<'_>) -> Vec<Check> {
     let is_hidden = |kind: &Kind| {
         // A log is silent on these only if its release or its plugins differ, which has a row of its own.
         let has_own_row = found.has_any(&[Evidence::Log])
-            && (case.is_stock() || case.crossings().next().is_some() || *kind == Kind::Resource);
+            && (case.is_stock() || case.minor_release_changes().next().is_some() || *kind == Kind::Resource);
         case.scope.covers(*kind) && !found.can_show(*kind) && !has_own_row
     };
     let plugins = baseline.admission.plugins().map(|_| Kind::Admission);

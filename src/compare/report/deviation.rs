@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use crate::evidence::Redactor;
 use crate::model::{
-    Cause, Change, Course, DeviationType, Expect, Failing, Field, Finding, Key, Kind, Manner, NotChecked,
-    ObjectChange, Place, Severity, Topic, WallClock,
+    Cause, Change, DeviationType, Expect, Failing, Field, Finding, Key, Kind, NotChecked, ObjectChange,
+    Place, Recovery, Severity, Shutdown, Topic, WallClock,
 };
 
 /// One cause, with all that it led to.
@@ -36,7 +36,7 @@ pub struct Deviation {
     pub pointer: Pointer,
     /// The clock time of that line.
     pub clock: Option<WallClock>,
-    /// The beginning of its message, or of the first that says the same.
+    /// The beginning of the message on that line, or of the first message with the same text.
     pub record: Option<Arc<str>>,
     /// The baseline's stage that it concerns.
     pub stage: Option<String>,
@@ -53,7 +53,7 @@ pub struct Deviation {
     pub waived: Option<String>,
     /// All that it covers.
     pub items: Vec<Item>,
-    /// The cause, and after its `heads` the effects.
+    /// The first `heads` findings are the cause, and the rest are its effects.
     #[serde(skip)]
     pub(crate) findings: Vec<Finding>,
     #[serde(skip)]
@@ -61,10 +61,10 @@ pub struct Deviation {
     /// Other records are on the same line, so only the clock time finds this one.
     #[serde(skip)]
     pub(crate) shares_line: bool,
-    /// The summary has what was `found`.
+    /// The summary already has `expected` and `found`.
     #[serde(skip)]
-    pub(crate) is_found_told: bool,
-    /// It is more than info, and a waiver in the baseline's file could cover its cause.
+    pub(crate) summary_has_values: bool,
+    /// The row is more than info, and a waiver in the baseline's file could cover its cause.
     #[serde(skip)]
     pub(crate) is_waivable: bool,
     /// More of the same log could still make it go away.
@@ -105,10 +105,10 @@ impl Deviation {
 
     pub(crate) fn identity(&self) -> RowIdentity<'_> {
         let blocked = self.findings[self.heads..].iter().filter(|effect| effect.lacks(Kind::is_timed));
-        let essences = self.heads().iter().chain(blocked).map(|finding| {
+        let changes = self.heads().iter().chain(blocked).map(|finding| {
             (&finding.key, std::mem::discriminant(&finding.change), ChangeDetail::new(&finding.change))
         });
-        RowIdentity(self.severity, essences.sorted_by_key(|(key, ..)| *key).dedup().collect())
+        RowIdentity(self.severity, changes.sorted_by_key(|(key, ..)| *key).dedup().collect())
     }
 }
 
@@ -116,7 +116,7 @@ impl Deviation {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct RowIdentity<'a>(Severity, Vec<(&'a Key, Discriminant<Change>, ChangeDetail<'a>)>);
 
-/// What sets a change apart from another of its type, measurements aside.
+/// What sets a change apart from another of its type. Times and counts are left out.
 #[derive(Debug, PartialEq, Eq, Hash)]
 enum ChangeDetail<'a> {
     Nothing,
@@ -124,7 +124,7 @@ enum ChangeDetail<'a> {
     Field(&'a Field, &'a Expect),
     Direction(bool),
     Problem(Option<Failing>, Cause),
-    Outage(Course, Manner, Option<&'a str>),
+    Outage(Recovery, Shutdown, Option<&'a str>),
     Object(Discriminant<ObjectChange>),
     NotChecked(&'a NotChecked),
 }
@@ -133,8 +133,8 @@ impl<'a> ChangeDetail<'a> {
     fn new(change: &'a Change) -> Self {
         match change {
             Change::NeverServed(outage) | Change::Restart(outage) => Self::Outage(
-                outage.course,
-                outage.manner,
+                outage.recovery,
+                outage.shutdown,
                 outage.reasons.first().map(|reason| reason.masked_cause.as_str()),
             ),
             Change::Object(ObjectChange::Field(change)) => Self::Field(&change.field, &change.new),
@@ -164,7 +164,7 @@ pub struct Item {
     /// A milestone's or a problem's kind, `address`, `deadline`, `stage` or `process`.
     #[schemars(with = "String")]
     pub(crate) kind: Topic,
-    /// Its name in the baseline, or else in the run.
+    /// The name in the baseline, or else in the run.
     pub subject: String,
     /// The attribute or the setting that differs.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -183,12 +183,12 @@ pub struct Item {
     /// A shorter way to write `expected → actual`, as `v1 → v2` for an image.
     #[serde(skip)]
     pub(crate) short_change: Option<String>,
-    /// The summary says all of it.
+    /// The summary says all that the item would.
     #[serde(skip)]
-    pub(crate) is_told: bool,
-    /// The row sums it up, so it is listed only when all is asked for.
+    pub(crate) is_in_summary: bool,
+    /// The row counts such items, and only `-v` lists them.
     #[serde(skip)]
-    pub(crate) is_folded: bool,
+    pub(crate) is_verbose_only: bool,
 }
 
 impl Item {

@@ -14,7 +14,7 @@ pub(crate) struct Install {
     /// When its first object was made.
     pub at: Duration,
     pub readiness: Readiness,
-    /// Those on the critical chain, which are marked `true`, and its longest.
+    /// The component's longest startup, and its startups on the critical chain, which are marked `true`.
     pub startups: Vec<(Startup, bool)>,
 }
 
@@ -26,7 +26,7 @@ pub(crate) enum Readiness {
     Never,
     /// Something that the baseline requires of it is missing.
     Incomplete,
-    /// It has no workload, or no source says when.
+    /// The component has no workload, or no source says when.
     Unknown,
 }
 

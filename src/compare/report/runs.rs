@@ -68,9 +68,9 @@ impl Verdict {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Choice {
-    /// Its `clusters` name the run.
+    /// The baseline's `clusters` name the run.
     Pin,
-    /// The run differs least from it. One that lost a whole add-on may look like a smaller flavour.
+    /// The run differs least from this baseline. A run that lost a whole add-on may fit a smaller one.
     Nearest,
 }
 
@@ -82,7 +82,7 @@ pub struct RunReport {
     pub name: String,
     /// How it came out.
     pub verdict: Verdict,
-    /// Its Kubernetes version.
+    /// The run's Kubernetes version.
     pub version: Option<String>,
     /// What it was compared with, in words.
     pub against: String,
@@ -111,7 +111,7 @@ pub struct RunReport {
     pub(crate) checks_only_health: bool,
     #[serde(skip)]
     pub(crate) sources: Vec<Evidence>,
-    /// Both it and the baseline show images.
+    /// Both the run and the baseline show images.
     #[serde(skip)]
     pub(crate) compares_images: bool,
     #[serde(skip)]

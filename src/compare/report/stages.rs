@@ -1,4 +1,4 @@
-//! A run on the time axis: its stages, and the trouble that fell among them.
+//! A run's stages and problems, with their times.
 
 use std::time::Duration;
 
@@ -47,11 +47,11 @@ pub(crate) enum StageState {
     Missing,
     /// The log cannot show it, or the scope leaves it out.
     Unjudged,
-    /// It is not in the baseline.
+    /// The stage is not in the baseline.
     Unexpected,
 }
 
-/// Trouble to mark on a time axis.
+/// A problem, or the slow requests, to mark on a time axis.
 #[derive(Debug, Clone)]
 pub(crate) struct Incident {
     /// `None` for slow requests.

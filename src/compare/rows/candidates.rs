@@ -102,7 +102,7 @@ impl<'a, 'c> Candidates<'a, 'c> {
             self.changed_setting.entry(object).or_insert(id);
         }
         let Some(kind) = finding.kind().filter(|_| finding.waiver.is_none()) else { return };
-        if finding.is_outstanding() {
+        if finding.is_missing_or_unwell() {
             self.missing_or_unwell.insert(&finding.key, id);
         }
         match (change, kind) {

@@ -16,7 +16,7 @@ enum RowKey<'a> {
     Process(DeviationType, Option<&'a str>),
     /// All findings of one deviation type, either of one kind or of any kind.
     Every(DeviationType, Option<Kind>),
-    /// Those that [`by_install`] sorts further.
+    /// Missing or unexpected CRD groups and services, which are then divided by component.
     Installs(DeviationType),
     Component(DeviationType, Option<Component>),
     Namespace(&'a str),
@@ -49,11 +49,11 @@ pub(super) fn into_rows<'a>(case: &Case<'_>, roots: &[&'a Finding]) -> Vec<Vec<&
         groups[at].1.push(finding);
     }
     let rows = groups.into_iter().flat_map(|(installs, mut findings)| match installs {
-        Some(DeviationType::Missing) if is_scattered(case, &findings) => vec![findings],
+        Some(DeviationType::Missing) if looks_like_one_ha_member(case, &findings) => vec![findings],
         Some(DeviationType::Missing) => case.by_component(&findings),
         Some(_) => by_install(case, &findings),
         None => {
-            findings.sort_by_key(|finding| problems::most_telling(finding));
+            findings.sort_by_key(|finding| problems::informativeness(finding));
             vec![findings]
         }
     });
@@ -112,7 +112,7 @@ fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<RowKey<'a>> {
 
 /// Whether only services are missing, and from many stages that did happen. The first member of an HA
 /// cluster looks so, and may never mention the others.
-pub(crate) fn is_scattered(case: &Case<'_>, gaps: &[&Finding]) -> bool {
+pub(crate) fn looks_like_one_ha_member(case: &Case<'_>, gaps: &[&Finding]) -> bool {
     let happened =
         gaps.iter().filter_map(|gap| gap.stage).dedup().filter(|&stage| case.aligned.spans[stage].is_some());
     case.run.is_some_and(|run| run.apiservers.members.len() == 1)

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{FindingId, problems};
 use crate::model::{Cause, Change, Finding, ProblemKind, Severity, Sighting};
 
-/// The outages and the problems that refuse writes, the most telling first.
+/// The outages and the problems that refuse writes, the likeliest cause first.
 pub(super) struct Interruptions {
     ranked: Vec<(FindingId, Vec<Sighting>)>,
     /// If the bring-up stopped early, the denial that was refused last, and when.
@@ -38,7 +38,7 @@ impl Interruptions {
         }
     }
 
-    /// The first that fell within this time. A denial concerns one client, so it counts only if nothing
+    /// The likeliest interruption within this time. A denial concerns one client, so it counts only if nothing
     /// at all was installed after `from`, which is when `to` is `Duration::MAX`.
     pub fn within(&self, from: Duration, to: Duration) -> Option<FindingId> {
         let first = self.ranked.iter().find(|(_, times)| Sighting::count_within(times, from, to) > 0);

@@ -43,7 +43,7 @@ pub(super) fn split_shared<'a>(
     (groups.into_values().sorted_by_key(|group| &group[0].key).collect(), rest)
 }
 
-/// Its reason, without the words that name the object itself.
+/// Why the object is not well, without the words that name the object itself.
 fn message(case: &Case<'_>, finding: &Finding) -> Option<String> {
     let health = finding.object_change()?.health().filter(|_| finding.severity > Severity::Info)?;
     let object = case.object(finding.object.as_ref()?)?;

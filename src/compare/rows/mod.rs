@@ -19,7 +19,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use self::candidates::Candidates;
-pub(super) use self::groups::is_scattered;
+pub(super) use self::groups::looks_like_one_ha_member;
 use super::case::Case;
 use crate::model::{Finding, Severity};
 

@@ -6,12 +6,12 @@ use crate::kubernetes::group_of;
 use crate::model::thresholds::{AFTERSHOCK, RECOVERED_AFTER};
 use crate::model::{Callee, Cause, Diagnosis, Failing, Finding, Problem, ProblemKind};
 
-/// Problems with the same one have one cause.
+/// Problems with an equal `CommonCause` share a row.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum CommonCause<'a> {
     Callee(Callee),
     Etcd,
-    /// Those behind one service, that fail in one way.
+    /// The webhooks of one service that fail in the same way.
     Webhooks(&'a str, Option<Failing>, Cause),
     Subject(ProblemKind, &'a str),
     Diagnosis(Diagnosis),
@@ -53,7 +53,7 @@ fn vendor(group_version: &str) -> &str {
 }
 
 /// Sorts the problems with one cause so that the first says the most.
-pub(super) fn most_telling(finding: &Finding) -> Option<impl Ord + use<>> {
+pub(super) fn informativeness(finding: &Finding) -> Option<impl Ord + use<>> {
     let problem = finding.problem()?;
     let is_indirect = problem.diagnosis == Some(Diagnosis::Unauthenticated)
         || (problem.callee.is_some() && (problem.kind == ProblemKind::Auth || problem.target.is_empty()));
@@ -96,8 +96,8 @@ fn depth(problem: &Problem) -> Depth {
 }
 
 pub(super) fn follows_from(effect: &Problem, cause: &Problem) -> bool {
-    let (below, above) = (depth(cause), depth(effect));
-    if below >= above || above == Depth::Unrelated {
+    let (cause_depth, effect_depth) = (depth(cause), depth(effect));
+    if cause_depth >= effect_depth || effect_depth == Depth::Unrelated {
         return false;
     }
     let is_during = effect.at + AFTERSHOCK >= cause.at && effect.last <= cause.last + AFTERSHOCK;
@@ -105,8 +105,8 @@ pub(super) fn follows_from(effect: &Problem, cause: &Problem) -> bool {
     let is_elsewhere = !effect.target.is_empty() && !cause.target.is_empty() && effect.target != cause.target;
     let says_the_same =
         !is_elsewhere && (effect.cause == cause.cause || effect.masked_cause == cause.masked_cause);
-    match above {
-        _ if below == Depth::Etcd && is_during && !cause.may_be_one_etcd_member() => {
+    match effect_depth {
+        _ if cause_depth == Depth::Etcd && is_during && !cause.may_be_one_etcd_member() => {
             effect.class != Cause::Decryption
         }
         Depth::Symptom if effect.callee.is_some() => cause.kind == ProblemKind::Apiservice && overlaps,
@@ -114,7 +114,7 @@ pub(super) fn follows_from(effect: &Problem, cause: &Problem) -> bool {
         Depth::Symptom => cause.stops_work() && overlaps,
         // A plugin's or a watch's error is passed up with the same end.
         Depth::Etcd | Depth::Service => cause.callee == Some(Callee::KmsPlugin) && overlaps && says_the_same,
-        _ if below == Depth::Symptom => false,
+        _ if cause_depth == Depth::Symptom => false,
         // The apiserver's own controllers fail in their own words while storage does.
         _ => {
             (says_the_same && overlaps)
@@ -123,7 +123,7 @@ pub(super) fn follows_from(effect: &Problem, cause: &Problem) -> bool {
     }
 }
 
-/// Whether it can be why something was not installed.
+/// Whether the problem can be why something was not installed.
 pub(super) fn can_block(problem: &Problem) -> bool {
     match (problem.kind, problem.class) {
         // The audit log says what it refused, so its time proves nothing more.

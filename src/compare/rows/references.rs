@@ -21,11 +21,12 @@ pub(super) fn follow(case: &Case<'_>, findings: &[Finding], causes: &mut Causes)
     if unwell.is_empty() {
         return;
     }
-    let mut linker = Linker { case, findings, causes, by_object: ByObject::new(case, &counted, &unwell) };
-    unwell.iter().for_each(|&(id, object)| linker.follow_needs(id, object));
-    unwell.iter().for_each(|&(id, object)| linker.follow_parts(id, object));
-    unwell.iter().for_each(|&(id, object)| linker.follow_operator(id, object));
-    counted.iter().for_each(|&(id, finding)| linker.explain_other(id, finding));
+    let mut follower =
+        ReferenceFollower { case, findings, causes, by_object: ByObject::new(case, &counted, &unwell) };
+    unwell.iter().for_each(|&(id, object)| follower.follow_needs(id, object));
+    unwell.iter().for_each(|&(id, object)| follower.follow_parts(id, object));
+    unwell.iter().for_each(|&(id, object)| follower.follow_operator(id, object));
+    counted.iter().for_each(|&(id, finding)| follower.explain_other(id, finding));
 }
 
 /// The StatefulSets that could have made a claim: `data-db-1` is for the second pod of `db`.
@@ -44,14 +45,14 @@ fn is_lost_ca(change: &FieldChange) -> bool {
         && matches!(&change.field, Field::Setting(path) if path.steps().last() == Some("caBundle"))
 }
 
-struct Linker<'a, 'c> {
+struct ReferenceFollower<'a, 'c> {
     case: &'a Case<'c>,
     findings: &'a [Finding],
     causes: &'a mut Causes,
     by_object: ByObject<'a>,
 }
 
-impl Linker<'_, '_> {
+impl ReferenceFollower<'_, '_> {
     /// A fault in what it needs comes first, and then a changed setting.
     fn follow_needs(&mut self, id: FindingId, object: &Object) {
         let faults = self.by_object.faults(&object.links.needs);
@@ -74,19 +75,20 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A part that has failed says more than its owner does. One that only waits says less.
+    /// A failed part, such as an Application's Deployment, is the cause of its owner's state. A part that only waits
+    /// is an effect of its failed owner.
     fn follow_parts(&mut self, id: FindingId, object: &Object) {
         let owners =
             self.by_object.unwell.find_each(&object.links.owners).into_iter().map(|owner| (owner, id));
         let parts = self.by_object.unwell.find_each(&object.links.parts).into_iter().map(|part| (id, part));
         for (owner, part) in owners.chain(parts) {
-            let says_little = |id: FindingId| {
+            let gives_no_reason = |id: FindingId| {
                 self.findings[id]
                     .object_change()
                     .and_then(ObjectChange::health)
                     .is_some_and(|it| it.is_coming_up() || it.reason().is_none())
             };
-            if says_little(part) && !says_little(owner) && self.causes.get(part).is_none() {
+            if gives_no_reason(part) && !gives_no_reason(owner) && self.causes.get(part).is_none() {
                 self.causes.link(part, [owner]);
             } else {
                 self.causes.link(owner, [part]);

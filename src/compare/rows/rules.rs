@@ -7,8 +7,8 @@ use super::candidates::{Candidates, ComponentState};
 use super::{FindingId, denied_by, problems};
 use crate::kubernetes::{self, Image};
 use crate::model::{
-    Attribute, Change, Course, Diagnosis, Finding, Health, KUBERNETES, Key, Kind, Problem, ProblemKind, Wait,
-    WorkloadType,
+    Attribute, Change, Diagnosis, Finding, Health, KUBERNETES, Key, Kind, Problem, ProblemKind, Recovery,
+    Wait, WorkloadType,
 };
 
 pub(super) fn log_is_incomplete(all: &Candidates<'_, '_>, effect: &Finding) -> Option<FindingId> {
@@ -18,7 +18,7 @@ pub(super) fn log_is_incomplete(all: &Candidates<'_, '_>, effect: &Finding) -> O
 
 /// After the first crash, the apiserver finds etcd no longer empty.
 pub(super) fn apiserver_crash_looped(all: &Candidates<'_, '_>, _: &Finding) -> Option<FindingId> {
-    all.general(|it| it.outage().is_some_and(|outage| outage.course == Course::CrashLoop))
+    all.general(|it| it.outage().is_some_and(|outage| outage.recovery == Recovery::CrashLoop))
 }
 
 pub(super) fn kubernetes_upgraded(all: &Candidates<'_, '_>, _: &Finding) -> Option<FindingId> {
@@ -26,7 +26,7 @@ pub(super) fn kubernetes_upgraded(all: &Candidates<'_, '_>, _: &Finding) -> Opti
 }
 
 pub(super) fn minor_release_changed(all: &Candidates<'_, '_>, effect: &Finding) -> Option<FindingId> {
-    kubernetes_upgraded(all, effect).filter(|_| all.case.releases().is_some())
+    kubernetes_upgraded(all, effect).filter(|_| all.case.other_minor_release().is_some())
 }
 
 pub(super) fn service_range_changed(all: &Candidates<'_, '_>, _: &Finding) -> Option<FindingId> {
@@ -194,7 +194,7 @@ pub(super) fn kubernetes_changed_its_own_object(
     let id = effect.object.as_ref().filter(|id| !id.kind.is_derived())?;
     let is_labelled = all.case.object(id).is_some_and(|it| it.labels.part_of.as_deref() == Some(KUBERNETES));
     let is_listed = all.case.expected.objects.get(id).is_some_and(|it| it.component == KUBERNETES);
-    let is_other_minor = all.case.crossings().next().is_some();
+    let is_other_minor = all.case.minor_release_changes().next().is_some();
     kubernetes_upgraded(all, effect).filter(|_| is_other_minor && (is_labelled || is_listed))
 }
 

@@ -10,15 +10,15 @@ use crate::compare::rows::Row;
 use crate::model::{Change, DeviationType, Finding, InfoReason, Kind, Topic};
 
 pub(super) fn version<'a>(case: &Case<'_>, row: &Row<'a>, old: &str, new: &str) -> Wording<'a> {
-    let summary = match case.releases() {
+    let summary = match case.other_minor_release() {
         Some((from, to)) => format!(
             "Kubernetes was {} from {old} to {new}",
             if to > from { "upgraded" } else { "downgraded" }
         ),
         None => format!("Kubernetes {old} is now {new}, another patch"),
     };
-    let mut wording = Wording::new(summary).said(old, new).names(&row.heads);
-    if case.releases().is_some_and(|(from, to)| !stock::is_known(from) || !stock::is_known(to)) {
+    let mut wording = Wording::new(summary).values_in_summary(old, new).covers(&row.heads);
+    if case.other_minor_release().is_some_and(|(from, to)| !stock::is_known(from) || !stock::is_known(to)) {
         wording.evidence.push(
             "bootdiff does not know both releases' defaults, so a flag may be behind some of these"
                 .to_owned(),
@@ -31,7 +31,7 @@ pub(super) fn version<'a>(case: &Case<'_>, row: &Row<'a>, old: &str, new: &str) 
 pub(super) fn other_defaults<'a>(case: &Case<'_>) -> Wording<'a> {
     let version = case.found.version.unwrap_or_default();
     let stock = case.baseline.release().map(|release| release.to_string()).unwrap_or_default();
-    let wording = match (emulated(case), case.releases()) {
+    let wording = match (emulated(case), case.other_minor_release()) {
         (Some(older), _) => Wording::new(format!(
             "{version} serves exactly the APIs of {older}, as with --emulated-version={older}"
         ))
@@ -49,14 +49,14 @@ pub(super) fn other_defaults<'a>(case: &Case<'_>) -> Wording<'a> {
 pub(super) fn feature_gates<'a>(row: &Row<'a>, old: &str, new: &str) -> Wording<'a> {
     let wording = match row.heads[0].info_reason {
         Some(InfoReason::Untaught) => Wording::new(format!("feature gates are set: {new}")),
-        _ => Wording::new(format!("feature gates changed from {old} to {new}")).said(old, new),
+        _ => Wording::new(format!("feature gates changed from {old} to {new}")).values_in_summary(old, new),
     };
-    wording.names(&row.heads).advice(Some("compare --feature-gates"))
+    wording.covers(&row.heads).advice(Some("compare --feature-gates"))
 }
 
 pub(super) fn members<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
     let all = case.run.iter().flat_map(|run| &run.apiservers.members).map(|member| &member.name);
-    // Those on the smaller side of a disagreement, if there is one.
+    // The members on the smaller side of a disagreement, if there is one.
     let minority = |finding: &&Finding| {
         let Change::Disagreed { lacking } = &finding.change else { return None };
         let (without, with): (Vec<_>, Vec<_>) = all.clone().partition(|name| lacking.contains(name));
@@ -80,7 +80,7 @@ fn plugins_or_apis<'a>(row: &Row<'a>, state: impl Fn(&str) -> String) -> Wording
     };
     let (plural, verb) = if row.heads.len() == 1 { ("", "is") } else { ("s", "are") };
     Wording::new(format!("{}{plural} {} {verb} {}", kind.noun(), subjects(&row.heads), state(is_on)))
-        .names(&row.heads)
+        .covers(&row.heads)
         .stage(Some(0))
         .advice(Some(format!("compare {flags}")))
 }
@@ -106,7 +106,7 @@ pub(super) fn unexpected<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
 
 pub(super) fn plugin_order<'a>(row: &Row<'a>) -> Wording<'a> {
     Wording::new(format!("admission plugins run in another order: {} moved", subjects(&row.heads)))
-        .names(&row.heads)
+        .covers(&row.heads)
 }
 
 pub(super) fn addresses<'a>(row: &Row<'a>) -> Wording<'a> {
@@ -117,14 +117,16 @@ pub(super) fn addresses<'a>(row: &Row<'a>) -> Wording<'a> {
     let Change::Replaced { old, new } = &head.change else { return Wording::default() };
     let wording = match (head.key.topic, first) {
         (Topic::Address, None) => {
-            Wording::new(format!("service {} has another fixed address", head.subject())).versus(old, new)
+            Wording::new(format!("service {} has another fixed address", head.subject())).values(old, new)
         }
         (Topic::Address, Some(_)) => {
             Wording::new("the service range differs: default/kubernetes has another address")
-                .versus(old, new)
+                .values(old, new)
                 .advice(ADVICE)
         }
-        _ => Wording::new(format!("the service range {old} is now {new}")).said(old, new).advice(ADVICE),
+        _ => Wording::new(format!("the service range {old} is now {new}"))
+            .values_in_summary(old, new)
+            .advice(ADVICE),
     };
-    wording.names(&row.heads)
+    wording.covers(&row.heads)
 }

@@ -17,7 +17,7 @@ impl<'a> Denials<'a> {
     }
 
     /// Whether one of the refused requests would have made one of these missing things.
-    pub fn prove(&self, case: &Case<'_>, missing: &[&Finding]) -> bool {
+    pub fn refused_any(&self, case: &Case<'_>, missing: &[&Finding]) -> bool {
         let mut refused = missing.iter().flat_map(|finding| case.refused_writes(finding));
         refused.any(|denial| self.0.iter().any(|own| std::ptr::eq(*own, denial)))
     }

@@ -10,7 +10,7 @@ use crate::compare::rows::Row;
 use crate::model::{DeviationType, Finding, Health, Kind, ObjectKind, Reason, words};
 
 pub(super) fn unwell<'a>(case: &Case<'_>, heads: &[&'a Finding], health: &Health) -> Wording<'a> {
-    let wording = Wording::new(summary(case, heads, health)).advice(advice(heads[0], health)).names(heads);
+    let wording = Wording::new(summary(case, heads, health)).advice(advice(heads[0], health)).covers(heads);
     match health {
         Health::Unready { ready, desired, .. } => wording.found(format!("{ready} of {desired} ready")),
         _ => wording,

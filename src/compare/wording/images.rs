@@ -37,7 +37,7 @@ pub(super) fn row<'a>(title: &str, findings: &[&'a Finding]) -> Wording<'a> {
         Ok(name) => format!("image {name}"),
         Err(_) => "the images".to_owned(),
     };
-    Wording::new(format!("{images} of {title} went from {old} to {new}")).said(old, new)
+    Wording::new(format!("{images} of {title} went from {old} to {new}")).values_in_summary(old, new)
 }
 
 /// Only the images that differ, and of a new tag only the tags: `v1 → v2`, or `web v1 → v2, db 14 → 15` for a

@@ -4,9 +4,12 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::sentence::{NAMED, Wording, amounts, components, kind_and_name, subjects, the_end, title_of};
+use super::sentence::{
+    NAMED, Wording, components, counts_by_kind, kind_and_name, log_or_window_ends, stage_or_components,
+    subjects,
+};
 use crate::compare::case::Case;
-use crate::compare::rows::{Row, is_scattered};
+use crate::compare::rows::{Row, looks_like_one_ha_member};
 use crate::kubernetes::{group_of, last_part};
 use crate::model::{Change, Finding, Kind, Takes, words};
 
@@ -15,28 +18,32 @@ pub(super) fn missing<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
     if gaps[0].kind() == Some(Kind::Resource) {
         return unwritten(case, row);
     }
-    if is_scattered(case, gaps) {
+    if looks_like_one_ha_member(case, gaps) {
         let summary = format!(
             "{} of {} are missing, though every CRD group is there",
-            amounts(gaps),
+            counts_by_kind(gaps),
             components(case, gaps)
         );
         let advice = "this may be one of several apiservers, each of which logs only the writes that it served; \
                       if so, pass every member's log with --merge";
-        return never_came(case, Wording::new(summary), stage).advice(Some(advice));
+        return with_due_time(case, Wording::new(summary), stage).advice(Some(advice));
     }
     let has_some = gaps.iter().filter_map(|gap| case.component(gap)).any(|it| case.has_a_milestone_of(&it));
     let wording = match gaps {
         [only] if has_some || only.kind() == Some(Kind::Service) => {
-            Wording::new(format!("{} is missing", kind_and_name(only))).names(gaps)
+            Wording::new(format!("{} is missing", kind_and_name(only))).covers(gaps)
         }
-        _ if has_some => Wording::new(format!("{} lacks {}", title_of(case, gaps), amounts(gaps))),
-        _ if case.ends_before(stage) => {
-            Wording::new(format!("{} before {} was due", the_end(case), title_of(case, gaps)))
+        _ if has_some => {
+            Wording::new(format!("{} lacks {}", stage_or_components(case, gaps), counts_by_kind(gaps)))
         }
-        _ => Wording::new(format!("{} was not installed", title_of(case, gaps))),
+        _ if case.ends_before(stage) => Wording::new(format!(
+            "{} before {} was due",
+            log_or_window_ends(case),
+            stage_or_components(case, gaps)
+        )),
+        _ => Wording::new(format!("{} was not installed", stage_or_components(case, gaps))),
     };
-    never_came(case, wording, stage)
+    with_due_time(case, wording, stage)
 }
 
 pub(super) fn stopped_early<'a>(case: &Case<'_>, row: &Row<'a>, reached: usize) -> Wording<'a> {
@@ -45,18 +52,18 @@ pub(super) fn stopped_early<'a>(case: &Case<'_>, row: &Row<'a>, reached: usize) 
     let point = if is_within { "in" } else { "after" };
     let (last, name) = (case.stage_in_words(reached), case.stage_in_words(next));
     let summary = match case.ends_before(next) {
-        true => format!("{} {point} {last}, before {name} was due", the_end(case)),
+        true => format!("{} {point} {last}, before {name} was due", log_or_window_ends(case)),
         false => format!("the bring-up stopped {point} {last}; {name} was next"),
     };
     let advice = match case.window() {
         Some(_) => "widen the window, or look at the installer's log for that step",
         None => "look at the installer's log for that step; or if the log was saved too early, save it again",
     };
-    never_came(case, Wording::new(summary), next).advice(Some(advice))
+    with_due_time(case, Wording::new(summary), next).advice(Some(advice))
 }
 
 /// Adds when a stage was due, and what became of the apiserver meanwhile.
-fn never_came<'a>(case: &Case<'_>, mut wording: Wording<'a>, stage: usize) -> Wording<'a> {
+fn with_due_time<'a>(case: &Case<'_>, mut wording: Wording<'a>, stage: usize) -> Wording<'a> {
     let mut times = case.baseline.stages[..=stage].iter().map(|stage| stage.takes);
     let usual_end = times.try_fold(Takes::default(), |sum, takes| Some(sum.plus(takes?)));
     if let Some(stopped) = case.stopped_at().filter(|_| case.aligned.due(stage).1 > case.found.end) {
@@ -64,7 +71,7 @@ fn never_came<'a>(case: &Case<'_>, mut wording: Wording<'a>, stage: usize) -> Wo
     }
     let by = usual_end.map(|end| format!("by {}", words::offset(end.max)));
     let found = if case.ends_before(stage) {
-        format!("{} at {}", the_end(case), words::offset(case.now))
+        format!("{} at {}", log_or_window_ends(case), words::offset(case.now))
     } else if let Some(window) = case.window() {
         format!("not within the {} window", words::time(window))
     } else {
@@ -73,13 +80,13 @@ fn never_came<'a>(case: &Case<'_>, mut wording: Wording<'a>, stage: usize) -> Wo
     wording.expected(by).found(found).after(case.aligned.place_due(stage))
 }
 
-/// Names the components that many gaps amount to.
+/// As `missing 3 CRD groups and 9 services of Cilium, MetalLB`, in place of a long list.
 pub(super) fn absent(case: &Case<'_>, head: &Finding, gaps: &[&Finding]) -> Option<String> {
     const MOST: usize = 20;
     let timed = gaps.iter().copied().filter(|gap| gap.lacks(Kind::is_timed)).collect_vec();
     let names = timed.iter().filter_map(|gap| case.component(gap)).unique();
     let word = if head.not_checked().is_some() { "unseen" } else { "missing" };
-    (!timed.is_empty()).then(|| format!("{word} {} of {}", amounts(&timed), words::some(names, MOST)))
+    (!timed.is_empty()).then(|| format!("{word} {} of {}", counts_by_kind(&timed), words::some(names, MOST)))
 }
 
 fn unwritten<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
@@ -89,7 +96,7 @@ fn unwritten<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
         .component(worst)
         .map(|component| format!("the CRDs of {component} are there, so check that its pods run"));
     Wording::new(format!("no {} were ever written", subjects(&row.heads)))
-        .names(&row.heads)
+        .covers(&row.heads)
         .found("never")
         .advice(advice)
         .stage(worst.stage)
@@ -101,13 +108,13 @@ pub(super) fn unexpected<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
     let at = format!("at {}", words::offset(extras[0].at.unwrap_or_default()));
     match extras {
         _ if extras[0].kind() == Some(Kind::Resource) => {
-            Wording::new(format!("also written: {}", subjects(extras))).names(extras)
+            Wording::new(format!("also written: {}", subjects(extras))).covers(extras)
         }
         _ if case.is_stock() => Wording::new(format!("add-ons: {}", components(case, extras))),
         [only] => {
-            Wording::new(format!("{} is not in the baseline", kind_and_name(only))).names(extras).found(at)
+            Wording::new(format!("{} is not in the baseline", kind_and_name(only))).covers(extras).found(at)
         }
-        _ => Wording::new(format!("{} added {}", components(case, extras), amounts(extras))).found(at),
+        _ => Wording::new(format!("{} added {}", components(case, extras), counts_by_kind(extras))).found(at),
     }
 }
 
@@ -123,7 +130,7 @@ pub(super) fn waived<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
             .after(head.stage.and_then(|stage| case.aligned.place_due(stage))),
         _ => Wording::new(format!("not in the baseline: {name}")),
     };
-    wording.names(heads)
+    wording.covers(heads)
 }
 
 pub(super) fn renamed<'a>(case: &Case<'_>, row: &Row<'a>, to: &str, is_generated: bool) -> Wording<'a> {
@@ -144,8 +151,8 @@ pub(super) fn renamed<'a>(case: &Case<'_>, row: &Row<'a>, to: &str, is_generated
         ),
     };
     match heads.len() {
-        1 if is_generated => Wording::new(summary).versus(old, new).names(heads),
-        1 => Wording::new(summary).said(old, new).names(heads),
+        1 if is_generated => Wording::new(summary).values(old, new).covers(heads),
+        1 => Wording::new(summary).values_in_summary(old, new).covers(heads),
         _ => Wording::new(summary),
     }
 }
@@ -170,10 +177,10 @@ pub(super) fn count<'a>(row: &Row<'a>) -> Wording<'a> {
     };
     let verb = if counts.len() == 1 { "was" } else { "were" };
     let wording = Wording::new(format!("{} {verb} announced {guess}", subjects(&row.heads)))
-        .names(&row.heads)
+        .covers(&row.heads)
         .advice(Some("the log does not name CRDs; compare `kubectl get crd` on both clusters"));
     match counts[..] {
-        [(usual, found)] => wording.versus(usual, found),
+        [(usual, found)] => wording.values(usual, found),
         _ => wording,
     }
 }

@@ -6,7 +6,7 @@ use crate::compare::case::Case;
 use crate::compare::report::Item;
 use crate::compare::rows::Row;
 use crate::model::{
-    Cause, Change, Course, Finding, InfoReason, Kind, Milestone, Problem, ProblemKind, Topic, words,
+    Cause, Change, Finding, InfoReason, Kind, Milestone, Problem, ProblemKind, Recovery, Topic, words,
 };
 
 pub(super) fn list(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec<Item> {
@@ -14,7 +14,7 @@ pub(super) fn list(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec
     let is_stop = matches!(row.heads[0].change, Change::StoppedEarly { .. });
     let heads = row.heads.iter().map(|&head| (head, false));
     let effects = row.effects.iter().map(|&effect| (effect, !(is_stop && effect.lacks(Kind::is_timed))));
-    let folds_gaps = !many_gaps(row).is_empty();
+    let folds_gaps = !many_missing(row).is_empty();
     let folds_errors = problems::has_many_effects(row);
     let mut items = Vec::new();
     for (finding, effect) in heads.chain(effects) {
@@ -30,12 +30,12 @@ pub(super) fn list(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec
             pointer: finding.place.as_ref().into(),
             change,
             effect,
-            is_told: finding.not_checked().is_some()
-                || wording.told.is_some_and(|told| std::ptr::eq(told, finding)),
-            is_folded: (folds_gaps && finding.change == Change::Missing)
+            is_in_summary: finding.not_checked().is_some()
+                || wording.covered.is_some_and(|summarized| std::ptr::eq(summarized, finding)),
+            is_verbose_only: (folds_gaps && finding.change == Change::Missing)
                 || (folds_errors && effect && finding.problem().is_some())
-                || is_echo(row, finding)
-                || finding.outage().is_some_and(|outage| outage.course != Course::CameBack),
+                || repeats_summary(row, finding)
+                || finding.outage().is_some_and(|outage| outage.recovery != Recovery::CameBack),
         });
         items.extend(moved_in_time(finding).iter().filter(|_| !effect).map(|milestone| Item {
             kind: Topic::Milestone(milestone.kind),
@@ -47,36 +47,37 @@ pub(super) fn list(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec
             pointer: Some(&milestone.place).into(),
             change,
             effect: true,
-            is_told: false,
-            is_folded: false,
+            is_in_summary: false,
+            is_verbose_only: false,
         }));
     }
     items
 }
 
 /// What is missing for this row's cause, if that is too much to list by name.
-pub(super) fn many_gaps<'a>(row: &Row<'a>) -> Vec<&'a Finding> {
+pub(super) fn many_missing<'a>(row: &Row<'a>) -> Vec<&'a Finding> {
     const FEW: usize = 8;
     let gaps: Vec<_> =
         row.effects.iter().copied().filter(|effect| effect.change == Change::Missing).collect();
     if gaps.len() > FEW && gaps.iter().any(|gap| gap.lacks(Kind::is_timed)) { gaps } else { Vec::new() }
 }
 
-/// Whether a problem adds nothing to the one that the summary tells of.
-fn is_echo(row: &Row<'_>, finding: &Finding) -> bool {
+/// Whether a problem adds nothing to the one that the summary describes.
+fn repeats_summary(row: &Row<'_>, finding: &Finding) -> bool {
     let head = row.heads[0];
-    let told =
+    let summarized =
         head.outage().map_or(head.problem().into_iter().collect(), |outage| Vec::from_iter(&outage.reasons));
     let is_brief = |problem: &Problem| {
         problem.kind == ProblemKind::Other && problem.callee.is_none() && !problem.persists()
     };
-    let is_like = |own: &Problem, told: &Problem| {
-        own.masked_cause == told.masked_cause
+    let is_like = |own: &Problem, summarized: &Problem| {
+        own.masked_cause == summarized.masked_cause
             || own.class == Cause::RequestTimeout
-            || (own.callee.is_some() && own.callee == told.callee)
+            || (own.callee.is_some() && own.callee == summarized.callee)
     };
     let is_listing = head.problem().is_some_and(is_brief);
-    !is_listing && finding.problem().is_some_and(|own| told.iter().any(|told| is_like(own, told)))
+    !is_listing
+        && finding.problem().is_some_and(|own| summarized.iter().any(|summarized| is_like(own, summarized)))
 }
 
 fn moved_in_time(finding: &Finding) -> &[Milestone] {
@@ -125,10 +126,11 @@ fn values(case: &Case<'_>, finding: &Finding) -> Option<(Option<String>, Option<
         Change::NotRestarted { planned, found } => both(planned, found),
         Change::Count { usual, found, .. } => both(usual, found),
         Change::Order { passed, is_early, .. } => {
-            let ((usual, now), others) = (time::sides(*is_early), time::stages(case, passed));
+            let ((usual, now), others) =
+                (time::usual_and_actual_order(*is_early), time::stages(case, passed));
             both(format!("{usual} {others}"), format!("{now} {others}"))
         }
         Change::Slow { usual, took, .. } => both(usual, words::time(*took)),
-        Change::Late { by } => both(format!("by {}", words::offset(*by)), time::came(finding)),
+        Change::Late { by } => both(format!("by {}", words::offset(*by)), time::arrival(finding)),
     })
 }

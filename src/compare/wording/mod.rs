@@ -1,9 +1,8 @@
-//! Puts a row of findings into words. Nothing reads them back.
+//! Puts a row of findings into words. No code parses these sentences.
 
-mod across;
+mod across_runs;
 mod advice;
 mod configuration;
-mod context;
 mod denials;
 mod health;
 mod images;
@@ -13,11 +12,12 @@ mod not_checked;
 mod object_changes;
 mod problems;
 mod process;
+mod run_notes;
 mod sentence;
 mod settings;
 mod time;
 
-pub(super) use context::{against, notes};
+pub(super) use run_notes::{against, notes};
 
 use self::sentence::Wording;
 use super::case::Case;
@@ -32,23 +32,26 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
     denials::add_failed_write(case, row, &mut wording);
     wording.evidence.extend(row.effects.iter().flat_map(|effect| time::overdue(case, effect)));
     wording.evidence.extend(settings::behind_denial(case, row));
-    wording.evidence.splice(..0, inventory::absent(case, head, &items::many_gaps(row)));
+    wording.evidence.splice(..0, inventory::absent(case, head, &items::many_missing(row)));
     let waiver =
         head.waiver.filter(|_| severity == Severity::Info).map(|index| &case.baseline.waivers[index]);
     let items = items::list(case, row, &wording);
     let logged = items.iter().map(|item| &item.pointer).find(|pointer| pointer.line.is_some());
     let stage = wording.stage.or(head.stage);
     let origin = case.baseline.origin(row.heads.iter().map(|head| &head.key), stage);
-    // With several files, a person cannot tell which to look in.
-    let is_placed = case.baseline.origins.is_layered
+    // A layered baseline has several files, so the row says which one asks for it.
+    let names_its_layer = case.baseline.origins.is_layered
         && !matches!(head.deviation_type(), DeviationType::Unexpected | DeviationType::Problem)
         && head.key.topic != Topic::Process;
     wording.evidence.extend(
-        origin.filter(|_| is_placed).map(|origin| format!("asked for in {}:{}", origin.file, origin.line)),
+        origin
+            .filter(|_| names_its_layer)
+            .map(|origin| format!("asked for in {}:{}", origin.file, origin.line)),
     );
 
-    // Waiting is no use once an error is there for good.
-    let is_lost = row.findings().any(|finding| !finding.is_pending && finding.severity == Severity::Error);
+    // `--follow` stops waiting for a row that has an error which cannot go away.
+    let has_final_error =
+        row.findings().any(|finding| !finding.is_pending && finding.severity == Severity::Error);
     let awaits = row.findings().any(|finding| finding.is_pending && finding.severity > Severity::Info);
     let kind = wording.kind.unwrap_or(head.deviation_type());
     let pointer = wording.pointer.or(logged.cloned()).unwrap_or_default();
@@ -75,12 +78,12 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
         items,
         findings: row.findings().cloned().collect(),
         heads: row.heads.len(),
-        is_found_told: wording.is_found_told,
+        summary_has_values: wording.summary_has_values,
         is_waivable: severity > Severity::Info
             && case.baseline.path().is_some()
             && case.run.is_some()
             && row.heads.iter().all(|head| can_be_waived(head)),
-        pending: awaits && !is_lost,
+        pending: awaits && !has_final_error,
     }
 }
 
@@ -114,8 +117,8 @@ fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
         Change::Replaced { old, new } => match head.key.topic {
             Topic::Milestone(Kind::Version) => configuration::version(case, row, old, new),
             Topic::Process => Wording::new(format!("the planned restarts are now {new}, and were {old}"))
-                .said(old, new)
-                .names(&row.heads),
+                .values_in_summary(old, new)
+                .covers(&row.heads),
             Topic::Gates => configuration::feature_gates(row, old, new),
             _ => configuration::addresses(row),
         },

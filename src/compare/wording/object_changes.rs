@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::sentence::{Wording, amounts, components, kind_and_name, subjects};
+use super::sentence::{Wording, components, counts_by_kind, kind_and_name, subjects};
 use super::{health, images, settings};
 use crate::compare::case::Case;
 use crate::compare::rows::Row;
@@ -18,14 +18,14 @@ pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) 
         ObjectChange::Field(change @ FieldChange { old, new, .. }) if change.is_about(Attribute::Count) => {
             let nodes = if new.to_string() == "1" { "node" } else { "nodes" };
             Wording::new(format!("the cluster has {new} {} {nodes}, not {old}", head.subject()))
-                .said(old, new)
-                .names(heads)
+                .values_in_summary(old, new)
+                .covers(heads)
         }
         ObjectChange::Field(_) => changed(case, heads),
         ObjectChange::Idle => {
             let run = if heads.len() == 1 { "runs" } else { "run" };
             Wording::new(format!("{} {run} no pods", first_and_more(case, heads)))
-                .names(heads)
+                .covers(heads)
                 .advice(Some("look for `replicas: 0`, or for a selector that fits no node"))
         }
         ObjectChange::Health(health) => return health::unwell(case, heads, health),
@@ -33,7 +33,7 @@ pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) 
     health::with_effects(case, row, wording)
 }
 
-/// A binding that came or went is told by what it grants.
+/// Says what a binding that came or went grants.
 fn with_rights<'a>(case: &Case<'_>, heads: &[&'a Finding], mut wording: Wording<'a>) -> Wording<'a> {
     let compared = heads.iter().copied().filter(|head| head.info_reason.is_none()).collect_vec();
     let rights = compared.iter().flat_map(|head| case.rights_changed(head)).collect_vec();
@@ -56,19 +56,19 @@ fn missing<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
     let title = components(case, heads);
     match (heads, deletion(heads[0])) {
         ([only], Some(deletion)) => {
-            Wording::new(format!("{} was {deletion}", kind_and_name(only))).names(heads)
+            Wording::new(format!("{} was {deletion}", kind_and_name(only))).covers(heads)
         }
         ([only], None) if only.kind() == Some(Kind::Node) => {
-            Wording::new(format!("there is no {} node", only.subject())).names(heads)
+            Wording::new(format!("there is no {} node", only.subject())).covers(heads)
         }
-        ([only], None) => Wording::new(format!("{} is missing", kind_and_name(only))).names(heads),
+        ([only], None) => Wording::new(format!("{} is missing", kind_and_name(only))).covers(heads),
         (_, Some(deletion)) => {
-            Wording::new(format!("{title} lacks {}, the first {deletion}", amounts(heads)))
+            Wording::new(format!("{title} lacks {}, the first {deletion}", counts_by_kind(heads)))
         }
         _ => Wording::new(match case.component(heads[0]) {
-            None => format!("{} are missing", amounts(heads)),
+            None => format!("{} are missing", counts_by_kind(heads)),
             Some(component) if case.has_an_object_of(&component) => {
-                format!("{title} lacks {}", amounts(heads))
+                format!("{title} lacks {}", counts_by_kind(heads))
             }
             Some(_) => format!("{title} was not installed"),
         }),
@@ -79,13 +79,13 @@ fn unexpected<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
     let is_untaught = heads[0].info_reason == Some(InfoReason::Untaught) && heads[0].waiver.is_none();
     match heads {
         _ if is_untaught => {
-            Wording::new(format!("also there, where the baseline has not looked: {}", amounts(heads)))
+            Wording::new(format!("also there, where the baseline has not looked: {}", counts_by_kind(heads)))
         }
-        [only] => Wording::new(format!("{} is not in the baseline", kind_and_name(only))).names(heads),
+        [only] => Wording::new(format!("{} is not in the baseline", kind_and_name(only))).covers(heads),
         _ if case.component(heads[0]).is_none() => {
-            Wording::new(format!("{} are not in the baseline", amounts(heads)))
+            Wording::new(format!("{} are not in the baseline", counts_by_kind(heads)))
         }
-        _ => Wording::new(format!("{} added {}", components(case, heads), amounts(heads))),
+        _ => Wording::new(format!("{} added {}", components(case, heads), counts_by_kind(heads))),
     }
 }
 
@@ -93,11 +93,11 @@ fn flags<'a>(heads: &[&'a Finding]) -> Wording<'a> {
     match (heads, heads[0].object_change()) {
         ([only], Some(ObjectChange::Field(FieldChange { old, new, .. }))) => {
             Wording::new(format!("{} is now {new}, and was {old}", kind_and_name(only)))
-                .said(old, new)
-                .names(heads)
+                .values_in_summary(old, new)
+                .covers(heads)
         }
         ([only], Some(ObjectChange::Missing(_))) => {
-            Wording::new(format!("{} is no longer set", kind_and_name(only))).names(heads)
+            Wording::new(format!("{} is no longer set", kind_and_name(only))).covers(heads)
         }
         ([only], _) => Wording::new(format!("{} is now set", kind_and_name(only))),
         _ => Wording::new(format!("the apiserver's flags {} differ", subjects(heads))),
@@ -106,7 +106,7 @@ fn flags<'a>(heads: &[&'a Finding]) -> Wording<'a> {
 
 /// A finding about an attribute.
 #[derive(Clone, Copy)]
-struct Altered<'a> {
+struct ChangedAttribute<'a> {
     finding: &'a Finding,
     name: Attribute,
     old: &'a Expect,
@@ -114,26 +114,28 @@ struct Altered<'a> {
 }
 
 fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
-    let altered = heads.iter().filter_map(|&finding| {
+    let attributes = heads.iter().filter_map(|&finding| {
         let FieldChange { field, old, new } = finding.field_change()?;
-        Some(Altered { finding, name: field.attribute()?, old, new })
+        Some(ChangedAttribute { finding, name: field.attribute()?, old, new })
     });
-    // The worst tells the row, and of equals a release's version, which the others follow from.
-    let rank =
-        |it: &Altered<'_>| (std::cmp::Reverse(it.finding.severity), it.name != Attribute::Chart, it.name);
-    let altered = altered.sorted_by_key(rank).collect_vec();
-    let Some(&Altered { finding, name, old, new }) = altered.first() else {
+    // The summary is about the most severe change. A chart's version comes first, since the rest follow from it.
+    let rank = |it: &ChangedAttribute<'_>| {
+        (std::cmp::Reverse(it.finding.severity), it.name != Attribute::Chart, it.name)
+    };
+    let attributes = attributes.sorted_by_key(rank).collect_vec();
+    let Some(&ChangedAttribute { finding, name, old, new }) = attributes.first() else {
         return settings::changed(case, heads);
     };
-    let same = altered.iter().filter(|other| other.name == name).map(|other| other.finding).collect_vec();
+    let same = attributes.iter().filter(|other| other.name == name).map(|other| other.finding).collect_vec();
     let (title, object) = (components(case, heads), kind_and_name(finding));
     let wording = match name {
         _ if *new == Expect::Varies => {
-            Wording::new(format!("the {name} of {object} now varies, and was {old}")).said(old, new)
+            Wording::new(format!("the {name} of {object} now varies, and was {old}"))
+                .values_in_summary(old, new)
         }
         Attribute::Images => return images::row(&title, &same),
         Attribute::Chart | Attribute::App => {
-            Wording::new(format!("{title} went from {name} {old} to {new}")).said(old, new)
+            Wording::new(format!("{title} went from {name} {old} to {new}")).values_in_summary(old, new)
         }
         Attribute::Schema if same.len() > 1 => {
             return Wording::new(format!("the schemas of {} changed", subjects(&same)));
@@ -141,25 +143,23 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         Attribute::Schema => Wording::new(format!("the schema of {object} changed"))
             .advice(Some("`bootdiff notes` on an earlier run and this one names the fields")),
         Attribute::Versions => {
-            Wording::new(format!("{object} now serves {new}, and served {old}")).said(old, new)
+            Wording::new(format!("{object} now serves {new}, and served {old}")).values_in_summary(old, new)
         }
-        Attribute::Stored => {
-            Wording::new(format!("{object} is now stored as {new}, and was as {old}")).said(old, new)
-        }
+        Attribute::Stored => Wording::new(format!("{object} is now stored as {new}, and was as {old}"))
+            .values_in_summary(old, new),
         Attribute::Kubelet => {
             Wording::new(format!("the {} nodes' kubelet is now {new}, and was {old}", finding.subject()))
-                .said(old, new)
+                .values_in_summary(old, new)
         }
         Attribute::FailurePolicy => {
             let manner = if fails_more_openly(old.members(), new.members()) { "open" } else { "closed" };
-            Wording::new(format!("{object} now fails {manner}")).versus(old, new)
+            Wording::new(format!("{object} now fails {manner}")).values(old, new)
         }
-        Attribute::FailsOpen => {
-            Wording::new(format!("{object} now fails open as {new}, and did as {old}")).said(old, new)
-        }
+        Attribute::FailsOpen => Wording::new(format!("{object} now fails open as {new}, and did as {old}"))
+            .values_in_summary(old, new),
         Attribute::Phases => {
             let [now, was] = [new, old].map(|phases| words::and(phases.members()));
-            Wording::new(format!("{object} is now {now}, and was {was}")).said(old, new)
+            Wording::new(format!("{object} is now {now}, and was {was}")).values_in_summary(old, new)
         }
         Attribute::Type
         | Attribute::Scope
@@ -167,10 +167,11 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
         | Attribute::Value
         | Attribute::Ready
         | Attribute::Conditions => {
-            Wording::new(format!("the {name} of {object} is now {new}, and was {old}")).said(old, new)
+            Wording::new(format!("the {name} of {object} is now {new}, and was {old}"))
+                .values_in_summary(old, new)
         }
     };
-    wording.names(&[finding])
+    wording.covers(&[finding])
 }
 
 pub(super) fn first_and_more(case: &Case<'_>, heads: &[&Finding]) -> String {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::advice;
 use super::denials::Denials;
-use super::sentence::{NAMED, Wording, the_end, title_of};
+use super::sentence::{NAMED, Wording, log_or_window_ends, stage_or_components};
 use crate::compare::case::Case;
 use crate::compare::rows::Row;
 use crate::model::{
@@ -121,7 +121,7 @@ fn failed_call(callee: &str, problem: &Problem) -> String {
 
 pub(super) fn problem<'a>(case: &Case<'_>, row: &Row<'a>, first: &Problem) -> Wording<'a> {
     let problems = row.heads.iter().filter_map(|head| head.problem()).collect_vec();
-    let is_blocked = |effect: &&Finding| effect.is_outstanding() || effect.lacks(Kind::is_timed);
+    let is_blocked = |effect: &&Finding| effect.is_missing_or_unwell() || effect.lacks(Kind::is_timed);
     let blocked = row.effects.iter().copied().filter(is_blocked).collect_vec();
     let denials = Denials::behind(case, &problems);
     let is_denial = first.kind == ProblemKind::Denied;
@@ -131,22 +131,22 @@ pub(super) fn problem<'a>(case: &Case<'_>, row: &Row<'a>, first: &Problem) -> Wo
     let mut wording = if is_unknown && problems.len() > 1 && !first.persists() {
         Wording::new(format!("{} kinds of error were logged briefly", problems.len()))
     } else if blocked.is_empty() {
-        Wording::new(what).names(&row.heads)
+        Wording::new(what).covers(&row.heads)
     } else {
         // Nothing is written while etcd or the start itself is broken. Otherwise only the times fit.
         let is_sure =
             standing == Standing::Stuck || (standing == Standing::Lasting && first.kind == ProblemKind::Etcd);
         let has_stopped = row.effects.iter().any(|it| matches!(it.change, Change::StoppedEarly { .. }));
-        let verb = if is_sure || (is_denial && !has_stopped) || denials.prove(case, &blocked) {
+        let verb = if is_sure || (is_denial && !has_stopped) || denials.refused_any(case, &blocked) {
             "blocked"
         } else {
             "may have blocked"
         };
         let whom = match blocked[..] {
             [only] if only.kind() == Some(Kind::Workload) => only.subject().to_owned(),
-            _ => title_of(case, &blocked),
+            _ => stage_or_components(case, &blocked),
         };
-        Wording::new(format!("{what}, which {verb} {whom}")).names(&row.heads)
+        Wording::new(format!("{what}, which {verb} {whom}")).covers(&row.heads)
     };
     wording.evidence.extend(denials.evidence());
     wording.evidence.extend(further_errors(row));
@@ -180,7 +180,8 @@ fn further_errors(row: &Row<'_>) -> Option<String> {
 }
 
 fn at_the_end(case: &Case<'_>, first: &Problem, standing: Standing) -> Option<String> {
-    let (ends, end) = (the_end(case), words::offset(case.stopped_at().unwrap_or(case.run?.end_for(first))));
+    let (ends, end) =
+        (log_or_window_ends(case), words::offset(case.stopped_at().unwrap_or(case.run?.end_for(first))));
     Some(match standing {
         Standing::Persistent | Standing::Lasting => format!("it is still failing when {ends}, at {end}"),
         Standing::Stuck => {

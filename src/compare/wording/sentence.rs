@@ -22,9 +22,9 @@ pub(super) struct Wording<'a> {
     pub pointer: Option<Pointer>,
     pub stage: Option<usize>,
     /// The finding that the summary describes in full, so that it needs no item.
-    pub told: Option<&'a Finding>,
-    /// The summary has what was found.
-    pub is_found_told: bool,
+    pub covered: Option<&'a Finding>,
+    /// The summary already has `expected` and `found`.
+    pub summary_has_values: bool,
 }
 
 impl<'a> Wording<'a> {
@@ -40,18 +40,18 @@ impl<'a> Wording<'a> {
         Self { found: Some(found.to_string()), ..self }
     }
 
-    pub fn versus(self, expected: impl ToString, found: impl ToString) -> Self {
+    pub fn values(self, expected: impl ToString, found: impl ToString) -> Self {
         self.expected(Some(expected)).found(found)
     }
 
-    /// Like [`Self::versus`], for a summary that already has both values.
-    pub fn said(self, expected: impl ToString, found: impl ToString) -> Self {
-        Self { is_found_told: true, ..self.versus(expected, found) }
+    /// Like [`Self::values`], for a summary that already has both values.
+    pub fn values_in_summary(self, expected: impl ToString, found: impl ToString) -> Self {
+        Self { summary_has_values: true, ..self.values(expected, found) }
     }
 
     /// Notes that the summary names these findings. A single one then needs no item.
-    pub fn names(self, findings: &[&'a Finding]) -> Self {
-        Self { told: findings.iter().copied().exactly_one().ok(), ..self }
+    pub fn covers(self, findings: &[&'a Finding]) -> Self {
+        Self { covered: findings.iter().copied().exactly_one().ok(), ..self }
     }
 
     pub fn advice(self, advice: Option<impl ToString>) -> Self {
@@ -97,8 +97,8 @@ pub(super) fn components(case: &Case<'_>, findings: &[&Finding]) -> String {
     title(findings.iter().filter_map(|finding| case.component(finding)))
 }
 
-/// What people call these gaps: their stage if all of it is gone, or else their components.
-pub(super) fn title_of(case: &Case<'_>, gaps: &[&Finding]) -> String {
+/// What to call these missing things: their stage if all of it is gone, or else their components.
+pub(super) fn stage_or_components(case: &Case<'_>, gaps: &[&Finding]) -> String {
     match gaps.iter().map(|gap| gap.stage).all_equal_value() {
         Ok(Some(stage)) if case.aligned.spans[stage].is_none() => case.stage_in_words(stage),
         _ => components(case, gaps),
@@ -106,13 +106,13 @@ pub(super) fn title_of(case: &Case<'_>, gaps: &[&Finding]) -> String {
 }
 
 /// `2 CRD groups and 1 service`.
-pub(super) fn amounts(findings: &[&Finding]) -> String {
+pub(super) fn counts_by_kind(findings: &[&Finding]) -> String {
     let kinds = findings.iter().filter_map(|finding| finding.kind()).sorted().dedup_with_count();
     words::and(kinds.map(|(count, kind)| words::count(count, kind.noun())))
 }
 
 /// `the log ends`, or `the 30.0s window closes` if the log goes on after that.
-pub(super) fn the_end(case: &Case<'_>) -> String {
+pub(super) fn log_or_window_ends(case: &Case<'_>) -> String {
     match case.window() {
         Some(window) => format!("the {} window closes", words::time(window)),
         None => "the log ends".to_owned(),

@@ -18,7 +18,7 @@ pub(super) fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a>
             Wording::new(format!("{}, by {whose}", in_words(&rights.concat())))
         }
         [(head, change), ..] if changes.iter().map(|(_, change)| change.edit()).all_equal() => {
-            one_edit(head, change, &whose).names(heads)
+            one_edit(head, change, &whose).covers(heads)
         }
         _ => {
             let fields = words::some(changes.iter().map(|(_, change)| &change.field).unique(), NAMED);
@@ -65,7 +65,7 @@ fn one_edit<'a>(head: &Finding, change: &FieldChange, whose: &str) -> Wording<'a
         }
         _ => format!("{field} of {whose} is now {new}, and was {old}"),
     };
-    Wording::new(summary).said(old, new)
+    Wording::new(summary).values_in_summary(old, new)
 }
 
 /// The old and the new value. A setting that is left out has its default.

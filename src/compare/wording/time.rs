@@ -17,24 +17,23 @@ pub(super) fn stages(case: &Case<'_>, stages: &[usize]) -> String {
     words::some(stages.iter().map(|&stage| case.stage_in_words(stage)), NAMED)
 }
 
-/// Where a stage usually is, and where it is now.
-pub(super) fn sides(is_early: bool) -> (&'static str, &'static str) {
+pub(super) fn usual_and_actual_order(is_early: bool) -> (&'static str, &'static str) {
     if is_early { ("after", "before") } else { ("before", "after") }
 }
 
-pub(super) fn came(finding: &Finding) -> String {
+pub(super) fn arrival(finding: &Finding) -> String {
     finding.at.map_or("never".to_owned(), |at| format!("at {}", words::offset(at)))
 }
 
 pub(super) fn order<'a>(case: &Case<'_>, row: &Row<'a>, passed: &[usize], is_early: bool) -> Wording<'a> {
-    let (usual, now) = sides(is_early);
+    let (usual, now) = usual_and_actual_order(is_early);
     Wording::new(format!(
         "{} came {now} {}",
         stages(case, row.heads[0].stage.as_slice()),
         stages(case, passed)
     ))
-    .said(usual, now)
-    .names(&row.heads)
+    .values_in_summary(usual, now)
+    .covers(&row.heads)
 }
 
 pub(super) fn slow<'a>(
@@ -46,7 +45,7 @@ pub(super) fn slow<'a>(
 ) -> Wording<'a> {
     let (head, delay) = (row.heads[0], slow_summary(wait, &words::time(excess(wait, usual, took))));
     let wording = match (holdup(head), wait) {
-        // All that the log has happened during the whole.
+        // No evidence is listed, since it would be everything in the log.
         (_, Wait::Whole) => Wording::new(delay).advice(Some(
             "many stages are slow at once, so look at what they share: the hosts, the network, the registry, etcd's disk",
         )),
@@ -61,7 +60,7 @@ pub(super) fn slow<'a>(
             Wording { evidence, ..Wording::new(summary) }.advice(explain_command(case, holdup))
         }
     };
-    wording.versus(usual, words::time(took)).names(&row.heads)
+    wording.values(usual, words::time(took)).covers(&row.heads)
 }
 
 fn holdup(finding: &Finding) -> Option<&Holdup> {
@@ -95,17 +94,19 @@ fn about_startup(slow: &SlowStartup) -> impl Iterator<Item = String> {
 }
 
 /// The other startups that were slow in this time, and had no row because of it.
-fn also_slow(case: &Case<'_>, told: Option<&SlowStartup>, from: Duration, to: Duration) -> Option<String> {
-    let is_told = |id| told.is_some_and(|it| it.followers.iter().chain([&it.startup]).any(|it| it.id == id));
+fn also_slow(case: &Case<'_>, named: Option<&SlowStartup>, from: Duration, to: Duration) -> Option<String> {
+    let is_named =
+        |id| named.is_some_and(|it| it.followers.iter().chain([&it.startup]).any(|it| it.id == id));
     let during = case.run?.startups.exact().filter(|it| it.began() < to && from < it.ready);
     let known = during.filter(|it| case.baseline.startups.contains_key(&it.name));
     let slow =
-        known.filter(|it| it.excess(&case.baseline.startups) >= STARTUP_MARGIN && !is_told(it.id.clone()));
+        known.filter(|it| it.excess(&case.baseline.startups) >= STARTUP_MARGIN && !is_named(it.id.clone()));
     let slow = slow.map(|it| format!("{} ({})", it.id, words::time(it.took()))).collect_vec();
     (!slow.is_empty()).then(|| format!("also slow meanwhile: {}", words::some(slow, NAMED)))
 }
 
-/// No run had every stage at its slowest, so the whole is set against the middle.
+/// How much longer than usual a wait took. The whole bring-up is compared with the middle of its range, since no
+/// golden run was slowest in every stage.
 pub(super) fn excess(wait: &Wait, usual: Takes, took: Duration) -> Duration {
     took.saturating_sub(if *wait == Wait::Whole { usual.middle() } else { usual.max })
 }
@@ -126,8 +127,8 @@ pub(super) fn late<'a>(case: &Case<'_>, row: &Row<'a>, by: Duration) -> Wording<
             .collect(),
         stage: slow.filter_map(|slow| slow.stage).next_back(),
         ..Wording::new(summary)
-            .versus(format!("by {}", words::offset(by)), came(row.heads[0]))
-            .names(&row.heads)
+            .values(format!("by {}", words::offset(by)), arrival(row.heads[0]))
+            .covers(&row.heads)
     }
 }
 

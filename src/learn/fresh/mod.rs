@@ -53,7 +53,7 @@ pub struct Learned {
     pub notes: Vec<String>,
 }
 
-/// One thing, as each run has it.
+/// For each kind and subject, the milestone in each run that has it.
 type Presence<'a> = BTreeMap<(Kind, String), Vec<Option<&'a Milestone>>>;
 
 /// The scope that was asked for, unless all runs are restarts of an existing cluster.
@@ -86,7 +86,7 @@ pub(crate) fn learn_unchecked(runs: &[&Run], options: &LearnOptions) -> Result<L
 
     let mut baseline = Document::empty(&options.name);
     baseline.learned_from = u32::try_from(all.len()).ok();
-    // A later run need not have a source that a golden one lacked.
+    // A later run need not have a source that a golden one optional_by_lacking_runs.
     baseline.evidence =
         Evidence::VARIANTS.iter().copied().filter(|&it| runs.iter().all(|run| run.has_any(&[it]))).collect();
     if baseline.evidence == [Evidence::Log] {
@@ -94,7 +94,8 @@ pub(crate) fn learn_unchecked(runs: &[&Run], options: &LearnOptions) -> Result<L
     }
     baseline.scope = scope;
     baseline.window = options.window.map(Time);
-    let mut learner = Learner { runs: &runs, baseline, notes: Vec::new(), lacked: BTreeMap::new() };
+    let mut learner =
+        Learner { runs: &runs, baseline, notes: Vec::new(), optional_by_lacking_runs: BTreeMap::new() };
     if scope != options.scope {
         learner.notes.push("the runs are restarts of an existing cluster, or later HA members, so the baseline has `scope: restart`".to_owned());
     }
@@ -148,7 +149,7 @@ struct Learner<'a> {
     baseline: Document,
     notes: Vec<String>,
     /// What became optional, by the runs that lack it.
-    lacked: BTreeMap<Vec<&'a str>, Vec<String>>,
+    optional_by_lacking_runs: BTreeMap<Vec<&'a str>, Vec<String>>,
 }
 
 impl<'a> Learner<'a> {
@@ -158,7 +159,7 @@ impl<'a> Learner<'a> {
             .map(|run| self.runs[run].name.as_str())
             .sorted()
             .collect();
-        self.lacked.entry(lacking).or_default().push(what);
+        self.optional_by_lacking_runs.entry(lacking).or_default().push(what);
     }
 
     fn version(&mut self) {
@@ -271,7 +272,7 @@ impl<'a> Learner<'a> {
             let is_system = subject == "default/kubernetes" || subject.starts_with("kube-system/");
             let is_fixed = |address: &String| {
                 self.runs.len() >= ENOUGH_RUNS as usize
-                    || (is_system && first.as_ref().is_some_and(|first| is_near(first, address)))
+                    || (is_system && first.as_ref().is_some_and(|first| is_at_start_of_range(first, address)))
             };
             if let Some(address) = address(seen).filter(is_fixed) {
                 self.baseline.addresses.insert(subject.clone(), address);
@@ -284,10 +285,10 @@ impl<'a> Learner<'a> {
             let class = (problem.kind != ProblemKind::Other).then_some(problem.class);
             (problem.kind, &problem.subject, problem.callee, problem.failing, class)
         };
-        let of_run = |&run: &&'a Run| {
+        let problems_in = |&run: &&'a Run| {
             run.problems.iter().filter(move |problem| includes_lasting || !lasts_to_the_end(run, problem))
         };
-        let all = self.runs.iter().flat_map(of_run).sorted_by_key(key);
+        let all = self.runs.iter().flat_map(problems_in).sorted_by_key(key);
         // The problems of one outage share a note: all those with storage, and any others with one cause.
         let mut excused = BTreeMap::<_, (Vec<String>, &str, Vec<&String>)>::new();
         for (_, same) in &all.chunk_by(key) {
@@ -323,7 +324,7 @@ impl<'a> Learner<'a> {
     }
 
     fn finish(mut self) -> Learned {
-        for (lacking, what) in self.lacked {
+        for (lacking, what) in self.optional_by_lacking_runs {
             self.notes.push(format!(
                 "optional, since absent from {}: {}",
                 words::some(lacking, 5),
@@ -335,7 +336,7 @@ impl<'a> Learner<'a> {
 }
 
 /// Whether an address is at the start of the range, which Kubernetes keeps for fixed addresses.
-fn is_near(first: &str, address: &str) -> bool {
+fn is_at_start_of_range(first: &str, address: &str) -> bool {
     let number = |text: &str| match text.parse().ok()? {
         IpAddr::V4(address) => Some(u128::from(address.to_bits())),
         IpAddr::V6(address) => Some(address.to_bits()),

@@ -33,7 +33,7 @@ impl Required<'_> {
     }
 }
 
-/// A stage in the making.
+/// The items that will become one stage.
 struct LearnedSpan<'a> {
     items: Vec<&'a Required<'a>>,
     components: Vec<Component>,
@@ -43,8 +43,8 @@ struct LearnedSpan<'a> {
 }
 
 impl<'a> LearnedSpan<'a> {
-    /// Its entries, with the one that names the stage first. That is the earliest. Where several components
-    /// begin together, their order is chance, so it is the first of those in the alphabet.
+    /// The entries, with the one that names the stage first: the earliest. Where several components begin together,
+    /// their order is chance, so the first of those in the alphabet is taken.
     fn entries_by_precedence(&self, components: &Components) -> Vec<Entry<'a>> {
         let together_until = self.items[0].total() + STAGE_GAP * self.to.len() as u32;
         let precedence = |item: &&&Required<'_>| {
@@ -66,7 +66,7 @@ impl<'a> LearnedSpan<'a> {
         self.times().sum::<Duration>() > LONG_WAIT * self.to.len() as u32
     }
 
-    fn goes_on_in(&self, next: &Self) -> bool {
+    fn continues_in(&self, next: &Self) -> bool {
         let is_within = |part: &Self, whole: &Self| {
             let [only] = &part.components[..] else { return false };
             whole.components.iter().any(|component| component.is_akin(only))
@@ -155,7 +155,7 @@ fn spans<'a>(
             from: spans.last().map_or(served, |before| &before.to).to_vec(),
             to: latest.clone(),
         };
-        match spans.last_mut().filter(|before| before.goes_on_in(&span)) {
+        match spans.last_mut().filter(|before| before.continues_in(&span)) {
             Some(before) => before.join(span),
             None => spans.push(span),
         }

@@ -13,7 +13,7 @@ use crate::model::{
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key {
     pub topic: Topic,
-    /// Its name in the baseline, or else in the run.
+    /// The name in the baseline, or else in the run.
     pub subject: String,
 }
 
@@ -69,7 +69,7 @@ pub(crate) enum InfoReason {
     Known,
     /// Healthy runs differ in this way, as with a generated name or a brief error.
     Routine,
-    /// It comes with another change, which is judged instead, as a new API comes with an upgrade.
+    /// The difference comes with another change, which is judged instead, as a new API comes with an upgrade.
     Implied,
     /// `containers[web]: {}` only says that the container is there. It goes when the container gets its first
     /// setting, and comes back when the container loses its last.
@@ -142,8 +142,7 @@ impl Finding {
         if let ObjectChange::Field(change) = self.object_change()? { Some(change) } else { None }
     }
 
-    /// Whether it is about an object that is absent or unwell.
-    pub fn is_outstanding(&self) -> bool {
+    pub fn is_missing_or_unwell(&self) -> bool {
         matches!(self.object_change(), Some(ObjectChange::Missing(_) | ObjectChange::Health(_)))
     }
 
@@ -154,7 +153,7 @@ impl Finding {
         }
     }
 
-    /// Whether it is a missing thing of such a kind that no waiver covers.
+    /// Whether it is a missing milestone of such a kind, and no waiver covers it.
     pub fn lacks(&self, is_such: impl Fn(Kind) -> bool) -> bool {
         self.change == Change::Missing && self.waiver.is_none() && self.kind().is_some_and(is_such)
     }
@@ -206,7 +205,7 @@ pub(crate) enum Change {
     Count {
         usual: Count,
         found: u64,
-        /// Its CRDs were deleted and made again.
+        /// The group's CRDs were deleted and made again.
         is_reinstall: bool,
     },
     /// A stage came before the stages that it `passed`, or else after them.

@@ -28,7 +28,7 @@ pub(crate) enum Topic {
 }
 
 impl Topic {
-    /// Its name in JSON and in a row's id.
+    /// The name in JSON and in a row's id.
     pub fn name(self) -> &'static str {
         match self {
             Self::Milestone(kind) => kind.into(),

@@ -1,4 +1,4 @@
-//! The HTML report's picture of a bring-up: stages on a time axis, with trouble marked where it fell.
+//! The HTML report's picture of a bring-up: stages on a time axis, with problems marked at their times.
 
 mod phases;
 
@@ -82,7 +82,7 @@ struct Axis {
 }
 
 impl Axis {
-    /// It spans the bring-up and what follows closely, not the idle days after.
+    /// The axis spans the bring-up and what follows closely, not the idle days after.
     fn for_run(run: &RunReport) -> Self {
         let reach =
             |bar: Bar<'_>| bar.to.max(bar.from + bar.stage.takes.map(|takes| takes.max).unwrap_or_default());

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
+use super::distinct::{DistinctDeviation, distinct};
 use super::presentation::Presentation;
-use super::shared::{Shared, distinct};
-use super::{digest, timing};
+use super::{phrases, timing};
 use crate::compare::Report;
 use crate::model::{Severity, words};
 use crate::render::escape::workflow_property;
@@ -18,7 +18,7 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
         severity: Severity::Info,
         properties: String::new(),
         title: "bootdiff group".to_owned(),
-        lines: vec![digest::group_sentence(group), digest::members(group, usize::MAX)],
+        lines: vec![phrases::group_sentence(group), phrases::members(group, usize::MAX)],
     }));
     annotations.extend(report.slowdowns().map(|row| Annotation {
         severity: row.severity,
@@ -26,10 +26,13 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
         title: "bootdiff slower".to_owned(),
         lines: vec![timing::sentence(row)],
     }));
-    commands(annotations, &report.errors, &digest::notes(report), digest::outcome(report))
+    commands(annotations, &report.errors, &phrases::notes(report), phrases::outcome(report))
 }
 
-fn annotation(report: &Report, Shared { deviation, runs, .. }: &Shared<'_>) -> Annotation {
+fn annotation(
+    report: &Report,
+    DistinctDeviation { deviation, runs, .. }: &DistinctDeviation<'_>,
+) -> Annotation {
     let file = (deviation.baseline_file.as_deref().or(report.baseline_file.as_deref()))
         .iter()
         .map(|file| format!("file={},", workflow_property(file.trim_start_matches("./"))))
@@ -37,19 +40,21 @@ fn annotation(report: &Report, Shared { deviation, runs, .. }: &Shared<'_>) -> A
     let line = deviation.baseline_line.iter().map(|line| format!("line={line},")).join("");
     // The line is in the first run. If that run has several files, the pointer names the one.
     let source = deviation.pointer.file.as_deref().unwrap_or(runs[0]);
-    let place =
-        deviation.pointer.line.map(|_| format!("in {source}, {}", digest::line_in_words(&deviation.pointer)));
+    let place = deviation
+        .pointer
+        .line
+        .map(|_| format!("in {source}, {}", phrases::line_in_words(&deviation.pointer)));
     let names_the_only_run = place.is_some() && runs[..] == [source];
     let whose = (!names_the_only_run)
         .then(|| format!("in {}: {}", words::count(runs.len(), "run"), words::some(runs, MOST)));
     // The place comes early, because a long message loses its end.
     let lines = [deviation.summary.clone()]
         .into_iter()
-        .chain(digest::versus(deviation))
+        .chain(phrases::expected_and_found(deviation))
         .chain(place)
         .chain(whose)
-        .chain(digest::details(deviation, MOST))
-        .chain(digest::waiver_id(deviation));
+        .chain(phrases::details(deviation, MOST))
+        .chain(phrases::waiver_id(deviation));
     Annotation {
         severity: deviation.severity,
         properties: file + &line,

@@ -14,7 +14,8 @@ const MOST_CHANGES: usize = 8;
 /// A list has at most `most` names. With `usize::MAX`, nothing is left out or shortened.
 pub(super) fn lines(deviation: &Deviation, most: usize) -> Vec<String> {
     let lists_all = most == usize::MAX;
-    let listed = deviation.items.iter().filter(|item| !item.is_told && (lists_all || !item.is_folded));
+    let listed =
+        deviation.items.iter().filter(|item| !item.is_in_summary && (lists_all || !item.is_verbose_only));
     let mut lines = Vec::new();
     for ((label, are_changes), items) in
         group_in_order(listed.map(|item| ((label(deviation, item), is_changed_field(item)), item)))

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::presentation::Presentation;
-use super::{digest, timing};
+use super::{phrases, timing};
 use crate::compare::{Deviation, RunReport, StageReport, StageState};
 use crate::model::{DeviationType, Severity};
 use crate::render::junit::{CaseStatus, Suite, TestCase, document};
@@ -91,14 +91,14 @@ fn case(name: &str, deviations: &[&Deviation], fails_on: Severity) -> TestCase {
 fn describe(deviation: &Deviation) -> String {
     let line = deviation.pointer.line.map(|_| {
         let file = deviation.pointer.file.as_deref().unwrap_or("the log");
-        format!("in {file}: {}", digest::line_in_words(&deviation.pointer))
+        format!("in {file}: {}", phrases::line_in_words(&deviation.pointer))
     });
-    let details = digest::versus(deviation)
+    let details = phrases::expected_and_found(deviation)
         .into_iter()
-        .chain(digest::details(deviation, usize::MAX))
-        .chain(digest::waiver_id(deviation))
+        .chain(phrases::details(deviation, usize::MAX))
+        .chain(phrases::waiver_id(deviation))
         .chain(line)
-        .chain(digest::record(deviation));
+        .chain(phrases::record(deviation));
     std::iter::once(format!("{} {}: {}", deviation.severity, deviation.kind, deviation.summary))
         .chain(details)
         .map(|line| plain(&line))

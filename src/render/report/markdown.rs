@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
+use super::distinct::{DistinctDeviation, distinct};
 use super::presentation::Presentation;
-use super::shared::{Shared, distinct};
-use super::{digest, timing};
+use super::{phrases, timing};
 use crate::compare::RunReport;
 use crate::model::Severity;
 use crate::render::label::Label;
@@ -21,20 +21,20 @@ const MOST_MEMBERS: usize = 40;
 const SHORT: usize = 12;
 
 pub(super) fn render(report: &Presentation<'_>) -> String {
-    let (label, outcome) = digest::outcome(report);
+    let (label, outcome) = phrases::outcome(report);
     let mut parts = vec![format!(
         "### bootdiff: {label}\n\n**{}**: {}.\n",
-        text(&digest::heading(report)),
+        text(&phrases::heading(report)),
         text(&outcome)
     )];
     let is_fleet = report.runs.len() > 1;
     if let Some(groups) = report.groups {
         parts.push(table(
-            digest::GROUP_HEADER,
+            phrases::GROUP_HEADER,
             SHORT_LIST_SIZE,
-            groups.iter().map(|group| digest::group(group, MOST_ITEMS).map(|cell| text(&cell))),
+            groups.iter().map(|group| phrases::group(group, MOST_ITEMS).map(|cell| text(&cell))),
         ));
-        let members = |group| format!("- {}\n", text(&digest::members(group, MOST_MEMBERS)));
+        let members = |group| format!("- {}\n", text(&phrases::members(group, MOST_MEMBERS)));
         parts.push(within(SHORT_LIST_SIZE, groups.iter().map(members)));
         let odd = groups.iter().flat_map(|group| &group.odd).collect_vec();
         let line = |odd: &&Odd| format!("- **{}** {}\n", Label::from(odd.verdict), text(&odd.summary));
@@ -46,7 +46,7 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
                 Label::from(run.verdict).word,
                 &run.name,
                 run.version.as_deref().unwrap_or_default(),
-                &digest::counts(run),
+                &phrases::counts(run),
             ]
             .map(text)
         };
@@ -76,7 +76,7 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
         .errors
         .iter()
         .map(|error| format!("Could not read {error}."))
-        .chain(digest::notes(report))
+        .chain(phrases::notes(report))
         .collect_vec();
     if !remarks.is_empty() {
         parts.push(within(LIST_SIZE, remarks.iter().map(|remark| format!("- {}\n", text(remark)))));
@@ -84,13 +84,13 @@ pub(super) fn render(report: &Presentation<'_>) -> String {
     parts.join("\n")
 }
 
-fn deviation(shared: &Shared<'_>, is_fleet: bool) -> [String; 6] {
+fn deviation(shared: &DistinctDeviation<'_>, is_fleet: bool) -> [String; 6] {
     let deviation = &*shared.deviation;
-    let mut details = digest::details(deviation, MOST_ITEMS);
-    details.extend(digest::file_and_line(deviation));
-    details.extend(digest::waiver_id(deviation));
-    details.extend(digest::record(deviation).filter(|_| deviation.severity > Severity::Info));
-    details.extend(is_fleet.then(|| shared.whose("", MOST_ITEMS)));
+    let mut details = phrases::details(deviation, MOST_ITEMS);
+    details.extend(phrases::file_and_line(deviation));
+    details.extend(phrases::waiver_id(deviation));
+    details.extend(phrases::record(deviation).filter(|_| deviation.severity > Severity::Info));
+    details.extend(is_fleet.then(|| shared.runs_in_words("", MOST_ITEMS)));
     let what = std::iter::once(format!("**{}**", text(deviation.summary.trim())))
         .chain(details.iter().map(|detail| text(detail)))
         .join("<br>");
@@ -102,6 +102,6 @@ fn deviation(shared: &Shared<'_>, is_fleet: bool) -> [String; 6] {
         what,
         expected,
         found,
-        digest::line_cell(deviation),
+        phrases::line_cell(deviation),
     ]
 }

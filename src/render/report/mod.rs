@@ -1,15 +1,15 @@
-//! What `check`, `diff` and `fleet` found, a file for each format. `digest` and `timing` have the wording that they share.
+//! What `check`, `diff` and `fleet` found, a file for each format. `phrases` and `timing` have the wording that they share.
 
 mod chart;
-mod digest;
+mod distinct;
 mod github;
 mod html;
 mod items;
 mod junit;
 mod markdown;
 mod overview;
+mod phrases;
 mod presentation;
-mod shared;
 mod table;
 mod timing;
 mod unified;

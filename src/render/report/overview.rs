@@ -6,7 +6,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use super::{chart, digest};
+use super::{chart, phrases};
 use crate::compare::{RunReport, Verdict};
 use crate::model::{Severity, words};
 use crate::render::html::badge;
@@ -26,10 +26,10 @@ fn worst_first(runs: &[RunReport]) -> Vec<&RunReport> {
 pub(super) fn groups(groups: &[Group]) -> Markup {
     html! {
         table.overview {
-            tr { @for name in digest::GROUP_HEADER { th { (name) } } }
-            @for group in groups { tr { @for cell in digest::group(group, MOST_RUNS) { td { (plain(&cell)) } } } }
+            tr { @for name in phrases::GROUP_HEADER { th { (name) } } }
+            @for group in groups { tr { @for cell in phrases::group(group, MOST_RUNS) { td { (plain(&cell)) } } } }
         }
-        @for group in groups { p { (plain(&digest::members(group, usize::MAX))) } }
+        @for group in groups { p { (plain(&phrases::members(group, usize::MAX))) } }
         @for odd in groups.iter().flat_map(|group| &group.odd).take(MOST_RUNS) {
             p { (badge(Label::from(odd.verdict))) " " (plain(&odd.summary)) }
         }
@@ -37,7 +37,7 @@ pub(super) fn groups(groups: &[Group]) -> Markup {
 }
 
 pub(super) fn runs(all: &[RunReport]) -> Markup {
-    let (shown, folder) = (worst_first(all), digest::shared_folder(all));
+    let (shown, folder) = (worst_first(all), phrases::shared_folder(all));
     let passed = all.iter().filter(|run| run.verdict == Verdict::Pass).count();
     let folded_from =
         if passed > FEW { shown.partition_point(|run| run.verdict != Verdict::Pass) } else { shown.len() };
@@ -84,7 +84,7 @@ pub(super) fn pictures(all: &[RunReport]) -> Markup {
         (chart::legend())
         @for (index, run) in worst_first(all).into_iter().enumerate() {
             details {
-                summary { (badge(Label::from(run.verdict))) " " (plain(&run.name)) " " span.quiet { (digest::run_outcome(run)) } }
+                summary { (badge(Label::from(run.verdict))) " " (plain(&run.name)) " " span.quiet { (phrases::run_outcome(run)) } }
                 div id={ "run-" (index) } { (chart::stages(run)) }
             }
         }

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::digest::SCREENFUL;
+use super::distinct::{DistinctDeviation, distinct};
+use super::phrases::SCREENFUL;
 use super::presentation::Presentation;
-use super::shared::{Shared, distinct};
-use super::{digest, timing};
+use super::{phrases, timing};
 use crate::compare::{Report, RunReport, Verdict};
 use crate::model::{Severity, words};
 use crate::render::grid::{Grid, GridRow};
@@ -27,8 +27,8 @@ pub(super) fn render(report: &Presentation<'_>, style: Style) -> String {
     if report.runs.is_empty() {
         return String::new();
     }
-    let folder = digest::shared_folder(&report.runs);
-    let mut parts = vec![style.paragraph(&digest::heading(report))];
+    let folder = phrases::shared_folder(&report.runs);
+    let mut parts = vec![style.paragraph(&phrases::heading(report))];
     parts.extend(report.groups.map(|all| groups(all, style)));
     // In `diff` and `fleet` each row names its runs, so a list of all runs would only repeat them.
     let rows_name_runs = report.timing.is_some() || report.groups.is_some();
@@ -41,8 +41,8 @@ pub(super) fn render(report: &Presentation<'_>, style: Style) -> String {
     }
     parts.extend(report.timing.filter(|rows| !rows.is_empty()).map(|rows| times(rows, style)));
 
-    let mut end: String = digest::notes(report).iter().map(|note| style.paragraph(note)).collect();
-    let (label, outcome) = digest::outcome(report);
+    let mut end: String = phrases::notes(report).iter().map(|note| style.paragraph(note)).collect();
+    let (label, outcome) = phrases::outcome(report);
     end += &style.last_line(label, &outcome);
     if let Some(command) = &report.accept {
         end += &style.command("If this is intended:", command);
@@ -68,7 +68,7 @@ fn runs(report: &Report, folder: &str, style: Style) -> String {
             Label::from(run.verdict).word,
             &run.name[folder.len()..],
             version,
-            &digest::counts(run),
+            &phrases::counts(run),
             &through,
         ];
         GridRow { tone: Label::from(run.verdict).tone, ..GridRow::new(cells) }
@@ -97,27 +97,27 @@ fn runs(report: &Report, folder: &str, style: Style) -> String {
 }
 
 /// `folder` is given for a fleet, whose rows name their runs.
-fn deviations(shared: &[Shared<'_>], folder: Option<&str>, style: Style) -> String {
+fn deviations(shared: &[DistinctDeviation<'_>], folder: Option<&str>, style: Style) -> String {
     let rows = shared.iter().map(|shared| deviation(shared, folder, style));
     Grid::new(&["Severity", "Deviation", "What", "Expected", "Found", "Line"], 2, rows).render(style)
 }
 
-fn deviation(shared: &Shared<'_>, folder: Option<&str>, style: Style) -> GridRow {
+fn deviation(shared: &DistinctDeviation<'_>, folder: Option<&str>, style: Style) -> GridRow {
     let deviation = &*shared.deviation;
     let most = if style.verbose { usize::MAX } else { MOST_ITEMS };
     let values = [&deviation.expected, &deviation.found].map(|value| value.as_deref().unwrap_or_default());
     let values_fit = style.table_width() >= WIDE && values.iter().all(|value| value.len() <= LONGEST_VALUE);
 
     let mut details = Vec::new();
-    if !values_fit && !deviation.is_found_told {
-        details.extend(digest::versus(deviation));
+    if !values_fit && !deviation.summary_has_values {
+        details.extend(phrases::expected_and_found(deviation));
     }
     if deviation.severity > Severity::Info || deviation.waived.is_some() || style.verbose {
-        details.extend(digest::details(deviation, most));
+        details.extend(phrases::details(deviation, most));
     }
-    details.extend(digest::file_and_line(deviation));
-    details.extend(digest::record(deviation).filter(|_| style.verbose));
-    details.extend(folder.map(|folder| shared.whose(folder, most)));
+    details.extend(phrases::file_and_line(deviation));
+    details.extend(phrases::record(deviation).filter(|_| style.verbose));
+    details.extend(folder.map(|folder| shared.runs_in_words(folder, most)));
 
     let (kind, what) = match style.table_width() < NARROW {
         true => (String::new(), format!("{}: {}", deviation.kind, deviation.summary)),
@@ -125,8 +125,8 @@ fn deviation(shared: &Shared<'_>, folder: Option<&str>, style: Style) -> GridRow
     };
     let [expected, found] = if values_fit { values } else { ["", ""] };
     let label = Label::for_severity(deviation.severity);
-    let cells = [label.word, &kind, &what, expected, found, &digest::line_cell(deviation)];
-    GridRow { details, unwrapped: digest::waiver_id(deviation), tone: label.tone, ..GridRow::new(cells) }
+    let cells = [label.word, &kind, &what, expected, found, &phrases::line_cell(deviation)];
+    GridRow { details, unwrapped: phrases::waiver_id(deviation), tone: label.tone, ..GridRow::new(cells) }
 }
 
 fn times(rows: &[StageTiming], style: Style) -> String {
@@ -143,10 +143,10 @@ fn times(rows: &[StageTiming], style: Style) -> String {
 fn groups(groups: &[Group], style: Style) -> String {
     let (most_items, most_names) =
         if style.verbose { (usize::MAX, usize::MAX) } else { (MOST_ITEMS, SCREENFUL) };
-    let rows = groups.iter().map(|group| GridRow::new(digest::group(group, most_items)));
-    let mut text = Grid::new(&digest::GROUP_HEADER, 3, rows).keeping_whole(&[0]).render(style) + "\n";
+    let rows = groups.iter().map(|group| GridRow::new(phrases::group(group, most_items)));
+    let mut text = Grid::new(&phrases::GROUP_HEADER, 3, rows).keeping_whole(&[0]).render(style) + "\n";
     for group in groups {
-        text += &(wrap(&digest::members(group, most_names), style.table_width(), " ", "   ") + "\n");
+        text += &(wrap(&phrases::members(group, most_names), style.table_width(), " ", "   ") + "\n");
     }
     let odd = groups.iter().flat_map(|group| &group.odd).sorted_by_key(|odd| std::cmp::Reverse(odd.verdict));
     let (count, most) = (odd.len(), if style.verbose { usize::MAX } else { SCREENFUL });

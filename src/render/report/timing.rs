@@ -17,7 +17,7 @@ pub(super) struct TimingLine<'a> {
     pub moved: Option<&'a StageTiming>,
 }
 
-/// What moved, a line for all that did not unless `each_stage`, and the total.
+/// A line for each stage whose time changed, one for all the others unless `each_stage`, and the total.
 pub(super) fn lines(timing: &[StageTiming], each_stage: bool) -> Vec<TimingLine<'_>> {
     let (whole, stages): (Vec<_>, Vec<_>) = timing.iter().partition(|row| row.is_whole());
     let (same, moved): (Vec<_>, Vec<_>) = stages.iter().copied().partition(|row| row.verdict == Speed::Same);
@@ -27,7 +27,7 @@ pub(super) fn lines(timing: &[StageTiming], each_stage: bool) -> Vec<TimingLine<
     let name = format!("{} {}", same.len(), if moved.is_empty() { "stages" } else { "other stages" });
     let [old, new]: [Duration; 2] =
         [same.iter().map(|row| row.old).sum(), same.iter().map(|row| row.new).sum()];
-    // Their pace was taken out, so together they can have moved though none did by itself.
+    // A stage is judged relative to the others, so on a slower host all can take longer and none be `slower`.
     let have_moved = whole.iter().any(|whole| whole.verdict != Speed::Same)
         && old.max(new) > old.min(new).mul_f64(SHIFT_FACTOR);
     let change =

@@ -63,7 +63,7 @@ impl<'a, 'c> StartupTimes<'a, 'c> {
         late.collect()
     }
 
-    /// The slow startups, apart from those in the times that `judged` has already.
+    /// The slow startups. `judged` has the periods that already have a finding, and a startup in one is left out.
     pub fn slow_startups(&self, mut judged: Vec<(Duration, Duration)>) -> Vec<Finding> {
         let (slow, usual): (Vec<Known<'_>>, Vec<_>) = self
             .known
@@ -99,7 +99,7 @@ impl<'a, 'c> StartupTimes<'a, 'c> {
     ) -> Finding {
         let change = Change::Slow { wait, usual, from, took: to - from, late: Vec::new(), holdup };
         Finding::new(Key::for_kind(startup.id.kind.listed_as(), &startup.name), change, Severity::Warning)
-            .info_if(!self.case.is_well_learned(), InfoReason::FewRuns)
+            .info_if(!self.case.has_enough_golden_runs(), InfoReason::FewRuns)
             .logged(to, Some(&startup.place))
     }
 }

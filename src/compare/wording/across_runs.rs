@@ -11,7 +11,7 @@ use crate::model::{Change, words};
 
 impl Deviation {
     /// Sorts the same deviation in several runs, the worst first.
-    pub(crate) fn size(&self) -> impl Ord + use<> {
+    pub(crate) fn worst_first(&self) -> impl Ord + use<> {
         let head = &self.heads()[0];
         Reverse(match &head.change {
             Change::Slow { usual, took, .. } => (0, took.saturating_sub(usual.max)),
@@ -23,7 +23,7 @@ impl Deviation {
     }
 
     /// This deviation, the worst of `all`, with ranges in place of its own numbers.
-    pub(crate) fn across(&self, all: &[&Self]) -> Self {
+    pub(crate) fn with_ranges_over(&self, all: &[&Self]) -> Self {
         let mut shared = self.clone();
         let mildest = all.last().unwrap_or(&self);
         let heads = || all.iter().map(|deviation| &deviation.heads()[0]);
@@ -56,7 +56,7 @@ impl Deviation {
                     mildest.found.as_ref().zip(self.found.as_ref()).filter(|(a, b)| a != b)
                 {
                     shared.found = Some(format!("from {least} to {most}"));
-                    shared.is_found_told = false;
+                    shared.summary_has_values = false;
                 }
             }
         }

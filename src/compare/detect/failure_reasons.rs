@@ -5,11 +5,11 @@ use std::time::Duration;
 use crate::model::thresholds::LAST_MOMENTS;
 use crate::model::{Cause, Diagnosis, Problem, ProblemKind, Run, Sighting, Start};
 
-/// What the start suffered from, if that explains its end, and then its fatal error. Only what was logged
+/// The problem that led to the start's end, if there is one, and then its fatal error. Only what was logged
 /// between `from` and `until` counts.
 pub(super) fn find(run: &Run, start: &Start, from: Duration, until: Duration) -> Vec<Problem> {
     let end = start.fatal.as_ref().map(|fatal| fatal.at).or(start.stopped).unwrap_or(until);
-    let lately = end.saturating_sub(LAST_MOMENTS).max(from);
+    let shortly_before = end.saturating_sub(LAST_MOMENTS).max(from);
     let best = |since: Duration, fits: fn(&Problem) -> bool| {
         let logged =
             run.problems.iter().filter(|problem| Sighting::count_within(&problem.sightings, since, end) > 0);
@@ -22,25 +22,25 @@ pub(super) fn find(run: &Run, start: &Start, from: Duration, until: Duration) ->
     let is_cause: fn(&Problem) -> bool =
         |problem| problem.stops_work() && problem.diagnosis != Some(Diagnosis::FailingCheck);
 
-    let suffered = match start.fatal.as_ref().map(|fatal| fatal.diagnosis) {
+    let underlying = match start.fatal.as_ref().map(|fatal| fatal.diagnosis) {
         // The same timeout follows a wrong address, a wrong CA and a dead etcd.
         None | Some(Some(Diagnosis::NoEtcd | Diagnosis::TimedOut)) if start.served.is_none() => {
             best(from, is_etcd).or_else(|| best(from, is_cause))
         }
         Some(Some(Diagnosis::WebhookFailed)) => {
-            best(lately, |problem| problem.kind == ProblemKind::Webhook && problem.stops_work())
+            best(shortly_before, |problem| problem.kind == ProblemKind::Webhook && problem.stops_work())
         }
-        Some(Some(Diagnosis::HookFailed)) => best(lately, is_cause)
+        Some(Some(Diagnosis::HookFailed)) => best(shortly_before, is_cause)
             .or_else(|| best(from, |problem| problem.is_from_hook))
-            .or_else(|| best(lately, |problem| problem.class == Cause::RequestTimeout)),
+            .or_else(|| best(shortly_before, |problem| problem.class == Cause::RequestTimeout)),
         Some(Some(Diagnosis::LeaseLost | Diagnosis::TimedOut)) => {
-            best(lately, is_cause).or_else(|| best(lately, is_etcd))
+            best(shortly_before, is_cause).or_else(|| best(shortly_before, is_etcd))
         }
         // A liveness probe ends a start with a signal.
-        None => best(lately, |problem| problem.stops_work() && problem.persists()),
+        None => best(shortly_before, |problem| problem.stops_work() && problem.persists()),
         Some(_) => None,
     };
-    suffered.into_iter().chain(&start.fatal).cloned().collect()
+    underlying.into_iter().chain(&start.fatal).cloned().collect()
 }
 
 /// The last problem of a start that ended with no fatal error. A kill logs nothing, and the kubelet may wait

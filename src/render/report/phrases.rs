@@ -12,7 +12,7 @@ use crate::series::Group;
 /// With more runs than this, those with the same verdict are listed together.
 pub(super) const SCREENFUL: usize = 40;
 pub(super) const GROUP_HEADER: [&str; 4] = ["Group", "Runs", "Version", "Compared with the first group"];
-const UNSEEN: &str = "Images, CRD schemas and pod health are not visible in an apiserver log.";
+const NOT_IN_A_LOG: &str = "Images, CRD schemas and pod health are not visible in an apiserver log.";
 
 pub(super) fn heading(report: &Presentation<'_>) -> String {
     if let Some(groups) = report.groups {
@@ -82,13 +82,13 @@ pub(super) fn outcome(report: &Presentation<'_>) -> (Label, String) {
 /// Every note once.
 pub(super) fn notes(report: &Presentation<'_>) -> Vec<String> {
     const MOST: usize = 20;
-    let of_runs = report.runs.iter().flat_map(|run| &run.notes).unique().collect_vec();
-    let more =
-        (of_runs.len() > MOST).then(|| format!("the JSON report has {} more notes", of_runs.len() - MOST));
-    let notes = report.notes.iter().chain(of_runs.into_iter().take(MOST)).chain(&more);
+    let run_notes = report.runs.iter().flat_map(|run| &run.notes).unique().collect_vec();
+    let more = (run_notes.len() > MOST)
+        .then(|| format!("the JSON report has {} more notes", run_notes.len() - MOST));
+    let notes = report.notes.iter().chain(run_notes.into_iter().take(MOST)).chain(&more);
     let notes = notes.map(|note| format!("Note: {note}.")).collect_vec().into_iter();
     let lacks_images = !report.runs.iter().all(|run| run.compares_images);
-    notes.chain((report.timing.is_some() && lacks_images).then(|| UNSEEN.to_owned())).collect()
+    notes.chain((report.timing.is_some() && lacks_images).then(|| NOT_IN_A_LOG.to_owned())).collect()
 }
 
 /// The folder that all runs are in, which need not be repeated in a long list.
@@ -157,7 +157,7 @@ pub(super) fn line_in_words(pointer: &Pointer) -> String {
 }
 
 /// `expected 1.4s to 3.1s, found 52.2s`.
-pub(super) fn versus(deviation: &Deviation) -> Option<String> {
+pub(super) fn expected_and_found(deviation: &Deviation) -> Option<String> {
     let parts = [("expected", &deviation.expected), ("found", &deviation.found)];
     Some(parts.into_iter().filter_map(|(word, text)| Some(format!("{word} {}", text.as_ref()?))).join(", "))
         .filter(|text| !text.is_empty())
