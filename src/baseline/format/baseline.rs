@@ -17,7 +17,7 @@ use crate::model::{Key, Run, Topic};
 #[derive(Debug, Clone, Serialize)]
 #[serde(transparent)]
 pub struct Baseline {
-    /// Shared, since the document of a large cluster takes tens of megabytes.
+    /// Shared with the file that it was read from, if that extends nothing.
     document: Arc<Document>,
     /// The `redact` patterns, compiled.
     #[serde(skip)]

@@ -291,3 +291,21 @@ impl Keyed for Optional {
         &mut self.lists
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_are_inserted_together_go_where_each_would_alone() {
+        let added = ["e/new", "a/new", "m/old", "z/new", "e/new", "n/new"];
+        for listed in [&[][..], &["b/old", "m/old", "x/old"], &["x/old", "b/old", "m/old", "c/old"]] {
+            let mut singly = Inventory::default();
+            listed.iter().for_each(|name| singly.push(Entry::new(Kind::Service, name)));
+            let mut together = singly.clone();
+            added.iter().for_each(|name| singly.insert(Entry::new(Kind::Service, name)));
+            together.insert_names(added.iter().map(|&name| (Kind::Service, name.to_owned())));
+            assert_eq!(together, singly);
+        }
+    }
+}

@@ -2,6 +2,7 @@
 //! bootdiff derives, and `settings` for the cluster's own objects.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::ser::SerializeMap;
@@ -13,11 +14,12 @@ use super::inventory::{Inventory, MapOrList, topics_where};
 use super::keyed::{self, ByTopic, Keyed, WithTopicKeys};
 use crate::model::{Attribute, Detail, Expect, Expected, Field, Kind, ObjectId, ObjectSet, Topic};
 
-pub(crate) type Objects = BTreeMap<ObjectId, Expected>;
+/// Shared between copies of a document until one changes it, since a large cluster's objects are most of its size.
+pub(crate) type Objects = Arc<BTreeMap<ObjectId, Expected>>;
 
 impl Document {
     pub(crate) fn all_objects(&self) -> impl Iterator<Item = (&ObjectId, &Expected)> {
-        self.objects.iter().chain(&self.settings)
+        self.objects.iter().chain(self.settings.iter())
     }
 
     pub(crate) fn object(&self, id: &ObjectId) -> Option<&Expected> {
@@ -25,13 +27,13 @@ impl Document {
     }
 
     /// The section to which this object belongs.
-    pub(crate) fn section_mut(&mut self, id: &ObjectId) -> &mut Objects {
-        if id.kind.is_derived() { &mut self.objects } else { &mut self.settings }
+    pub(crate) fn section_mut(&mut self, id: &ObjectId) -> &mut BTreeMap<ObjectId, Expected> {
+        Arc::make_mut(if id.kind.is_derived() { &mut self.objects } else { &mut self.settings })
     }
 
     pub(crate) fn retain_objects(&mut self, mut stays: impl FnMut(&ObjectId, &Expected) -> bool) {
-        self.objects.retain(|id, expected| stays(id, expected));
-        self.settings.retain(|id, expected| stays(id, expected));
+        Arc::make_mut(&mut self.objects).retain(|id, expected| stays(id, expected));
+        Arc::make_mut(&mut self.settings).retain(|id, expected| stays(id, expected));
     }
 
     pub(crate) fn object_set(&self) -> ObjectSet {
@@ -48,7 +50,7 @@ impl Document {
 fn collect_objects<E: de::Error>(
     listed: impl Iterator<Item = (String, ObjectId, BTreeMap<Field, Expect>)>,
 ) -> Result<Objects, E> {
-    let mut objects = Objects::new();
+    let mut objects = BTreeMap::<ObjectId, Expected>::new();
     for (component, id, fields) in listed {
         if let Some(first) = objects.get(&id) {
             return Err(E::custom(format!(
@@ -58,7 +60,7 @@ fn collect_objects<E: de::Error>(
         }
         objects.insert(id, Expected { component, fields });
     }
-    Ok(objects)
+    Ok(Arc::new(objects))
 }
 
 /// The `settings` section: by component, and then by kind and name.
@@ -69,7 +71,7 @@ pub(super) mod settings {
 
     pub fn serialize<S: Serializer>(objects: &Objects, serializer: S) -> Result<S::Ok, S::Error> {
         let mut written = Written::new();
-        for (id, Expected { component, fields }) in objects {
+        for (id, Expected { component, fields }) in objects.iter() {
             written
                 .entry(component.clone())
                 .or_default()
@@ -101,7 +103,7 @@ pub(super) mod derived {
 
     pub fn serialize<S: Serializer>(objects: &Objects, serializer: S) -> Result<S::Ok, S::Error> {
         let mut written = Written::new();
-        for (id, Expected { component, fields }) in objects {
+        for (id, Expected { component, fields }) in objects.iter() {
             let lists = &mut written.entry(component.clone()).or_default().lists.0;
             lists.entry(id.kind.listed_as()).or_default().insert(id.path(), WrittenFields(fields.clone()));
         }

@@ -88,7 +88,7 @@ pub(crate) fn combine(combined: &mut Document, layer: &Document) -> Vec<String> 
     let made_optional: HashSet<_> =
         optional.lists.entries().map(|entry| (entry.kind, entry.subject)).collect();
     combined.retain_objects(|id, _| !made_optional.contains(&(id.kind.listed_as(), id.subject().as_str())));
-    for (id, Expected { component, fields }) in objects.iter().chain(settings) {
+    for (id, Expected { component, fields }) in objects.iter().chain(settings.iter()) {
         let new = || Expected { component: component.clone(), ..Expected::default() };
         let listed = combined.section_mut(id).entry(id.clone()).or_insert_with(new);
         fields.iter().for_each(|(field, expect)| listed.set(field.clone(), expect.clone()));

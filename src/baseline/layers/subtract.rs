@@ -109,7 +109,7 @@ fn own_objects(combined: &Objects, base: &Objects, written: &Objects) -> Objects
         (base.is_none() || written.is_some() || !fields.is_empty())
             .then(|| (id.clone(), Expected { component, fields }))
     };
-    combined.iter().filter_map(own).collect()
+    Objects::new(combined.iter().filter_map(own).collect())
 }
 
 /// The admission plugins that the layer must list: each new plugin and the one before it, or the whole chain if
