@@ -10,9 +10,10 @@ mod text;
 
 pub use format::baseline::Baseline;
 pub(crate) use format::document::Document;
-pub(crate) use format::inventory::{Entry, Stage};
+pub(crate) use format::inventory::Entry;
 pub(crate) use format::names::Names;
 pub(crate) use format::selector::{Deadline, KnownProblem, Waiver};
+pub(crate) use format::stage::Stage;
 pub(crate) use layers::combine::combine;
 pub(crate) use layers::file::BaselineFile;
 pub(crate) use layers::folder::read_all;

@@ -50,8 +50,8 @@ pub(crate) fn depends_on_release(kind: Kind, subject: &str) -> bool {
 
 /// The newest stock baseline that was recorded from a real apiserver.
 pub(crate) fn newest_recorded() -> &'static Baseline {
-    let baselines = STOCKS.iter().rev().map(|stock| nearest(Some(stock.release)));
-    baselines.into_iter().find(|baseline| !baseline.is_derived()).unwrap_or_else(|| nearest(None))
+    let mut baselines = STOCKS.iter().rev().map(|stock| nearest(Some(stock.release)));
+    baselines.find(|baseline| !baseline.is_derived()).unwrap_or_else(|| nearest(None))
 }
 
 /// The stock baseline of this release or of the nearest one, and the newest if there is no release.

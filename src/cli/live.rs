@@ -27,45 +27,49 @@ pub(super) fn follow(session: &Session, watch: &Watch<'_>) -> (Report, Vec<Error
             session.complain(&format!("an interrupt will not print a report: {error}"));
         }
     }
-    let (report, gathered) = follow_with_progress(session, watch, &is_interrupted);
+    let (report, gathered) = match io::stderr().is_terminal() {
+        true => follow_with_checklist(watch, &is_interrupted),
+        false => follow_with_lines(session, watch, &is_interrupted),
+    };
     session.print_notices(&gathered);
     (report, gathered.errors)
 }
 
-fn follow_with_progress(
+/// Prints a line for each completed stage and each thing that is waited for, for a CI log.
+fn follow_with_lines(
     session: &Session,
     watch: &Watch<'_>,
     is_interrupted: &AtomicBool,
 ) -> (Report, Gathered<Run>) {
-    if !io::stderr().is_terminal() {
-        let mut printed_stages = HashSet::new();
-        let mut printed_rows = HashSet::new();
-        let mut last_waiting = String::new();
-        return follow::follow(watch, is_interrupted, |progress| {
-            let report = progress.report;
-            if let Some(line) = waiting_line(progress, watch).filter(|line| *line != last_waiting) {
-                session.tell(&line);
-                last_waiting = line;
-            }
-            for (run, stage) in
-                report.runs.iter().flat_map(|run| run.stages.iter().map(move |stage| (run, stage)))
-            {
+    let mut printed_stages = HashSet::new();
+    let mut printed_rows = HashSet::new();
+    let mut last_waiting = String::new();
+    follow::follow(watch, is_interrupted, |progress| {
+        let runs = &progress.report.runs;
+        if let Some(line) = waiting_line(progress, watch).filter(|line| *line != last_waiting) {
+            session.tell(&line);
+            last_waiting = line;
+        }
+        for run in runs {
+            let in_run = if runs.len() > 1 { format!(" in {}", run.name) } else { String::new() };
+            for stage in &run.stages {
                 if let Some(end) = completed_at(stage)
-                    .filter(|_| printed_stages.insert((run.name.clone(), stage.name.clone())))
+                    && printed_stages.insert((run.name.clone(), stage.name.clone()))
                 {
-                    let whose =
-                        if report.runs.len() > 1 { format!(" in {}", run.name) } else { String::new() };
-                    session.tell(&format!("stage {} done at {}{whose}", stage.name, words::offset(end)));
+                    session.tell(&format!("stage {} done at {}{in_run}", stage.name, words::offset(end)));
                 }
             }
-            let has_all_stages = !report.runs.iter().flat_map(|run| &run.stages).any(is_awaited);
-            if has_all_stages || watch.cluster.is_some() {
-                for row in progress.outstanding.iter().filter(|row| printed_rows.insert(row.id.clone())) {
-                    session.tell(&format!("Waiting while {}", row.summary));
-                }
+        }
+        let has_all_stages = !runs.iter().flat_map(|run| &run.stages).any(is_awaited);
+        if has_all_stages || watch.cluster.is_some() {
+            for row in progress.outstanding.iter().filter(|row| printed_rows.insert(row.id.clone())) {
+                session.tell(&format!("Waiting while {}", row.summary));
             }
-        });
-    }
+        }
+    })
+}
+
+fn follow_with_checklist(watch: &Watch<'_>, is_interrupted: &AtomicBool) -> (Report, Gathered<Run>) {
     let display = ProgressBar::new_spinner().with_style(
         ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_spinner()),
     );

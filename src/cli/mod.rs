@@ -9,6 +9,7 @@ mod options;
 mod progress;
 mod session;
 mod sides;
+mod suggestion;
 
 use std::process::ExitCode;
 

@@ -197,9 +197,7 @@ impl Difference {
             Effect::Added => self.has_kind(Kind::Admission),
             Effect::Removed => {
                 self.is_api()
-                    || [Kind::Admission, Kind::Service, Kind::Definition]
-                        .map(|it| self.has_kind(it))
-                        .contains(&true)
+                    || matches!(self.kind.kind(), Some(Kind::Admission | Kind::Service | Kind::Definition))
             }
             Effect::Replaced | Effect::Altered(Attribute::Scope) => true,
             Effect::Altered(Attribute::Versions) => !self.lost_and_gained()[0].is_empty(),

@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::coverage::Uncovered;
-use super::inventory::{Entry, Inventory, Optional, Stage};
+use super::inventory::{Entry, Inventory, Optional};
 use super::names::Names;
 use super::object_sections::{self, Objects};
 use super::selector::{Deadline, KnownProblem, Waiver};
+use super::stage::Stage;
 use super::without::Without;
 use super::{is_default, keyed};
 use crate::kubernetes::Release;

@@ -10,6 +10,7 @@ pub(super) mod names;
 pub(super) mod object_sections;
 pub(super) mod origins;
 pub(super) mod selector;
+pub(super) mod stage;
 mod titles;
 pub(super) mod validate;
 pub(super) mod without;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::document::Document;
-use super::inventory::Stage;
+use super::stage::Stage;
 use crate::kubernetes::Component;
 use crate::model::{Components, Kind};
 

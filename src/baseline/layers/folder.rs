@@ -10,9 +10,9 @@ use crate::error::Error;
 use crate::input::describe;
 
 /// Reads each file once, in the order given. A folder gives its YAML files, except the abstract ones.
-pub(crate) fn read_all(paths: &[&Path]) -> Result<Vec<BaselineFile>, Error> {
+pub(crate) fn read_all(paths: &[PathBuf]) -> Result<Vec<BaselineFile>, Error> {
     let mut files = Vec::new();
-    for &path in paths {
+    for path in paths {
         if path.is_dir() {
             files.extend(in_folder(path)?);
         } else {

@@ -9,18 +9,15 @@ use itertools::Itertools;
 use super::collect::ClusterChoice;
 use crate::baseline::{self, Baseline, BaselineFile};
 use crate::cli::options::{BaselinePathParser, FailOn, InputArgs, ReportArgs, ScopeArgs};
+use crate::cli::suggestion::accept_command;
 use crate::cli::{Exit, Session, live};
 use crate::compare::{BaselineCandidate, Report, RunReport, judge};
 use crate::error::Error;
-use crate::evidence::Merge;
 use crate::fitness::{Comparison, Purpose, ensure_fit};
 use crate::follow::Watch;
 use crate::input::STDIN;
-use crate::model::{DeviationType, Finding, ObjectChange, Scope, Severity, Topic, parse_duration, words};
+use crate::model::{Severity, parse_duration};
 use crate::render::Presentation;
-
-/// With more arguments or runs than this, the `accept` command is too long to suggest.
-const MOST_SHOWN: usize = 5;
 
 #[derive(Debug, Args)]
 #[command(
@@ -62,8 +59,7 @@ pub(in crate::cli) struct CheckArgs {
 
 pub(in crate::cli) fn run(session: &Session, arguments: &CheckArgs) -> Result<Exit, Error> {
     let CheckArgs { logs, reports, .. } = arguments;
-    let paths = arguments.baseline.iter().map(PathBuf::as_path).filter(|path| !path.as_os_str().is_empty());
-    let files = baseline::read_all(&paths.collect_vec())?;
+    let files = baseline::read_all(&arguments.baseline)?;
     session.inputs().add(files.iter().flat_map(BaselineFile::paths));
     session.check_report_paths(reports, &logs.paths)?;
     let file = files.iter().exactly_one().ok();
@@ -102,7 +98,9 @@ pub(in crate::cli) fn run(session: &Session, arguments: &CheckArgs) -> Result<Ex
     };
     errors.extend(report.runs.iter().flat_map(RunReport::unreadable));
     report.errors = errors.iter().map(Error::to_string).collect();
-    let accept = file.filter(|_| are_all_fit).and_then(|file| accept_command(arguments, file, &report));
+    let accept = file
+        .filter(|_| are_all_fit)
+        .and_then(|file| accept_command(&file.own.path, logs, compare.scope, &report));
     let presentation = Presentation { accept, ..Presentation::new(&report, fails_on) };
     session.publish(&presentation, reports)?;
     session.fail(&errors);
@@ -117,22 +115,22 @@ fn against_several(
 ) -> Result<(Report, Vec<Error>), Error> {
     let (logs, compare) = (&arguments.logs, arguments.judging.options());
     let window = |baseline: &Baseline| logs.reading.options(Some(baseline)).window;
-    let readings = baselines.iter().copied().unique_by(|baseline| window(baseline)).collect_vec();
+    let one_for_each_window = baselines.iter().copied().unique_by(|baseline| window(baseline)).collect_vec();
     let refuse = |cause| Err(Error::baseline(&arguments.baseline[0].to_string_lossy(), None, cause));
     if arguments.follow {
         return refuse(
             "--follow takes one baseline, since a bring-up that is half done looks like a smaller flavour",
         );
     }
-    if readings.len() > 1 && logs.paths.iter().any(|path| path == Path::new(STDIN)) {
+    if one_for_each_window.len() > 1 && logs.paths.iter().any(|path| path == Path::new(STDIN)) {
         return refuse(
             "the baselines have different windows, and standard input can be read only once; pass --window",
         );
     }
     let (mut best, mut errors) = (Vec::new(), Vec::new());
-    for reading in readings {
-        let is_tried = |baseline: &Baseline| window(baseline) == window(reading);
-        let options = logs.reading.options(Some(reading));
+    for baseline_with_window in one_for_each_window {
+        let is_tried = |baseline: &Baseline| window(baseline) == window(baseline_with_window);
+        let options = logs.reading.options(Some(baseline_with_window));
         let gathered = session
             .read(&logs.paths, options, |run| BaselineCandidate::best(baselines, is_tried, &run, compare));
         best.resize_with(best.len().max(gathered.runs.len()), || None);
@@ -148,46 +146,4 @@ fn against_several(
     }
     let errors = errors.into_iter().unique_by(Error::to_string).collect();
     Ok((Report::among(baselines, best.into_iter().flatten().collect(), compare), errors))
-}
-
-/// The `accept` command to suggest for fit runs, if it would work and their deviations may be intended.
-fn accept_command(arguments: &CheckArgs, file: &BaselineFile, report: &Report) -> Option<String> {
-    let (logs, rows) = (&arguments.logs, || report.deviations().filter(|row| row.severity > Severity::Info));
-    // `accept` would take these too, but they are seldom intended: a problem that is an error, and a workload
-    // with no pods.
-    let is_suspect = |finding: &Finding| {
-        (finding.problem().is_some() && finding.severity == Severity::Error)
-            || finding.object_change() == Some(&ObjectChange::Idle)
-    };
-    let is_refused = rows().flat_map(|row| &row.findings).any(is_suspect)
-        || !report.runs.iter().map(|run| &run.version).all_equal();
-    let is_acceptable = rows().any(|row| {
-        row.items.iter().any(|item| {
-            item.kind != Topic::Deadline
-                && !matches!(item.change, DeviationType::Unready | DeviationType::Unseen)
-        })
-    });
-    let is_from_stdin = logs.paths.iter().any(|path| path.as_os_str() == STDIN);
-    if is_refused
-        || !is_acceptable
-        || is_from_stdin
-        || logs.paths.len() > MOST_SHOWN
-        || report.runs.len() > MOST_SHOWN
-        || !report.errors.is_empty()
-    {
-        return None;
-    }
-    let mut command = vec!["bootdiff accept -b".to_owned(), words::shell_path(&file.own.path)];
-    command.extend(
-        logs.reading
-            .merge
-            .map(|merge| if matches!(merge, Merge::All) { "--merge" } else { "--merge=each" }.to_owned()),
-    );
-    command.extend(logs.reading.window.map(|window| format!("--window {}s", window.as_secs_f64())));
-    command
-        .extend(logs.reading.exclude.iter().map(|glob| format!("--exclude={}", words::shell(glob.as_str()))));
-    command.extend(logs.reading.evidence.iter().map(|evidence| format!("--evidence {evidence}")));
-    command.extend((arguments.judging.scope == Scope::Restart).then(|| "--scope restart".to_owned()));
-    command.extend(logs.paths.iter().map(|path| words::shell_path(&path.to_string_lossy())));
-    Some(command.join(" "))
 }

@@ -35,8 +35,9 @@ pub(in crate::cli) fn run(session: &Session, arguments: &TrendArgs) -> Result<Ex
     let gathered = session.read_series(baseline, logs);
     session.note_damage(&gathered.runs);
 
-    let mut trend = series::Trend::new(&gathered.runs, baseline, arguments.judging.options());
-    trend.conclude(gathered.errors.iter().map(Error::to_string).collect(), arguments.fail_on.severity());
+    let errors = gathered.errors.iter().map(Error::to_string).collect();
+    let (options, fails_on) = (arguments.judging.options(), arguments.fail_on.severity());
+    let trend = series::Trend::new(&gathered.runs, errors, baseline, options, fails_on);
     session.publish(&trend, reports)?;
     session.fail(&gathered.errors);
     Ok(Exit::from(trend.outcome))

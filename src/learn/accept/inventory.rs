@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Acceptor;
-use crate::baseline::Entry;
+use crate::baseline::{Entry, Stage};
 use crate::kubernetes::{Release, resource_group};
 use crate::learn::fresh::stages::stage_of_each_group;
 use crate::model::generated::generalise;
@@ -83,14 +83,8 @@ impl Acceptor<'_> {
         let Some(new) = self.indexed.find(kind, to) else { return };
         let pattern = generalise(&new.subject).filter(|_| is_generated);
         let entry = Entry { subject: pattern.as_ref().unwrap_or(&new.subject), ..self.entry(new) };
-        let Some(stage) = self
-            .baseline
-            .stages
-            .iter()
-            .position(|stage| stage.lists.entries().any(|listed| listed.subject == subject))
-        else {
-            return;
-        };
+        let has_old_name = |stage: &Stage| stage.lists.entries().any(|listed| listed.subject == subject);
+        let Some(stage) = self.baseline.stages.iter().position(has_old_name) else { return };
         if let Some(address) =
             self.baseline.addresses.get(subject).filter(|address| new.values().contains(address)).cloned()
         {
@@ -136,14 +130,11 @@ impl Acceptor<'_> {
         self.add_to_stages(&required.iter().filter(|milestone| milestone.kind.is_timed()).collect_vec());
         let stages = stage_of_each_group(&self.baseline.stages);
         for milestone in required.iter().filter(|milestone| !milestone.kind.is_timed()) {
-            let (entry, stage) = (
-                self.entry(milestone),
-                stages
-                    .get(resource_group(&milestone.subject))
-                    .copied()
-                    .filter(|_| milestone.kind == Kind::Resource),
-            );
-            self.baseline.stages[stage.unwrap_or(0)].lists.insert(entry);
+            // A resource is listed in the stage that installs its group, and a built-in API in the first stage.
+            let installing =
+                stages.get(resource_group(&milestone.subject)).filter(|_| milestone.kind == Kind::Resource);
+            let entry = self.entry(milestone);
+            self.baseline.stages[installing.copied().unwrap_or(0)].lists.insert(entry);
         }
     }
 }

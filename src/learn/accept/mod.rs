@@ -53,16 +53,16 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
     if !options.is_optional {
         ensure_one_version(old, runs)?;
     }
-    let is_open = |report: &RunReport| {
+    let has_deviations = |report: &RunReport| {
         report.deviations.iter().any(|row| !findings_to_accept(row, options.only).is_empty())
     };
-    let examine = |run: &Run| {
+    let ensure_fit_and_judge = |run: &Run| {
         let report = judge(Some(old), run, options.compare);
         let purpose = Purpose::Accept { force: options.force };
-        ensure_fit(run, scope, purpose, &[Comparison::new(old, &report)]).map(|()| is_open(&report))
+        ensure_fit(run, scope, purpose, &[Comparison::new(old, &report)]).map(|()| has_deviations(&report))
     };
-    let mut are_open: Vec<bool> =
-        runs.par_iter().map(examine).collect::<Vec<_>>().into_iter().try_collect()?;
+    let mut needs_accepting: Vec<bool> =
+        runs.par_iter().map(ensure_fit_and_judge).collect::<Vec<_>>().into_iter().try_collect()?;
 
     let (mut baseline, accepted) = (old.clone(), AcceptedRuns::new(runs));
     let mut components = Components::of_runs(runs);
@@ -70,20 +70,14 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
     let common = merge::common_objects(&runs.iter().collect_vec(), &components, false);
     for _ in 0..ROUNDS {
         let previous = baseline.clone();
-        for (own, _) in accepted.runs.iter().zip(&are_open).filter(|(_, is_open)| **is_open) {
-            let report = judge(Some(&baseline), own.run, options.compare);
-            if is_open(&report) {
+        for (indexed, _) in accepted.runs.iter().zip(&needs_accepting).filter(|(_, is_needed)| **is_needed) {
+            // What was accepted from the runs before this one may be enough for it too.
+            let run = indexed.run;
+            let report = judge(Some(&baseline), run, options.compare);
+            if has_deviations(&report) {
                 baseline = baseline.changed(|baseline| {
-                    Acceptor {
-                        baseline,
-                        run: own.run,
-                        indexed: own,
-                        accepted: &accepted,
-                        report: &report,
-                        scope,
-                        options,
-                    }
-                    .accept_findings();
+                    Acceptor { baseline, run, indexed, accepted: &accepted, report: &report, scope, options }
+                        .accept_findings();
                     accept_objects(baseline, &common, &report, options);
                 });
             }
@@ -91,8 +85,10 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
         if baseline == previous {
             break;
         }
-        are_open =
-            runs.par_iter().map(|run| is_open(&judge(Some(&baseline), run, options.compare))).collect();
+        needs_accepting = runs
+            .par_iter()
+            .map(|run| has_deviations(&judge(Some(&baseline), run, options.compare)))
+            .collect();
     }
     Ok(baseline)
 }

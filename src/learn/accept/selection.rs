@@ -13,7 +13,7 @@ use crate::model::{Attribute, Change, Field, Finding, InfoReason, Key, ObjectCha
 
 /// The findings of a row that `--only` selects and that can be accepted. A waived finding is left as it is.
 pub(super) fn findings_to_accept<'a>(row: &'a Deviation, only: &[String]) -> Vec<&'a Finding> {
-    let is_asked = |finding: &Finding| {
+    let is_selected = |finding: &Finding| {
         let component = finding.kind().and_then(|kind| kind.addon(finding.subject()));
         let named = format!("{} {}", finding.key.topic, finding.subject());
         let new = match &finding.change {
@@ -30,14 +30,18 @@ pub(super) fn findings_to_accept<'a>(row: &'a Deviation, only: &[String]) -> Vec
         only.is_empty()
             || only.iter().any(|pattern| names.iter().flatten().any(|name| matches(pattern, name)))
     };
-    let is_open = |finding: &&Finding| {
+    let can_be_accepted = |finding: &&Finding| {
         let is_routine = finding.outage().is_some_and(|outage| outage.is_routine);
         // A reinstall logs its CRDs twice. Accepting that count would let a deleted CRD pass from then on.
         let is_reinstall = matches!(finding.change, Change::Count { is_reinstall: true, .. });
         finding.waiver.is_none() && !is_routine && !is_reinstall
     };
-    let is_whole = row.heads().iter().all(is_asked);
-    row.findings.iter().filter(is_open).filter(|finding| is_whole || is_asked(finding)).collect()
+    let is_row_selected = row.heads().iter().all(is_selected);
+    row.findings
+        .iter()
+        .filter(can_be_accepted)
+        .filter(|finding| is_row_selected || is_selected(finding))
+        .collect()
 }
 
 /// Applies the report's findings about objects. `common` is the join of all the runs that are being accepted.

@@ -24,19 +24,16 @@ impl Acceptor<'_> {
         let mut components = Components::of_runs([self.run]);
         self.baseline.name_components(&mut components);
         let mut spans = (0..self.baseline.stages.len()).map(|index| self.span(index)).collect_vec();
-        for burst in added.chunk_by(|a, b| components.is_one_install(a, b)) {
-            let (first, last) = (burst[0].at, burst[burst.len() - 1].at);
-            let entries = burst.iter().map(|milestone| self.entry(milestone)).collect_vec();
+        for install in added.chunk_by(|a, b| components.is_one_install(a, b)) {
+            let (first, last) = (install[0].at, install[install.len() - 1].at);
+            let entries = install.iter().map(|milestone| self.entry(milestone)).collect_vec();
             let overlaps = |span: &Option<(Duration, Duration)>| {
                 span.is_some_and(|(from, to)| first < to + STAGE_GAP && from < last + STAGE_GAP)
             };
             let index = spans.iter().skip(1).position(overlaps).map(|at| at + 1).unwrap_or_else(|| {
-                let (before, ended) = spans
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(index, span)| Some((index, span.as_ref()?.1)))
-                    .rfind(|(_, end)| *end <= first)
-                    .unwrap_or_default();
+                let ends =
+                    spans.iter().enumerate().filter_map(|(index, span)| Some((index, span.as_ref()?.1)));
+                let (before, ended) = ends.rev().find(|(_, end)| *end <= first).unwrap_or_default();
                 let stage = Stage {
                     name: stage_name(&entries, &self.baseline.stages, &components),
                     takes: Some(Takes::single(last - ended)),
@@ -113,11 +110,11 @@ impl Acceptor<'_> {
         components.split_namespaces(
             before.iter().map(|stage| stage.lists.with_kind(Kind::Service).map(|entry| entry.subject)),
         );
-        let goes = |stage: &Stage| {
+        let is_removable = |stage: &Stage| {
             stage.lists.is_empty()
                 && before.iter().any(|old| old.name == stage.name && has_learned_name(old, &components))
         };
-        while let Some(index) = self.baseline.stages.iter().skip(1).position(goes) {
+        while let Some(index) = self.baseline.stages.iter().skip(1).position(is_removable) {
             let gone = self.baseline.stages.remove(index + 1);
             if let (Some(gone), Some(Some(next))) =
                 (gone.takes, self.baseline.stages.get_mut(index + 1).map(|next| &mut next.takes))

@@ -70,13 +70,14 @@ impl<'a> GroupJudge<'a> {
     fn dismiss_ignored(&self, run: usize, report: &mut RunReport) {
         let ignored = self.inventories.in_run(run).iter().filter(|id| self.grouping.ignored.contains(*id));
         let own = ignored.map(|&id| self.inventories.content(id)).collect_vec();
-        let is_own = |finding: &Finding| {
+        let is_ignored = |finding: &Finding| {
             finding.kind() == Some(Kind::Resource)
                 || own.iter().any(|own| matches(&own.subject, finding.subject()))
         };
         if !own.is_empty() {
-            report
-                .dismiss(|finding| finding.deviation_type() == DeviationType::Unexpected && is_own(finding));
+            report.dismiss(|finding| {
+                finding.deviation_type() == DeviationType::Unexpected && is_ignored(finding)
+            });
         }
     }
 }

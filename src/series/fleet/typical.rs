@@ -21,48 +21,64 @@ use crate::model::{
 /// A sample of this many runs is enough to learn how long the stages take.
 const MOST_SAMPLED: usize = 200;
 
+/// The typical ones among some runs that have the same milestones and objects.
 pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<&Run> {
+    keep_healthiest(&mut runs);
+    keep_usual_configuration(&mut runs);
+    keep_usual_attributes(&mut runs);
+    keep_usual_settings(&mut runs);
+    keep_usual_speed(&mut runs);
+    sample(&runs)
+}
+
+fn keep_healthiest(runs: &mut Vec<&Run>) {
+    keep_usual(runs, |run| {
+        run.problems.iter().map(|problem| (problem.kind, problem.subject.clone(), problem.class)).collect()
+    });
+    // A fault is never typical, however many runs have it.
+    *runs = runs.iter().copied().min_set_by_key(|run| {
+        let unwell =
+            run.objects.iter().filter_map(|object| object.health.as_ref()).filter(|health| !health.is_well());
+        ongoing_problems(run).count() + unwell.count()
+    });
+}
+
+fn keep_usual_configuration(runs: &mut Vec<&Run>) {
     let values = |kind: Kind| {
         move |run: &&'_ Run| {
             run.milestones_of(kind).map(|own| (own.subject.clone(), own.value.clone())).collect_vec()
         }
     };
-    keep_usual(&mut runs, |run| {
-        run.problems.iter().map(|problem| (problem.kind, problem.subject.clone(), problem.class)).collect()
-    });
-    // A fault is never typical, however many runs have it.
-    runs = runs.into_iter().min_set_by_key(|run| {
-        let unwell =
-            run.objects.iter().filter_map(|object| object.health.as_ref()).filter(|health| !health.is_well());
-        ongoing_problems(run).count() + unwell.count()
-    });
-    keep_commonest(&mut runs, |run| vec![((), run.evidence.clone())]);
-    keep_usual(&mut runs, |run| {
+    keep_commonest(runs, |run| vec![((), run.evidence.clone())]);
+    keep_usual(runs, |run| {
         let idle = run.objects.iter().filter(|object| object.health == Some(Health::Idle));
         idle.map(|object| object.id.clone()).collect()
     });
-    keep_usual(&mut runs, |run| vec![run.starts]);
-    keep_usual(&mut runs, |run| vec![run.version.clone()]);
-    keep_commonest(&mut runs, values(Kind::Admission));
-    keep_commonest(&mut runs, |run| vec![((), values(Kind::ServiceCidr)(run))]);
-    keep_commonest(&mut runs, |run| vec![((), run.feature_gates.clone())]);
-    keep_usual(&mut runs, |run| {
+    keep_usual(runs, |run| vec![run.starts]);
+    keep_usual(runs, |run| vec![run.version.clone()]);
+    keep_commonest(runs, values(Kind::Admission));
+    keep_commonest(runs, |run| vec![((), values(Kind::ServiceCidr)(run))]);
+    keep_commonest(runs, |run| vec![((), run.feature_gates.clone())]);
+    keep_usual(runs, |run| {
         let counted = run.milestones_of(Kind::Crd).filter(|_| run.has_counts());
         counted.map(|group| (group.subject.clone(), group.count)).collect()
     });
-    keep_commonest(&mut runs, |run| {
+    keep_commonest(runs, |run| {
         let is_dns = |service: &&Milestone| service.subject == "kube-system/kube-dns";
         run.milestones_of(Kind::Service).filter(is_dns).map(|service| ((), service.value.clone())).collect()
     });
+}
+
+fn keep_usual_attributes(runs: &mut Vec<&Run>) {
     for attribute in Attribute::VARIANTS {
         let values = |run: &Run| {
             let value = |object: &Object| Some((object.id.clone(), object.get(*attribute)?.clone()));
             run.objects.iter().filter_map(value).collect_vec()
         };
-        keep_usual(&mut runs, |run| values(run));
+        keep_usual(runs, |run| values(run));
         // Healthy clusters differ in their nodes, and during an upgrade in the images whose tag is the Kubernetes
         // version.
-        keep_commonest(&mut runs, |run| {
+        keep_commonest(runs, |run| {
             let has_version = |value: &Value| {
                 run.version.as_ref().is_some_and(|version| value.members().any(|it| it.contains(version)))
             };
@@ -72,8 +88,10 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<&Run> {
                 .collect()
         });
     }
+}
 
-    let common = ObjectSet::common_to(&runs);
+fn keep_usual_settings(runs: &mut Vec<&Run>) {
+    let common = ObjectSet::common_to(runs);
     let varying = common.objects.iter().filter(|(id, _)| !id.kind.is_derived()).flat_map(|(id, expected)| {
         expected
             .fields
@@ -82,12 +100,15 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<&Run> {
             .map(move |(field, _)| (id, field))
     });
     let varying = varying.collect_vec();
-    keep_commonest(&mut runs, |run| {
+    keep_commonest(runs, |run| {
         varying
             .iter()
             .filter_map(|&(id, field)| Some(((id, field), run.object(id)?.fields.get(field).cloned())))
             .collect()
     });
+}
+
+fn keep_usual_speed(runs: &mut Vec<&Run>) {
     let took = |run: &Run| {
         run.milestones
             .iter()
@@ -98,7 +119,6 @@ pub(super) fn runs(mut runs: Vec<&Run>) -> Vec<&Run> {
     let usual =
         runs.iter().map(|run| took(run)).sorted().nth(runs.len() / 2).flatten().unwrap_or(Duration::ZERO);
     runs.retain(|run| took(run) <= Some(usual.mul_f64(LONE_WHOLE_FACTOR)));
-    sample(&runs)
 }
 
 /// The problems that have lasted and are still logged when the run ends, whether or not they stop any work.

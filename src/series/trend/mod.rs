@@ -67,38 +67,43 @@ pub(crate) struct TrendRun {
 }
 
 impl Trend {
-    pub fn new(runs: &[Run], baseline: Option<&Baseline>, options: CompareOptions) -> Self {
+    /// `errors` are the inputs that could not be read. `fails_on` is `None` for `--fail-on never`.
+    pub fn new(
+        runs: &[Run],
+        errors: Vec<String>,
+        baseline: Option<&Baseline>,
+        options: CompareOptions,
+        fails_on: Option<Severity>,
+    ) -> Self {
         let history = RunHistory::new(runs, baseline, options);
         let changes = inventory::findings(&history);
         let mut findings = stage_times::findings(&history, &changes);
         findings.extend(changes);
+        let runs: Vec<_> = history.runs.iter().map(|judged| judged.summary()).collect();
+        let worst = findings.iter().map(|finding| finding.severity).chain(latest_severity(&runs)).max();
         Self {
             schema: 1,
-            outcome: CommandOutcome::Pass,
-            runs: history.runs.iter().map(|judged| judged.summary()).collect(),
+            outcome: CommandOutcome::new(worst, fails_on, &errors),
+            runs,
             findings,
             notes: notes(&history),
-            errors: Vec::new(),
-            fails_on: Severity::Error,
+            errors,
+            fails_on: fails_on.unwrap_or(Severity::Error),
         }
     }
 
-    /// Sets the outcome. `errors` are the inputs that could not be read.
-    pub fn conclude(&mut self, errors: Vec<String>, fails_on: Option<Severity>) {
-        let findings = self.findings.iter().map(|finding| finding.severity);
-        self.outcome = CommandOutcome::new(findings.chain(self.latest_severity()).max(), fails_on, &errors);
-        self.fails_on = fails_on.unwrap_or(Severity::Error);
-        self.errors = errors;
-    }
-
-    /// The severity of the latest run, or `None` if it passed. A single run is a warning, since nothing was
-    /// compared.
     pub fn latest_severity(&self) -> Option<Severity> {
-        match self.runs.last()?.verdict {
-            Verdict::Fail => Some(Severity::Error),
-            Verdict::Warn => Some(Severity::Warning),
-            Verdict::Pass => (self.runs.len() == 1).then_some(Severity::Warning),
-        }
+        latest_severity(&self.runs)
+    }
+}
+
+/// The severity of the latest run, or `None` if it passed. A single run is a warning, since nothing was
+/// compared.
+fn latest_severity(runs: &[TrendRun]) -> Option<Severity> {
+    match runs.last()?.verdict {
+        Verdict::Fail => Some(Severity::Error),
+        Verdict::Warn => Some(Severity::Warning),
+        Verdict::Pass => (runs.len() == 1).then_some(Severity::Warning),
     }
 }
 

@@ -69,30 +69,32 @@ impl PresenceChange<'_> {
 
 pub(super) fn presence_changes<'a>(history: &RunHistory<'a>) -> Vec<PresenceChange<'a>> {
     // For each category, the runs whose sources could show it. The other runs are ignored.
-    let mut could_show_it: HashMap<Tracked<'_>, Vec<usize>> = HashMap::new();
-    let mut events = Vec::new();
+    let mut showing_by_category: HashMap<Tracked<'_>, Vec<usize>> = HashMap::new();
+    let mut changes = Vec::new();
     for (tracked, runs) in runs_that_have(history).into_iter().sorted() {
-        let could_show =
+        let find_showing =
             || history.runs.iter().positions(|judged| tracked.could_show_in(history, judged)).collect();
-        let could_show_it = &*could_show_it.entry(tracked.category()).or_insert_with(could_show);
-        if runs == *could_show_it {
+        let showing = &*showing_by_category.entry(tracked.category()).or_insert_with(find_showing);
+        if runs == *showing {
             continue;
         }
-        let having = runs.iter().filter_map(|run| could_show_it.binary_search(run).ok()).collect_vec();
-        let in_runs = |block: Range<usize>| {
-            (!block.is_empty()).then(|| could_show_it[block.start]..could_show_it[block.end - 1] + 1)
+        // Positions count only the runs in `showing`.
+        let (present, absent): (Vec<usize>, Vec<usize>) =
+            (0..showing.len()).partition(|&position| runs.binary_search(&showing[position]).is_ok());
+        let run_ranges = |positions: &[usize]| {
+            blocks(positions)
+                .into_iter()
+                .map(|block| showing[block.start]..showing[block.end - 1] + 1)
+                .collect()
         };
-        let edges = blocks(&having).into_iter().flat_map(|block| [block.start, block.end]);
-        let gaps =
-            [0].into_iter().chain(edges).chain([could_show_it.len()]).tuples().map(|(start, end)| start..end);
-        events.extend(classify(&having, could_show_it.len()).into_iter().map(|presence| PresenceChange {
+        changes.extend(classify(&present, showing.len()).into_iter().map(|presence| PresenceChange {
             tracked: tracked.clone(),
-            presence: presence.map(|position| could_show_it[position]),
-            having: blocks(&having).into_iter().filter_map(in_runs).collect(),
-            lacking: gaps.clone().filter_map(in_runs).collect(),
+            presence: presence.map(|position| showing[position]),
+            having: run_ranges(&present),
+            lacking: run_ranges(&absent),
         }));
     }
-    events
+    changes
 }
 
 /// The indexes of the runs that have each subject, in order and without duplicates.
