@@ -1,33 +1,54 @@
 //! Container image references.
 
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
 /// As many digits of a digest as `docker images` shows.
 const SHORT_DIGEST: usize = "sha256:".len() + 12;
 
-/// `host:5000/name:tag@sha256:…`, taken apart.
+/// `host:5000/name:tag@sha256:…`, taken apart. The containers that run it may come first, as in
+/// `kubectl set image`: `app=shop:2`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Image<'a> {
-    reference: &'a str,
+    /// Their names, joined by commas. Empty if the text does not name any.
+    pub containers: &'a str,
+    pub reference: &'a str,
     pub repository: &'a str,
     /// The tag and the digest, either of which may be absent.
     pub version: &'a str,
 }
 
 impl<'a> Image<'a> {
-    pub fn parse(reference: &'a str) -> Self {
+    pub fn parse(text: &'a str) -> Self {
+        let (containers, reference) = text.split_once('=').unwrap_or(("", text));
         let named = reference.split('@').next().unwrap_or(reference);
         // A registry's port has a colon too.
         let last = named.rfind('/').map_or(0, |slash| slash + 1);
         let end = named[last..].find(':').map_or(named.len(), |colon| last + colon);
         Self {
+            containers,
             reference,
             repository: &reference[..end],
             version: reference.get(end + 1..).unwrap_or_default(),
         }
     }
 
+    /// The same image once for each of its containers.
+    pub fn per_container(self) -> impl Iterator<Item = Self> {
+        self.containers.split(',').map(move |container| Self { containers: container.trim(), ..self })
+    }
+
     /// One spelling for all the ways to write an image: without Docker Hub's prefixes, and with a tag or the
     /// beginning of a digest. In a pattern, a `*` at the end may stand for the tag.
     pub fn normal(image: &str) -> String {
+        if let Some((containers, image)) = image.split_once('=') {
+            return format!("{}={}", containers.trim(), Self::normal_reference(image));
+        }
+        Self::normal_reference(image)
+    }
+
+    fn normal_reference(image: &str) -> String {
         let image = image.trim();
         let on_hub = ["docker.io/", "index.docker.io/"]
             .iter()
@@ -66,52 +87,22 @@ impl<'a> Image<'a> {
     }
 }
 
-/// How one list of images became another.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ImageChange<'a> {
-    Retagged(Image<'a>, Image<'a>),
-    /// It comes from another repository.
-    Moved(Image<'a>, Image<'a>),
-    /// These two have the repository, or the whole reference if both sides run images of that repository.
-    Added(&'a str),
-    Removed(&'a str),
+/// The image of one container, in its normal spelling.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ContainerImage {
+    pub container: String,
+    pub image: String,
 }
 
-impl<'a> ImageChange<'a> {
-    /// `is_same` says whether an old image allows a new one.
-    pub fn between<I: Iterator<Item = &'a str> + Clone>(
-        old: I,
-        new: I,
-        is_same: impl Fn(Image<'a>, Image<'a>) -> bool,
-    ) -> Vec<Self> {
-        let (old, new) = (old.map(Image::parse), new.map(Image::parse));
-        let mut gone: Vec<_> =
-            old.clone().filter(|&image| !new.clone().any(|other| is_same(image, other))).collect();
-        let mut came: Vec<_> =
-            new.clone().filter(|&image| !old.clone().any(|other| is_same(other, image))).collect();
-        let mut changes = Vec::new();
-        let mut pair = |fits: &dyn Fn(Image<'a>, Image<'a>) -> bool,
-                        change: fn(Image<'a>, Image<'a>) -> Self| {
-            gone.retain(|&old| {
-                let Some(at) = came.iter().position(|&new| fits(old, new)) else { return true };
-                changes.push(change(old, came.remove(at)));
-                false
-            });
+impl ContainerImage {
+    /// Writes each image once, after the containers that run it: `app,migrate=shop:2`.
+    pub fn written<'a>(all: impl IntoIterator<Item = &'a Self>) -> BTreeSet<String> {
+        let by_image = all.into_iter().map(|it| (&it.image, &it.container)).into_group_map();
+        let write = |(image, containers): (&String, Vec<&String>)| {
+            let containers = containers.iter().filter(|name| !name.is_empty()).sorted().dedup().join(",");
+            if containers.is_empty() { image.clone() } else { format!("{containers}={image}") }
         };
-        pair(&|old, new| old.repository == new.repository, Self::Retagged);
-        pair(&|old, new| old.name() == new.name(), Self::Moved);
-        pair(&|_, _| true, Self::Moved);
-        let name = |image: Image<'a>| {
-            let is_like = |other: Image<'a>| other.repository == image.repository;
-            if old.clone().any(is_like) && new.clone().any(is_like) {
-                image.reference
-            } else {
-                image.repository
-            }
-        };
-        changes.extend(gone.into_iter().map(name).map(Self::Removed));
-        changes.extend(came.into_iter().map(name).map(Self::Added));
-        changes
+        by_image.into_iter().map(write).collect()
     }
 }
 
@@ -133,25 +124,10 @@ mod tests {
     }
 
     #[test]
-    fn images_are_paired_by_repository_and_then_by_name() {
-        let changes = ImageChange::between(
-            "a.io/db:1, a.io/same:1, a.io/web:1".split(", "),
-            "a.io/same:1, a.io/web:2, b.io/cache:1, b.io/db:1".split(", "),
-            |a, b| a == b,
-        );
-        let image = Image::parse;
-        let expected = [
-            ImageChange::Retagged(image("a.io/web:1"), image("a.io/web:2")),
-            ImageChange::Moved(image("a.io/db:1"), image("b.io/db:1")),
-            ImageChange::Added("b.io/cache"),
-        ];
-        assert_eq!(changes, expected);
-    }
-
-    #[test]
-    fn a_repository_that_stays_is_not_called_gone() {
-        let changes =
-            ImageChange::between("a@sha256:1 a@sha256:2".split(' '), "a@sha256:1".split(' '), |a, b| a == b);
-        assert_eq!(changes, [ImageChange::Removed("a@sha256:2")]);
+    fn an_image_is_written_once_with_its_containers() {
+        let all = [("migrate", "shop:2"), ("proxy", "envoy:1"), ("app", "shop:2")]
+            .map(|(container, image)| ContainerImage { container: container.into(), image: image.into() });
+        assert_eq!(Vec::from_iter(ContainerImage::written(&all)), ["app,migrate=shop:2", "proxy=envoy:1"]);
+        assert_eq!(Image::normal("app,migrate=docker.io/library/shop"), "app,migrate=shop:latest");
     }
 }

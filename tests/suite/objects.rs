@@ -124,13 +124,13 @@ const CHANGES: &[(&str, &str, &str, usize)] = &[
     (
         "grafana/grafana:12.1.1",
         "grafana/grafana:12.2.0",
-        "error changed: image grafana of monitoring went from 12.1.1 to 12.2.0",
+        "error changed: image grafana of monitoring went from 12.1.1 to 12.2.0 in container grafana",
         1,
     ),
     (
         "quay.io/metallb/speaker",
         "ghcr.io/acme/speaker",
-        "error changed: MetalLB now pulls ghcr.io/acme/speaker in place of quay.io/metallb/speaker",
+        "error changed: MetalLB now pulls ghcr.io/acme/speaker in place of quay.io/metallb/speaker in container speaker",
         1,
     ),
     (

@@ -98,21 +98,6 @@ fn a_generated_name_in_a_domain_is_no_change_and_a_chosen_one_is() {
 }
 
 #[test]
-fn two_containers_that_swap_their_images_have_changed() {
-    let running = |images: [&str; 2]| {
-        cluster(|item| {
-            if let Some(containers) = item.pointer_mut("/spec/template/spec/containers") {
-                *containers =
-                    json!([{"name": "app", "image": images[0]}, {"name": "proxy", "image": images[1]}]);
-            }
-        })
-    };
-    let sandbox = Sandbox::new();
-    sandbox.put("old.json", running(["shop:1", "envoy:1"])).put("new.json", running(["envoy:1", "shop:1"]));
-    sandbox.run("diff old.json new.json").exits(1).prints("containers[proxy].image");
-}
-
-#[test]
 fn clusters_that_were_made_in_the_same_second_are_told_apart_by_their_uids() {
     let sandbox = Sandbox::new();
     for name in ["a", "b"] {

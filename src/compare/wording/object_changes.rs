@@ -133,7 +133,7 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
             Wording::new(format!("the {name} of {object} now varies, and was {old}"))
                 .values_in_summary(old, new)
         }
-        Attribute::Images => return images::row(&title, &same),
+        Attribute::Images => return images::row(case, &title, &same),
         Attribute::Chart | Attribute::App => {
             Wording::new(format!("{title} went from {name} {old} to {new}")).values_in_summary(old, new)
         }

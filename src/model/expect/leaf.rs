@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::pattern::{is_pattern, matches};
-use crate::kubernetes::{Image, ImageChange};
+use crate::kubernetes::{ContainerImage, Image, ImageChange};
 use crate::model::{Count, Health, Value};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -56,7 +56,9 @@ impl Expect {
             (Self::Range(own), _) => matches!(found, Self::Range(found) if own.union(*found) == *own),
             (Self::Health(own), _) => matches!(found, Self::Health(found) if found <= own),
             (Self::Includes(own), _) => matches!(found, Self::Includes(found) if own.is_subset(found)),
-            (Self::Like(Value::Images(_)), Some(_)) => self.image_changes(found).is_empty(),
+            (Self::Is(Value::Images(_)) | Self::Like(Value::Images(_)), Some(_)) => {
+                self.image_changes(found).is_empty()
+            }
             (Self::Like(Value::Text(pattern)), Some(value)) => matches(pattern, &value.to_string()),
             (Self::Like(patterns), Some(value)) => {
                 value.members().all(|member| patterns.members().any(|pattern| matches(pattern, member)))
@@ -102,22 +104,37 @@ impl Expect {
 }
 
 /// Nightly builds have another tag each time, so a repository's tags may vary while the repositories may not.
+/// The containers' names are kept if both sides have the same containers, with the same repositories.
 fn join_images(a: &BTreeSet<String>, b: &BTreeSet<String>) -> Expect {
-    let [a, b] = [a, b].map(|images| {
-        let mut by_repository = BTreeMap::<_, Vec<_>>::new();
-        images
-            .iter()
-            .for_each(|image| by_repository.entry(Image::parse(image).repository).or_default().push(image));
-        by_repository
+    let joined = [true, false].into_iter().find_map(|by_container| {
+        let [a, b] = [a, b].map(|images| references_by_repository(images, by_container));
+        a.keys().eq(b.keys()).then_some((a, b))
     });
-    if !a.keys().eq(b.keys()) {
-        return Expect::Varies;
+    let Some((a, b)) = joined else { return Expect::Varies };
+    let mut images = Vec::new();
+    for (key @ (container, repository), references) in &a {
+        let any_tag = format!("{repository}:*");
+        let allowed = if *references == b[key] { references.clone() } else { [any_tag.as_str()].into() };
+        images.extend(
+            allowed
+                .iter()
+                .map(|image| ContainerImage { container: container.to_string(), image: image.to_string() }),
+        );
     }
-    let joined = a.iter().flat_map(|(repository, images)| match *images == b[repository] {
-        true => images.iter().copied().cloned().collect(),
-        false => vec![format!("{repository}:*")],
-    });
-    Expect::written(Value::Images(joined.collect()))
+    Expect::written(Value::Images(ContainerImage::written(&images)))
+}
+
+/// The key is a container's name, or an empty one, and a repository.
+fn references_by_repository(
+    images: &BTreeSet<String>,
+    by_container: bool,
+) -> BTreeMap<(&str, &str), BTreeSet<&str>> {
+    let mut references = BTreeMap::<_, BTreeSet<_>>::new();
+    for image in images.iter().flat_map(|text| Image::parse(text).per_container()) {
+        let container = if by_container { image.containers } else { "" };
+        references.entry((container, image.repository)).or_default().insert(image.reference);
+    }
+    references
 }
 
 impl From<Value> for Expect {

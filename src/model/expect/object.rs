@@ -6,6 +6,7 @@ use std::hash::Hash;
 use itertools::{EitherOrBoth, Itertools};
 
 use super::leaf::{Expect, RequiredHealth};
+use crate::kubernetes::ContainerImage;
 use crate::model::{Attribute, Field, Object, Value, WorkloadType};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -94,7 +95,13 @@ impl From<&Object> for Expected {
             object.health.iter().map(|health| (Attribute::Ready.into(), Expect::Health(health.into())));
         let good = object.conditions.iter().map(|it| &it.good).filter(|good| !good.is_empty());
         let conditions = good.map(|good| (Attribute::Conditions.into(), Expect::Includes(good.clone())));
-        Self { component: String::new(), fields: values.chain(health).chain(conditions).collect() }
+        let mut fields: BTreeMap<_, _> = values.chain(health).chain(conditions).collect();
+        // With several containers, it also matters which of them runs which image.
+        if !object.containers.iter().map(|it| &it.container).all_equal() {
+            let images = Value::Images(ContainerImage::written(&object.containers));
+            fields.insert(Attribute::Images.into(), images.into());
+        }
+        Self { component: String::new(), fields }
     }
 }
 

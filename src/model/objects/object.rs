@@ -1,6 +1,6 @@
 //! What exists at the end of a run, as an audit log or a dump shows it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
+use crate::kubernetes::ContainerImage;
 use crate::model::{
     Attribute, Conditions, Field, Health, Kind, Links, ObjectId, Place, Reason, Value, optional_seconds,
     seconds,
@@ -61,6 +62,9 @@ pub(crate) struct Object {
     /// Whose requests a workload's pods make, as `namespace/name`.
     #[serde(skip)]
     pub service_account: Option<String>,
+    /// Which container of a workload runs which of its images.
+    #[serde(skip)]
+    pub containers: BTreeSet<ContainerImage>,
     /// A definition's OpenAPI schema for each served version, as JSON with sorted keys and no descriptions.
     #[serde(skip)]
     pub schemas: BTreeMap<String, Arc<str>>,
@@ -83,6 +87,7 @@ impl Object {
             stored_name: None,
             writer: None,
             service_account: None,
+            containers: BTreeSet::new(),
             schemas: BTreeMap::new(),
         }
     }

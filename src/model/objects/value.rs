@@ -17,7 +17,7 @@ pub(crate) enum Value {
     Text(Arc<str>),
     /// Names in no order, such as a CRD's versions or a rule's verbs.
     Set(BTreeSet<String>),
-    /// Container images, each in its normal spelling.
+    /// Container images, each in its normal spelling. An expected one may name its containers: `app=shop:2`.
     Images(BTreeSet<String>),
     WorkloadType(WorkloadType),
     /// How many there are of something.

@@ -4,6 +4,7 @@ mod audit;
 mod audit_forms;
 mod dumps;
 mod flags;
+mod images;
 pub mod platform;
 mod secrets;
 mod unchecked;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::schema::Schema;
-use crate::kubernetes::Image;
+use crate::kubernetes::{ContainerImage, Image};
 use crate::model::{ObjectId, ObjectKind};
 
 /// Go writes `null` for an empty list or an unset time, and a patch does for what it removes.
@@ -111,6 +111,7 @@ fields! {
 
     Spec {
         replicas: Option<u32>,
+        completions: Option<u32>,
         template: Option<Box<Template>>,
         job_template: Option<Box<Template>>,
         containers: Vec<Container>,
@@ -276,9 +277,12 @@ impl Metadata {
 
 impl Spec {
     /// The images of a pod's containers.
-    pub fn images(&self) -> Vec<String> {
+    pub fn images(&self) -> Vec<ContainerImage> {
         let containers = self.init_containers.iter().chain(&self.containers);
-        containers.filter(|it| !it.image.is_empty()).map(|it| Image::normal(&it.image)).collect()
+        containers
+            .filter(|it| !it.image.is_empty())
+            .map(|it| ContainerImage { container: it.name.clone(), image: Image::normal(&it.image) })
+            .collect()
     }
 
     /// The pod's own spec, within a workload's templates.

@@ -6,6 +6,7 @@ use super::body::{Body, ContainerStatus, Status, Terminated};
 use super::flags::{self, Flags};
 use super::snapshot::APISERVER;
 use super::status::{condition_reason, has_ended, is_ready, stated};
+use crate::kubernetes::ContainerImage;
 use crate::model::{Links, Reason, Reference};
 
 pub(crate) const OUT_OF_MEMORY: &str = "OOMKilled";
@@ -25,7 +26,7 @@ pub(crate) struct Pod {
     /// Kept for a pod that is not ready, or has restarted.
     pub details: Option<Box<PodDetails>>,
     /// The images and the apiserver's flags are kept only for a static pod.
-    pub images: Vec<String>,
+    pub images: Vec<ContainerImage>,
     pub flags: Flags,
 }
 

@@ -13,6 +13,7 @@ use super::status::{self, Job, Replicas, Warning};
 use crate::evidence::hash::hash;
 use crate::evidence::objects::health::may_be_unwell;
 use crate::evidence::objects::settings::{has_settings, was_installed_anyway};
+use crate::kubernetes::ContainerImage;
 use crate::model::{Labels, ObjectId, ObjectKind};
 
 pub(crate) const CONTROL_PLANE: &str = "control-plane";
@@ -69,7 +70,7 @@ pub(crate) enum State {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Workload {
-    pub images: Vec<String>,
+    pub images: Vec<ContainerImage>,
     pub service_account: String,
     pub replicas: Option<Replicas>,
     pub job: Option<Job>,

@@ -7,8 +7,7 @@ use serde_json::{Map, Value as Json};
 use super::defaults::{WORKLOADS, default_of};
 use super::redaction::binary_value;
 use super::values::Privacy;
-use super::{Cluster, StoredJson, is_among, items, noise, text};
-use crate::kubernetes::Image;
+use super::{Cluster, StoredJson, is_among, noise, text};
 use crate::model::{FieldPath, Value};
 
 /// The value of a map or list item that has no fields of its own, but means something by being there.
@@ -111,10 +110,6 @@ impl<'a> FieldReader<'a> {
             ("RoleBinding" | "ClusterRoleBinding", "roleRef") => self.read_role_ref(&path, json),
             ("RoleBinding" | "ClusterRoleBinding", "subjects") => self.read_subjects(&path, json),
             ("ServiceAccount", "secrets" | "imagePullSecrets") => self.read_account_secrets(&path, json),
-            (kind, "containers" | "initContainers") if is_among(kind, WORKLOADS) => {
-                self.read(&path, json, Privacy::Public);
-                self.read_image_names(&path, json);
-            }
             ("ConfigMap", "data") => self.read(&path, json, Privacy::Private),
             ("ConfigMap", "binaryData") => {
                 for (key, bytes) in entries(json) {
@@ -127,19 +122,6 @@ impl<'a> FieldReader<'a> {
                 json,
                 if self.is_custom() { Privacy::Public.named(name) } else { Privacy::Public },
             ),
-        }
-    }
-
-    /// A workload's images are compared as a set, which would miss two containers that swap theirs. So where
-    /// there are several containers, each has its image's name, without the registry or the tag.
-    fn read_image_names(&mut self, path: &FieldPath, containers: &Json) {
-        let containers = Some(items(containers)).filter(|all| all.len() > 1).unwrap_or_default();
-        for container in containers {
-            let (name, image) = (text(&container["name"]), Image::parse(text(&container["image"])).name());
-            if name != image && !image.is_empty() {
-                let path = path.item(&self.cluster.clean_name(name)).field("image");
-                self.insert(path, Value::text(&self.cluster.clean_name(image)));
-            }
         }
     }
 

@@ -8,6 +8,7 @@ use super::links::Linker;
 use super::store::{Stored, known_set};
 use crate::evidence::objects::read::snapshot::{Snapshot, State, Workload};
 use crate::evidence::objects::read::status::{FAILED_CREATE, Job, Replicas, stated};
+use crate::kubernetes::ContainerImage;
 use crate::model::{
     Attribute, Denial, Health, Kind, Object, ObjectId, ObjectKind, Reason, Value, WorkloadType,
 };
@@ -48,15 +49,18 @@ pub(super) fn all(context: &ClusterContext<'_>, denials: &[Denial]) -> Vec<Objec
 /// worse health.
 fn joined(mut first: Object, other: Object) -> Object {
     if !other.is_transient {
-        let images =
-            [&first, &other].into_iter().filter_map(|it| it.get(Attribute::Images)).flat_map(Value::members);
-        let images = images.map(str::to_owned).collect_vec();
-        first.set(Attribute::Images, known_set(&images).map(Value::Images));
+        add_images(&mut first, &other.containers);
     }
     if other.is_unwell() && !first.health.as_ref().is_some_and(Health::is_broken) {
         (first.health, first.place, first.links) = (other.health, other.place, other.links);
     }
     first
+}
+
+fn add_images<'a>(object: &mut Object, containers: impl IntoIterator<Item = &'a ContainerImage>) {
+    object.containers.extend(containers.into_iter().cloned());
+    let images = known_set(object.containers.iter().map(|it| &it.image));
+    object.set(Attribute::Images, images.map(Value::Images));
 }
 
 fn object(id: &ObjectId, stored: &Stored) -> Object {
@@ -75,7 +79,7 @@ impl Workloads<'_> {
         let mut object = object(id, stored);
         if let Some(snapshot @ Snapshot { state: State::Workload(workload), .. }) = stored.snapshot.as_deref()
         {
-            object.set(Attribute::Images, known_set(&workload.images).map(Value::Images));
+            add_images(&mut object, &workload.images);
             let account =
                 if workload.service_account.is_empty() { "default" } else { &workload.service_account };
             object.service_account = Some(format!("{}/{account}", id.namespace()));
@@ -190,10 +194,7 @@ impl Workloads<'_> {
         object.at = members.iter().map(|(stored, _)| stored.at).min().flatten();
         object.ready_at = members.iter().filter_map(|(stored, _)| stored.ready_at).min();
         let pods = members.iter().map(|(_, pod)| *pod).collect_vec();
-        object.set(
-            Attribute::Images,
-            known_set(pods.iter().flat_map(|(_, pod)| &pod.images)).map(Value::Images),
-        );
+        add_images(&mut object, pods.iter().flat_map(|(_, pod)| &pod.images));
         let unready = unready(&pods).into_iter().filter(|(_, pod)| pod.is_ready.is_some()).collect_vec();
         object.health = if unready.is_empty() {
             let is_known = pods.iter().all(|(_, pod)| pod.is_ready.is_some());
