@@ -398,3 +398,55 @@ fn a_hook_that_can_make_no_pod_is_the_cause_of_a_pending_release() {
     ];
     assert_row(rows(&[], &run), &["error", "shop/web-setup", "serviceaccount"], 1);
 }
+
+#[test]
+fn a_job_is_not_complete_after_the_first_of_several_completions() {
+    let job = |succeeded: u32| {
+        let rest = json!({"spec": {"completions": 3}, "status": {"succeeded": succeeded, "failed": 4}});
+        [object("Job", "shop/shards", rest), deployment("shop/web", 1, json!({}))]
+    };
+    assert_row(rows(&[], &job(1)), &["error", "4 of its pods have failed"], 0);
+    assert!(rows(&[], &job(3)).is_empty());
+}
+
+/// A Job of the CronJob `shop/backup` that was made in this minute.
+fn scheduled_job(made: u32, outcome: &str) -> Value {
+    let owners = json!([{"kind": "CronJob", "name": "backup"}]);
+    let metadata = json!({"creationTimestamp": minute(made), "ownerReferences": owners});
+    let status = condition(&format!("{outcome}=True"), "BackoffLimitExceeded", "");
+    object("Job", &format!("shop/backup-{made}"), json!({"metadata": metadata, "status": status}))
+}
+
+#[test]
+fn a_cron_job_is_as_well_as_its_last_run_even_if_that_job_is_gone() {
+    let cron_job = |scheduled, succeeded| {
+        let status = json!({"lastScheduleTime": minute(scheduled), "lastSuccessfulTime": minute(succeeded)});
+        object("CronJob", "shop/backup", json!({"status": status}))
+    };
+    let with = |cron_job, job| rows(&[], &[cron_job, job, deployment("shop/web", 1, json!({}))]);
+    assert!(with(cron_job(20, 21), scheduled_job(10, "Failed")).is_empty());
+    assert_row(with(cron_job(20, 11), scheduled_job(20, "Failed")), &["error", "BackoffLimitExceeded"], 0);
+    assert_row(with(cron_job(20, 11), scheduled_job(10, "Complete")), &["error", "LastRunFailed"], 0);
+    let running = set(cron_job(20, 11), "/status/active", json!([{"name": "backup-20"}]));
+    assert!(with(running, scheduled_job(10, "Complete")).is_empty());
+}
+
+#[test]
+fn without_its_cron_job_the_latest_job_is_judged() {
+    let with = |first, last| {
+        rows(&[], &[scheduled_job(10, first), scheduled_job(20, last), deployment("shop/web", 1, json!({}))])
+    };
+    assert!(with("Failed", "Complete").is_empty());
+    assert_row(with("Failed", "Failed"), &["error", "shop/backup-20"], 0);
+}
+
+#[test]
+fn pausing_a_rollout_that_has_given_up_does_not_make_it_well() {
+    let paused = |progressing, reason| {
+        let web = set(deployment("shop/web", 1, json!({})), "/spec/paused", json!(true));
+        let conditions = condition(progressing, reason, "")["conditions"].take();
+        rows(&[], &[set(set(web, "/status/replicas", json!(2)), "/status/conditions", conditions)])
+    };
+    assert!(paused("Progressing=Unknown", "DeploymentPaused").is_empty());
+    assert_row(paused("Progressing=False", "ProgressDeadlineExceeded"), &["error", "ProgressDeadline"], 0);
+}

@@ -56,8 +56,10 @@ impl Replicas {
                 failure: None,
             });
         };
+        // Pausing a rollout that has passed its deadline leaves that condition in place.
+        let given_up = condition_reason(status, "Progressing", "False");
         let to_update = match kind {
-            _ if spec.paused || spec.update_strategy.r#type == "OnDelete" => 0,
+            _ if (spec.paused && given_up.is_none()) || spec.update_strategy.r#type == "OnDelete" => 0,
             ObjectKind::Deployment => status.replicas,
             _ => desired.saturating_sub(spec.update_strategy.rolling_update.partition),
         };
@@ -71,15 +73,14 @@ impl Replicas {
             let message = || format!("{updated} of {to_update} pods have the new template");
             (has_old_pods && generation > 1).then(|| Reason::new("RollingOut", message()))
         };
-        let failure = condition_reason(status, "ReplicaFailure", "True")
-            .or_else(|| condition_reason(status, "Progressing", "False"));
+        let failure = condition_reason(status, "ReplicaFailure", "True").or(given_up);
         Some(Self { ready, desired, has_old_pods, unfinished, failure })
     }
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Job {
-    /// It is complete or suspended.
+    /// The Job is complete or suspended.
     Idle,
     Running {
         failed_pods: u32,
@@ -91,9 +92,12 @@ pub(crate) enum Job {
 impl Job {
     pub(super) fn new(Body { metadata, spec, status, .. }: &Body) -> Self {
         let holds = |name| condition_reason(status, name, "True");
+        // Without `completions`, the first pod that succeeds completes the Job.
+        let is_complete = status.succeeded >= spec.completions.unwrap_or(1)
+            || holds("Complete").or_else(|| holds("SuccessCriteriaMet")).is_some();
         match holds("Failed").or_else(|| holds("FailureTarget")) {
             Some(reason) => Self::Failed(reason),
-            None if spec.suspend || status.succeeded > 0 || holds("Complete").is_some() => Self::Idle,
+            None if spec.suspend || is_complete => Self::Idle,
             None => {
                 Self::Running { failed_pods: status.failed, is_hook: !metadata.annotations.hook.is_empty() }
             }

@@ -1,6 +1,7 @@
 //! The last state of everything, to a run's objects.
 
 mod context;
+mod jobs;
 mod links;
 mod nodes;
 mod own;

@@ -1,13 +1,12 @@
 //! Workloads, with the reason why one is not ready.
 
 use itertools::Itertools;
-use jiff::SignedDuration;
 
 use super::context::{ClusterContext, NamedPod};
 use super::links::Linker;
 use super::store::{Stored, known_set};
-use crate::evidence::objects::read::snapshot::{Snapshot, State, Workload};
-use crate::evidence::objects::read::status::{FAILED_CREATE, Job, Replicas, stated};
+use crate::evidence::objects::read::snapshot::{Snapshot, State};
+use crate::evidence::objects::read::status::{FAILED_CREATE, Replicas, stated};
 use crate::kubernetes::ContainerImage;
 use crate::model::{
     Attribute, Denial, Health, Kind, Object, ObjectId, ObjectKind, Reason, Value, WorkloadType,
@@ -20,13 +19,9 @@ const CONTROLLERS: [ObjectKind; 5] = [
     ObjectKind::CronJob,
     ObjectKind::Job,
 ];
-/// A Job often fails once or twice while what it needs is still coming up.
-const USUAL_RETRIES: u32 = 2;
-/// Three times what Helm waits for a hook by default.
-const LONGEST_HOOK: SignedDuration = SignedDuration::from_mins(15);
 
-struct Workloads<'a> {
-    context: &'a ClusterContext<'a>,
+pub(super) struct Workloads<'a> {
+    pub context: &'a ClusterContext<'a>,
     linker: Linker<'a>,
     denials: &'a [Denial],
 }
@@ -45,8 +40,8 @@ pub(super) fn all(context: &ClusterContext<'_>, denials: &[Denial]) -> Vec<Objec
         .collect()
 }
 
-/// Workloads of two types can have one name. They are one object, with the images of both and the
-/// worse health.
+/// A Deployment and a DaemonSet, for example, can have one name. The two are one workload, with the images of
+/// both and the worse health.
 fn joined(mut first: Object, other: Object) -> Object {
     if !other.is_transient {
         add_images(&mut first, &other.containers);
@@ -70,7 +65,7 @@ fn object(id: &ObjectId, stored: &Stored) -> Object {
     object
 }
 
-fn unready<'a>(pods: &[NamedPod<'a>]) -> Vec<NamedPod<'a>> {
+pub(super) fn unready<'a>(pods: &[NamedPod<'a>]) -> Vec<NamedPod<'a>> {
     pods.iter().copied().filter(|(_, pod)| !pod.has_ended && pod.is_ready != Some(true)).collect()
 }
 
@@ -83,60 +78,21 @@ impl Workloads<'_> {
             let account =
                 if workload.service_account.is_empty() { "default" } else { &workload.service_account };
             object.service_account = Some(format!("{}/{account}", id.namespace()));
-            // A CronJob is as well as its latest Job.
-            let mut jobs = self.context.owned_by(id).iter().filter(|(id, _)| id.kind == ObjectKind::Job);
-            let (judged, snapshot) = jobs.next_back().copied().unwrap_or((id, snapshot));
-            let pods = self.context.pods(judged);
-            object.health = match &snapshot.state {
-                State::Workload(Workload { job: Some(job), .. }) => {
-                    self.job_health(judged, snapshot, job, &pods)
+            let mut pod_owner = id;
+            object.health = match id.kind {
+                ObjectKind::Job if self.is_left_to_cron_job(id, snapshot) => None,
+                ObjectKind::Job => self.job_health(id, snapshot),
+                ObjectKind::CronJob => {
+                    pod_owner = self.latest_job(id).map_or(id, |(job, _)| job);
+                    self.cron_job_health(id, stored)
                 }
-                _ => workload.replicas.as_ref().map(|replicas| self.readiness(id, replicas, &pods)),
+                _ => workload.replicas.as_ref().map(|it| self.readiness(id, it, &self.context.pods(id))),
             };
             if object.health.as_ref().is_some_and(|health| *health != Health::Ready) {
-                object.links = self.linker.for_workload(&object, id, &unready(&pods));
+                object.links = self.linker.for_workload(&object, id, &unready(&self.context.pods(pod_owner)));
             }
         }
-        // A CronJob answers for its Jobs, whose names are generated.
-        let is_scheduled = stored.snapshot.as_ref().is_some_and(|snapshot| snapshot.owner.is_some());
-        (!object.is_transient || (object.health.is_some() && !is_scheduled)).then_some(object)
-    }
-
-    fn job_health(
-        &self,
-        id: &ObjectId,
-        snapshot: &Snapshot,
-        job: &Job,
-        pods: &[NamedPod<'_>],
-    ) -> Option<Health> {
-        let last_failure =
-            || pods.iter().rev().filter(|(_, pod)| pod.has_ended).find_map(|(_, pod)| pod.obstacle.clone());
-        let reason = match *job {
-            Job::Failed(ref reason) => {
-                let cause = last_failure().map(|cause| Reason::new(reason.code(), cause.to_string()));
-                return Some(Health::Failed { reason: cause.or_else(|| Some(reason.clone())) });
-            }
-            Job::Running { failed_pods, is_hook } if !snapshot.is_status_unknown => {
-                let running = pods.iter().copied().filter(|(_, pod)| !pod.has_ended).collect_vec();
-                let retries = || {
-                    let message =
-                        format!("{failed_pods} of its pods have failed{}", Reason::suffix(&last_failure()));
-                    (failed_pods > USUAL_RETRIES).then(|| Reason::new("Retrying", message))
-                };
-                let hangs = is_hook && self.context.is_older(snapshot.created, LONGEST_HOOK);
-                (self.pods_reason(id, &unready(pods)).filter(|reason| reason.code() != "PodInitializing"))
-                    .or_else(|| {
-                        self.context.restarting(&running).filter(Health::is_broken)?.reason().cloned()
-                    })
-                    .or_else(retries)
-                    .or_else(|| self.refusal(id).filter(|_| pods.is_empty()))
-                    .or_else(|| {
-                        hangs.then(|| Reason::new("StillRunning", "this Helm hook has not finished"))
-                    })?
-            }
-            Job::Running { .. } | Job::Idle => return None,
-        };
-        Some(Health::Unready { ready: 0, desired: 1, reason: Some(reason) })
+        (!object.is_transient || object.health.is_some()).then_some(object)
     }
 
     fn readiness(&self, id: &ObjectId, replicas: &Replicas, pods: &[NamedPod<'_>]) -> Health {
@@ -167,7 +123,7 @@ impl Workloads<'_> {
         }
     }
 
-    fn pods_reason(&self, id: &ObjectId, unready: &[NamedPod<'_>]) -> Option<Reason> {
+    pub fn pods_reason(&self, id: &ObjectId, unready: &[NamedPod<'_>]) -> Option<Reason> {
         let nodes = &self.context.nodes;
         let waits_for_node = |(_, pod): &&NamedPod<'_>| pod.node.is_empty() || nodes.is_down(&pod.node);
         // A node is not ready until its network plugin is, so there the node is no reason.
@@ -180,12 +136,12 @@ impl Workloads<'_> {
         })
     }
 
-    /// Why its pods could not be made, from the audit log or from an event.
-    fn refusal(&self, id: &ObjectId) -> Option<Reason> {
-        let is_of_its_pods =
+    /// Why a workload's pods could not be made, from the audit log or from an event.
+    pub fn refusal(&self, id: &ObjectId) -> Option<Reason> {
+        let refuses_its_pods =
             |denial: &&Denial| denial.resource == "pods" && denial.refuses(Kind::Workload, &id.path());
         let denied =
-            self.denials.iter().find(is_of_its_pods).map(|denial| stated(FAILED_CREATE, &denial.message));
+            self.denials.iter().find(refuses_its_pods).map(|denial| stated(FAILED_CREATE, &denial.message));
         denied.or_else(|| self.context.warning(id, |warning| warning.reason.code() == FAILED_CREATE))
     }
 
