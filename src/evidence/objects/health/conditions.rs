@@ -48,24 +48,28 @@ fn changed_at(condition: &Value) -> &str {
 /// Why the condition of this type has this status, if it has.
 pub(super) fn find(object: &Value, name: &str, value: &str) -> Option<Stated> {
     let mut conditions = list(&object["status"]["conditions"]).iter();
-    conditions.rfind(|it| it["type"] == name && it["status"] == value).map(|it| read(it).why)
+    conditions.rfind(|it| it["type"] == name && status(it) == value).map(|it| read(it).why)
 }
 
 pub(super) fn comes_and_goes(name: &str) -> bool {
     Words::new(name).has(PASSING)
 }
 
-fn read(condition: &Value) -> Signal {
-    let (name, reason) = (text(&condition["type"]), text(&condition["reason"]));
-    let value = match &condition["status"] {
-        // Argo CD lists a condition only while it holds, and gives it no status.
+fn status(condition: &Value) -> &'static str {
+    match &condition["status"] {
+        // Argo CD, and signing requests before 1.19, list a condition only while it holds, with no status.
         Value::Null | Value::Bool(true) => "True",
         Value::Bool(false) => "False",
         status => ["True", "False"]
             .into_iter()
             .find(|it| it.eq_ignore_ascii_case(text(status)))
             .unwrap_or("Unknown"),
-    };
+    }
+}
+
+fn read(condition: &Value) -> Signal {
+    let (name, reason) = (text(&condition["type"]), text(&condition["reason"]));
+    let value = status(condition);
     let (meaning, weight) = weigh(name, value, &Words::new(reason));
     // Knative and Cluster API say how much a condition matters.
     let is_minor = condition["severity"] == "Info" && !is_in(SUMMARIES, name);
@@ -87,9 +91,10 @@ fn weigh(name: &str, value: &str, reason: &Words) -> (Meaning, Weight) {
         _ => Meaning::Waiting,
     };
     if words.names_fault() {
+        // A reason such as `AllReplicasAvailable` overrules the type, unless that is as clear as `FailedScale`.
+        let is_clear = name == "Degraded" || name.strip_prefix("Failed").is_some_and(|step| !step.is_empty());
         return match value {
-            // A reason such as `AllReplicasAvailable` contradicts the type.
-            "True" if name == "Degraded" || !reason.ends_well() => (Meaning::Bad, Weight::Whole),
+            "True" if is_clear || !reason.ends_well() => (Meaning::Bad, Weight::Whole),
             "False" => (Meaning::Good, Weight::Hint),
             _ => (Meaning::Unknown, Weight::Hint),
         };

@@ -23,6 +23,14 @@ pub(super) fn judge(kind: &ObjectKind, object: &Value) -> Option<State> {
         "Subscription.operators.coreos.com" => find(object, "InstallPlanPending", "True")
             .filter(|why| why.code == "RequiresApproval" && status["installedCSV"].is_string())
             .map(|_| State::Ready),
+        // KEDA stays ready while it holds a fixed number of replicas because a metric cannot be read.
+        "ScaledObject.keda.sh" => find(object, "Fallback", "True").map(State::Failed),
+        // A Kafka connector is `RUNNING` even if all its tasks have failed.
+        "Connector.platform.confluent.io" => status["failedTasksCount"]
+            .as_u64()
+            .filter(|&count| count > 0)
+            .map(|count| State::Failed(Stated::new("TasksFailed", format!("{count} of its tasks failed")))),
+        name if name.ends_with(".gateway.solo.io") || name.ends_with(".gloo.solo.io") => gloo_fault(status),
         // Crossplane keeps a package's earlier revisions.
         name if name.ends_with("Revision.pkg.crossplane.io") => {
             (spec["desiredState"] == "Inactive").then_some(State::Idle)
@@ -30,6 +38,16 @@ pub(super) fn judge(kind: &ObjectKind, object: &Value) -> Option<State> {
         _ => None,
     };
     exception.or_else(|| general::judge(object))
+}
+
+/// Older releases of Gloo write the state as a number.
+fn gloo_fault(status: &Value) -> Option<State> {
+    let code = match status["state"].as_u64()? {
+        2 => "Rejected",
+        3 => "Warning",
+        _ => return None,
+    };
+    Some(State::Failed(Stated::new(code, text(&status["reason"]))))
 }
 
 /// Argo CD calls an Application healthy by what it has applied, even if it could not apply the rest.

@@ -141,9 +141,22 @@ fn known_kinds_have_their_own_rules() {
         ("HorizontalPodAutoscaler", "AbleToScale=False/FailedGetScale", "failed: FailedGetScale"),
         ("CertificateSigningRequest", "Denied=True/WrongName", "failed: WrongName"),
         ("Certificate.cert-manager.io", "Ready=True Issuing=False/Failed", "failed: Failed"),
+        ("ScaledObject.keda.sh", "Ready=True Fallback=True/FallbackExists", "failed: FallbackExists"),
         ("Pod", "Ready=False", "silent"),
     ] {
         assert_eq!(by_status(kind, conditions(written)), expected, "{kind}");
+    }
+    for (kind, status, expected) in [
+        ("CertificateSigningRequest", json!({"conditions": [{"type": "Denied"}]}), "failed: Denied=True"),
+        ("Upstream.gloo.solo.io", json!({"state": 2, "reason": "no host"}), "failed: Rejected no host"),
+        ("Upstream.gloo.solo.io", json!({"state": 1}), "silent"),
+        (
+            "Connector.platform.confluent.io",
+            json!({"state": "CREATED", "failedTasksCount": 2}),
+            "failed: TasksFailed 2 of its tasks failed",
+        ),
+    ] {
+        assert_eq!(by_status(kind, status), expected, "{kind}");
     }
     let request =
         |time| outcome("CertificateSigningRequest", json!({"metadata": {"creationTimestamp": time}}));
