@@ -190,3 +190,17 @@ fn a_log_without_a_version_is_held_only_to_what_all_releases_share() {
     sandbox.put("broken.log", without(&["] Version: ", "GroupVersion batch "]));
     sandbox.run("check broken.log").exits(1).prints("batch/v1");
 }
+
+#[test]
+fn an_object_that_has_a_file_to_itself_and_names_no_kind_is_read() {
+    let stored = |name: &str, spec: Value, status: Value| {
+        json!({"metadata": {"name": name, "resourceVersion": "7"}, "spec": spec, "status": status})
+            .to_string()
+    };
+    let not_ready = json!({"nodeInfo": {}, "conditions": [{"type": "Ready", "status": "False"}]});
+    let failing = json!({"desired": {}, "conditions": [{"type": "Failing", "status": "True"}]});
+    let sandbox = Sandbox::new();
+    sandbox.put("run/config/node/a.json", stored("a", json!({}), not_ready));
+    sandbox.put("run/config/version.json", stored("version", json!({"clusterID": "1"}), failing));
+    sandbox.run("check run").exits(1).prints("node a is not ready").prints("ClusterVersion");
+}

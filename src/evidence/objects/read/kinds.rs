@@ -25,7 +25,7 @@ pub(crate) const NAMED_KINDS: [(ObjectKind, &str); 16] = [
 ];
 
 /// The fields by which a stored object that does not name its kind is recognised. The first row that fits counts.
-const IDENTIFYING_FIELDS: [(&str, &[&str]); 20] = [
+const IDENTIFYING_FIELDS: [(&str, &[&str]); 22] = [
     ("Node", &["/status/nodeInfo"]),
     ("Pod", &["/spec/containers"]),
     ("Event", &["/involvedObject"]),
@@ -44,6 +44,8 @@ const IDENTIFYING_FIELDS: [(&str, &[&str]); 20] = [
     ("StorageClass", &["/provisioner"]),
     ("Ingress", &["/spec/rules", "/status/loadBalancer"]),
     ("NetworkPolicy", &["/spec/podSelector", "/spec/policyTypes"]),
+    ("PodDisruptionBudget", &["/status/disruptionsAllowed"]),
+    ("ClusterVersion.config.openshift.io", &["/spec/clusterID", "/status/desired"]),
     ("MutatingWebhookConfiguration", &["/webhooks/0/reinvocationPolicy"]),
     ("ValidatingWebhookConfiguration", &["/webhooks/0/clientConfig"]),
 ];
