@@ -37,8 +37,12 @@ impl FinalState {
         let dumps = (0..).zip(attachments).filter_map(|(file, it)| Some((file, it.dump()?))).collect_vec();
         // Whatever a damaged source lacks may have been in the damage.
         let is_whole = |evidence| damage.iter().all(|it| it.evidence != evidence);
+        // Only a dump can show whether these still exist.
+        let mut uncertain = replay.possibly_deleted();
+        uncertain.retain(|id| !dumps.iter().any(|(_, dump)| dump.objects.contains_key(id)));
+        uncertain.retain(|id| ending.store.0.remove(id).is_some());
         if is_whole(Evidence::Audit) {
-            ending.cover_what_is_logged(replay);
+            ending.cover_what_is_logged(replay, &uncertain);
         }
         let answers = Answers::new(dumps.iter().flat_map(|(_, dump)| &dump.answers).collect());
         answers.kinds().into_iter().for_each(|kind| ending.drop_unlisted(kind, &dumps, replay.frame));
@@ -61,14 +65,20 @@ impl FinalState {
         ending
     }
 
-    fn cover_what_is_logged(&mut self, replay: &Replay<'_>) {
+    fn cover_what_is_logged(&mut self, replay: &Replay<'_>, uncertain: &BTreeSet<&ObjectId>) {
         use ObjectKind::{MutatingWebhookConfiguration, ValidatingWebhookConfiguration};
         // The names of webhooks are only in their configuration's body.
         let has_webhooks = [MutatingWebhookConfiguration, ValidatingWebhookConfiguration]
             .into_iter()
             .flat_map(|kind| self.store.with_kind(kind))
             .all(|(_, stored)| matches!(stored.state(), State::Webhooks(_)));
-        for (kind, namespaces) in replay.shown() {
+        for (kind, mut namespaces) in replay.shown() {
+            for id in uncertain.iter().filter(|id| id.kind == kind) {
+                match &mut namespaces {
+                    Namespaces::Only(shown) => shown.remove(id.namespace()),
+                    Namespaces::AllBut(hidden) => hidden.insert(id.namespace().to_owned()),
+                };
+            }
             let bodies = self.store.with_kind(kind.clone()).map(|(_, stored)| stored.json().is_some());
             if has_settings(&kind) && bodies.dedup().eq([true]) {
                 self.coverage.add(ObjectClass::Settings(kind.clone()), namespaces.clone());

@@ -7,10 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use super::bodies::Bodies;
 use super::position::{Position, earlier};
 use super::request::{APISERVER_USER, Request, shown};
+use super::selector::SelectedLabels;
 use crate::evidence::objects::read::body::{AnyBody, Body, Status};
+use crate::evidence::objects::read::helm;
 use crate::evidence::objects::read::snapshot::Snapshot;
 use crate::evidence::objects::read::status;
-use crate::model::{ObjectKind, Reason};
+use crate::model::{ObjectId, ObjectKind, Reason};
 
 /// Concurrent requests can be logged in the other order, by up to this much.
 const CONCURRENT: SignedDuration = SignedDuration::from_secs(1);
@@ -156,8 +158,12 @@ impl ObjectHistory {
         })
     }
 
-    /// Its labels in the last response that was logged.
-    pub fn labels(&self) -> Option<BTreeMap<String, Option<String>>> {
+    /// The object's labels in the last response that was logged. A Helm revision's name gives its labels.
+    pub fn labels(&self, id: &ObjectId) -> Option<SelectedLabels> {
+        if let (ObjectKind::HelmRevision, Some((release, number))) = (&id.kind, helm::revision(&id.name)) {
+            let labels = [("owner", "helm"), ("name", release), ("version", &number.to_string())];
+            return Some(labels.map(|(key, value)| (key.to_owned(), Some(value.to_owned()))).into());
+        }
         let json = self.seen.as_ref()?.snapshot.json.as_deref()?;
         Some(serde_json::from_str::<AnyBody>(json).ok()?.metadata.labels)
     }

@@ -2,6 +2,7 @@
 //! `history` and the `refusals`, from which `replay` and `milestones` work out the cluster's last state.
 
 mod bodies;
+mod deletions;
 mod forms;
 mod history;
 pub(super) mod milestones;

@@ -89,26 +89,6 @@ impl Replay<'_> {
         history.first_made.or(history.first_write.filter(|_| is_from_start))
     }
 
-    /// The first deletion since it was last made: of itself, its collection, its namespace or its CRD.
-    fn removal<'a>(&'a self, id: &ObjectId, history: &'a ObjectHistory) -> Option<&'a Removal> {
-        let collection = self.audit.collection_deletes.get(&(id.kind.clone(), id.namespace().to_owned()));
-        let selected =
-            collection.into_iter().flatten().filter(|(it, _)| it.selects(&id.name, || history.labels()));
-        let own =
-            selected.map(|(_, removal)| removal).chain(&history.removal).filter(|it| !history.survived(it));
-        // Deleting a CRD deletes its objects in storage, with no request for them.
-        let crd = if let ObjectKind::Other(resource) = &id.kind { &**resource } else { "" };
-        let parents = [(ObjectKind::Namespace, id.namespace()), (ObjectKind::CustomResourceDefinition, crd)];
-        let inherited = parents.into_iter().filter_map(|(kind, name)| {
-            let parent = self.audit.objects.get(&ObjectId::new(kind, "", name))?;
-            parent.removal.as_ref().filter(|removal| !parent.survived(removal))
-        });
-        let applies = |removal: &&Removal| {
-            Some(removal.position.time) >= history.last_made && removal.position.time <= self.frame.until
-        };
-        own.chain(inherited).filter(applies).min()
-    }
-
     fn stored(&self, id: &ObjectId, history: &ObjectHistory, began: Option<Position>) -> Stored {
         let snapshot = self.last_state(&id.kind, history);
         let patch = history.patched.as_ref().and_then(|it| it.is_ready.map(|(position, _)| position));

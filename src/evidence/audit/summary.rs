@@ -161,10 +161,10 @@ impl AuditSummary {
         let (kind, target) = (&bodies.resource, &request.target);
         let id = || stored_id(kind, target.namespace, target.name);
         match (request.verb, target.subresource) {
-            ("deletecollection", _) if let Some(uri) = request.uri => {
+            ("deletecollection", _) => {
                 let revisions = kind.can_hold_helm_revisions().then_some(ObjectKind::HelmRevision);
                 for kind in revisions.into_iter().chain([kind.clone()]) {
-                    let deletes = [(RequestSelector::from_uri(uri), Removal::new(request, position))];
+                    let deletes = [(RequestSelector::from_uri(request.uri), Removal::new(request, position))];
                     self.delete_collection((kind, target.namespace.to_owned()), deletes.into());
                 }
             }

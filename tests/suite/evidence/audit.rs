@@ -33,8 +33,6 @@ fn only_what_was_really_made_and_not_deleted_exists() {
         .add("admin create services smoke/echo 201")
         .add("bob delete namespaces smoke 200")
         .add("controller deletecollection services smoke/ 200")
-        .add("admin deletecollection services a/ 200")
-        .with("requestURI", json!("/api/v1/namespaces/a/services?labelSelector=x"))
         .run();
     assert_eq!(subjects(&run, Kind::Service), ["a/again", "a/applied", "default/kubernetes"]);
     let deletions = json!(run)["deletions"].take();
@@ -308,6 +306,35 @@ fn a_deletecollection_takes_what_its_selector_matches() {
         .with("requestURI", json!("/api/v1/namespaces/a/services?labelSelector=app%3Dweb"))
         .run();
     assert_eq!(subjects(&run, Kind::Service), ["a/db", "default/kubernetes"]);
+}
+
+#[test]
+fn without_bodies_a_deletecollection_with_a_selector_leaves_its_objects_unseen() {
+    let golden = Audit::new()
+        .add("admin create deployments.apps a/web 201")
+        .add("admin create deployments.apps b/db 201");
+    let deleted = golden
+        .clone()
+        .add("admin deletecollection deployments.apps a/ 200")
+        .with("requestURI", json!("/apis/apps/v1/namespaces/a/deployments?labelSelector=app%3Dweb"));
+    assert_eq!(subjects(&deleted.run(), Kind::Workload), ["b/db"]);
+    let rows = rows_against(&golden, &deleted);
+    let errors = rows.iter().filter(|row| row["severity"] == "error").map(|row| &row["type"]);
+    assert_eq!(errors.collect_vec(), ["unseen"]);
+
+    let made_again = deleted.add("admin create deployments.apps a/web 201");
+    assert_eq!(subjects(&made_again.run(), Kind::Workload), ["a/web", "b/db"]);
+}
+
+#[test]
+fn a_selector_is_matched_against_the_labels_that_helm_gives_its_revisions() {
+    let run = Audit::new()
+        .add("helm create secrets a/sh.helm.release.v1.web.v1 201")
+        .add("helm create secrets a/sh.helm.release.v1.db.v1 201")
+        .add("admin deletecollection secrets a/ 200")
+        .with("requestURI", json!("/api/v1/namespaces/a/secrets?labelSelector=owner%3Dhelm,name%3Dweb"))
+        .run();
+    assert_eq!(subjects(&run, Kind::Release), ["a/db"]);
 }
 
 #[test]
