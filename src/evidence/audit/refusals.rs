@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::position::{Position, Timeframe};
 use super::refuser::{quotable_message, refused_name, refuser, stable_name};
-use super::request::{Request, RequestTarget, shown};
+use super::request::{NODE_USER, Request, RequestTarget, shown};
 use crate::evidence::hash::hash;
 use crate::model::{Denial, Refuser};
 
@@ -67,6 +67,10 @@ fn authorized_key(request_key: u64) -> u64 {
     hash(request_key)
 }
 
+fn reads_collection(verb: &str) -> bool {
+    matches!(verb, "list" | "watch")
+}
+
 impl Refusals {
     pub fn add(&mut self, request: &Request<'_>, position: Position) {
         let (Request { target, verb, .. }, time) = (request, position.time);
@@ -76,7 +80,9 @@ impl Refusals {
             self.allow(key, (time, time));
             self.allow(hash(request.program()), (time, time));
             let name = if target.name.is_empty() { request.generate_name() } else { target.name };
-            if !name.is_empty() && target.resource != "events" {
+            if name.is_empty() && reads_collection(verb) {
+                self.allow_by_name(hash((key, name)), time);
+            } else if !name.is_empty() && target.resource != "events" {
                 self.allow_by_name(hash((key, name)), time);
                 if request.is_write() && request.code != 404 {
                     self.allow(object_key(request, stable_name(target, name)), (time, time));
@@ -210,9 +216,11 @@ impl Refusals {
 
     fn last_allowed(&self, request: &RefusedRequest, times: &RefusalTimes) -> Option<Timestamp> {
         let (first, last) = *self.allowed.get(&request.allowed_key)?;
+        // A right to list one name, with a field selector, is no right to list them all.
+        let asks_for_all_names = reads_collection(&request.verb) && request.who != NODE_USER;
         // If other names were allowed while this one was refused, the role has `resourceNames`.
         let is_by_name = request.by == Refuser::Rbac
-            && !request.name.is_empty()
+            && (!request.name.is_empty() || asks_for_all_names)
             && Some(&first) < times.latest.last()
             && self.allowed_by_name.len() < MAX_ALLOWED;
         match is_by_name {

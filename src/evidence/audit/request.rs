@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 pub(super) const APISERVER_USER: &str = "system:apiserver";
-const NODE_USER: &str = "system:node";
+pub(super) const NODE_USER: &str = "system:node";
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Request<'a> {

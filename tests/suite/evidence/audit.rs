@@ -251,6 +251,16 @@ fn a_right_to_one_name_does_not_end_the_denial_of_another() {
 }
 
 #[test]
+fn a_right_to_list_one_name_does_not_end_the_denial_of_a_whole_list() {
+    let round = |audit: Audit, _| {
+        audit.add(&format!("operator list secrets a/ {FORBIDDEN}")).add("operator list secrets a/own 200")
+    };
+    let audit = (0..20).fold(Audit::new(), round);
+    assert_eq!(denied(&audit).len(), 1);
+    assert_eq!(denied(&audit.add("operator list secrets a/ 200")), [""; 0]);
+}
+
+#[test]
 fn a_403_is_not_always_a_missing_right() {
     let escalation = "x create clusterroles wide 403 clusterroles \"wide\" is forbidden: user \"x\" (groups=[]) \
         is attempting to grant RBAC permissions not currently held:";
