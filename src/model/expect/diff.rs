@@ -9,7 +9,7 @@ use super::leaf::Expect;
 use super::object::FieldChange;
 use super::pattern::{SubjectIndex, is_pattern, matches};
 use super::set::ObjectSet;
-use crate::model::{Kind, ObjectId, ObjectKind};
+use crate::model::{Attribute, Kind, ObjectId, ObjectKind};
 
 /// An apiserver that is given this flag does not start, so only a log's list of all flags has it.
 const NEVER_GIVEN: &str = "--help";
@@ -54,6 +54,7 @@ impl ObjectDiff {
         let paired: BTreeSet<_> = named.iter().map(|(_, new)| *new).collect();
         let mut extra: BTreeSet<_> = new.objects.keys().filter(|id| !paired.contains(id)).collect();
         let (alike, unmet) = pair_by_shape(unmet, &mut extra);
+        let (releases, unmet) = pair_stored_releases(old, new, unmet, &mut extra);
         let pair = |(listed, found): (&ObjectId, &ObjectId)| ObjectPair {
             old: listed.clone(),
             new: found.clone(),
@@ -73,7 +74,7 @@ impl ObjectDiff {
                 new.coverage.shows(id, old.objects[id].workload_type()) || went_with_namespace(id)
             });
         let mut diff = Self {
-            pairs: named.into_iter().chain(alike).map(pair).collect(),
+            pairs: named.into_iter().chain(alike).chain(releases).map(pair).collect(),
             missing,
             unseen,
             extra: extra.into_iter().filter(|id| !old.allows(id)).cloned().collect(),
@@ -138,6 +139,28 @@ fn pair_by_name<'a>(old: &'a ObjectSet, new: &'a ObjectSet) -> Paired<'a> {
         pairs.extend(found.into_iter().map(|found| (id, found)));
     }
     (pairs, unmet)
+}
+
+/// Flux may store a release outside the release's own namespace. An audit log without bodies shows only where
+/// it is stored, and no chart. Such a release is the one of that name whose chart the other side knows.
+fn pair_stored_releases<'a>(
+    old: &ObjectSet,
+    new: &ObjectSet,
+    unmet: Vec<&'a ObjectId>,
+    extra: &mut BTreeSet<&'a ObjectId>,
+) -> Paired<'a> {
+    let has_chart = |side: &ObjectSet, id| side.objects[id].get(Attribute::Chart).is_some();
+    unmet.into_iter().partition_map(|id| {
+        let namesakes = extra.iter().copied().filter(|found| found.kind == id.kind && found.name == id.name);
+        let only = (id.kind == ObjectKind::Derived(Kind::Release)).then(|| namesakes.exactly_one().ok());
+        match only.flatten().filter(|&found| has_chart(old, id) != has_chart(new, found)) {
+            Some(found) => {
+                extra.remove(found);
+                itertools::Either::Left((id, found))
+            }
+            None => itertools::Either::Right(id),
+        }
+    })
 }
 
 /// Two names that differ only in a generated part are the same object.

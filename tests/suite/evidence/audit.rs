@@ -384,6 +384,23 @@ fn a_release_that_is_stored_in_another_namespace_is_one_release() {
     assert_eq!(subjects(&two.run(), Kind::Release), ["a/web", "flux-system/web"]);
 }
 
+#[test]
+fn without_bodies_a_release_that_is_stored_elsewhere_is_neither_missing_nor_new() {
+    let metadata = json!({
+        "labels": {"helm.sh/chart": "web-1.0.0"},
+        "annotations": {"meta.helm.sh/release-name": "web", "meta.helm.sh/release-namespace": "a"},
+    });
+    let bare = Audit::new()
+        .add("flux create secrets flux-system/sh.helm.release.v1.web.v1 201")
+        .add("flux create services a/web 201");
+    let full = bare.clone().with("responseObject", object("Service", "a/web", json!({"metadata": metadata})));
+    for (golden, run) in [(&full, &bare), (&bare, &full)] {
+        let rows = rows_against(golden, run);
+        let mut items = rows.iter().flat_map(|row| row["items"].as_array().unwrap());
+        assert!(items.all(|item| item["kind"] != "release"), "{rows:#?}");
+    }
+}
+
 /// The rows of one audit log against what another taught.
 fn rows_against(golden: &Audit, audit: &Audit) -> Vec<Value> {
     let sandbox = Sandbox::new();
