@@ -84,7 +84,7 @@ fn for_death(fatal: &Problem) -> Option<&'static str> {
 fn for_etcd(problem: &Problem) -> Option<&'static str> {
     Some(match (problem.diagnosis, problem.class) {
         (Some(Diagnosis::Expired), _) => {
-            "renew etcd's certificates, as `kubeadm certs renew` does, and check the node's clock"
+            "renew etcd's certificates, as `kubeadm certs renew all` does, and check the node's clock"
         }
         (Some(Diagnosis::WrongName), _) => {
             "name etcd in --etcd-servers as its certificate does, or reissue that certificate"
@@ -154,7 +154,9 @@ fn for_client(problem: &Problem) -> &'static str {
         Some(Diagnosis::TokenFromTheFuture) => {
             "the token's issuer, such as another apiserver, had a clock ahead of this node's; check NTP on both"
         }
-        Some(Diagnosis::Untrusted) => "find the client whose certificate --client-ca-file does not cover",
+        Some(Diagnosis::Untrusted) => {
+            "find the client whose certificate neither --client-ca-file nor --requestheader-client-ca-file covers"
+        }
         _ => {
             "find the client with the stale token; if all service accounts fail, check --service-account-key-file"
         }
