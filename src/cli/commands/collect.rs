@@ -102,8 +102,8 @@ fn tell_failures(session: &Session, record: &CollectionRecord, folder: &Path) {
     }
 }
 
-/// The files of an earlier collection in the folder. Anything else in it is an error.
-fn replaceable_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+/// The names of the files of an earlier collection in the folder. Anything else in it is an error.
+fn replaceable_files(folder: &Path) -> Result<Vec<String>, Error> {
     let unusable = |error| files::error(folder, format!("cannot use it as a folder: {}", describe(&error)));
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
@@ -115,7 +115,7 @@ fn replaceable_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let replaceable = |entry: io::Result<fs::DirEntry>| {
         let name = entry.map_err(unusable)?.file_name().to_string_lossy().into_owned();
         if index.as_ref().is_some_and(|index| name == INDEX || index.files.contains(&name)) {
-            return Ok(folder.join(name));
+            return Ok(name);
         }
         Err(files::error(
             folder,
@@ -126,8 +126,8 @@ fn replaceable_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 /// All files are written to a temporary folder first. A folder that exists is kept, since it may be a mount
-/// point or the working directory, and the files are moved into it.
-fn write_folder(folder: &Path, files: &[(String, Vec<u8>)], earlier: &[PathBuf]) -> io::Result<()> {
+/// point or the working directory, and the files are moved into it. If a move fails, all are undone.
+fn write_folder(folder: &Path, files: &[(String, Vec<u8>)], earlier: &[String]) -> io::Result<()> {
     let exists = folder.is_dir();
     let absolute = std::path::absolute(folder)?;
     let parent = absolute.parent().filter(|_| !exists).unwrap_or(&absolute);
@@ -140,9 +140,39 @@ fn write_folder(folder: &Path, files: &[(String, Vec<u8>)], earlier: &[PathBuf])
     if !exists {
         return fs::rename(staged, folder);
     }
-    earlier
-        .iter()
-        .filter(|old| files.iter().all(|(name, _)| !old.ends_with(name)))
-        .try_for_each(fs::remove_file)?;
-    files.iter().rev().try_for_each(|(name, _)| fs::rename(staged.join(name), folder.join(name)))
+    let replaced = temporary.path().join("old");
+    fs::create_dir(&replaced)?;
+    // The earlier files all leave before a new one comes, so that the two collections are never mixed.
+    let out = earlier.iter().map(|name| (folder.join(name), replaced.join(name)));
+    let into = files.iter().rev().map(|(name, _)| (staged.join(name), folder.join(name)));
+    let moves: Vec<_> = out.chain(into).collect();
+    for (done, (from, to)) in moves.iter().enumerate() {
+        let Err(error) = fs::rename(from, to) else { continue };
+        if moves[..done].iter().rev().try_for_each(|(from, to)| fs::rename(to, from)).is_err() {
+            let kept = temporary.keep().join("old");
+            let cause = describe(&error);
+            return Err(io::Error::other(format!("{cause}; the earlier files are in {}", kept.display())));
+        }
+        return Err(error);
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_move_that_fails_leaves_the_earlier_collection_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let earlier = ["objects.json", "gone.log"].map(str::to_owned);
+        earlier.iter().for_each(|name| fs::write(folder.path().join(name), "old").unwrap());
+        // No file can be moved over a folder.
+        fs::create_dir(folder.path().join("blocked")).unwrap();
+        let files = ["blocked", "objects.json", "new.log"].map(|name| (name.to_owned(), b"new".to_vec()));
+
+        assert!(write_folder(folder.path(), &files, &earlier).is_err());
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+        assert_eq!(earlier.map(|name| fs::read_to_string(folder.path().join(name)).unwrap()), ["old"; 2]);
+    }
 }
