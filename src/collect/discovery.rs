@@ -59,14 +59,14 @@ impl Resource {
         (!is_skipped).then(|| Self { name, kind: ObjectKind::new(api_version, kind) })
     }
 
-    /// Its objects in all namespaces. kubectl fetches them in pages.
+    /// The resource's objects in all namespaces. kubectl fetches them in pages.
     pub fn list(&self, kubectl: Kubectl<'_>) -> Result<Vec<Json>, KubectlError> {
         #[derive(Deserialize)]
-        struct List {
+        struct ItemList {
             items: Vec<Json>,
         }
         let arguments = ["get", &self.name, "--all-namespaces", "--chunk-size=500", "--show-managed-fields"];
-        kubectl.json(&arguments).map(|List { items }| items)
+        kubectl.json(&arguments).map(|ItemList { items }| items)
     }
 }
 

@@ -56,7 +56,7 @@ impl Kubectl<'_> {
             .map_err(|_| KubectlError::NotJson)
     }
 
-    /// Returns what it printed. The time limit is not kubectl's `--request-timeout`, with which kubectl
+    /// Returns what kubectl printed. The time limit is not kubectl's `--request-timeout`, with which kubectl
     /// ignores a pod's service account.
     pub(super) fn run(self, arguments: &[&str]) -> Result<String, KubectlError> {
         if (self.is_cancelled)() {

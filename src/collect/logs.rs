@@ -22,7 +22,7 @@ pub(super) struct ContainerLog {
     namespace: String,
     pod: String,
     container: String,
-    /// It is the log from before the last restart.
+    /// Whether this is the log from before the last restart.
     is_previous: bool,
 }
 

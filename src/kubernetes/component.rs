@@ -24,7 +24,7 @@ const PARTS: &str = "admin admission agent api app backend cache controller db e
 /// Words in domains and names that any product may use. `kb.io` is Kubebuilder's default domain for webhooks.
 const GENERIC: &str = "amazonaws api apps config configuration core crd extensions internal k8s kb kube \
     kubernetes mutating operator sigs svc validating webhook x-k8s";
-/// Products that others bring along to keep their data.
+/// Databases and queues, which are often installed as a part of another product.
 const STORES: &str = "mariadb memcached mongodb mysql postgres postgresql rabbitmq redis valkey";
 /// A shorter name is inside too many unrelated ones.
 const SHORTEST_RELATED: usize = 4;
@@ -34,7 +34,7 @@ const SHORTEST_RELATED: usize = 4;
 pub(crate) struct Component(String);
 
 impl Component {
-    /// For a label or a release's name, unless that is a word such as `config`.
+    /// The component named by a label or a release's name, unless that is a word such as `config`.
     pub fn from_label(name: &str) -> Option<Self> {
         Self::known(name).or_else(|| (!is_among(name, GENERIC)).then(|| Self::exactly(name)))
     }
@@ -84,7 +84,7 @@ impl Component {
         self.0.starts_with("Argo ").then(|| Self::exactly("Argo"))
     }
 
-    /// The product that a service's own name tells of, if its namespace's name might hide one.
+    /// The product in a service's own name, if that differs from its namespace's: `ledger` of `billing/ledger-api`.
     pub fn within_namespace(service: &str) -> Option<Self> {
         let (namespace, name) = service.split_once('/')?;
         let (product, whole) = (Self(stem(name)), Self::of_service(service));
@@ -112,7 +112,7 @@ impl Component {
         self == other || within(&self.0, &other.0) || within(&other.0, &self.0)
     }
 
-    /// The first three that are unrelated, and how many more there are.
+    /// The first three components that are unrelated, and how many more there are.
     pub fn first_few(components: impl IntoIterator<Item = Self>) -> (Vec<Self>, usize) {
         const NAMED: usize = 3;
         let (mut named, mut more) = (Vec::<Self>::new(), 0);

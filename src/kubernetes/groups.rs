@@ -63,6 +63,6 @@ pub(crate) fn is_aggregated(group: &str) -> bool {
 
 /// Kubernetes never removes a version that is neither alpha nor beta.
 pub(crate) fn is_stable(group_version: &str) -> bool {
-    let version = group_version.rsplit('/').next().unwrap_or_default();
+    let version = last_part(group_version);
     !version.contains("alpha") && !version.contains("beta")
 }

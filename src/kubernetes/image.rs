@@ -11,7 +11,7 @@ const SHORT_DIGEST: usize = "sha256:".len() + 12;
 /// `kubectl set image`: `app=shop:2`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Image<'a> {
-    /// Their names, joined by commas. Empty if the text does not name any.
+    /// The containers' names, joined by commas. Empty if the text does not name any.
     pub containers: &'a str,
     pub reference: &'a str,
     pub repository: &'a str,
@@ -68,7 +68,7 @@ impl<'a> Image<'a> {
         super::last_part(self.repository)
     }
 
-    /// The shortest forms that tell its version from another's.
+    /// The shortest forms of the two versions that differ: the tags, or else the tags with their digests.
     pub fn telling_versions(self, other: Self) -> (&'a str, &'a str) {
         let short = (self.short_version(), other.short_version());
         if short.0 == short.1 { (self.version, other.version) } else { short }

@@ -9,7 +9,7 @@ pub(crate) enum ImageChange<'a> {
     Retagged(Image<'a>, Image<'a>),
     /// The new image comes from another repository.
     Moved(Image<'a>, Image<'a>),
-    /// These two have the repository, or the whole reference if both sides run images of that repository.
+    /// `Added` and `Removed` have the repository, or the whole reference if both sides run images of that repository.
     Added(&'a str),
     Removed(&'a str),
 }

@@ -1,6 +1,6 @@
 //! What a webhook's failure policy means.
 
-/// Whether more requests now pass unchecked while it is down. Where a mutating and a validating webhook share
+/// Whether more requests now pass unchecked while a webhook is down. Where a mutating and a validating webhook share
 /// a name, either side may have both policies.
 pub(crate) fn fails_more_openly<'a>(
     old: impl Iterator<Item = &'a str>,

@@ -1,7 +1,7 @@
 //! Recognises a dump or an audit log of another cluster, such as one that an earlier job left behind.
 //!
 //! Two clusters have the same services, but create them at other times and give them other addresses.
-//! A file is compared with a `OwnEvidence`: what the run's log, or its audit log, saw being created.
+//! A file is compared with `KnownCreations`: what the run's log, or its audit log, saw being created.
 
 use std::collections::BTreeMap;
 use std::iter;
@@ -21,20 +21,20 @@ const CLUSTER_CREATION: SignedDuration = SignedDuration::from_mins(10);
 
 /// Takes the content out of each file that is another cluster's, and leaves the reason as its damage.
 pub(super) fn reject(log: Option<&Run>, attachments: &[Attachment]) -> Vec<Attachment> {
-    let mut references = Vec::from_iter(log.map(OwnEvidence::from_log));
+    let mut references = Vec::from_iter(log.map(KnownCreations::from_log));
     let (mut checked, mut rejected) = (Vec::new(), Vec::new());
     // Audit logs come first, because the dumps are compared with them too.
     for file in attachments.iter().sorted_by_key(|file| (file.evidence(), &file.location)) {
         let services = file.services();
         let is_audit = file.audit().is_some();
-        let mut applicable = references.iter().filter(|it| !is_audit || it.source == OwnEvidence::LOG);
+        let mut applicable = references.iter().filter(|it| !is_audit || it.source == KnownCreations::LOG);
         let contradiction = applicable.find_map(|reference| reference.contradiction(file, &services));
         // A damaged file is an error already, and is named for what is wrong with it.
         match contradiction.filter(|_| file.damage().is_none()) {
             Some(reason) => rejected.push((file, reason)),
             None => {
                 if is_audit && services.contains_key(FIRST_SERVICE) {
-                    references.push(OwnEvidence::from_audit_log(services));
+                    references.push(KnownCreations::from_audit_log(services));
                 }
                 checked.push(file.clone());
             }
@@ -54,14 +54,14 @@ pub(super) fn reject(log: Option<&Run>, attachments: &[Attachment]) -> Vec<Attac
 }
 
 /// The services that one source saw being created, by name.
-struct OwnEvidence {
+struct KnownCreations {
     source: &'static str,
     services: BTreeMap<String, CreatedService>,
     /// When the cluster was created, if the source shows that.
     created: Option<WallClock>,
 }
 
-impl OwnEvidence {
+impl KnownCreations {
     const LOG: &str = "the log";
 
     fn from_log(run: &Run) -> Self {

@@ -1,12 +1,12 @@
 //! Adds audit logs and dumps to a run. `facts` reads a text and separates it into a log and
-//! attachments, `ending` joins what the audit log and the dumps say, and `clock` aligns their times.
+//! attachments, `final_state` joins what the audit log and the dumps say, and `clock` aligns their times.
 //! `foreign` rejects the files of another cluster.
 
 pub(crate) mod attachment;
 mod clock;
 mod denied;
-mod ending;
 pub(crate) mod facts;
+mod final_state;
 mod foreign;
 
 use std::mem;
@@ -15,7 +15,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use self::attachment::Attachment;
-use self::ending::FinalState;
+use self::final_state::FinalState;
 use super::audit::milestones;
 use super::audit::position::Timeframe;
 use super::audit::replay::Replay;
@@ -60,25 +60,25 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     };
     let damaged = attachments.iter().filter(|it| !(it.is_not_collected() && has_sibling(it)));
     run.sources.damage = damaged.filter_map(|it| it.damage()).collect();
-    let ending = FinalState::new(&replay, &attachments, &run.sources.damage);
+    let final_state = FinalState::new(&replay, &attachments, &run.sources.damage);
     if !has_log {
         // An audit log without bodies does not show that a service is headless, but a dump does.
-        let headless = ending.headless_services();
+        let headless = final_state.headless_services();
         run.milestones.retain(|it| it.kind != Kind::Service || !headless.contains(&it.subject));
     }
-    run.denials = replay.denials(&ending.gone);
+    run.denials = replay.denials(&final_state.gone);
     let logged_flags = mem::take(&mut run.objects);
-    run.sources.coverage = mem::take(&mut run.sources.coverage).union(ending.coverage.clone());
-    run.objects = settle::objects(&ending.store, &run.denials, &run.sources.coverage);
-    run.settings = settle::settings(&ending.store, |id| replay.writer(id));
+    run.sources.coverage = mem::take(&mut run.sources.coverage).union(final_state.coverage.clone());
+    run.objects = settle::objects(&final_state.store, &run.denials, &run.sources.coverage);
+    run.settings = settle::settings(&final_state.store, |id| replay.writer(id));
     // The pod has only the flags that were given, which are those that people want to read.
     if run.objects.iter().all(|object| object.kind() != Kind::Flag) {
         run.objects.extend(logged_flags);
     }
-    run.deletions = ending.deletions(&run, &frame);
+    run.deletions = final_state.deletions(&run, &frame);
     denied::add_problems(&mut run);
     let dumped = (0..).zip(&attachments).filter_map(|(file, it)| Some((file, &it.dump()?.moments)));
-    super::moments::add_startups(&mut run, &audit.moments, dumped, &frame, &ending.store);
+    super::moments::add_startups(&mut run, &audit.moments, dumped, &frame, &final_state.store);
 
     run.notes.extend(attachments.iter().filter_map(|it| Some(it.damage()?.to_string())));
     run.notes.extend(attachments.iter().filter_map(|it| it.dump()?.record.as_ref()?.note()));

@@ -84,17 +84,18 @@ pub(super) struct ObjectHistory {
     /// The node of a static pod.
     pub host: Option<String>,
     pub removal: Option<Removal>,
+    /// The last body that was logged.
     pub seen: Option<Box<LoggedBody>>,
     pub patched: Option<Box<Patched>>,
     /// The last write whose outcome was not logged.
     pub unseen_write: Option<Timestamp>,
-    /// The same for its status alone.
+    /// The last write to the status whose outcome was not logged.
     pub unseen_status: Option<Timestamp>,
     /// Who last wrote anything but its status.
     pub writer: Option<(Timestamp, String)>,
     pub last_scaled: Option<Timestamp>,
     pub first_ready: Option<Timestamp>,
-    /// When it first had each chart version.
+    /// When the object first had each chart version.
     pub charts: BTreeMap<String, Timestamp>,
     /// When Helm last read a revision.
     pub last_read: Option<Timestamp>,
@@ -130,7 +131,7 @@ impl ObjectHistory {
             history.note_unlogged_write(request, position);
             return (history, None);
         };
-        // A patch is a fragment, unless it applies all that there is to the object.
+        // A patch is a fragment. But one that creates the object, or applies a CRD, has all of it.
         let is_applied = request.target.subresource.is_empty()
             && (is_made || *kind == ObjectKind::CustomResourceDefinition);
         if is_answer || (is_whole(body) && (request.verb != "patch" || is_applied)) {

@@ -106,7 +106,7 @@ impl Replay<'_> {
         }
     }
 
-    /// Its last body, with the later patches laid over it, and without what may have changed unseen.
+    /// An object's last body with the later patches applied. Whatever an unlogged write may have changed is unknown.
     fn last_state(&self, kind: &ObjectKind, history: &ObjectHistory) -> Option<Snapshot> {
         let seen = history.seen.as_ref().map(|seen| seen.position.time);
         let mut snapshot = history
@@ -137,7 +137,7 @@ impl Replay<'_> {
         Some(snapshot)
     }
 
-    /// The revisions that were made just after Helm read one from before the last.
+    /// The revisions that are rollbacks. For example, Helm reads revision 1 and at once creates revision 3.
     fn rollbacks(&self) -> BTreeSet<ObjectId> {
         let revisions = || {
             let all = self.audit.objects.iter().filter(|(id, _)| id.kind == ObjectKind::HelmRevision);
@@ -167,8 +167,8 @@ impl Replay<'_> {
         rollbacks.map(|(id, ..)| id.clone()).collect()
     }
 
-    /// Where the log would show an object of each kind. One that begins late shows all that is in the
-    /// namespaces that it saw made.
+    /// Where the log would show an object of each kind. A log that begins late covers only the namespaces
+    /// whose creation it has.
     pub fn shown(&self) -> Vec<(ObjectKind, Namespaces)> {
         let made = self.audit.creation_times().filter(|(id, _)| id.kind == ObjectKind::Namespace);
         let namespaces = match self.is_from_start() {
@@ -184,7 +184,7 @@ impl Replay<'_> {
         known.map(|kind| (kind.clone(), namespaces.clone())).collect()
     }
 
-    /// What was refused in or to a namespace that is gone, such as a test's, is no longer wanted.
+    /// The denials, except those in or from a namespace that was deleted, such as a test's.
     pub fn denials(&self, gone: &BTreeMap<ObjectId, Deleted>) -> Vec<Denial> {
         let is_gone =
             |namespace: &str| gone.contains_key(&ObjectId::new(ObjectKind::Namespace, "", namespace));
@@ -226,6 +226,7 @@ fn state_without_body(kind: &ObjectKind, history: &ObjectHistory) -> Option<Snap
     Some(Snapshot { state, ..Snapshot::default() })
 }
 
+/// The chart version that the object had for a while, before it went back to an earlier one.
 fn abandoned_chart(snapshot: &Snapshot, history: &ObjectHistory) -> Option<String> {
     let present = history.charts.get(&snapshot.chart.as_ref()?.version)?;
     let (newest, since) = history.charts.iter().max_by_key(|(_, since)| **since)?;

@@ -12,16 +12,16 @@ const IDLE_NAMESPACES: [&str; 2] = ["kube-node-lease", "kube-public"];
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Answer {
     pub is_list: bool,
-    /// It is a list of one kind, such as a `PodList`, and not kubectl's `List`.
+    /// The answer is a list of one kind, such as a `PodList`, and not kubectl's `List`.
     pub is_typed: bool,
     pub kinds: BTreeSet<ObjectKind>,
-    /// Those of its kinds whose objects are in no namespace.
+    /// The kinds whose objects are in no namespace.
     cluster_wide: BTreeSet<ObjectKind>,
-    /// The namespaces that its objects are in.
+    /// The namespaces that the objects are in.
     namespaces: BTreeSet<String>,
-    /// The names of the Namespace objects in it.
+    /// The names of the Namespace objects in the answer.
     namespace_objects: BTreeSet<String>,
-    /// The kinds that its pods belong to.
+    /// The kinds of the pods' owners.
     pub pod_owners: BTreeSet<ObjectKind>,
 }
 
@@ -74,9 +74,10 @@ impl<'a> Answers<'a> {
         let asks_by_namespace =
             [ObjectKind::Service, ObjectKind::Pod, ObjectKind::Deployment].into_iter().any(has_several_lists);
         // `cluster-info dump --namespaces kube-system` has one list of each kind too, and shows neither of these.
-        let asks_widely = typed().any(|list| list.spans_namespaces() || has_idle(&list.namespace_objects))
+        let spans_cluster = typed()
+            .any(|list| list.spans_namespaces() || includes_idle_namespace(&list.namespace_objects))
             || visited == Namespaces::Only(BTreeSet::new());
-        Self { typed_lists_are_whole: asks_widely && !asks_by_namespace, visited, all }
+        Self { typed_lists_are_whole: spans_cluster && !asks_by_namespace, visited, all }
     }
 
     pub fn kinds(&self) -> BTreeSet<&'a ObjectKind> {
@@ -128,13 +129,13 @@ fn visited_namespaces(answers: &[&Answer]) -> Namespaces {
             IDLE_NAMESPACES.iter().all(is_listed)
                 || lists.iter().filter(has_no_service).count() >= IDLE_NAMESPACES.len()
         }
-        false => has_idle(&visited),
+        false => includes_idle_namespace(&visited),
     };
     let existing =
         answers.iter().filter(|it| it.is_list).flat_map(|it| it.namespace_objects.clone()).collect();
     if visits_idle_namespaces {
         Namespaces::ALL
-    } else if has_idle(&existing) {
+    } else if includes_idle_namespace(&existing) {
         // Nothing is in a namespace that does not exist.
         let mut unvisited = &existing - &visited;
         if unvisited.iter().all(|namespace| IDLE_NAMESPACES.contains(&namespace.as_str())) {
@@ -146,6 +147,6 @@ fn visited_namespaces(answers: &[&Answer]) -> Namespaces {
     }
 }
 
-fn has_idle(namespaces: &BTreeSet<String>) -> bool {
+fn includes_idle_namespace(namespaces: &BTreeSet<String>) -> bool {
     IDLE_NAMESPACES.iter().any(|idle| namespaces.contains(*idle))
 }

@@ -151,8 +151,8 @@ fn pair_stored_releases<'a>(
 ) -> Paired<'a> {
     let has_chart = |side: &ObjectSet, id| side.objects[id].get(Attribute::Chart).is_some();
     unmet.into_iter().partition_map(|id| {
-        let namesakes = extra.iter().copied().filter(|found| found.kind == id.kind && found.name == id.name);
-        let only = (id.kind == ObjectKind::Derived(Kind::Release)).then(|| namesakes.exactly_one().ok());
+        let same_name = extra.iter().copied().filter(|found| found.kind == id.kind && found.name == id.name);
+        let only = (id.kind == ObjectKind::Derived(Kind::Release)).then(|| same_name.exactly_one().ok());
         match only.flatten().filter(|&found| has_chart(old, id) != has_chart(new, found)) {
             Some(found) => {
                 extra.remove(found);

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::conditions::find;
-use super::{State, Stated, general, is_overdue, list, text};
+use super::{ReportedHealth, Stated, general, is_overdue, list, text};
 use crate::model::ObjectKind;
 
 /// What keeps a namespace from being deleted, the causes before their effects.
@@ -15,7 +15,7 @@ const DELETION_FAILURES: [&str; 3] = [
 ];
 const DELETION_WAITS: [&str; 2] = ["NamespaceFinalizersRemaining", "NamespaceContentRemaining"];
 
-pub(super) fn judge(kind: &ObjectKind, object: &Value, taken: Option<Timestamp>) -> Option<State> {
+pub(super) fn judge(kind: &ObjectKind, object: &Value, taken: Option<Timestamp>) -> Option<ReportedHealth> {
     match kind {
         ObjectKind::Namespace => namespace(object),
         ObjectKind::CustomResourceDefinition => definition(object),
@@ -27,8 +27,8 @@ pub(super) fn judge(kind: &ObjectKind, object: &Value, taken: Option<Timestamp>)
             "HorizontalPodAutoscaler" => autoscaler(object),
             "PodDisruptionBudget" => disruption_budget(object),
             // Many healthy controllers publish no address.
-            "Ingress" => has_address(object).then_some(State::Ready),
-            // Their pods are judged with the workload that owns them.
+            "Ingress" => has_address(object).then_some(ReportedHealth::Ready),
+            // A replica set's pods are judged with the workload that owns it.
             "ReplicaSet" | "ReplicationController" => None,
             _ => general::judge(object),
         },
@@ -40,36 +40,36 @@ fn first_true(object: &Value, names: &[&str]) -> Option<Stated> {
     names.iter().find_map(|name| find(object, name, "True"))
 }
 
-fn namespace(object: &Value) -> Option<State> {
-    (first_true(object, &DELETION_FAILURES).map(State::Failed))
-        .or_else(|| first_true(object, &DELETION_WAITS).map(State::ComingUp))
-        .or_else(|| (object["status"]["phase"] == "Active").then_some(State::Ready))
+fn namespace(object: &Value) -> Option<ReportedHealth> {
+    (first_true(object, &DELETION_FAILURES).map(ReportedHealth::Failed))
+        .or_else(|| first_true(object, &DELETION_WAITS).map(ReportedHealth::ComingUp))
+        .or_else(|| (object["status"]["phase"] == "Active").then_some(ReportedHealth::Ready))
 }
 
 /// A schema that is not structural is left alone: such a definition is served all the same.
-fn definition(object: &Value) -> Option<State> {
-    (find(object, "NamesAccepted", "False").map(State::Failed))
-        .or_else(|| find(object, "Established", "False").map(State::ComingUp))
-        .or_else(|| find(object, "Established", "True").map(|_| State::Ready))
+fn definition(object: &Value) -> Option<ReportedHealth> {
+    (find(object, "NamesAccepted", "False").map(ReportedHealth::Failed))
+        .or_else(|| find(object, "Established", "False").map(ReportedHealth::ComingUp))
+        .or_else(|| find(object, "Established", "True").map(|_| ReportedHealth::Ready))
 }
 
 fn has_address(object: &Value) -> bool {
     !list(&object["status"]["loadBalancer"]["ingress"]).is_empty()
 }
 
-fn load_balancer(object: &Value) -> Option<State> {
+fn load_balancer(object: &Value) -> Option<ReportedHealth> {
     if object["spec"]["type"] != "LoadBalancer" || !object["status"].is_object() {
         None
     } else if has_address(object) || !list(&object["spec"]["externalIPs"]).is_empty() {
-        Some(State::Ready)
+        Some(ReportedHealth::Ready)
     } else {
-        Some(State::ComingUp(Stated::new("Pending", "the load balancer has no address")))
+        Some(ReportedHealth::ComingUp(Stated::new("Pending", "the load balancer has no address")))
     }
 }
 
 /// A claim that waits for its first consumer is pending too, but no provisioner has been asked for its
 /// volume.
-fn claim(object: &Value) -> Option<State> {
+fn claim(object: &Value) -> Option<ReportedHealth> {
     if object["status"]["phase"] != "Pending" {
         return general::judge(object);
     }
@@ -86,20 +86,22 @@ fn claim(object: &Value) -> Option<State> {
     } else if annotation("storage-class").unwrap_or(text(&spec["storageClassName"])).is_empty() {
         "it has no storage class, and no volume fits it".to_owned()
     } else {
-        return Some(State::Idle);
+        return Some(ReportedHealth::Idle);
     };
-    Some(State::ComingUp(Stated::new("Pending", message)))
+    Some(ReportedHealth::ComingUp(Stated::new("Pending", message)))
 }
 
-fn signing_request(object: &Value, taken: Option<Timestamp>) -> Option<State> {
+fn signing_request(object: &Value, taken: Option<Timestamp>) -> Option<ReportedHealth> {
     let has_waited = is_overdue(&object["metadata"]["creationTimestamp"], taken);
-    (first_true(object, &["Denied", "Failed"]).map(State::Failed))
-        .or_else(|| find(object, "Approved", "True").map(|_| State::Ready))
-        .or_else(|| has_waited.then(|| State::ComingUp(Stated::new("Pending", "nobody has approved it"))))
+    (first_true(object, &["Denied", "Failed"]).map(ReportedHealth::Failed))
+        .or_else(|| find(object, "Approved", "True").map(|_| ReportedHealth::Ready))
+        .or_else(|| {
+            has_waited.then(|| ReportedHealth::ComingUp(Stated::new("Pending", "nobody has approved it")))
+        })
 }
 
 /// Being at a limit, backing off and a target that is scaled to zero are all normal.
-fn autoscaler(object: &Value) -> Option<State> {
+fn autoscaler(object: &Value) -> Option<ReportedHealth> {
     // `autoscaling/v1` keeps the conditions in an annotation.
     let annotation = text(&object["metadata"]["annotations"]["autoscaling.alpha.kubernetes.io/conditions"]);
     let converted =
@@ -109,12 +111,14 @@ fn autoscaler(object: &Value) -> Option<State> {
         ["AbleToScale", "ScalingActive"].into_iter().filter_map(|it| find(object, it, "False"));
     (obstacles
         .find(|why| why.code.starts_with("Failed") || why.code.starts_with("Invalid"))
-        .map(State::Failed))
-    .or_else(|| find(object, "AbleToScale", "True").map(|_| State::Ready))
+        .map(ReportedHealth::Failed))
+    .or_else(|| find(object, "AbleToScale", "True").map(|_| ReportedHealth::Ready))
 }
 
 /// A budget that allows no disruption is doing its job, and pods that are not ready are their workload's
 /// fault.
-fn disruption_budget(object: &Value) -> Option<State> {
-    find(object, "DisruptionAllowed", "False").filter(|why| why.code == "SyncFailed").map(State::Failed)
+fn disruption_budget(object: &Value) -> Option<ReportedHealth> {
+    find(object, "DisruptionAllowed", "False")
+        .filter(|why| why.code == "SyncFailed")
+        .map(ReportedHealth::Failed)
 }

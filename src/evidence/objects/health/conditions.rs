@@ -4,19 +4,20 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::signal::{Meaning, Signal, Weight};
-use super::vocabulary::{Words, is_in};
+use super::vocabulary::Words;
 use super::{Stated, list, members, text};
+use crate::kubernetes::is_among;
 
-/// These types sum up the object, whether true or false.
+/// Types that sum up the object, whether true or false.
 const SUMMARIES: &str = "Ready Available Healthy Succeeded";
-/// The object cannot work without these, though it may fail with them.
+/// Types that must be true for the object to work, though that does not prove that it works.
 const REQUIRED: &str = "Accepted Admitted Established Programmed Reconciled ResolvedRefs Synced Valid";
 const PAUSES: &str = "Disabled Hibernated Paused Stopped Suspended";
 /// A type that ends in one of these is about a part that should work, as `DatabaseReady` is.
 const PART_WORKS: &str =
     "ready available healthy synced synchronized reconciled succeeded success valid installed deployed";
 /// Types with these words come and go on a healthy cluster, as `UpdateAvailable` and `ScalingActive` do.
-const PASSING: &str = "active allowed backup limited new progress progressing update updates upgrade \
+const TRANSIENT: &str = "active allowed backup limited new progress progressing update updates upgrade \
     upgradeable scaling scaled warning warnings";
 
 /// The conditions of a status, or of a part of one. They come as a list, as a map, or as a single one.
@@ -26,7 +27,7 @@ pub(super) fn read_all(status: &Value) -> Vec<Signal> {
     // Some operators append to the list, so only the latest of each type holds.
     let by_type = all.iter().copied().into_grouping_map_by(|it| text(&it["type"]));
     let latest = by_type.max_by_key(|_, it| changed_at(it));
-    // Others never clear a failure, so one that is not known to be as recent as `Ready` is over.
+    // Some operators never clear a failure. So a failure is over unless it is at least as recent as `Ready=True`.
     let ready = latest.get("Ready").filter(|it| it["status"] == "True");
     let signal = |name| {
         let mut signal = read(latest[name]);
@@ -45,14 +46,14 @@ fn changed_at(condition: &Value) -> &str {
     text(&condition["lastTransitionTime"])
 }
 
-/// Why the condition of this type has this status, if it has.
+/// The reason and message of the condition of this type, if that has this status.
 pub(super) fn find(object: &Value, name: &str, value: &str) -> Option<Stated> {
     let mut conditions = list(&object["status"]["conditions"]).iter();
     conditions.rfind(|it| it["type"] == name && status(it) == value).map(|it| read(it).why)
 }
 
-pub(super) fn comes_and_goes(name: &str) -> bool {
-    Words::new(name).has(PASSING)
+pub(super) fn is_transient(name: &str) -> bool {
+    Words::new(name).has(TRANSIENT)
 }
 
 fn status(condition: &Value) -> &'static str {
@@ -72,7 +73,7 @@ fn read(condition: &Value) -> Signal {
     let value = status(condition);
     let (meaning, weight) = weigh(name, value, &Words::new(reason));
     // Knative and Cluster API say how much a condition matters.
-    let is_minor = condition["severity"] == "Info" && !is_in(SUMMARIES, name);
+    let is_minor = condition["severity"] == "Info" && !is_among(name, SUMMARIES);
     let code = if reason.is_empty() { format!("{name}={value}") } else { reason.to_owned() };
     Signal {
         name: name.to_owned(),
@@ -94,22 +95,22 @@ fn weigh(name: &str, value: &str, reason: &Words) -> (Meaning, Weight) {
         // A reason such as `AllReplicasAvailable` overrules the type, unless that is as clear as `FailedScale`.
         let is_clear = name == "Degraded" || name.strip_prefix("Failed").is_some_and(|step| !step.is_empty());
         return match value {
-            "True" if is_clear || !reason.ends_well() => (Meaning::Bad, Weight::Whole),
+            "True" if is_clear || !reason.ends_with_good_word() => (Meaning::Bad, Weight::Whole),
             "False" => (Meaning::Good, Weight::Hint),
             _ => (Meaning::Unknown, Weight::Hint),
         };
     }
-    let is_lasting_good = words.meaning() == Meaning::Good && !comes_and_goes(name);
+    let is_lasting_good = words.meaning() == Meaning::Good && !is_transient(name);
     match value {
-        "True" if is_in(SUMMARIES, name) => (Meaning::Good, Weight::Whole),
-        "True" if is_in(PAUSES, name) => (Meaning::Idle, Weight::Whole),
+        "True" if is_among(name, SUMMARIES) => (Meaning::Good, Weight::Whole),
+        "True" if is_among(name, PAUSES) => (Meaning::Idle, Weight::Whole),
         // As `Complete` with the reason `JobFailed`.
         "True" if is_lasting_good && has_failed => (Meaning::Bad, Weight::Hint),
         "True" if is_lasting_good => (Meaning::Good, Weight::Hint),
         "True" => (Meaning::Unknown, Weight::Hint),
-        _ if is_in(SUMMARIES, name) => (not_met, Weight::Whole),
-        "False" if is_in(REQUIRED, name) => (not_met, Weight::Whole),
-        _ if is_in(REQUIRED, name) => (not_met, Weight::Hint),
+        _ if is_among(name, SUMMARIES) => (not_met, Weight::Whole),
+        "False" if is_among(name, REQUIRED) => (not_met, Weight::Whole),
+        _ if is_among(name, REQUIRED) => (not_met, Weight::Hint),
         // A Deployment's way to say that a rollout has given up, which operators have copied.
         "False" if has_failed && name == "Progressing" => (Meaning::Bad, Weight::Whole),
         "False" if has_failed && words.meaning() != Meaning::Bad => (Meaning::Bad, Weight::Part),

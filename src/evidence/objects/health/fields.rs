@@ -3,17 +3,18 @@
 use serde_json::Value;
 
 use super::signal::{Meaning, Signal, Weight};
-use super::vocabulary::{Words, is_in};
+use super::vocabulary::Words;
 use super::{Stated, entries, list, text};
+use crate::kubernetes::is_among;
 
 /// The last word in the name of a field that holds a state, as in `phase` or `applicationState`.
 const STATES: &str = "phase state status health result compliant";
-/// These fields sum up the object.
+/// Fields that sum up the object.
 const SUMMARIES: &str = "phase state status health healthStatus printableStatus ready healthy \
     readyToUse health.status status.phase status.state";
 /// Values with these words sum up the object.
 const VERDICTS: &str = "true false ready healthy green succeeded successful";
-/// Fields with these words tell of another time than now.
+/// Fields with these words are about the past or the future.
 pub(super) const NOT_CURRENT: &str = "desired events history log previous runs target";
 /// The names under which operators count what is ready, and what should be.
 const COUNTS: [(&str, &str); 6] = [
@@ -43,12 +44,12 @@ pub(super) fn read(object: &Value) -> Vec<Signal> {
 
 /// The phase or state of a part of a status.
 pub(super) fn part_states(part: &Value) -> impl Iterator<Item = Signal> {
-    entries(part).filter(|(key, _)| is_in(STATES, key)).filter_map(|(key, value)| field(key, value, part))
+    entries(part).filter(|(key, _)| is_among(key, STATES)).filter_map(|(key, value)| field(key, value, part))
 }
 
 fn field(name: &str, value: &Value, parent: &Value) -> Option<Signal> {
     let words = Words::new(name);
-    let is_summary = is_in(SUMMARIES, name);
+    let is_summary = is_among(name, SUMMARIES);
     let (value, meaning, why) = match value {
         _ if words.has(NOT_CURRENT) => return None,
         Value::Bool(flag) if is_summary => {
@@ -56,7 +57,9 @@ fn field(name: &str, value: &Value, parent: &Value) -> Option<Signal> {
             (flag.to_string(), meaning, Stated::new(format!("{name}={flag}"), message(parent)))
         }
         // What has run to its end is not ready, and need not be.
-        Value::String(word) if is_summary && is_in("complete completed finished", &word.to_lowercase()) => {
+        Value::String(word)
+            if is_summary && is_among(&word.to_lowercase(), "complete completed finished") =>
+        {
             (word.clone(), Meaning::Idle, Stated::new(word, ""))
         }
         Value::String(word) if words.ends_with(STATES) => {

@@ -4,19 +4,21 @@ use serde_json::Value;
 
 use super::signal::{Meaning, Signal, Weight};
 use super::vocabulary::Words;
-use super::{State, Stated, conditions, entries, fields, list};
+use super::{ReportedHealth, Stated, conditions, entries, fields, list};
 
 /// How far below the status its parts are looked for. `parents[0]` is two levels down.
 const DEEPEST: usize = 3;
 
-pub(super) fn judge(object: &Value) -> Option<State> {
+pub(super) fn judge(object: &Value) -> Option<ReportedHealth> {
     if is_suspended(object) {
-        return Some(State::Idle);
+        return Some(ReportedHealth::Idle);
     }
     let mut signals = own_signals(object);
     signals.extend(part_signals(&object["status"]));
     match weigh(&signals) {
-        state @ (None | Some(State::Ready)) => unobserved_change(object).map(State::ComingUp).or(state),
+        state @ (None | Some(ReportedHealth::Ready)) => {
+            unobserved_change(object).map(ReportedHealth::ComingUp).or(state)
+        }
         state => state,
     }
 }
@@ -54,26 +56,30 @@ fn is_suspended(object: &Value) -> bool {
         || annotations.any(|(key, value)| key.ends_with("/paused") && value != "false")
 }
 
-fn weigh(signals: &[Signal]) -> Option<State> {
+fn weigh(signals: &[Signal]) -> Option<ReportedHealth> {
     let heaviest = |meaning| signals.iter().filter(|it| it.meaning == meaning).map(|it| it.weight).max();
     let (good, idle) = (heaviest(Meaning::Good), heaviest(Meaning::Idle));
     let unwell = heaviest(Meaning::Bad).max(heaviest(Meaning::Waiting));
-    // An object that is stopped is not ready, but only a failure of the whole is still a fault in it.
+    // A stopped object is idle even if it says `Ready=False`. Only a failure such as `phase: Failed` still counts.
     if idle.is_some() && idle >= unwell.max(good) && heaviest(Meaning::Bad) != Some(Weight::Whole) {
-        return Some(State::Idle);
+        return Some(ReportedHealth::Idle);
     }
     if unwell.is_none() || unwell < good {
         // `Degraded=False` alone does not say that anything works.
         return signals
             .iter()
             .any(|it| it.meaning == Meaning::Good && it.value != "False")
-            .then_some(State::Ready);
+            .then_some(ReportedHealth::Ready);
     }
     // The most specific reason is a failure with a message. Of equals, the first is taken.
     let reasons = signals.iter().rev().filter(|it| it.is_unwell());
     let worst = reasons.max_by_key(|it| (it.meaning, !it.why.message.is_empty(), it.weight))?;
     let why = worst.why.clone();
-    Some(if worst.meaning == Meaning::Bad { State::Failed(why) } else { State::ComingUp(why) })
+    Some(if worst.meaning == Meaning::Bad {
+        ReportedHealth::Failed(why)
+    } else {
+        ReportedHealth::ComingUp(why)
+    })
 }
 
 /// The status is about an older spec. Some controllers never fill in the field, and leave it at 0.

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::State;
-use super::conditions::comes_and_goes;
+use super::ReportedHealth;
+use super::conditions::is_transient;
 use super::general::own_signals;
 use super::signal::{Meaning, Signal};
 use super::vocabulary::Words;
@@ -12,18 +12,18 @@ use crate::model::Conditions;
 
 /// An idle object can lose no condition. A ready one loses only a good condition that has turned false, so it
 /// may move from `Running` to `Succeeded`.
-pub(crate) fn conditions(object: &Value, state: Option<&State>) -> Conditions {
-    let is_well = matches!(state, Some(State::Ready | State::Idle));
+pub(crate) fn conditions(object: &Value, state: Option<&ReportedHealth>) -> Conditions {
+    let is_well = matches!(state, Some(ReportedHealth::Ready | ReportedHealth::Idle));
     let is_fault = |signal: &Signal| match signal.meaning {
-        _ if state == Some(&State::Idle) => false,
+        _ if state == Some(&ReportedHealth::Idle) => false,
         Meaning::Good | Meaning::Idle => false,
         Meaning::Unknown => !is_well && !Words::new(&signal.name).names_fault(),
         Meaning::Waiting | Meaning::Bad => !is_well || signal.value == "False",
     };
     let signals = own_signals(object);
-    let good = signals.iter().filter(|it| is_lasting(it)).map(Signal::sign);
+    let good = signals.iter().filter(|it| is_lasting(it)).map(Signal::in_baseline);
     Conditions {
-        good: good.filter(|sign| !holds_credential(sign)).collect(),
+        good: good.filter(|written| !holds_credential(written)).collect(),
         reported: signals
             .iter()
             .map(|it| (it.name.clone(), is_fault(it).then(|| it.why.redacted())))
@@ -32,6 +32,7 @@ pub(crate) fn conditions(object: &Value, state: Option<&State>) -> Conditions {
     }
 }
 
+/// Whether a baseline may ask for the signal in every later run.
 fn is_lasting(signal: &Signal) -> bool {
     let words = Words::new(&signal.name);
     let is_good = match signal.meaning {
@@ -49,6 +50,6 @@ fn is_lasting(signal: &Signal) -> bool {
         && signal.name.chars().all(|it| it.is_ascii_alphabetic() || "._-/".contains(it));
     is_good
         && is_plain
-        && !comes_and_goes(&signal.name)
+        && !is_transient(&signal.name)
         && !words.has("last step operation needed required requested deprecated")
 }

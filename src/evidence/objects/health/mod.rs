@@ -27,19 +27,19 @@ use crate::model::{ObjectKind, Reason};
 /// How long a deletion or an approval may take before it counts as hanging.
 const GRACE: SignedDuration = SignedDuration::from_mins(5);
 
-/// How an object is, by its own account.
+/// The health that an object's own status reports.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum State {
+pub(crate) enum ReportedHealth {
     Ready,
-    /// Nothing is asked of it: it is suspended, unused, or on its way out.
+    /// The object is suspended, unused, or being deleted.
     Idle,
-    /// It is not ready, and names no failure.
+    /// The object is not ready, and names no failure.
     ComingUp(Stated),
     Failed(Stated),
 }
 
-/// The most specific reason that an object gives. It is the cluster's text, of any length, and may hold
-/// secrets.
+/// The most specific reason that an object gives, in the cluster's own words. The text has any length, and
+/// may hold secrets.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Stated {
     /// A word such as `DependencyNotReady`, or else what was read, such as `Ready=False`.
@@ -53,7 +53,7 @@ impl Stated {
         Self { code: code.into(), message: message.into() }
     }
 
-    /// As a report may quote it.
+    /// Shortened and without secrets, for a report.
     pub fn redacted(&self) -> Reason {
         stated(&self.code, &self.message)
     }
@@ -62,7 +62,7 @@ impl Stated {
 /// `None` if the object says nothing of its health. `taken` is about when the dump was taken.
 ///
 /// Workloads, pods and nodes are judged together elsewhere, so only a deletion that hangs is found in them.
-pub(crate) fn judge(kind: &ObjectKind, object: &Value, taken: Option<Timestamp>) -> Option<State> {
+pub(crate) fn judge(kind: &ObjectKind, object: &Value, taken: Option<Timestamp>) -> Option<ReportedHealth> {
     let state = match kind.custom_group() {
         Some(_) => operators::judge(kind, object),
         None => built_in::judge(kind, object, taken),
@@ -70,9 +70,9 @@ pub(crate) fn judge(kind: &ObjectKind, object: &Value, taken: Option<Timestamp>)
     let deleted = &object["metadata"]["deletionTimestamp"];
     match state {
         _ if !deleted.is_string() => state,
-        _ if is_overdue(deleted, taken) => Some(State::Failed(hanging_deletion(object, state))),
-        Some(State::Failed(_)) => Some(State::Failed(hanging_deletion(object, state))),
-        _ => Some(State::Idle),
+        _ if is_overdue(deleted, taken) => Some(ReportedHealth::Failed(hanging_deletion(object, state))),
+        Some(ReportedHealth::Failed(_)) => Some(ReportedHealth::Failed(hanging_deletion(object, state))),
+        _ => Some(ReportedHealth::Idle),
     }
 }
 
@@ -80,19 +80,22 @@ pub(crate) fn judge(kind: &ObjectKind, object: &Value, taken: Option<Timestamp>)
 pub(crate) fn may_be_unwell(kind: &ObjectKind, json: &str) -> bool {
     let has_health = kind.custom_group().is_some() || kind.is("CertificateSigningRequest");
     let state = || judge(kind, &serde_json::from_str(json).ok()?, Some(Timestamp::MAX));
-    has_health && matches!(state(), Some(State::ComingUp(_) | State::Failed(_)))
+    has_health && matches!(state(), Some(ReportedHealth::ComingUp(_) | ReportedHealth::Failed(_)))
 }
 
 /// Whether the object is being deleted, and that will not finish by itself.
 pub(crate) fn hangs_in_deletion(kind: &ObjectKind, object: &Value, taken: Option<Timestamp>) -> bool {
     is_overdue(&object["metadata"]["deletionTimestamp"], taken)
-        || *kind == ObjectKind::Namespace && matches!(judge(kind, object, taken), Some(State::Failed(_)))
+        || *kind == ObjectKind::Namespace
+            && matches!(judge(kind, object, taken), Some(ReportedHealth::Failed(_)))
 }
 
-fn hanging_deletion(object: &Value, state: Option<State>) -> Stated {
+fn hanging_deletion(object: &Value, state: Option<ReportedHealth>) -> Stated {
     let finalizers = list(&object["metadata"]["finalizers"]).iter().map(text).join(", ");
     let message = match state {
-        Some(State::Failed(why) | State::ComingUp(why)) if !why.message.is_empty() => why.message,
+        Some(ReportedHealth::Failed(why) | ReportedHealth::ComingUp(why)) if !why.message.is_empty() => {
+            why.message
+        }
         _ if finalizers.is_empty() => "its deletion has not finished".to_owned(),
         _ => format!("its deletion waits for {finalizers}"),
     };

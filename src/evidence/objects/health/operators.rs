@@ -3,37 +3,42 @@
 use serde_json::Value;
 
 use super::conditions::find;
-use super::{State, Stated, general, text};
+use super::{ReportedHealth, Stated, general, text};
 use crate::model::ObjectKind;
 
-pub(super) fn judge(kind: &ObjectKind, object: &Value) -> Option<State> {
+pub(super) fn judge(kind: &ObjectKind, object: &Value) -> Option<ReportedHealth> {
     let (spec, status) = (&object["spec"], &object["status"]);
     let exception = match kind.to_string().as_str() {
-        "Application.argoproj.io" => failed_sync(status).map(State::Failed),
+        "Application.argoproj.io" => failed_sync(status).map(ReportedHealth::Failed),
         // A certificate whose renewal has failed stays ready until it expires.
         "Certificate.cert-manager.io" => {
-            find(object, "Issuing", "False").filter(|why| why.code == "Failed").map(State::Failed)
+            find(object, "Issuing", "False").filter(|why| why.code == "Failed").map(ReportedHealth::Failed)
         }
         // Flux does not reconcile an OCI repository of charts.
-        "HelmRepository.source.toolkit.fluxcd.io" => (spec["type"] == "oci").then_some(State::Idle),
+        "HelmRepository.source.toolkit.fluxcd.io" => (spec["type"] == "oci").then_some(ReportedHealth::Idle),
         // OLM copies an operator's version, with its status, to every namespace that it watches.
-        "ClusterServiceVersion.operators.coreos.com" => (status["reason"] == "Copied").then_some(State::Idle),
-        "InstallPlan.operators.coreos.com" => (status["phase"] == "RequiresApproval").then_some(State::Idle),
+        "ClusterServiceVersion.operators.coreos.com" => {
+            (status["reason"] == "Copied").then_some(ReportedHealth::Idle)
+        }
+        "InstallPlan.operators.coreos.com" => {
+            (status["phase"] == "RequiresApproval").then_some(ReportedHealth::Idle)
+        }
         // An operator that is installed goes on working while its upgrade waits for approval.
         "Subscription.operators.coreos.com" => find(object, "InstallPlanPending", "True")
             .filter(|why| why.code == "RequiresApproval" && status["installedCSV"].is_string())
-            .map(|_| State::Ready),
+            .map(|_| ReportedHealth::Ready),
         // KEDA stays ready while it holds a fixed number of replicas because a metric cannot be read.
-        "ScaledObject.keda.sh" => find(object, "Fallback", "True").map(State::Failed),
+        "ScaledObject.keda.sh" => find(object, "Fallback", "True").map(ReportedHealth::Failed),
         // A Kafka connector is `RUNNING` even if all its tasks have failed.
-        "Connector.platform.confluent.io" => status["failedTasksCount"]
-            .as_u64()
-            .filter(|&count| count > 0)
-            .map(|count| State::Failed(Stated::new("TasksFailed", format!("{count} of its tasks failed")))),
+        "Connector.platform.confluent.io" => {
+            status["failedTasksCount"].as_u64().filter(|&count| count > 0).map(|count| {
+                ReportedHealth::Failed(Stated::new("TasksFailed", format!("{count} of its tasks failed")))
+            })
+        }
         name if name.ends_with(".gateway.solo.io") || name.ends_with(".gloo.solo.io") => gloo_fault(status),
         // Crossplane keeps a package's earlier revisions.
         name if name.ends_with("Revision.pkg.crossplane.io") => {
-            (spec["desiredState"] == "Inactive").then_some(State::Idle)
+            (spec["desiredState"] == "Inactive").then_some(ReportedHealth::Idle)
         }
         _ => None,
     };
@@ -41,13 +46,13 @@ pub(super) fn judge(kind: &ObjectKind, object: &Value) -> Option<State> {
 }
 
 /// Older releases of Gloo write the state as a number.
-fn gloo_fault(status: &Value) -> Option<State> {
+fn gloo_fault(status: &Value) -> Option<ReportedHealth> {
     let code = match status["state"].as_u64()? {
         2 => "Rejected",
         3 => "Warning",
         _ => return None,
     };
-    Some(State::Failed(Stated::new(code, text(&status["reason"]))))
+    Some(ReportedHealth::Failed(Stated::new(code, text(&status["reason"]))))
 }
 
 /// Argo CD calls an Application healthy by what it has applied, even if it could not apply the rest.

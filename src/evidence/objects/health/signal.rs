@@ -12,14 +12,14 @@ pub(super) enum Meaning {
     Bad,
 }
 
-/// How much a signal counts. One that is good overrules the lighter ones that are not.
+/// How much a signal counts. A good signal overrules bad ones of less weight: `Ready=True` overrules `lastError`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Weight {
-    /// It may be stale or beside the point, as `lastError` may.
+    /// The signal may be stale or beside the point, as `lastError` may.
     Hint,
-    /// It is about one part or step, as `DatabaseReady=False` and `phase: Running` are.
+    /// The signal is about one part or step, as `DatabaseReady=False` and `phase: Running` are.
     Part,
-    /// It sums up the object, as `Ready` and `phase: Failed` do.
+    /// The signal sums up the object, as `Ready` and `phase: Failed` do.
     Whole,
 }
 
@@ -39,7 +39,7 @@ impl Signal {
     }
 
     /// As a baseline lists it: `Ready`, `Degraded=False` or `phase=Running`.
-    pub fn sign(&self) -> String {
+    pub fn in_baseline(&self) -> String {
         if self.value == "True" { self.name.clone() } else { format!("{}={}", self.name, self.value) }
     }
 }

@@ -23,10 +23,14 @@ fn with(mut value: Value, key: &str, member: impl Into<Value>) -> Value {
 fn outcome(kind: &str, object: Value) -> String {
     match judge(&ObjectKind::from(kind), &object, NOW.parse().ok()) {
         None => "silent".to_owned(),
-        Some(State::Ready) => "ready".to_owned(),
-        Some(State::Idle) => "idle".to_owned(),
-        Some(State::ComingUp(why)) => format!("coming up: {} {}", why.code, why.message).trim().to_owned(),
-        Some(State::Failed(why)) => format!("failed: {} {}", why.code, why.message).trim().to_owned(),
+        Some(ReportedHealth::Ready) => "ready".to_owned(),
+        Some(ReportedHealth::Idle) => "idle".to_owned(),
+        Some(ReportedHealth::ComingUp(why)) => {
+            format!("coming up: {} {}", why.code, why.message).trim().to_owned()
+        }
+        Some(ReportedHealth::Failed(why)) => {
+            format!("failed: {} {}", why.code, why.message).trim().to_owned()
+        }
     }
 }
 

@@ -3,13 +3,14 @@
 use itertools::Itertools;
 
 use super::signal::Meaning;
+use crate::kubernetes::is_among;
 
-/// These name a fault even as the type of a condition, as in `FetchFailed`.
+/// Words that name a fault even as the type of a condition, as in `FetchFailed`.
 const FAULTS: &str = "aborted broken conflicted crashed degraded denied err error errored errors fail failed \
     failing failure failures fatal faulted invalid misconfigured noncompliant orphan orphaned rejected \
     stalled stuck unavailable unhealthy unreachable unready unrecoverable unschedulable unsuccessful";
-/// These name a fault in a phase or a reason. As a type, like `InstallPlanMissing`, they are often harmless.
-const SETBACKS: &str = "backoff cannot conflict crash critical disconnected exceeded exception expired \
+/// Words that name a fault only in a phase or a reason. A type such as `InstallPlanMissing` is often harmless.
+const FAULTS_IN_REASONS: &str = "backoff cannot conflict crash critical disconnected exceeded exception expired \
     forbidden insufficient lost missing offline red refused timed timeout unable unauthorized warning";
 const WAITING: &str = "awaiting bootstrapping configuring creating deploying initialising initializing \
     installing pending progressing provisioning reconciling restarting retrying starting stopping updating \
@@ -37,11 +38,11 @@ impl Words {
     }
 
     pub fn has(&self, list: &str) -> bool {
-        self.0.iter().any(|word| is_in(list, word))
+        self.0.iter().any(|word| is_among(word, list))
     }
 
     pub fn ends_with(&self, list: &str) -> bool {
-        self.0.last().is_some_and(|word| is_in(list, word))
+        self.0.last().is_some_and(|word| is_among(word, list))
     }
 
     /// Whether a condition of this type is true when something is wrong: `Degraded`, `NotReady`.
@@ -59,7 +60,7 @@ impl Words {
             Meaning::Waiting
         } else if self.is_negated() {
             Meaning::Unknown
-        } else if self.has(FAULTS) || self.has(SETBACKS) {
+        } else if self.has(FAULTS) || self.has(FAULTS_IN_REASONS) {
             Meaning::Bad
         } else if self.has(IDLE) {
             Meaning::Idle
@@ -72,15 +73,12 @@ impl Words {
         }
     }
 
-    pub fn ends_well(&self) -> bool {
+    /// As `AllReplicasAvailable` does.
+    pub fn ends_with_good_word(&self) -> bool {
         self.meaning() == Meaning::Good && self.ends_with(GOOD)
     }
 
     fn is_negated(&self) -> bool {
         self.has("no not non without")
     }
-}
-
-pub(super) fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it == word)
 }

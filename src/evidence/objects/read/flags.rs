@@ -1,4 +1,4 @@
-//! The apiserver's flags, without the values that are secret or that each cluster has its own of.
+//! The apiserver's flags, without the values that are secret or that differ from cluster to cluster.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use itertools::Itertools;
 pub(crate) type Flags = BTreeMap<String, Option<String>>;
 
 /// A flag with one of these words in its name holds an address, a path, an identity or a credential.
-const OWN: [&str; 30] = [
+const CLUSTER_SPECIFIC_WORDS: [&str; 30] = [
     "address",
     "audiences",
     "ca",
@@ -40,10 +40,10 @@ const OWN: [&str; 30] = [
     "url",
     "user",
 ];
-/// These have such a word, and still are the same in like clusters.
-const SHARED: [&str; 3] =
+/// Flags that have such a word in their name, and still have one value in clusters that are set up alike.
+const ALWAYS_COMPARED: [&str; 3] =
     ["--runtime-config", "--service-cluster-ip-range", "--kubelet-preferred-address-types"];
-/// Their lists have no order.
+/// Flags whose value is a list with no order.
 const SETS: [&str; 5] = [
     "--disable-admission-plugins",
     "--enable-admission-plugins",
@@ -85,7 +85,7 @@ fn is_scalar(value: &str) -> bool {
         || value.parse::<jiff::SignedDuration>().is_ok()
 }
 
-/// The value as it is compared, if it is.
+/// A flag's value in the form that is compared, or `None` if only the flag's presence is.
 pub(crate) fn compared(name: &str, value: &str) -> Option<String> {
     if SETS.contains(&name) {
         // Of `A=true,A=false` the later one holds.
@@ -93,10 +93,11 @@ pub(crate) fn compared(name: &str, value: &str) -> Option<String> {
         return Some(members.sorted().join(","));
     }
     let is_setting = matches!(value, "true" | "false") || value.parse::<jiff::SignedDuration>().is_ok();
-    let is_own = name.split('-').any(|word| OWN.contains(&word)) && !SHARED.contains(&name);
+    let is_cluster_specific = name.split('-').any(|word| CLUSTER_SPECIFIC_WORDS.contains(&word))
+        && !ALWAYS_COMPARED.contains(&name);
     let points_elsewhere =
         value.starts_with('/') || ["://", "@", "$"].iter().any(|mark| value.contains(mark));
-    (is_setting || !(is_own || points_elsewhere)).then(|| value.to_owned())
+    (is_setting || !(is_cluster_specific || points_elsewhere)).then(|| value.to_owned())
 }
 
 #[cfg(test)]

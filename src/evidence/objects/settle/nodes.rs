@@ -30,10 +30,10 @@ pub(crate) fn role(stored: &Stored) -> &str {
 
 /// The nodes that take no pods, by name.
 pub(super) struct Nodes<'a> {
-    /// Those that are not ready, with what their kubelets say.
+    /// The nodes that are not ready, with what their kubelets say.
     down: BTreeMap<&'a str, Option<Reason>>,
-    /// Those that are ready, and keep pods off all the same.
-    closed: BTreeMap<&'a str, Reason>,
+    /// The nodes that are ready but take no pods, because of a taint, a cordon or a pressure.
+    unschedulable: BTreeMap<&'a str, Reason>,
 }
 
 impl<'a> Nodes<'a> {
@@ -41,8 +41,8 @@ impl<'a> Nodes<'a> {
         let has_waiting_pod = store
             .with_kind(ObjectKind::Pod)
             .any(|(_, it)| matches!(it.state(), State::Pod(pod) if is_kept_off_nodes(pod)));
-        let mut nodes = Self { down: BTreeMap::new(), closed: BTreeMap::new() };
-        let (mut tainted, mut has_open_node) = (BTreeMap::new(), false);
+        let mut nodes = Self { down: BTreeMap::new(), unschedulable: BTreeMap::new() };
+        let (mut tainted, mut has_schedulable_node) = (BTreeMap::new(), false);
         for (id, stored) in store.with_kind(ObjectKind::Node) {
             let Some(is_ready) = node(stored).and_then(|node| node.is_ready) else { continue };
             let json = stored.parsed();
@@ -61,7 +61,7 @@ impl<'a> Nodes<'a> {
             let is_worker = role(stored) != CONTROL_PLANE;
             let pressure =
                 conditions.iter().find(|it| PRESSURES.contains(&text(&it["type"])) && it["status"] == "True");
-            let closed = (pressure
+            let unschedulable = (pressure
                 .filter(|_| stored.has_status())
                 .map(|it| stated(text(&it["type"]), text(&it["message"]))))
             .or_else(|| {
@@ -73,17 +73,18 @@ impl<'a> Nodes<'a> {
             .or_else(|| {
                 (json["spec"]["unschedulable"] == true && is_worker).then(|| Reason::new("Cordoned", ""))
             });
-            match (closed, taints.last()) {
-                (Some(reason), _) => _ = nodes.closed.insert(&id.name, reason),
+            match (unschedulable, taints.last()) {
+                (Some(reason), _) => _ = nodes.unschedulable.insert(&id.name, reason),
                 (None, Some(key)) => _ = tainted.insert(&*id.name, (is_worker, taint(key))),
-                (None, None) => has_open_node = true,
+                (None, None) => has_schedulable_node = true,
             }
         }
         // Any other taint is meant, unless it is all that keeps a pod from running anywhere.
-        if has_waiting_pod && !has_open_node && nodes.down.is_empty() && nodes.closed.is_empty() {
+        if has_waiting_pod && !has_schedulable_node && nodes.down.is_empty() && nodes.unschedulable.is_empty()
+        {
             let has_workers = tainted.values().any(|(is_worker, _)| *is_worker);
             let blamed = tainted.into_iter().filter(|(_, (is_worker, _))| *is_worker == has_workers);
-            nodes.closed.extend(blamed.map(|(name, (_, reason))| (name, reason)));
+            nodes.unschedulable.extend(blamed.map(|(name, (_, reason))| (name, reason)));
         }
         nodes
     }
@@ -93,7 +94,7 @@ impl<'a> Nodes<'a> {
     }
 
     pub fn is_closed(&self, name: &str) -> bool {
-        self.closed.contains_key(name)
+        self.unschedulable.contains_key(name)
     }
 
     pub fn down_reason(&self) -> Option<Reason> {
@@ -131,9 +132,9 @@ pub(super) fn roles(context: &ClusterContext<'_>, has_all: bool) -> Vec<Object> 
 
 fn object(context: &ClusterContext<'_>, role: &str, nodes: &[(&ObjectId, &Stored)], has_all: bool) -> Object {
     let among = |test: &dyn Fn(&str) -> bool| nodes.iter().filter(|(id, _)| test(&id.name)).collect_vec();
-    let (down, closed) =
+    let (down, unschedulable) =
         (among(&|name| context.nodes.is_down(name)), among(&|name| context.nodes.is_closed(name)));
-    let (shown_id, shown) = down.first().or(closed.first()).copied().unwrap_or(&nodes[0]);
+    let (shown_id, shown) = down.first().or(unschedulable.first()).copied().unwrap_or(&nodes[0]);
     let mut object = Object::new(ObjectId::derived(Kind::Node, "", role), shown.place.clone());
     object.at = nodes.iter().map(|(_, stored)| stored.at).min().flatten();
     let ready_times: Option<Vec<_>> = nodes.iter().map(|(_, stored)| stored.ready_at).collect();
@@ -145,9 +146,9 @@ fn object(context: &ClusterContext<'_>, role: &str, nodes: &[(&ObjectId, &Stored
     let reason = if let Some(detail) = context.nodes.down.get(&*shown_id.name) {
         object.detail = detail.clone();
         Reason::NodesDown(down.iter().map(|(id, _)| id.name.to_string()).collect())
-    } else if let Some(detail) = context.nodes.closed.get(&*shown_id.name) {
+    } else if let Some(detail) = context.nodes.unschedulable.get(&*shown_id.name) {
         object.detail = Some(detail.clone());
-        let names = words::some(closed.iter().map(|(id, _)| &id.name), 3);
+        let names = words::some(unschedulable.iter().map(|(id, _)| &id.name), 3);
         Reason::new(detail.code(), [&names, detail.message()].iter().filter(|it| !it.is_empty()).join(": "))
     } else {
         let is_known =
@@ -155,7 +156,7 @@ fn object(context: &ClusterContext<'_>, role: &str, nodes: &[(&ObjectId, &Stored
         object.health = is_known.then_some(Health::Ready);
         return object;
     };
-    let ready = (nodes.len() - down.len() - closed.len()) as u32;
+    let ready = (nodes.len() - down.len() - unschedulable.len()) as u32;
     object.health = Some(Health::Unready { ready, desired: nodes.len() as u32, reason: Some(reason) });
     object.links.needs = match &object.detail {
         Some(detail) if is_about_network(detail) => Linker::new(context).network_plugins(),

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::context::ClusterContext;
 use super::links::Linker;
 use super::store::{Store, Stored};
-use crate::evidence::objects::health::{self, State as Judged, hangs_in_deletion, list, text};
+use crate::evidence::objects::health::{self, ReportedHealth, hangs_in_deletion, list, text};
 use crate::evidence::objects::read::pod::Pod;
 use crate::evidence::objects::read::snapshot::State;
 use crate::evidence::objects::read::status::stated;
@@ -92,19 +92,21 @@ fn judge(context: &ClusterContext<'_>, source: &ObjectId, object: &mut Object) {
     let failed = |reason| Health::Failed { reason: Some(reason) };
     let is_claim = source.kind.is("PersistentVolumeClaim") && json["status"]["phase"] == "Pending";
     object.health = match state {
-        Some(Judged::Failed(why)) => Some(failed(why.redacted())),
+        Some(ReportedHealth::Failed(why)) => Some(failed(why.redacted())),
         _ if is_claim && let Some(reason) = warning().or_else(|| missing_class(context.store, &json)) => {
             Some(failed(reason))
         }
-        Some(Judged::ComingUp(_)) if !is_custom && let Some(reason) = warning() => Some(failed(reason)),
-        Some(Judged::ComingUp(why)) => {
+        Some(ReportedHealth::ComingUp(_)) if !is_custom && let Some(reason) = warning() => {
+            Some(failed(reason))
+        }
+        Some(ReportedHealth::ComingUp(why)) => {
             let event = warning().filter(|_| why.message.is_empty());
             Some(Health::Waiting { reason: event.unwrap_or_else(|| why.redacted()) })
         }
         // Nearly all of these are ready in any cluster, so a baseline has no line to say so.
         _ if matches!(source.kind, ObjectKind::Namespace | ObjectKind::CustomResourceDefinition) => None,
-        Some(Judged::Ready) => Some(Health::Ready),
-        Some(Judged::Idle) => Some(Health::Idle),
+        Some(ReportedHealth::Ready) => Some(Health::Ready),
+        Some(ReportedHealth::Idle) => Some(Health::Idle),
         None => None,
     };
     if object.is_transient && object.is_unwell() && has_ready_owner(context, source, &json) {
@@ -122,7 +124,7 @@ fn has_ready_owner(context: &ClusterContext<'_>, id: &ObjectId, json: &Json) -> 
         let ids = [id.namespace(), ""]
             .map(|namespace| ObjectId::new(kind.clone(), namespace, text(&owner["name"])));
         let stored = ids.iter().find_map(|id| context.store.0.get(id));
-        stored.is_some_and(|it| health::judge(&kind, &it.parsed(), None) == Some(Judged::Ready))
+        stored.is_some_and(|it| health::judge(&kind, &it.parsed(), None) == Some(ReportedHealth::Ready))
     })
 }
 

@@ -105,9 +105,9 @@ impl HelmRelease<'_> {
         });
         let all =
             current.map(|(.., snapshot)| *snapshot).filter(|snapshot| snapshot.chart.is_some()).collect_vec();
-        let is_namesake = |snapshot: &&Snapshot| matches!(&snapshot.chart, Some(Chart { name: chart, .. }) if chart == name);
-        let namesakes = all.iter().copied().filter(is_namesake).collect_vec();
-        if namesakes.is_empty() { all } else { namesakes }
+        let has_release_name = |snapshot: &&Snapshot| matches!(&snapshot.chart, Some(Chart { name: chart, .. }) if chart == name);
+        let same_name = all.iter().copied().filter(has_release_name).collect_vec();
+        if same_name.is_empty() { all } else { same_name }
     }
 
     fn health(&self, status: &str, is_rollback: bool) -> Option<Health> {

@@ -33,36 +33,36 @@ pub(super) struct FinalState {
 impl FinalState {
     pub fn new(replay: &Replay<'_>, attachments: &[&Attachment], damage: &[Damage]) -> Self {
         let (store, gone) = replay.outcome();
-        let mut ending = Self { store, gone, coverage: Coverage::default() };
+        let mut state = Self { store, gone, coverage: Coverage::default() };
         let dumps = (0..).zip(attachments).filter_map(|(file, it)| Some((file, it.dump()?))).collect_vec();
         // Whatever a damaged source lacks may have been in the damage.
         let is_whole = |evidence| damage.iter().all(|it| it.evidence != evidence);
         // Only a dump can show whether these still exist.
         let mut uncertain = replay.possibly_deleted();
         uncertain.retain(|id| !dumps.iter().any(|(_, dump)| dump.objects.contains_key(id)));
-        uncertain.retain(|id| ending.store.0.remove(id).is_some());
+        uncertain.retain(|id| state.store.0.remove(id).is_some());
         if is_whole(Evidence::Audit) {
-            ending.cover_what_is_logged(replay, &uncertain);
+            state.cover_what_is_logged(replay, &uncertain);
         }
         let answers = Answers::new(dumps.iter().flat_map(|(_, dump)| &dump.answers).collect());
-        answers.kinds().into_iter().for_each(|kind| ending.drop_unlisted(kind, &dumps, replay.frame));
+        answers.kinds().into_iter().for_each(|kind| state.drop_unlisted(kind, &dumps, replay.frame));
         if is_whole(Evidence::Objects) {
             let unrecorded = dumps.iter().filter(|(_, dump)| dump.record.is_none());
-            ending.cover_what_is_dumped(&Answers::new(
+            state.cover_what_is_dumped(&Answers::new(
                 unrecorded.flat_map(|(_, dump)| &dump.answers).collect(),
             ));
-            dumps.iter().flat_map(|(_, dump)| &dump.record).for_each(|it| it.add_to(&mut ending.coverage));
+            dumps.iter().flat_map(|(_, dump)| &dump.record).for_each(|it| it.add_to(&mut state.coverage));
         }
         for (file, dump) in dumps {
-            ending.undo_dry_runs(dump);
-            dump.objects.iter().for_each(|(id, dumped)| ending.add(id, dumped, file, replay.frame));
+            state.undo_dry_runs(dump);
+            dump.objects.iter().for_each(|(id, dumped)| state.add(id, dumped, file, replay.frame));
         }
-        settle::drop_terminating(&mut ending.store);
+        settle::drop_terminating(&mut state.store);
         let has_flags = |stored: &Stored| matches!(stored.state(), State::Pod(pod) if !pod.flags.is_empty());
-        if ending.store.with_kind(ObjectKind::Pod).any(|(_, stored)| has_flags(stored)) {
-            ending.coverage.add(ObjectClass::Derived(Kind::Flag), Namespaces::ALL);
+        if state.store.with_kind(ObjectKind::Pod).any(|(_, stored)| has_flags(stored)) {
+            state.coverage.add(ObjectClass::Derived(Kind::Flag), Namespaces::ALL);
         }
-        ending
+        state
     }
 
     fn cover_what_is_logged(&mut self, replay: &Replay<'_>, uncertain: &BTreeSet<&ObjectId>) {
