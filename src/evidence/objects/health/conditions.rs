@@ -92,10 +92,9 @@ fn weigh(name: &str, value: &str, reason: &Words) -> (Meaning, Weight) {
         _ => Meaning::Waiting,
     };
     if words.names_fault() {
-        // A reason such as `AllReplicasAvailable` overrules the type, unless that is as clear as `FailedScale`.
-        let is_clear = name == "Degraded" || name.strip_prefix("Failed").is_some_and(|step| !step.is_empty());
         return match value {
-            "True" if is_clear || !reason.ends_with_good_word() => (Meaning::Bad, Weight::Whole),
+            // A reason such as `AllReplicasAvailable` contradicts the type.
+            "True" if name == "Degraded" || !reason.ends_with_good_word() => (Meaning::Bad, Weight::Whole),
             "False" => (Meaning::Good, Weight::Hint),
             _ => (Meaning::Unknown, Weight::Hint),
         };
