@@ -9,7 +9,7 @@ use super::merge::{self, OnConflict};
 use crate::baseline::{Baseline, BaselineFile, Document, Entry, KnownProblem, Stage};
 use crate::compare::{CompareOptions, RunReport, StageReport, StageState, judge};
 use crate::model::thresholds::{ENOUGH_RUNS, OWN_TIME_MARGIN, OWN_TIME_SHARE};
-use crate::model::{Change, Components, Key, ObjectDiff, ObjectId, Run, Takes};
+use crate::model::{Attribute, Change, Components, Expect, Key, ObjectDiff, ObjectId, ObjectSet, Run, Takes};
 
 /// Gives `document` the times and counts of the runs. `learned` is a new baseline of the same runs. An inherited
 /// time that is close enough stays, so that the file lists only real differences.
@@ -75,6 +75,18 @@ fn add_settings(document: &mut Document, runs: &[&Run]) {
         !id.kind.is_derived() && !id.summary().is_some_and(is_unlisted)
     });
     document.set_settings_coverage(&common.coverage);
+    name_containers(document, &common);
+}
+
+/// Where the runs have exactly the listed images, adds which container runs which.
+fn name_containers(document: &mut Document, common: &ObjectSet) {
+    for (id, found) in &common.objects {
+        let Some(named @ Expect::Is(_)) = found.get(Attribute::Images) else { continue };
+        let Some(listed) = document.section_mut(id).get_mut(id) else { continue };
+        if matches!(listed.get(Attribute::Images), Some(own @ Expect::Is(_)) if own.admits(named)) {
+            listed.set(Attribute::Images.into(), named.clone());
+        }
+    }
 }
 
 /// Judges the runs against the baseline, with the order of every stage enforced.

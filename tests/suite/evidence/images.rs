@@ -78,3 +78,12 @@ fn a_baseline_that_names_no_containers_asks_only_for_the_images() {
     assert_eq!(errors(&sandbox, "p=b:1 q=a:1"), [""; 0]);
     assert_eq!(errors(&sandbox, "p=a:1 q=b:2"), ["image b of shop went from 1 to 2 in container q"]);
 }
+
+#[test]
+fn an_update_that_adds_settings_names_the_containers_too() {
+    let sandbox = learned(&["p=a:1 q=b:1"]);
+    let older = "schema: 1\nname: shop\nevidence: [objects]\nstages: [{name: api-server}]\nobjects: {shop: {workloads: {shop/web: {images: ['a:1', 'b:1']}}}}\n";
+    sandbox.put("golden.yaml", older).run("learn --update golden.yaml golden").exits(0);
+    assert_eq!(errors(&sandbox, "p=a:1 q=b:1"), [""; 0]);
+    assert_eq!(errors(&sandbox, "p=b:1 q=a:1").len(), 1);
+}
