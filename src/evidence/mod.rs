@@ -16,7 +16,7 @@ pub(crate) use objects::settings::{SecretValues, default_value, redact_object};
 pub(crate) use runs::gather::{gather, gather_texts};
 pub use runs::gather::{read, read_from};
 pub(crate) use runs::identity::is_another_pods;
-pub(crate) use runs::intake::Text;
+pub(crate) use runs::intake::FileFacts;
 pub use runs::options::{Merge, ReadOptions};
 pub(crate) use runs::skipped::{SkipReason, Skipped};
 pub(crate) use runs::sources::Gathered;

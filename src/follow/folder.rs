@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::fresh::{FollowPhase, Past};
 use super::tail::Tail;
 use crate::error::Error;
-use crate::evidence::{Text, is_another_pods};
+use crate::evidence::{FileFacts, is_another_pods};
 use crate::input;
 use crate::input::describe;
 
@@ -142,7 +142,7 @@ impl Folder {
         self.tails.iter().filter_map(Tail::failure).chain(self.unreadable.clone()).collect()
     }
 
-    pub fn texts(&self) -> Vec<Text> {
+    pub fn texts(&self) -> Vec<FileFacts> {
         self.tails.iter().flat_map(|tail| tail.texts().unwrap_or_default()).collect()
     }
 }

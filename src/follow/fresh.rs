@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 use crate::error::Error;
-use crate::evidence::{ReadOptions, Text, gather_texts};
+use crate::evidence::{FileFacts, ReadOptions, gather_texts};
 use crate::input::Fold;
 
 /// The part of a file that is left out.
@@ -73,13 +73,13 @@ impl Past {
     }
 
     /// The text with the file's own line numbers, or `None` if its records are still the old process's.
-    pub fn sift(&self, mut text: Text) -> Option<Text> {
+    pub fn sift(&self, mut text: FileFacts) -> Option<FileFacts> {
         text.streams.iter_mut().for_each(|(_, summary)| summary.shift_lines(self.lines));
         Some(text).filter(|text| !(self.is_awaiting() && has_records(text)))
     }
 
     /// An archive of logs is a rotated copy of something old or already read. Any other document counts once it changes.
-    pub fn sift_whole(&mut self, texts: Result<Vec<Text>, Error>) -> Result<Vec<Text>, Error> {
+    pub fn sift_whole(&mut self, texts: Result<Vec<FileFacts>, Error>) -> Result<Vec<FileFacts>, Error> {
         match self.phase {
             FollowPhase::Unwanted => texts,
             FollowPhase::Unread => {
@@ -93,12 +93,12 @@ impl Past {
     }
 }
 
-pub(super) fn has_records(text: &Text) -> bool {
+pub(super) fn has_records(text: &FileFacts) -> bool {
     text.streams.iter().any(|(_, facts)| facts.has_records())
 }
 
 /// The line on which an apiserver first starts.
-pub(super) fn first_start(text: &Text) -> Option<u64> {
+pub(super) fn first_start(text: &FileFacts) -> Option<u64> {
     let runs = gather_texts(vec![(String::new(), vec![text.clone()])], ReadOptions::default()).runs;
     runs.iter().flat_map(|run| run.each_start()).filter_map(|start| Some(start.place.as_ref()?.line)).min()
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::mpsc::SyncSender;
 
 use crate::error::Error;
-use crate::evidence::{Facts, Text};
+use crate::evidence::{Facts, FileFacts};
 use crate::input::{Growing, Reader, STDIN, describe};
 
 /// What a pipe's thread sends.
@@ -15,7 +15,7 @@ pub(super) enum Delivery {
     Bytes(Vec<u8>),
     End,
     /// All that came of a pipe which cannot be read bit by bit, or why nothing more will.
-    Whole(Result<Vec<Text>, Error>),
+    Whole(Result<Vec<FileFacts>, Error>),
 }
 
 pub(super) fn spawn(index: usize, path: &Path, name: String, deliveries: SyncSender<(usize, Delivery)>) {
@@ -33,7 +33,11 @@ pub(super) fn spawn(index: usize, path: &Path, name: String, deliveries: SyncSen
     });
 }
 
-fn relay(name: &str, pipe: &mut dyn Read, send: impl Fn(&[u8]) -> bool) -> Result<Option<Vec<Text>>, Error> {
+fn relay(
+    name: &str,
+    pipe: &mut dyn Read,
+    send: impl Fn(&[u8]) -> bool,
+) -> Result<Option<Vec<FileFacts>>, Error> {
     let (mut buffer, mut is_first) = (vec![0; 1 << 16], true);
     loop {
         let bytes = match pipe.read(&mut buffer) {

@@ -7,7 +7,7 @@ use super::folder::{Folder, LastWrite};
 use super::pipe;
 use super::pipe::Delivery;
 use crate::error::Error;
-use crate::evidence::{Facts, Text};
+use crate::evidence::{Facts, FileFacts};
 use crate::input::{Growing, Location, STDIN};
 
 pub(super) struct Source {
@@ -21,7 +21,7 @@ pub(super) struct Source {
 
 enum SourceState {
     Open(Box<Growing<Facts>>),
-    Closed(Result<Vec<Text>, Error>),
+    Closed(Result<Vec<FileFacts>, Error>),
     Files(Folder),
 }
 
@@ -117,7 +117,7 @@ impl Source {
         }
     }
 
-    pub fn texts(&self) -> (String, Vec<Text>) {
+    pub fn texts(&self) -> (String, Vec<FileFacts>) {
         let texts = match &self.state {
             SourceState::Open(text) => text.so_far().into_iter().collect(),
             SourceState::Closed(outcome) => outcome.clone().unwrap_or_default(),

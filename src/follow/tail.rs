@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::fresh::{self, Past};
 use crate::error::Error;
-use crate::evidence::{Facts, Text};
+use crate::evidence::{Facts, FileFacts};
 use crate::input::{Growing, Location, Reader, describe};
 
 const CHUNK: u64 = 1 << 18;
@@ -32,9 +32,9 @@ pub(super) struct Tail {
     /// `None` for an archive or a document, which is read again whenever it changes.
     growing: Option<Box<Growing<Facts>>>,
     past: Past,
-    texts: Result<Vec<Text>, Error>,
+    texts: Result<Vec<FileFacts>, Error>,
     /// What it held before each truncation.
-    earlier: Vec<Text>,
+    earlier: Vec<FileFacts>,
 }
 
 impl Tail {
@@ -114,7 +114,7 @@ impl Tail {
         Ok(true)
     }
 
-    fn read(&mut self, mut file: &File, length: u64) -> io::Result<Result<Vec<Text>, Error>> {
+    fn read(&mut self, mut file: &File, length: u64) -> io::Result<Result<Vec<FileFacts>, Error>> {
         // The first bytes may not tell what kind of file it is.
         let is_young = self.offset < CHUNK;
         let head = bytes(file, 0, if is_young { CHUNK } else { SIGNATURE as u64 })?;
@@ -153,7 +153,7 @@ impl Tail {
         Ok(Ok(self.past.sift(text).into_iter().collect()))
     }
 
-    fn grow(&mut self, file: &File, length: u64) -> io::Result<Text> {
+    fn grow(&mut self, file: &File, length: u64) -> io::Result<FileFacts> {
         let location = Location::new(&self.path);
         let growing = self.growing.get_or_insert_with(|| Box::new(Growing::new(location.clone())));
         while self.offset < length {
@@ -164,14 +164,14 @@ impl Tail {
             self.offset += chunk.len() as u64;
             growing.push(&chunk)?;
         }
-        Ok(Text { location, ..growing.so_far()? })
+        Ok(FileFacts { location, ..growing.so_far()? })
     }
 
     pub fn failure(&self) -> Option<Error> {
         self.texts.as_ref().err().cloned()
     }
 
-    pub fn texts(&self) -> Result<Vec<Text>, Error> {
+    pub fn texts(&self) -> Result<Vec<FileFacts>, Error> {
         Ok(self.earlier.iter().cloned().chain(self.texts.clone()?).collect())
     }
 

@@ -19,7 +19,7 @@ mod utf8;
 pub(crate) mod yaml_limits;
 
 pub(crate) use cache::MessageCache;
-pub(crate) use cut::text::Text;
+pub(crate) use cut::text::ScannedFile;
 pub(crate) use forms::documents::audit::AUDIT_EVENT;
 pub(crate) use forms::fields::logfmt::unquote;
 pub(crate) use location::Location;

@@ -6,7 +6,7 @@ use super::attachment::Attachment;
 use crate::evidence::audit::summary::AuditSummary;
 use crate::evidence::log::summary::Summary;
 use crate::evidence::objects::batches::DumpReader;
-use crate::input::{AuditForm, Fold, Folded, Part, Record, Stamp, Text};
+use crate::input::{AuditForm, Fold, Folded, Part, Record, ScannedFile, Stamp};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Facts {
@@ -71,15 +71,17 @@ impl Facts {
     }
 
     /// A text that was read for its log alone, which spares parsing events and objects.
-    pub fn from_log(Text { location, streams, lookalike, failure }: Text<Summary>) -> Text<Self> {
+    pub fn from_log(
+        ScannedFile { location, streams, lookalike, failure }: ScannedFile<Summary>,
+    ) -> ScannedFile<Self> {
         let streams =
             streams.into_iter().map(|(origin, log)| (origin, Self { log, ..Self::default() })).collect();
-        Text { location, streams, lookalike, failure }
+        ScannedFile { location, streams, lookalike, failure }
     }
 }
 
 /// Separates a text into its logs, and its audit logs and dumps.
-pub(crate) fn separate(text: Text<Facts>) -> (Text<Summary>, Vec<Attachment>) {
+pub(crate) fn separate(text: ScannedFile<Facts>) -> (ScannedFile<Summary>, Vec<Attachment>) {
     let (mut streams, mut attachments) = (Vec::new(), Vec::new());
     for (origin, Facts { log, audit, dump }) in text.streams {
         let is_only_log = audit.is_none() && dump.is_none();
@@ -90,5 +92,8 @@ pub(crate) fn separate(text: Text<Facts>) -> (Text<Summary>, Vec<Attachment>) {
             streams.push((origin, log));
         }
     }
-    (Text { location: text.location, streams, lookalike: text.lookalike, failure: text.failure }, attachments)
+    (
+        ScannedFile { location: text.location, streams, lookalike: text.lookalike, failure: text.failure },
+        attachments,
+    )
 }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::found::{FileState, Found};
 use super::identity::Identity;
-use super::intake::{Intake, Text};
+use super::intake::{FileFacts, Intake};
 use super::logs::history::LogHistory;
 use super::logs::selection;
 use super::options::ReadOptions;
@@ -115,7 +115,7 @@ fn read_files(files: &[File], options: ReadOptions, progress: &AtomicU64) -> Vec
 }
 
 /// Like [`gather`], for texts that are already read: those of each argument, with its name.
-pub(crate) fn gather_texts(arguments: Vec<(String, Vec<Text>)>, options: ReadOptions) -> Gathered<Run> {
+pub(crate) fn gather_texts(arguments: Vec<(String, Vec<FileFacts>)>, options: ReadOptions) -> Gathered<Run> {
     let (names, texts): (Vec<_>, Vec<_>) = arguments.into_iter().unzip();
     let (mut all, mut skipped) = (Vec::new(), Vec::new());
     for (argument, texts) in texts.into_iter().enumerate() {

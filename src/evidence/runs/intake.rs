@@ -13,11 +13,11 @@ use crate::input::{Location, Lookalike, Naming};
 use crate::model::{Evidence, EvidenceSet};
 
 /// One file, or one member of an archive, as it was read.
-pub(crate) type Text = input::Text<Facts>;
+pub(crate) type FileFacts = input::ScannedFile<Facts>;
 
 /// A text, and how the user came to give it.
 pub(super) struct Read {
-    pub text: Text,
+    pub text: FileFacts,
     pub argument: usize,
     /// Its file is the argument itself, and was not found in a folder.
     pub is_named: bool,
@@ -94,7 +94,7 @@ const DUMP_WORDS: [&str; 12] = [
 ];
 
 /// A file that is named as a dump or an audit log, and is empty or has only the error of kubectl or helm.
-fn failed_collection(text: &input::Text<Summary>) -> Option<Attachment> {
+fn failed_collection(text: &input::ScannedFile<Summary>) -> Option<Attachment> {
     let has_only_an_error = |log: &Summary| log.records == 0 && log.has(|event| event == Event::BareError);
     let instead = match (text.lookalike, &text.streams[..]) {
         _ if text.failure.is_some() => return None,

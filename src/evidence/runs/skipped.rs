@@ -4,7 +4,7 @@ use super::identity::{self, Identity};
 use crate::error::Error;
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
-use crate::input::{Exclusion, Location, Lookalike, Naming, Text};
+use crate::input::{Exclusion, Location, Lookalike, Naming, ScannedFile};
 use crate::model::{Evidence, ProblemKind, words};
 
 #[derive(Debug, Clone)]
@@ -44,7 +44,12 @@ pub(crate) enum SkipReason {
 
 impl Skipped {
     /// Why a text is left out, should none of its streams be taken.
-    pub(super) fn new(text: &Text<Summary>, identity: &Identity, argument: usize, is_argument: bool) -> Self {
+    pub(super) fn new(
+        text: &ScannedFile<Summary>,
+        identity: &Identity,
+        argument: usize,
+        is_argument: bool,
+    ) -> Self {
         let any =
             |wanted: fn(Event) -> bool| text.streams.iter().find_map(|(_, summary)| summary.any(wanted));
         let is_proven = text.streams.iter().any(|(_, summary)| summary.is_proven);

@@ -7,7 +7,8 @@ use std::sync::mpsc;
 use crate::input::record::Fold;
 use crate::input::unwrap::streams::{Scanned, Streams};
 
-/// Small enough to stay in a core's cache from reading to scanning.
+/// The usual size of a block. It stays in a core's cache from reading to scanning, and is far larger than a CSV
+/// heading or one JSON record.
 pub(crate) const BLOCK: usize = 256 << 10;
 /// A block with no boundary grows to this size, and is then cut wherever it must be.
 pub(super) const MAX_BLOCK: usize = 4 << 20;
@@ -35,9 +36,6 @@ pub(crate) struct Block<'a> {
 
 /// How one kind of text is cut into blocks, and how such a block is scanned.
 pub(crate) trait BlockFormat: Sync {
-    /// The least size of a block.
-    const LEAST: usize;
-
     /// `None` asks for more of the text.
     fn cut(&self, text: &mut [u8]) -> io::Result<Option<Cut>>;
 
@@ -76,7 +74,6 @@ struct Filled {
 struct BlockReader<'a, C> {
     reader: &'a mut dyn Read,
     format: &'a C,
-    size: usize,
     /// What begins the next block, until the input has ended.
     rest: Option<Vec<u8>>,
     repeated: usize,
@@ -89,7 +86,7 @@ impl<C: BlockFormat> BlockReader<'_, C> {
         buffer.resize(buffer.len().max(length), 0);
         buffer[..length].copy_from_slice(rest);
         loop {
-            let end = self.size.max(2 * length);
+            let end = BLOCK.max(2 * length);
             buffer.resize(buffer.len().max(end), 0);
             length += read_fully(self.reader, &mut buffer[length..end])?;
             if length < end {
@@ -110,54 +107,81 @@ impl<C: BlockFormat> BlockReader<'_, C> {
     }
 }
 
-/// Scans all that `reader` has, in blocks of about `size`.
+/// A scanned block with its index, and its buffer for reuse.
+type FinishedBlock<F> = (usize, Scanned<F>, Vec<u8>);
+
+/// Appends scanned blocks in the order of the text, though they finish in any order.
+struct BlockCollector<'a, F> {
+    finished: mpsc::Receiver<FinishedBlock<F>>,
+    /// The blocks that wait for an earlier one, by their index.
+    waiting: BTreeMap<usize, Scanned<F>>,
+    next_index: usize,
+    streams: &'a mut Streams<F>,
+    spare_buffers: Vec<Vec<u8>>,
+    /// The size of the blocks that were read and have not been scanned yet.
+    queued_bytes: usize,
+}
+
+impl<F: Fold> BlockCollector<'_, F> {
+    fn collect(&mut self) -> io::Result<()> {
+        for (index, scanned, buffer) in self.finished.try_iter() {
+            self.queued_bytes -= buffer.len();
+            if buffer.len() <= BLOCK {
+                self.spare_buffers.push(buffer);
+            }
+            self.waiting.insert(index, scanned);
+        }
+        while let Some(scanned) = self.waiting.remove(&self.next_index) {
+            self.streams.append(scanned)?;
+            self.next_index += 1;
+        }
+        Ok(())
+    }
+}
+
+/// Scans all that `reader` has, and appends the results to `streams`.
 ///
-/// The reading thread never waits: when the others have enough to do, it scans the block itself.
+/// The reading thread never waits: when the other threads have enough to do, it scans the block itself.
 pub(super) fn scan<F: Fold, C: BlockFormat>(
     reader: &mut dyn Read,
     format: &C,
-    size: usize,
     streams: &mut Streams<F>,
 ) -> io::Result<()> {
-    let size = size.max(C::LEAST);
-    let mut blocks = BlockReader { reader, format, size, rest: Some(Vec::new()), repeated: 0 };
-    let max_queued = (QUEUE * (rayon::current_num_threads() - 1) * size).min(MAX_QUEUED_BYTES);
-    let (done, results) = mpsc::channel::<(usize, Scanned<F>, Vec<u8>)>();
-    let (mut ready, mut spares) = (BTreeMap::new(), Vec::new());
-    let (mut queued, mut cut, mut appended) = (0, 0, 0);
-    // Blocks finish in any order, and are appended in theirs.
-    let mut collect = |queued: &mut usize, spares: &mut Vec<Vec<u8>>| {
-        for (index, scanned, buffer) in results.try_iter() {
-            *queued -= buffer.len();
-            spares.extend((buffer.len() <= size).then_some(buffer));
-            ready.insert(index, scanned);
-        }
-        while let Some(scanned) = ready.remove(&appended) {
-            streams.append(scanned)?;
-            appended += 1;
-        }
-        Ok::<_, io::Error>(ready.len())
+    let mut blocks = BlockReader { reader, format, rest: Some(Vec::new()), repeated: 0 };
+    let max_queued = (QUEUE * (rayon::current_num_threads() - 1) * BLOCK).min(MAX_QUEUED_BYTES);
+    let (sender, finished) = mpsc::channel();
+    let mut collector = BlockCollector {
+        finished,
+        waiting: BTreeMap::new(),
+        next_index: 0,
+        streams,
+        spare_buffers: Vec::new(),
+        queued_bytes: 0,
     };
     rayon::in_place_scope(|scope| {
-        while let Some(Filled { buffer, length, repeated }) = blocks.next(spares.pop().unwrap_or_default())? {
-            let (index, done) = (cut, done.clone());
-            (cut, queued) = (cut + 1, queued + buffer.len());
-            let is_last = blocks.rest.is_none();
-            let work = move || {
+        for index in 0.. {
+            let spare = collector.spare_buffers.pop().unwrap_or_default();
+            let Some(Filled { buffer, length, repeated }) = blocks.next(spare)? else { break };
+            collector.queued_bytes += buffer.len();
+            let (sender, is_last) = (sender.clone(), blocks.rest.is_none());
+            let scan_block = move || {
                 let scanned = format.scan(Block { text: &buffer[..length], repeated, is_last });
-                _ = done.send((index, scanned, buffer));
+                _ = sender.send((index, scanned, buffer));
             };
-            if queued <= max_queued && !is_last {
-                scope.spawn(|_| work())
+            if collector.queued_bytes <= max_queued && !is_last {
+                scope.spawn(|_| scan_block())
             } else {
-                work()
+                scan_block()
             }
+            collector.collect()?;
             // If the other threads are busy with other files, this one scans the blocks that it queued.
-            while collect(&mut queued, &mut spares)? > MOST_WAITING
+            while collector.waiting.len() > MOST_WAITING
                 && rayon::yield_local() == Some(rayon::Yield::Executed)
-            {}
+            {
+                collector.collect()?;
+            }
         }
         Ok::<_, io::Error>(())
     })?;
-    collect(&mut queued, &mut spares).map(drop)
+    collector.collect()
 }

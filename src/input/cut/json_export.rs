@@ -107,9 +107,6 @@ fn string_end(text: &[u8], mut at: usize) -> usize {
 }
 
 impl BlockFormat for JsonExport<'_> {
-    /// A smaller block could end within one record's own lists.
-    const LEAST: usize = 128 << 10;
-
     fn cut(&self, text: &mut [u8]) -> io::Result<Option<Cut>> {
         let outline = OpenValues::scan(text)?;
         if let Some(from) = outline.text {

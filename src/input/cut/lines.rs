@@ -14,8 +14,6 @@ use crate::input::unwrap::streams::Scanned;
 pub(super) struct Lines<'a>(pub &'a Layout);
 
 impl BlockFormat for Lines<'_> {
-    const LEAST: usize = 1;
-
     fn cut(&self, text: &mut [u8]) -> io::Result<Option<Cut>> {
         Ok(boundary(text, self.0).map(|end| Cut { end, opening: Vec::new() }))
     }

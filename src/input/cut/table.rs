@@ -62,9 +62,6 @@ impl CsvExport<'_> {
 }
 
 impl BlockFormat for CsvExport<'_> {
-    /// Enough to hold the column names.
-    const LEAST: usize = 64 << 10;
-
     fn cut(&self, text: &mut [u8]) -> io::Result<Option<Cut>> {
         let ends = self.row_ends(text);
         if ends.last().is_none_or(|&last| 2 * last < text.len()) {

@@ -19,7 +19,7 @@ use crate::input::unwrap::streams::Streams;
 
 /// One text, with the fold of each origin in it.
 #[derive(Debug, Clone)]
-pub(crate) struct Text<F> {
+pub(crate) struct ScannedFile<F> {
     pub location: Location,
     pub streams: Vec<(Origin, F)>,
     pub lookalike: Option<Lookalike>,
@@ -27,30 +27,29 @@ pub(crate) struct Text<F> {
     pub failure: Option<String>,
 }
 
-impl<F> Text<F> {
+impl<F> ScannedFile<F> {
     pub fn failed(location: Location, cause: String, lookalike: Option<Lookalike>) -> Self {
         Self { location, streams: Vec::new(), lookalike, failure: Some(cause) }
     }
 }
 
 /// The bytes are UTF-8, unless a byte order mark says that they are UTF-16.
-pub(crate) fn read<F: Fold>(location: Location, bytes: &mut dyn Read, block: usize) -> io::Result<Text<F>> {
+pub(crate) fn read<F: Fold>(location: Location, bytes: &mut dyn Read) -> io::Result<ScannedFile<F>> {
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let (mut head, mut streams) = (Vec::new(), Streams::default());
     blocks::fill(&mut text, &mut head, HEAD)?;
     let lookalike = if has_bare_returns(&head) {
         replace_returns(&mut head);
-        scan(head, &mut Returns(text), block, &mut streams)?
+        scan(head, &mut Returns(text), &mut streams)?
     } else {
-        scan(head, &mut text, block, &mut streams)?
+        scan(head, &mut text, &mut streams)?
     };
-    Ok(Text { location, streams: streams.into_sorted(), lookalike, failure: None })
+    Ok(ScannedFile { location, streams: streams.into_sorted(), lookalike, failure: None })
 }
 
 fn scan<F: Fold>(
     mut head: Vec<u8>,
     rest: &mut dyn Read,
-    block: usize,
     streams: &mut Streams<F>,
 ) -> io::Result<Option<Lookalike>> {
     let lookalike = Lookalike::detect(&head);
@@ -59,7 +58,7 @@ fn scan<F: Fold>(
     if lookalike == Some(Lookalike::BinaryJournal) {
         return Ok(lookalike);
     }
-    if layout.framing == Framing::Lines && head.len() < HEAD.min(block) {
+    if layout.framing == Framing::Lines && head.len() < HEAD {
         return streams.append(scan_block(&head, layout)).map(|()| lookalike);
     }
     if let Framing::Json(start) = layout.framing {
@@ -68,12 +67,12 @@ fn scan<F: Fold>(
     }
     let text = &mut Cursor::new(head).chain(rest);
     match layout.framing {
-        Framing::Lines => blocks::scan(text, &Lines(layout), block, streams)?,
-        Framing::Json(_) => blocks::scan(text, &JsonExport(layout), block, streams)?,
-        Framing::Table(delimiter) => blocks::scan(text, &CsvExport { layout, delimiter }, block, streams)?,
+        Framing::Lines => blocks::scan(text, &Lines(layout), streams)?,
+        Framing::Json(_) => blocks::scan(text, &JsonExport(layout), streams)?,
+        Framing::Table(delimiter) => blocks::scan(text, &CsvExport { layout, delimiter }, streams)?,
         Framing::Lists(content) => {
             // The first bytes alone may have shown only kubectl's errors.
-            if lists::scan(text, content, block, streams)? && content == DocumentContent::Objects {
+            if lists::scan(text, content, streams)? && content == DocumentContent::Objects {
                 return Ok(Some(Lookalike::Dump));
             }
         }

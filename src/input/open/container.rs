@@ -12,8 +12,8 @@ use super::listing::STDIN;
 use super::meter::{MAX_DEPTH, Meter};
 use super::{gzip, zip};
 use crate::error::Error;
-use crate::input::cut::blocks::{self, BLOCK};
-use crate::input::cut::text::{self, Text};
+use crate::input::cut::blocks;
+use crate::input::cut::text::{self, ScannedFile};
 use crate::input::location::Location;
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::HEAD;
@@ -42,29 +42,34 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a file, or standard input for `-`. A file or member of which any part fails is one text
-    /// with a [`Text::failure`].
-    pub fn path<F: Fold>(self, path: &Path) -> Vec<Text<F>> {
+    /// with a [`ScannedFile::failure`].
+    pub fn path<F: Fold>(self, path: &Path) -> Vec<ScannedFile<F>> {
         if path.as_os_str() == STDIN {
             return self.read(&Location::new("stdin"), &mut io::stdin().lock(), None);
         }
         match File::open(path) {
             Ok(file) => self.read(&Location::new(path), &mut &file, Some(&file)),
-            Err(error) => vec![Text::failed(Location::new(path), describe(&error), None)],
+            Err(error) => vec![ScannedFile::failed(Location::new(path), describe(&error), None)],
         }
     }
 
     /// Like [`Self::path`], but fails if the stream as a whole does.
-    pub fn stream<F: Fold>(self, name: &str, reader: &mut dyn Read) -> Result<Vec<Text<F>>, Error> {
+    pub fn stream<F: Fold>(self, name: &str, reader: &mut dyn Read) -> Result<Vec<ScannedFile<F>>, Error> {
         let texts = self.read(&Location::new(name), reader, None);
         match &texts[..] {
-            [Text { location, failure: Some(cause), .. }] if !location.is_in_archive() => {
+            [ScannedFile { location, failure: Some(cause), .. }] if !location.is_in_archive() => {
                 Err(Error::log(name, cause))
             }
             _ => Ok(texts),
         }
     }
 
-    fn read<F: Fold>(self, location: &Location, reader: &mut dyn Read, file: Option<&File>) -> Vec<Text<F>> {
+    fn read<F: Fold>(
+        self,
+        location: &Location,
+        reader: &mut dyn Read,
+        file: Option<&File>,
+    ) -> Vec<ScannedFile<F>> {
         let about = file.and_then(|file| file.metadata().ok()).filter(|about| about.is_file());
         let meter = Meter::new(self.progress, about.as_ref().map(|about| about.len()));
         let mut unpacker = Unpacker { settings: self, meter: &meter, texts: Vec::new(), last_begun: None };
@@ -78,7 +83,7 @@ impl<'a> Reader<'a> {
 struct Unpacker<'a, F> {
     settings: Reader<'a>,
     meter: &'a Meter<'a>,
-    texts: Vec<Text<F>>,
+    texts: Vec<ScannedFile<F>>,
     /// The beginning of the text that was begun last, which tells what it was if it fails.
     last_begun: Option<(Location, Vec<u8>)>,
 }
@@ -118,7 +123,7 @@ impl<F: Fold> Unpacker<'_, F> {
         // A terminal would wait for more input if it were read again after its end.
         let rest_size = if reader.has_ended { 0 } else { u64::MAX };
         let mut bytes = Cursor::new(head).chain(reader.take(rest_size));
-        let text = text::read(location.clone(), &mut bytes, BLOCK);
+        let text = text::read(location.clone(), &mut bytes);
         self.texts.push(text.map_err(|error| self.explain_text_error(error, depth))?);
         Ok(())
     }
@@ -181,7 +186,7 @@ impl<F: Fold> Unpacker<'_, F> {
         let begun = self.last_begun.take().filter(|(begun, _)| begun == location);
         let lookalike = begun.and_then(|(_, head)| Lookalike::detect(&head));
         self.texts.truncate(first);
-        self.texts.push(Text::failed(location.clone(), describe(error), lookalike));
+        self.texts.push(ScannedFile::failed(location.clone(), describe(error), lookalike));
     }
 
     /// Marks an error that is about a text itself, so that the archive around it is not called corrupt.

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::format::ContainerFormat;
 use crate::input::cut::blocks::BLOCK;
 use crate::input::cut::lines::{boundary, scan_block};
-use crate::input::cut::text::{Text, read};
+use crate::input::cut::text::{ScannedFile, read};
 use crate::input::location::Location;
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::{Framing, HEAD, Layout};
@@ -46,19 +46,19 @@ impl<F: Fold> Growing<F> {
         self.streams.append(scan_block(self.pending.drain(..end).as_slice(), layout))
     }
 
-    pub fn so_far(&self) -> io::Result<Text<F>> {
+    pub fn so_far(&self) -> io::Result<ScannedFile<F>> {
         let Some(layout) = &self.layout else {
-            return read(self.location.clone(), &mut &self.pending[..], BLOCK).or_else(|error| {
+            return read(self.location.clone(), &mut &self.pending[..]).or_else(|error| {
                 match error.kind() {
                     // The first line of JSON is still being written.
-                    io::ErrorKind::UnexpectedEof => read(self.location.clone(), &mut io::empty(), BLOCK),
+                    io::ErrorKind::UnexpectedEof => read(self.location.clone(), &mut io::empty()),
                     _ => Err(error),
                 }
             });
         };
         let mut streams = self.streams.clone();
         streams.append(scan_block(&self.pending, layout))?;
-        Ok(Text {
+        Ok(ScannedFile {
             location: self.location.clone(),
             streams: streams.into_sorted(),
             lookalike: None,

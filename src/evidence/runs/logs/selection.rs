@@ -11,11 +11,11 @@ use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
 use crate::evidence::runs::identity::Identity;
 use crate::evidence::runs::skipped::{SkipReason, Skipped};
-use crate::input::{Location, Naming, Origin, Text};
+use crate::input::{Location, Naming, Origin, ScannedFile};
 
 /// The logs in a text, and how the user came to give it.
 pub(crate) struct Given {
-    pub text: Text<Summary>,
+    pub text: ScannedFile<Summary>,
     pub argument: usize,
     /// It is the argument itself, and was not found in a folder or archive.
     pub is_argument: bool,

@@ -156,7 +156,6 @@ fn pass_to_scanner<F: Fold>(
 pub(super) fn scan<F: Fold>(
     text: &mut dyn Read,
     content: DocumentContent,
-    block: usize,
     streams: &mut Streams<F>,
 ) -> io::Result<bool> {
     let layout = Layout { has_nested_events: content == DocumentContent::Events, ..Layout::default() };
@@ -170,6 +169,6 @@ pub(super) fn scan<F: Fold>(
         follows_record: false,
         has_documents: false,
     };
-    blocks::scan(&mut between, &Lines(&layout), block, streams)?;
+    blocks::scan(&mut between, &Lines(&layout), streams)?;
     streams.add_numbered(between.scanner.finish(0)).map(|()| between.has_documents)
 }
