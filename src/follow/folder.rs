@@ -13,7 +13,7 @@ use super::tail::Tail;
 use crate::error::Error;
 use crate::evidence::{FileFacts, is_another_pods};
 use crate::input;
-use crate::input::describe;
+use crate::input::{Unlistable, describe};
 
 /// Only the files written last stay open, so that a crowded folder does not use up the descriptors.
 const MOST_OPEN: usize = 32;
@@ -107,15 +107,16 @@ impl Folder {
 
     fn list(&mut self) -> Vec<(FileId, PathBuf)> {
         let listing = input::list(&self.path, |path| !is_another_pods(path));
+        let only_file = || if self.path.is_file() { vec![Ok(self.path.clone())] } else { Vec::new() };
         let mut files = Vec::new();
-        for path in listing
-            .unwrap_or_else(|| self.path.is_file().then(|| Ok(self.path.clone())).into_iter().collect())
-        {
+        for path in listing.unwrap_or_else(only_file) {
             match path {
                 Ok(path) => files.extend(get_file_id(&path).ok().map(|identity| (identity, path))),
                 // The kubelet removes folders while they are being listed.
-                Err(Error::Log { name, .. }) if !Path::new(&name).exists() => {}
-                Err(error) => self.unreadable.push(error),
+                Err(Unlistable { path, .. }) if !path.exists() => {}
+                Err(Unlistable { path, cause }) => {
+                    self.unreadable.push(Error::log(&path.to_string_lossy(), cause))
+                }
             }
         }
         files

@@ -79,6 +79,7 @@ pub(crate) fn follow(
             clock.set(&gathered.runs);
         }
         let has_ended = inputs.have_ended();
+        // While the input is open, time goes on after the last record, up to the end of any window.
         let now = clock.now().filter(|_| !has_ended).map(|now| now.min(watch.read.window.unwrap_or(now)));
         let mut report = compare(watch.baseline, &gathered.runs, CompareOptions { now, ..watch.compare });
         let outstanding = gate.outstanding(&report).collect();

@@ -114,13 +114,14 @@ impl Tail {
         Ok(true)
     }
 
+    /// Reads the file up to `length`. The outer error is one of I/O, and the inner one is about the content.
     fn read(&mut self, mut file: &File, length: u64) -> io::Result<Result<Vec<FileFacts>, Error>> {
-        // The first bytes may not tell what kind of file it is.
+        // While the file is short, more of it may yet show that it is an archive or a document.
         let is_young = self.offset < CHUNK;
         let head = bytes(file, 0, if is_young { CHUNK } else { SIGNATURE as u64 })?;
         let is_whole = is_young && !Growing::<Facts>::suits(&head);
-        if length < self.offset || !head.starts_with(&self.signature) || (is_whole && self.growing.is_some())
-        {
+        let was_rewritten = length < self.offset || !head.starts_with(&self.signature);
+        if was_rewritten || (is_whole && self.growing.is_some()) {
             if !is_whole {
                 self.earlier = self.texts().unwrap_or_default();
             }
@@ -141,6 +142,11 @@ impl Tail {
             self.past.pass(file, 0)?;
             return Ok(Ok(Vec::new()));
         }
+        Ok(Ok(self.read_lines(file, length)?.into_iter().collect()))
+    }
+
+    /// Reads the new lines of a log. Returns `None` while they are from before the start that is awaited.
+    fn read_lines(&mut self, file: &File, length: u64) -> io::Result<Option<FileFacts>> {
         if self.growing.is_none() {
             self.offset = self.past.pass(file, length)?;
         }
@@ -150,7 +156,7 @@ impl Tail {
             self.growing = None;
             text = self.grow(file, length)?;
         }
-        Ok(Ok(self.past.sift(text).into_iter().collect()))
+        Ok(self.past.sift(text))
     }
 
     fn grow(&mut self, file: &File, length: u64) -> io::Result<FileFacts> {

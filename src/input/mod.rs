@@ -27,7 +27,7 @@ pub(crate) use open::container::Reader;
 pub(crate) use open::exclusion::Exclusion;
 pub(crate) use open::failure::describe;
 pub(crate) use open::growing::Growing;
-pub(crate) use open::listing::{STDIN, list};
+pub(crate) use open::listing::{STDIN, Unlistable, list};
 pub(crate) use origin::{Naming, Origin};
 pub(crate) use part::{AuditForm, Flaw, Part, Slot, Syntax};
 pub(crate) use record::{Fold, Folded, Level, Record, UNKNOWN_SOURCE};

@@ -70,16 +70,16 @@ impl ClockCoverage {
     pub fn span(&self) -> Option<(Stamp, Stamp)> {
         let (first, last) = self.ends?;
         let oldest = if self.direction < 0 { last } else { first };
-        let spans: Vec<_> = self.months.iter().flatten().collect();
-        let from = spans.iter().rposition(|(start, _)| *start <= oldest).unwrap_or(0);
-        let before = |at: usize| spans[(at + spans.len() - 1) % spans.len()].1;
-        let gap = |at: usize| (spans[at].0.0 - before(at).0 - 1).rem_euclid(YEAR);
-        let mut backwards = (0..spans.len()).map(|step| (from + spans.len() - step) % spans.len());
-        let begins = backwards
-            .clone()
-            .find(|&at| gap(at) >= LONG_GAP)
-            .or_else(|| backwards.by_ref().max_by_key(|&at| gap(at)))?;
-        Some((spans[begins].0, before(begins)))
+        let months: Vec<_> = self.months.iter().flatten().collect();
+        let count = months.len();
+        let end_of_previous = |at: usize| months[(at + count - 1) % count].1;
+        let gap_before = |at: usize| (months[at].0.0 - end_of_previous(at).0 - 1).rem_euclid(YEAR);
+        // The months form a ring. Going back from the oldest record, the log begins after the first long gap.
+        let oldest_month = months.iter().rposition(|(start, _)| *start <= oldest).unwrap_or(0);
+        let backwards = (0..count).map(|step| (oldest_month + count - step) % count);
+        let after_long_gap = backwards.clone().find(|&at| gap_before(at) >= LONG_GAP);
+        let first_month = after_long_gap.or_else(|| backwards.max_by_key(|&at| gap_before(at)))?;
+        Some((months[first_month].0, end_of_previous(first_month)))
     }
 
     /// Whether the text is oldest first.

@@ -39,14 +39,10 @@ impl LoggedFlags {
         };
         let value = as_typed(value);
         if flags::is_name(name) {
+            let is_set = !matches!(&*value, "" | "0" | "0s");
             self.keep(
                 name.to_owned(),
-                LoggedFlag {
-                    stamp,
-                    line,
-                    is_set: !matches!(&*value, "" | "0" | "0s"),
-                    value: flags::compared(name, &value),
-                },
+                LoggedFlag { stamp, line, is_set, value: flags::compared(name, &value) },
             );
         }
     }

@@ -1,7 +1,5 @@
 //! All that is kept of some records: each distinct event, with when it happened.
 
-use std::hash::BuildHasher;
-
 use indexmap::{Equivalent, IndexMap};
 use jiff::Timestamp;
 
@@ -12,6 +10,7 @@ use super::jumps::Jumps;
 use super::messages::event::{Event, Extract};
 use super::messages::progress;
 use super::sightings::Sightings;
+use crate::evidence::hash::hash;
 use crate::input::{Fold, Folded, Level, Record, Stamp, lossy_text};
 use crate::model::Sighting;
 
@@ -211,18 +210,14 @@ impl Summary {
         self.events.keys().filter(|key| wanted(key.event)).min().map(EventKey::subject_and_detail)
     }
 
+    /// A hash that is the same for two copies of a log, whatever their form.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let hasher = foldhash::quality::FixedState::default();
-        let whole = hasher.hash_one((self.coverage.span(), self.records));
-        let first = |sightings: &Sightings| {
-            sightings
-                .iter()
-                .map(|sighting| (sighting.at, sighting.count))
-                .reduce(|(first, count), (_, more)| (first, count + more))
-        };
-        self.events
-            .iter()
-            .fold(whole, |sum, (key, sightings)| sum.wrapping_add(hasher.hash_one((key, first(sightings)))))
+        let events = self.events.iter().map(|(key, sightings)| {
+            let all = sightings.iter().map(|sighting| (sighting.at, sighting.count));
+            let first_and_total = all.reduce(|(first, count), (_, more)| (first, count + more));
+            hash((key, first_and_total))
+        });
+        events.fold(hash((self.coverage.span(), self.records)), u64::wrapping_add)
     }
 }
 

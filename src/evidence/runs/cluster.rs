@@ -21,6 +21,7 @@ pub(super) fn run(members: Vec<LogHistory>, window: Option<Duration>) -> Result<
         history.tidy();
         (history.summary.fingerprint(), history)
     });
+    // Two copies of a log are one member.
     let (fingerprints, members): (Vec<_>, Vec<_>) =
         members.unique_by(|(fingerprint, _)| *fingerprint).unzip();
     let mut coverage = ClockCoverage::default();
@@ -34,33 +35,11 @@ pub(super) fn run(members: Vec<LogHistory>, window: Option<Duration>) -> Result<
     let paths = files.map(|file| file.path().to_string_lossy().into_owned()).unique().collect_vec();
 
     let flags = members.iter().map(|history| history.summary.flags.objects()).find(|flags| !flags.is_empty());
-    let (clock, names_files) =
-        (Clock::new(&coverage), members.iter().any(|history| history.files != members[0].files));
-    let timelines = members
-        .into_iter()
-        .map(|history| {
-            Timeline::new(
-                history.name(),
-                &history.files.iter().map(|file| file.to_string().into()).collect_vec(),
-                history.summary,
-                history.is_named,
-                &clock,
-                names_files,
-            )
-        })
-        .collect_vec();
+    let timelines = timelines(members, &Clock::new(&coverage));
     let zero = timelines.iter().map(Timeline::zero).min().unwrap_or_default();
     let end = timelines.iter().map(Timeline::end).max().unwrap_or_default().saturating_sub(zero);
     let cut_by_window = window.filter(|&window| end > window);
-    let settle = |timeline: Timeline| match window {
-        // A member that joins after the window is left out, unless it dies.
-        Some(window) if timeline.zero() - zero > window => {
-            timeline.has_death().then(|| timeline.settle(zero, None))
-        }
-        _ => Some(timeline.settle(zero, window)),
-    };
-    let mut runs: Vec<Run> = timelines.into_iter().filter_map(settle).try_collect()?;
-    let mut run = if runs.len() == 1 { runs.remove(0) } else { merge(runs) };
+    let mut run = settle(timelines, zero, window)?;
     inferred::add(&mut run);
     run.notes.extend(cut_by_window.map(|window| {
         let (rest, window) = (words::time(end - window), words::time(window));
@@ -78,6 +57,28 @@ pub(super) fn run(members: Vec<LogHistory>, window: Option<Duration>) -> Result<
         objects: flags.unwrap_or_default(),
         ..run
     })
+}
+
+fn timelines(members: Vec<LogHistory>, clock: &Clock) -> Vec<Timeline> {
+    let names_files = !members.iter().map(|history| &history.files).all_equal();
+    let timeline = |history: LogHistory| {
+        let files = history.files.iter().map(|file| file.to_string().into()).collect_vec();
+        Timeline::new(history.name(), &files, history.summary, history.is_named, clock, names_files)
+    };
+    members.into_iter().map(timeline).collect()
+}
+
+fn settle(timelines: Vec<Timeline>, zero: Duration, window: Option<Duration>) -> Result<Run, Error> {
+    let mut runs = Vec::with_capacity(timelines.len());
+    for timeline in timelines {
+        let joins_after_window = window.is_some_and(|window| timeline.zero() - zero > window);
+        if !joins_after_window {
+            runs.push(timeline.settle(zero, window)?);
+        } else if timeline.has_death() {
+            runs.push(timeline.settle(zero, None)?);
+        }
+    }
+    Ok(if runs.len() == 1 { runs.remove(0) } else { merge(runs) })
 }
 
 fn merge(members: Vec<Run>) -> Run {

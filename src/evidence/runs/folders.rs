@@ -53,49 +53,14 @@ pub(super) fn find(argument: &str, contents: &FolderContents<'_>) -> Vec<FolderW
         return Vec::new();
     }
     let argument = Location::new(argument);
-    let inside = |file: &Location| folders_above(file).take_while(|folder| *folder != argument).collect_vec();
-
-    // For each folder, its subfolders that hold a run, and one such run for each.
-    let mut parents = BTreeMap::<Location, BTreeMap<Location, Option<&Membership>>>::new();
-    for &(file, membership) in &contents.runs {
-        for folder in inside(file) {
-            parents.entry(folder.clone().parent()).or_default().insert(folder, membership);
-        }
-    }
-    parents.retain(|_, folders| {
-        let are_apart = |(a, b): (&Option<&Membership>, &Option<&Membership>)| {
-            a.zip(*b).is_none_or(|(a, b)| a.is_surely_apart_from(b))
-        };
-        folders.values().tuple_windows().any(are_apart)
-    });
-
-    let mut accounted: BTreeSet<Location> = contents.used.iter().flat_map(|file| inside(file)).collect();
-    let mut unused = BTreeMap::<Location, Vec<&SkipReason>>::new();
-    for file in &contents.skipped {
-        if file.reason == SkipReason::Excluded {
-            accounted.insert(file.location.clone());
-        }
-        if file.error().is_some() || matches!(file.reason, SkipReason::Duplicate(_)) {
-            accounted.extend(inside(&file.location).into_iter().chain([file.location.clone()]));
-        }
-        for folder in inside(&file.location) {
-            unused.entry(folder).or_default().push(&file.reason);
-        }
-    }
-    for folder in parents.keys().flat_map(subfolders_on_disk) {
-        unused.entry(folder).or_default();
-    }
-    unused.retain(|folder, reasons| {
-        let is_excluded =
-            !reasons.is_empty() && reasons.iter().all(|reason| **reason == SkipReason::Excluded);
-        !accounted.contains(folder) && !is_excluded && !name(folder).starts_with('.')
-    });
+    let parents = parents_of_clusters(&argument, contents);
+    let unused = unused_folders(&argument, contents, parents.keys().flat_map(subfolders_on_disk));
 
     let mut found = Vec::new();
     for (parent, folders) in unused.into_iter().into_group_map_by(|(folder, _)| folder.clone().parent()) {
         let Some(clusters) = parents.get(&parent) else { continue };
-        let (common_stem, is_few) = (common_stem(clusters.keys()), folders.len() <= clusters.len());
-        found.extend(folders.into_iter().map(|(location, reasons)| {
+        let (common_stem, are_few) = (common_stem(clusters.keys()), folders.len() <= clusters.len());
+        for (location, reasons) in folders {
             let is_blank = |reason: &&SkipReason| {
                 matches!(reason, SkipReason::Lookalike(Lookalike::Empty | Lookalike::ClientError))
             };
@@ -103,13 +68,66 @@ pub(super) fn find(argument: &str, contents: &FolderContents<'_>) -> Vec<FolderW
                 _ if reasons.contains(&&SkipReason::Lookalike(Lookalike::Baseline)) => false,
                 _ if reasons.iter().all(is_blank) => true,
                 Some(stem) => name(&location).starts_with(stem),
-                None => is_few,
+                None => are_few,
             };
-            FolderWithoutRun { location, is_a_cluster_folder }
-        }));
+            found.push(FolderWithoutRun { location, is_a_cluster_folder });
+        }
     }
     found.sort_by(|a, b| a.location.cmp(&b.location));
     found
+}
+
+fn folders_between<'a>(file: &Location, argument: &'a Location) -> impl Iterator<Item = Location> + use<'a> {
+    folders_above(file).take_while(move |folder| folder != argument)
+}
+
+/// The folders whose subfolders hold separate clusters. Each comes with those subfolders, and one run of each.
+fn parents_of_clusters<'a>(
+    argument: &Location,
+    contents: &FolderContents<'a>,
+) -> BTreeMap<Location, BTreeMap<Location, Option<&'a Membership>>> {
+    let mut parents = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for &(file, membership) in &contents.runs {
+        for folder in folders_between(file, argument) {
+            parents.entry(folder.clone().parent()).or_default().insert(folder, membership);
+        }
+    }
+    parents.retain(|_, folders| {
+        folders
+            .values()
+            .tuple_windows()
+            .any(|(a, b)| a.zip(*b).is_none_or(|(a, b)| a.is_surely_apart_from(b)))
+    });
+    parents
+}
+
+/// The folders that gave neither a run nor an error, each with the reasons why its files were skipped.
+fn unused_folders<'a>(
+    argument: &Location,
+    contents: &FolderContents<'a>,
+    on_disk: impl Iterator<Item = Location>,
+) -> BTreeMap<Location, Vec<&'a SkipReason>> {
+    let mut explained: BTreeSet<_> =
+        contents.used.iter().flat_map(|file| folders_between(file, argument)).collect();
+    let mut unused: BTreeMap<_, _> = on_disk.map(|folder| (folder, Vec::new())).collect();
+    for file in &contents.skipped {
+        let is_reported = file.error().is_some() || matches!(file.reason, SkipReason::Duplicate(_));
+        if is_reported || file.reason == SkipReason::Excluded {
+            explained.insert(file.location.clone());
+        }
+        for folder in folders_between(&file.location, argument) {
+            if is_reported {
+                explained.insert(folder.clone());
+            }
+            unused.entry(folder).or_default().push(&file.reason);
+        }
+    }
+    unused.retain(|folder, reasons| {
+        let is_excluded =
+            !reasons.is_empty() && reasons.iter().all(|reason| **reason == SkipReason::Excluded);
+        !explained.contains(folder) && !is_excluded && !name(folder).starts_with('.')
+    });
+    unused
 }
 
 /// A folder with no files in it is among no skipped file's folders.

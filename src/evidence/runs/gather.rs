@@ -21,7 +21,7 @@ use super::{assembly, intake};
 use crate::error::Error;
 use crate::evidence::attach::facts::Facts;
 use crate::input;
-use crate::input::{Location, STDIN};
+use crate::input::{Location, STDIN, Unlistable};
 use crate::model::{Evidence, EvidenceSet, Run};
 
 /// Up to this many files, all logs are held until it is known what lies beside them.
@@ -160,13 +160,9 @@ fn list(paths: &[impl AsRef<Path>], options: ReadOptions) -> (Vec<File>, Vec<Ski
         for file in listing {
             match file {
                 Ok(path) => files.push(File { argument, path, is_argument: false }),
-                Err(Error::Log { name, cause }) => {
-                    let is_argument = path == Path::new(&name);
-                    skip(Location::new(name), SkipReason::Unreadable { cause, is_argument })
-                }
-                Err(error) => skip(
-                    Location::new(path),
-                    SkipReason::Unreadable { cause: error.to_string(), is_argument: true },
+                Err(Unlistable { path: folder, cause }) => skip(
+                    Location::new(&folder),
+                    SkipReason::Unreadable { cause, is_argument: folder == path },
                 ),
             }
         }

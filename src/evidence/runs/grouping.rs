@@ -26,6 +26,13 @@ pub(super) struct FileGroup<T> {
     cluster: String,
 }
 
+impl<T> FileGroup<T> {
+    /// The indices of its audit logs and dumps.
+    pub fn attachments(&self, batches: &[Batch]) -> impl Iterator<Item = usize> {
+        self.batches.iter().flat_map(|&batch| &batches[batch].members).copied()
+    }
+}
+
 pub(super) struct Grouping<'a, T> {
     pub groups: Vec<FileGroup<T>>,
     pub batches: Vec<Batch>,
@@ -79,7 +86,26 @@ impl<'a, T> Grouping<'a, T> {
             naming::name_clusters(&mut grouping.groups, names);
         }
         grouping.groups.sort_by(|a, b| (a.argument, &a.name).cmp(&(b.argument, &b.name)));
+        grouping.drop_stray_versions();
         grouping
+    }
+
+    /// A file with only a server's version, which fits none of its argument's clusters, is no cluster itself.
+    fn drop_stray_versions(&mut self) {
+        let Self { groups, batches, attachments, notices, .. } = self;
+        let has_only_a_version = |group: &FileGroup<T>| {
+            let mut files = group.attachments(batches).map(|at| &attachments[at].1);
+            group.members.is_empty() && files.all(|file| !file.has_content() && file.damage().is_none())
+        };
+        let arguments_with_runs: BTreeSet<_> =
+            groups.iter().filter(|group| !has_only_a_version(group)).map(|group| group.argument).collect();
+        let stray = groups.extract_if(.., |group| {
+            let is_one_file =
+                group.batches.iter().all(|&batch| batches[batch].location.to_string() == group.name);
+            has_only_a_version(group) && is_one_file && arguments_with_runs.contains(&group.argument)
+        });
+        notices
+            .extend(stray.map(|group| format!("{} is not used: it has only a server's version", group.name)));
     }
 
     /// Makes a run of each apiserver under one argument. Returns the batches if there is none.
@@ -96,14 +122,12 @@ impl<'a, T> Grouping<'a, T> {
         }
         self.batches.extend(placement.batches);
         for found in self.distinct(found) {
-            let (name, batches, cluster) =
-                (found.name.clone(), found.batches.clone(), found.cluster().to_owned());
             self.groups.push(FileGroup {
                 argument: found.argument,
-                name,
+                name: found.name.clone(),
+                batches: found.batches.clone(),
+                cluster: found.cluster().to_owned(),
                 members: vec![found],
-                batches,
-                cluster,
             });
         }
         placement.apart.into_iter().for_each(|batch| self.stand_alone(batch));
@@ -114,20 +138,7 @@ impl<'a, T> Grouping<'a, T> {
     /// the batches of clusters that have no log.
     fn as_clusters(&mut self, found: Vec<Found<T>>, batches: Vec<Batch>) -> Vec<Batch> {
         let found = self.distinct(found);
-        // Azure writes one resource's id in either case.
-        let named = found.iter().map(Found::cluster).chain(batches.iter().map(|batch| &*batch.cluster));
-        let named = named
-            .filter(|name| !name.is_empty())
-            .unique_by(|name| name.to_lowercase())
-            .sorted()
-            .collect_vec();
-        let is_split = named.len() > 1;
-        if is_split {
-            self.notices.push(format!(
-                "--merge keeps apart the clusters that the export names: {}",
-                words::some(named, 5)
-            ));
-        }
+        let is_split = self.notice_several_clusters(&found, &batches);
         let key = |cluster: &str| if is_split { cluster.to_lowercase() } else { String::new() };
         let mut clusters = BTreeMap::<String, (Vec<Found<T>>, Option<Batch>)>::new();
         for member in found {
@@ -155,6 +166,19 @@ impl<'a, T> Grouping<'a, T> {
             self.groups.push(FileGroup { argument, name, members, batches, cluster });
         }
         loose
+    }
+
+    /// Returns whether the exports name more than one cluster, and if so adds a notice.
+    fn notice_several_clusters(&mut self, found: &[Found<T>], batches: &[Batch]) -> bool {
+        let names = found.iter().map(Found::cluster).chain(batches.iter().map(|batch| &*batch.cluster));
+        // Azure writes one resource's id in either case.
+        let distinct = names.filter(|name| !name.is_empty()).unique_by(|name| name.to_lowercase()).sorted();
+        let are_several = distinct.len() > 1;
+        if are_several {
+            let names = words::some(distinct, 5);
+            self.notices.push(format!("--merge keeps apart the clusters that the export names: {names}"));
+        }
+        are_several
     }
 
     /// Makes one group of the apiservers that show themselves to be one cluster.

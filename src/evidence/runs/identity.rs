@@ -124,25 +124,17 @@ impl Identity {
         let is_previous =
             without_previous.is_some() || stem.starts_with("previous") || folders.contains(&PREVIOUS_FOLDER);
 
-        let mut key = folders
-            .iter()
-            .filter(|&&folder| folder != PREVIOUS_FOLDER)
-            .flat_map(|folder| [folder, "/"])
-            .collect::<String>();
-        key += name;
+        let key_folders = folders.iter().copied().filter(|&folder| folder != PREVIOUS_FOLDER);
+        let mut key = key_folders.chain([name]).collect::<Vec<_>>().join("/");
         // `a.txt` beside `a.log` is another file, not its rotation.
         if file[stem.len()..].starts_with(".txt") {
             key += ".txt";
         }
         let is_nameless = ["", "logs", "log", "stdout", "stderr"].contains(&name);
         // Support bundles have `logs/<namespace>/<pod>/<container>.log`.
+        let mut above_namespace = folders.iter().rev().skip(2).take(2);
         let is_container = name == "apiserver"
-            && folders
-                .iter()
-                .rev()
-                .skip(2)
-                .take(2)
-                .any(|folder| matches!(*folder, "logs" | "podlogs" | "pod-logs"));
+            && above_namespace.any(|folder| matches!(*folder, "logs" | "podlogs" | "pod-logs"));
         Self {
             key,
             naming: Naming::of_pod_or_file(if is_nameless || is_container { owner } else { file }),

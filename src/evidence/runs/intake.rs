@@ -47,20 +47,18 @@ impl Intake {
         {
             return self.attachments.push((argument, failed));
         }
-        let damaged = text
-            .failure
-            .clone()
-            .zip(text.failure.as_ref().and_then(|_| evidence_in(&text.location, text.lookalike)));
-        let may_be_log = damaged.is_none() && (attachments.is_empty() || !text.streams.is_empty());
-        attachments.extend(
-            damaged.map(|(cause, evidence)| Attachment::damaged(text.location.clone(), evidence, cause)),
-        );
-
+        let mut may_be_log = attachments.is_empty() || !text.streams.is_empty();
+        if let Some(cause) = &text.failure
+            && let Some(evidence) = evidence_in(&text.location, text.lookalike)
+        {
+            attachments.push(Attachment::damaged(text.location.clone(), evidence, cause.clone()));
+            may_be_log = false;
+        }
+        // With `--evidence log`, a dump or an audit log is not parsed, and only its first bytes show what it is.
         let unparsed = looks_like(text.lookalike).filter(|&evidence| !wanted.contains(evidence));
-        let may_be_log = may_be_log
-            && (unparsed.is_none()
-                || text.failure.is_some()
-                || text.streams.iter().any(|(_, log)| log.records > 0));
+        if unparsed.is_some() && text.failure.is_none() {
+            may_be_log &= text.streams.iter().any(|(_, log)| log.records > 0);
+        }
         let held = attachments.first().map(Attachment::evidence).or(unparsed).unwrap_or(Evidence::Log);
         attachments.retain(|it| wanted.contains(it.evidence()));
         // An archive that cannot be read may hold anything.

@@ -50,8 +50,6 @@ impl Skipped {
         argument: usize,
         is_argument: bool,
     ) -> Self {
-        let any =
-            |wanted: fn(Event) -> bool| text.streams.iter().find_map(|(_, summary)| summary.any(wanted));
         let is_proven = text.streams.iter().any(|(_, summary)| summary.is_proven);
         let reason = match (&text.failure, text.lookalike) {
             (Some(cause), _) => SkipReason::Unreadable { cause: cause.clone(), is_argument },
@@ -70,15 +68,14 @@ impl Skipped {
             _ if identity.naming == Naming::Lookalike && is_proven => SkipReason::NamedOtherwise,
             _ if is_proven => SkipReason::Unrelated,
             (_, Some(lookalike)) if lookalike != Lookalike::Empty => SkipReason::Lookalike(lookalike),
-            _ => {
-                let component =
-                    any(|event| event == Event::Foreign).map(|(name, _)| SkipReason::Foreign(name));
-                let error =
-                    || any(|event| matches!(event, Event::BareError | Event::Problem(ProblemKind::Fatal, _)));
-                component.or_else(|| Some(SkipReason::Anonymous(error()?.1))).unwrap_or(SkipReason::Unrelated)
-            }
+            _ => reason_from_records(text),
         };
         Self { location: text.location.clone(), reason, argument }
+    }
+
+    /// Whether the user named this very file. `names` are the arguments.
+    pub(super) fn is_argument(&self, names: &[String]) -> bool {
+        names[self.argument] == self.location.to_string()
     }
 
     /// kubectl logs its own errors as klog records.
@@ -151,6 +148,16 @@ impl Skipped {
             ),
         }
     }
+}
+
+/// Why a log that shows no sign of kube-apiserver is left out.
+fn reason_from_records(text: &ScannedFile<Summary>) -> SkipReason {
+    let find = |wanted: fn(Event) -> bool| text.streams.iter().find_map(|(_, summary)| summary.any(wanted));
+    if let Some((component, _)) = find(|event| event == Event::Foreign) {
+        return SkipReason::Foreign(component);
+    }
+    let fatal = find(|event| matches!(event, Event::BareError | Event::Problem(ProblemKind::Fatal, _)));
+    fatal.map_or(SkipReason::Unrelated, |(_, error)| SkipReason::Anonymous(error))
 }
 
 /// A manifest, a key or a lock may have the apiserver's name too.

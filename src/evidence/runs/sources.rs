@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::beside::batch::Batch;
 use super::folders::FolderContents;
 use super::found::{FileState, Found};
 use super::grouping::{FileGroup, Grouping};
@@ -59,29 +58,13 @@ impl<T: Send> Sources<T> {
         let mut errors = self.errors(names);
         let Self { found, attachments, mut skipped, .. } = self;
 
-        let Grouping { mut groups, batches, copies, notices: about_grouping, .. } =
-            Grouping::new(found, &attachments, names, options.merge);
-        let named = skipped.iter().filter(|file| names[file.argument] == file.location.to_string());
-        let mut notices =
-            named.chain(&copies).filter_map(Skipped::notice).chain(about_grouping).collect_vec();
-        skipped.extend(copies);
-        // A record of the version that fits none of an argument's clusters is no cluster itself.
-        let has_only_a_version = |group: &FileGroup<T>| {
-            let mut files = group.batches.iter().flat_map(|&batch| &batches[batch].members);
-            group.members.is_empty()
-                && files.all(|&at| !attachments[at].1.has_content() && attachments[at].1.damage().is_none())
-        };
-        let with_runs: HashSet<_> =
-            groups.iter().filter(|group| !has_only_a_version(group)).map(|group| group.argument).collect();
-        let is_unplaced = |group: &mut FileGroup<T>| {
-            let is_one_file =
-                group.batches.iter().all(|&batch| batches[batch].location.to_string() == group.name);
-            has_only_a_version(group) && is_one_file && with_runs.contains(&group.argument)
-        };
-        let unplaced = groups.extract_if(.., is_unplaced);
-        notices.extend(unplaced.map(|it| format!("{} is not used: it has only a server's version", it.name)));
+        let mut grouping = Grouping::new(found, &attachments, names, options.merge);
+        let named = skipped.iter().filter(|file| file.is_argument(names));
+        let mut notices = named.chain(&grouping.copies).filter_map(Skipped::notice).collect_vec();
+        notices.append(&mut grouping.notices);
+        skipped.append(&mut grouping.copies);
         if options.merge == Merge::Auto {
-            for (argument, contents) in contents(&groups, &batches, &attachments, &skipped) {
+            for (argument, contents) in contents(&grouping, &attachments, &skipped) {
                 for folder in folders::find(&names[argument], &contents) {
                     match folder.is_a_cluster_folder {
                         true => errors.push((argument, folder.error())),
@@ -93,44 +76,13 @@ impl<T: Send> Sources<T> {
         skipped.retain(|file| file.error().is_none());
         notices.extend(skipped::exclusion_notice(&skipped));
 
-        let complete = |FileGroup { argument, name, members, batches: own, .. }| {
-            let indices = own.iter().flat_map(|&batch| &batches[batch].members);
-            let beside = indices.map(|&at| attachments[at].1.clone()).collect_vec();
-            let (mut histories, is_alone) = (Vec::new(), members.len() == 1 && beside.is_empty());
-            for member in members {
-                match member.state {
-                    FileState::Held(history) => histories.push(*history),
-                    FileState::Used(outcome) if is_alone => return (argument, outcome),
-                    FileState::Used(_) => match read_again(&member) {
-                        Some(history) => histories.push(history),
-                        None => {
-                            return (argument, Err(Error::log(&name, "it changed while it was being read")));
-                        }
-                    },
-                }
-            }
-            (argument, assembly::run(name, histories, &beside, options).map(use_run))
-        };
-        let mut runs = Vec::new();
-        for (argument, outcome) in groups.into_par_iter().map(complete).collect::<Vec<_>>() {
-            match outcome {
-                Ok(run) => runs.push((argument, run)),
-                Err(error) => errors.push((argument, error)),
-            }
-        }
-        // A cluster with a member unread would be judged on the others.
-        let broken: HashSet<usize> =
-            errors.iter().map(|(argument, _)| options.merge.scope(*argument)).collect();
-        runs.retain(|(argument, _)| {
-            !options.merge.is_explicit() || !broken.contains(&options.merge.scope(*argument))
+        let Grouping { groups, batches, .. } = grouping;
+        let outcomes = groups.into_par_iter().map(|group| {
+            let beside = group.attachments(&batches).map(|at| attachments[at].1.clone()).collect_vec();
+            (group.argument, complete(group, &beside, options, use_run, &read_again))
         });
-        errors.sort_by_key(|(argument, _)| *argument);
-        Gathered {
-            runs: runs.into_iter().map(|(_, run)| run).collect(),
-            errors: errors.into_iter().map(|(_, error)| error).collect(),
-            skipped,
-            notices,
-        }
+        let (runs, errors) = runs_and_errors(outcomes.collect(), errors, options.merge);
+        Gathered { runs, errors, skipped, notices }
     }
 
     /// OpenStack-Helm saves each pod's description under the pod's name, and leaves it empty on an error.
@@ -158,36 +110,67 @@ impl<T: Send> Sources<T> {
             errors.iter().map(|(argument, _)| argument).chain(&self.answered).copied().collect();
         // The shell's glob may have named what an option leaves out. If that is all there is, nothing was checked.
         if !answered.is_empty() {
-            let unwanted = self
-                .skipped
-                .iter()
-                .filter(|file| matches!(file.reason, SkipReason::Excluded | SkipReason::Unwanted(_)));
-            answered.extend(
-                unwanted
-                    .filter(|file| names[file.argument] == file.location.to_string())
-                    .map(|file| file.argument),
-            );
+            let is_left_out =
+                |file: &&Skipped| matches!(file.reason, SkipReason::Excluded | SkipReason::Unwanted(_));
+            let left_out = self.skipped.iter().filter(is_left_out).filter(|file| file.is_argument(names));
+            answered.extend(left_out.map(|file| file.argument));
         }
-        let by_argument = self
-            .skipped
-            .iter()
-            .filter(|file| !answered.contains(&file.argument))
-            .into_group_map_by(|file| file.argument);
-        for (argument, name) in names.iter().enumerate().filter(|(argument, _)| !answered.contains(argument))
-        {
-            errors.push((
-                argument,
-                skipped::nothing_found(name, by_argument.get(&argument).map_or(&[], Vec::as_slice)),
-            ));
+        let by_argument = self.skipped.iter().into_group_map_by(|file| file.argument);
+        for argument in (0..names.len()).filter(|argument| !answered.contains(argument)) {
+            let files = by_argument.get(&argument).map_or(&[][..], Vec::as_slice);
+            errors.push((argument, skipped::nothing_found(&names[argument], files)));
         }
         errors
     }
 }
 
+/// Makes the run of one group and hands it to `use_run`, unless that was done when its only log was read.
+fn complete<T>(
+    FileGroup { name, members, .. }: FileGroup<T>,
+    beside: &[Attachment],
+    options: ReadOptions,
+    use_run: impl Fn(Run) -> T,
+    read_again: impl Fn(&Found<T>) -> Option<LogHistory>,
+) -> Result<T, Error> {
+    let is_alone = members.len() == 1 && beside.is_empty();
+    let mut histories = Vec::new();
+    for member in members {
+        histories.push(match member.state {
+            FileState::Held(history) => *history,
+            FileState::Used(outcome) if is_alone => return outcome,
+            FileState::Used(_) => {
+                read_again(&member).ok_or_else(|| Error::log(&name, "it changed while it was being read"))?
+            }
+        });
+    }
+    assembly::run(name, histories, beside, options).map(use_run)
+}
+
+/// Separates the outcomes into runs and errors. Each outcome and each earlier error comes with its argument.
+fn runs_and_errors<T>(
+    outcomes: Vec<(usize, Result<T, Error>)>,
+    mut errors: Vec<(usize, Error)>,
+    merge: Merge,
+) -> (Vec<T>, Vec<Error>) {
+    let mut runs = Vec::new();
+    for (argument, outcome) in outcomes {
+        match outcome {
+            Ok(run) => runs.push((argument, run)),
+            Err(error) => errors.push((argument, error)),
+        }
+    }
+    // A cluster with an unreadable member must not be judged on its other members.
+    if merge.is_explicit() {
+        let incomplete: HashSet<usize> = errors.iter().map(|(argument, _)| merge.scope(*argument)).collect();
+        runs.retain(|(argument, _)| !incomplete.contains(&merge.scope(*argument)));
+    }
+    errors.sort_by_key(|(argument, _)| *argument);
+    (runs.into_iter().map(|(_, run)| run).collect(), errors.into_iter().map(|(_, error)| error).collect())
+}
+
 /// What became of the files under each argument.
 fn contents<'a, T>(
-    groups: &'a [FileGroup<T>],
-    batches: &'a [Batch],
+    Grouping { groups, batches, .. }: &'a Grouping<'_, T>,
     attachments: &'a [(usize, Attachment)],
     skipped: &'a [Skipped],
 ) -> BTreeMap<usize, FolderContents<'a>> {

@@ -40,18 +40,20 @@ pub(crate) fn boundary(text: &[u8], layout: &Layout) -> Option<usize> {
             _ => end = newline,
         }
     }
-    let last_header = || {
-        let tail = text.len().saturating_sub(16 << 10);
-        let last = |from: usize| klog::all(&text[from..]).last().map(|(at, _)| from + at);
-        last(tail).or_else(|| last(0)).filter(|&at| at > 0)
-    };
     if text.len() >= MAX_BLOCK {
         return memchr::memrchr(b'\n', text)
             .map(|newline| newline + 1)
-            .or_else(last_header)
+            .or_else(|| last_header(text))
             .or(Some(text.len()));
     }
-    layout.flat.then(last_header).flatten()
+    if layout.flat { last_header(text) } else { None }
+}
+
+/// Where the last klog header begins, unless that is the beginning of the text.
+fn last_header(text: &[u8]) -> Option<usize> {
+    let last_after = |from: usize| klog::all(&text[from..]).last().map(|(at, _)| from + at);
+    // The end of the text nearly always has one, so the rest is rarely searched.
+    last_after(text.len().saturating_sub(16 << 10)).or_else(|| last_after(0)).filter(|&at| at > 0)
 }
 
 /// The last separator of rows or elements that is not in the middle of a record of several lines.

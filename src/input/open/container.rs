@@ -102,10 +102,11 @@ impl<F: Fold> Unpacker<'_, F> {
             return Err(explained(cause));
         }
         let mut reader = self.meter.watch(reader, depth);
+        // For a small file, one byte more than its size is enough to see its end.
         let size = self.meter.size.filter(|&size| depth == 0 && size > 0);
+        let head_size = size.map_or(HEAD, |size| HEAD.min(size as usize + 1));
         let mut head = Vec::new();
-        let filled =
-            blocks::fill(&mut reader, &mut head, size.map_or(HEAD, |size| HEAD.min(size as usize + 1)));
+        let filled = blocks::fill(&mut reader, &mut head, head_size);
         if let Some(format) = ContainerFormat::detect(&head) {
             filled?;
             let bytes = BufReader::with_capacity(HEAD, Cursor::new(head).chain(reader));
@@ -169,10 +170,11 @@ impl<F: Fold> Unpacker<'_, F> {
             return io::copy(&mut self.meter.watch(reader, depth.min(MAX_DEPTH)), &mut io::sink()).map(drop);
         }
         let before = self.texts.len();
-        match self.open(location, reader, None, depth) {
-            Err(error)
-                if depth <= MAX_DEPTH && !self.meter.has_failed_at(depth) && !self.meter.is_exceeded() =>
-            {
+        let outcome = self.open(location, reader, None, depth);
+        let is_only_this_member =
+            depth <= MAX_DEPTH && !self.meter.has_failed_at(depth) && !self.meter.is_exceeded();
+        match outcome {
+            Err(error) if is_only_this_member => {
                 self.fail(location, before, &error);
                 self.meter.resume();
                 io::copy(&mut self.meter.watch(reader, depth), &mut io::sink()).map(drop)

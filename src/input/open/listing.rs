@@ -7,12 +7,20 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::failure::describe;
-use crate::error::Error;
 
 pub(crate) const STDIN: &str = "-";
 
+/// A folder or a link that could not be listed.
+pub(crate) struct Unlistable {
+    pub path: PathBuf,
+    pub cause: String,
+}
+
 /// The files in a folder, at any depth and in a stable order, or `None` if the path is not a folder.
-pub(crate) fn list(path: &Path, is_wanted: impl Fn(&Path) -> bool) -> Option<Vec<Result<PathBuf, Error>>> {
+pub(crate) fn list(
+    path: &Path,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Option<Vec<Result<PathBuf, Unlistable>>> {
     if path.as_os_str() == STDIN || !path.is_dir() {
         return None;
     }
@@ -30,14 +38,10 @@ pub(crate) fn list(path: &Path, is_wanted: impl Fn(&Path) -> bool) -> Option<Vec
                 files.push(Ok(entry.into_path()))
             }
             Ok(_) => {}
-            // A loop or a dangling link: exported trees are full of the latter.
-            Err(error)
-                if error
-                    .path()
-                    .is_some_and(|link| link.is_symlink() && (link.is_dir() || !link.exists())) => {}
+            Err(error) if error.path().is_some_and(is_looping_or_dangling_link) => {}
             Err(error) => {
                 let cause = error.io_error().map_or_else(|| error.to_string(), describe);
-                files.push(Err(Error::log(&error.path().unwrap_or(path).to_string_lossy(), cause)));
+                files.push(Err(Unlistable { path: error.path().unwrap_or(path).to_owned(), cause }));
             }
         }
     }
@@ -45,6 +49,11 @@ pub(crate) fn list(path: &Path, is_wanted: impl Fn(&Path) -> bool) -> Option<Vec
         a.as_ref().ok().map(|path| path.as_os_str()).cmp(&b.as_ref().ok().map(|path| path.as_os_str()))
     });
     Some(files)
+}
+
+/// Exported trees are full of dangling links, so these are no error.
+fn is_looping_or_dangling_link(path: &Path) -> bool {
+    path.is_symlink() && (path.is_dir() || !path.exists())
 }
 
 /// The kubelet compresses a rotated log into such a file, then renames it.

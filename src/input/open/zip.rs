@@ -14,6 +14,11 @@ type Visit<'a> = &'a mut dyn FnMut(&str, &mut dyn Read) -> io::Result<()>;
 
 const MEMBER: [u8; 4] = *b"PK\x03\x04";
 const DESCRIPTOR: [u8; 4] = *b"PK\x07\x08";
+/// Offsets in a member's header, after its signature.
+const FLAGS_AT: usize = 2;
+const METHOD_AT: usize = 4;
+const NAME_LENGTH_AT: usize = 22;
+const EXTRA_LENGTH_AT: usize = 24;
 const ENCRYPTED: u8 = 1;
 const SIZE_FOLLOWS: u8 = 1 << 3;
 const DEFLATED: u8 = 8;
@@ -42,10 +47,10 @@ pub(super) fn in_order(reader: &mut dyn BufRead, visit: Visit<'_>) -> io::Result
             return directory(&mut Cursor::new(signature).chain(reader));
         }
         let header = bytes::<26>(reader)?;
-        if header[2] & ENCRYPTED != 0 {
+        if header[FLAGS_AT] & ENCRYPTED != 0 {
             return Err(encrypted());
         }
-        if header[2] & SIZE_FOLLOWS != 0 {
+        if header[FLAGS_AT] & SIZE_FOLLOWS != 0 {
             unsized_member(reader, &header, visit)?;
             continue;
         }
@@ -76,10 +81,10 @@ fn unsized_member(reader: &mut dyn BufRead, header: &[u8; 26], visit: Visit<'_>)
         let mut value = vec![0; u16::from_le_bytes([header[at], header[at + 1]]).into()];
         reader.read_exact(&mut value).map(|()| value)
     };
-    let (name, extra) = (lossy_text(&field(22)?).into_owned(), field(24)?);
+    let (name, extra) = (lossy_text(&field(NAME_LENGTH_AT)?).into_owned(), field(EXTRA_LENGTH_AT)?);
     let mut checksum = 0;
-    if [DEFLATED, BZIP2].contains(&header[4]) {
-        let plain: Box<dyn Read> = if header[4] == DEFLATED {
+    if [DEFLATED, BZIP2].contains(&header[METHOD_AT]) {
+        let plain: Box<dyn Read> = if header[METHOD_AT] == DEFLATED {
             Box::new(DeflateDecoder::new(&mut *reader))
         } else {
             Box::new(BzDecoder::new(&mut *reader))
@@ -98,6 +103,7 @@ fn unsized_member(reader: &mut dyn BufRead, header: &[u8; 26], visit: Visit<'_>)
     if u32::from_le_bytes(stated) != checksum {
         return Err(io::Error::other(format!("wrong checksum for {name}")));
     }
+    // The two sizes follow, which are twice as long in Zip64.
     bytes::<8>(reader)?;
     if extra.starts_with(&ZIP64_FIELD) {
         bytes::<8>(reader)?;

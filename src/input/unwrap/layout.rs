@@ -7,7 +7,7 @@ use crate::input::forms::documents::audit;
 use crate::input::forms::documents::dump::{self, DocumentContent};
 use crate::input::forms::fields::columns;
 use crate::input::forms::lines::lines_with_ends;
-use crate::input::forms::records::klog;
+use crate::input::forms::records::klog::{self, Header};
 use crate::input::forms::wrappers::clean::{NO_BREAK_SPACE, clean};
 use crate::input::forms::wrappers::journal;
 use crate::input::stamp::DAY;
@@ -87,49 +87,64 @@ impl Layout {
         let may_have_events = audit::may_be_in(head);
         let has_events = may_have_events && audit::begins_in(head);
         let has_nested_events = may_have_events && audit::is_nested_in(head);
-        // An audit event can quote the end of a pod's log.
-        let is_quoted = |at: usize| {
-            has_events && audit::begins_in(&head[memchr::memrchr(b'\n', &head[..at]).unwrap_or(0)..at])
+        let headers = sample_headers(head, has_events);
+        let first_header = headers.first().map(|(at, _)| *at);
+        let framing = Framing::detect(head, first_header, is_longer);
+        let record_start = match first_header {
+            None if !has_events && has_epoch_field(head) => RecordStart::JsonLogging,
+            None if !has_events && head.starts_with(b"{") => RecordStart::Line,
+            _ => RecordStart::Klog,
         };
-        let headers = klog::all(head).filter(|(at, _)| !is_quoted(*at)).take(SAMPLE).collect_vec();
-        let (mut back, mut joined) = (0, 0);
-        for ((start, earlier), (end, later)) in headers.iter().tuple_windows() {
-            let step = later.stamp.0 - earlier.stamp.0;
-            back += if step.abs() < 180 * DAY { -step.signum() } else { 0 };
-            joined += usize::from(
-                memchr::memchr(b'\n', &head[*start..*end]).is_none() && !head[..*end].ends_with(b"\\n"),
-            );
-        }
-        let first = headers.first().map(|(at, _)| *at);
-        let json = json_start(head, first);
-        let framing = match (dump::content(head, json.is_some()), json) {
-            (Some(content), _) => Framing::Lists(content),
-            _ if is_longer && dump::has_only_messages(head) => Framing::Lists(DocumentContent::Objects),
-            (None, Some(at)) if !audit::is_native(&head[at..]) => Framing::Json(at),
-            _ => columns::delimiter(head, first).map_or(Framing::Lines, Framing::Table),
-        };
-        let record_start = match first {
-            Some(_) => RecordStart::Klog,
-            None if has_events => RecordStart::Klog,
-            None if has_epoch_field(head) => RecordStart::JsonLogging,
-            None if head.starts_with(b"{") => RecordStart::Line,
-            None => RecordStart::Klog,
-        };
-        let wrap = first.filter(|_| framing == Framing::Lines).and_then(|at| wrap_width(&head[at..]));
         Self {
             framing,
             record_start,
-            has_headers: first.is_some(),
+            has_headers: first_header.is_some(),
             has_events: has_events || has_nested_events,
             has_native_events: has_events && audit::has_native(head),
             has_nested_events,
-            newest_first: back > 0,
-            flat: joined * 2 > headers.len(),
+            newest_first: is_newest_first(&headers),
+            flat: lacks_line_ends(head, &headers),
             is_journal_export: journal::is_export(head),
             no_break_spaces,
-            wrap,
+            wrap: first_header.filter(|_| framing == Framing::Lines).and_then(|at| wrap_width(&head[at..])),
         }
     }
+}
+
+impl Framing {
+    /// `is_longer` says that the text goes on after `head`.
+    fn detect(head: &[u8], first_header: Option<usize>, is_longer: bool) -> Self {
+        let json = json_start(head, first_header);
+        match (dump::content(head, json.is_some()), json) {
+            (Some(content), _) => Self::Lists(content),
+            _ if is_longer && dump::has_only_messages(head) => Self::Lists(DocumentContent::Objects),
+            (None, Some(at)) if !audit::is_native(&head[at..]) => Self::Json(at),
+            _ => columns::delimiter(head, first_header).map_or(Self::Lines, Self::Table),
+        }
+    }
+}
+
+/// The first klog headers, with their offsets.
+fn sample_headers(head: &[u8], has_events: bool) -> Vec<(usize, Header<'_>)> {
+    // An audit event can quote the end of a pod's log.
+    let is_in_event = |at: usize| {
+        has_events && audit::begins_in(&head[memchr::memrchr(b'\n', &head[..at]).unwrap_or(0)..at])
+    };
+    klog::all(head).filter(|(at, _)| !is_in_event(*at)).take(SAMPLE).collect()
+}
+
+/// Whether time goes back more often than forward. A step across New Year counts as neither.
+fn is_newest_first(headers: &[(usize, Header<'_>)]) -> bool {
+    let steps = headers.iter().tuple_windows().map(|((_, above), (_, below))| below.stamp.0 - above.stamp.0);
+    steps.filter(|step| step.abs() < 180 * DAY).map(i64::signum).sum::<i64>() < 0
+}
+
+/// Whether most headers follow the one before with no line end between them, not even an escaped one.
+fn lacks_line_ends(head: &[u8], headers: &[(usize, Header<'_>)]) -> bool {
+    let on_same_line = headers.iter().map(|(at, _)| *at).tuple_windows().filter(|&(start, end)| {
+        memchr::memchr(b'\n', &head[start..end]).is_none() && !head[..end].ends_with(b"\\n")
+    });
+    on_same_line.count() * 2 > headers.len()
 }
 
 /// Where a JSON document begins, perhaps after the command that printed it.

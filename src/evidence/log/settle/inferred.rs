@@ -25,20 +25,16 @@ fn departures(run: &Run) -> Option<Problem> {
     };
     let rosters = run.apiservers.rosters.iter().sorted_by_key(|roster| roster.at).collect_vec();
     let last = rosters.last()?;
-    let lost = rosters.iter().tuple_windows().filter(|(_, after)| !follows_a_stop(after)).flat_map(
-        |(before, after)| {
+    let mut lost = Vec::new();
+    for (before, after) in rosters.iter().tuple_windows() {
+        // If the number stays the same, a node only came back under a new address.
+        if after.addresses.len() < before.addresses.len() && !follows_a_stop(after) {
             let is_gone =
                 |address: &&String| !after.addresses.contains(address) && !last.addresses.contains(address);
-            // A node that comes back under a new address is the same member.
-            let gone = before
-                .addresses
-                .iter()
-                .filter(is_gone)
-                .filter(|_| after.addresses.len() < before.addresses.len());
-            gone.map(|address| (address, *after)).collect_vec()
-        },
-    );
-    let lost = lost.unique_by(|(address, _)| *address).collect_vec();
+            lost.extend(before.addresses.iter().filter(is_gone).map(|address| (address, *after)));
+        }
+    }
+    let lost = lost.into_iter().unique_by(|(address, _)| *address).collect_vec();
     let (_, first) = lost.first()?;
 
     let target = lost.iter().map(|(address, _)| address).join(", ");
@@ -57,16 +53,9 @@ fn departures(run: &Run) -> Option<Problem> {
 
 /// The apiserver tells only the client that a range is full, but it logs each address that it hands out.
 fn full_range(run: &Run) -> Option<Problem> {
-    let mut ranges = run.milestones_of(Kind::ServiceCidr).filter_map(|range| {
-        let (network, prefix) = range.subject.split_once('/')?;
-        network.parse::<Ipv4Addr>().ok()?;
-        // The network's own address and its broadcast address are not used.
-        Some((
-            &range.subject,
-            1_usize.checked_shl(32_u32.checked_sub(prefix.parse().ok()?)?)?.checked_sub(2)?,
-        ))
-    });
-    let (range, size) = ranges.next().filter(|_| ranges.next().is_none())?;
+    let ranges = run.milestones_of(Kind::ServiceCidr).map(|range| &range.subject);
+    let (range, size) =
+        ranges.filter_map(|range| Some((range, usable_ipv4_addresses(range)?))).exactly_one().ok()?;
     if run.milestones_of(Kind::Service).count() < size {
         return None;
     }
@@ -84,4 +73,12 @@ fn full_range(run: &Run) -> Option<Problem> {
         ..Problem::new(ProblemKind::Other, "the service range is full", &cause)
     };
     Some(problem.seen(last.place.clone(), vec![Sighting::one(last.at, last.place.line)]))
+}
+
+/// 254 for `10.96.0.0/24`, since the network's own address and its broadcast address are not used.
+fn usable_ipv4_addresses(range: &str) -> Option<usize> {
+    let (network, prefix) = range.split_once('/')?;
+    network.parse::<Ipv4Addr>().ok()?;
+    let host_bits = 32_u32.checked_sub(prefix.parse().ok()?)?;
+    1_usize.checked_shl(host_bits)?.checked_sub(2)
 }

@@ -76,9 +76,9 @@ impl Logged {
         }
     }
 
-    pub fn milestone(&self, kind: Kind, subject: &str, value: Option<Vec<String>>) -> Milestone {
+    pub fn milestone(&self, kind: Kind) -> Milestone {
         let place = self.place(&self.sightings[0]);
-        Milestone { kind, subject: subject.to_owned(), at: self.first(), count: 1, place, value }
+        Milestone { kind, subject: self.subject.clone(), at: self.first(), count: 1, place, value: None }
     }
 
     /// The problem that these sightings make. There must be some.

@@ -14,48 +14,53 @@ use crate::model::{Datastore, Kind, Milestone, ProblemKind};
 /// A restart announces the existing groups within this long of each other, and of serving.
 const REPLAY: Duration = Duration::from_secs(1);
 
+/// The milestones, in the order of time.
 pub(super) fn settle(events: &[Logged], starts: &Starts) -> Vec<Milestone> {
     let is_built_in = |logged: &&Logged| {
         kubernetes::is_built_in(group_of(&logged.subject)) || starts.is_booting(logged.first())
     };
     let (built_in, added): (Vec<_>, Vec<_>) = with_event(events, Event::Announced).partition(is_built_in);
-    let named = |logged: &Logged, kind| logged.milestone(kind, &logged.subject, None);
 
     let mut milestones = Vec::with_capacity(events.len());
-    milestones.extend(
-        configured(starts, with_event(events, Event::Version))
-            .first()
-            .map(|version| named(version, Kind::Version)),
-    );
-    for chain in
-        configured(starts, with_event(events, Event::Admission)).into_iter().unique_by(|chain| &chain.subject)
-    {
-        milestones.push(chain.milestone(Kind::Admission, &chain.subject, list(&chain.detail)));
+    let versions = configured(starts, with_event(events, Event::Version));
+    milestones.extend(versions.first().map(|version| version.milestone(Kind::Version)));
+    let chains = configured(starts, with_event(events, Event::Admission));
+    for chain in chains.into_iter().unique_by(|chain| &chain.subject) {
+        milestones.push(Milestone { value: list(&chain.detail), ..chain.milestone(Kind::Admission) });
     }
-    milestones.extend(configured(starts, built_in).into_iter().map(|api| named(api, Kind::Api)));
-    milestones.extend(
-        with_event(events, Event::Serving)
-            .map(|serving| serving.milestone(Kind::Serving, "kube-apiserver", None)),
-    );
+    milestones.extend(configured(starts, built_in).into_iter().map(|api| api.milestone(Kind::Api)));
+    for serving in with_event(events, Event::Serving) {
+        milestones
+            .push(Milestone { subject: "kube-apiserver".to_owned(), ..serving.milestone(Kind::Serving) });
+    }
+    milestones.extend(added_groups(added, events, starts));
+    for service in with_event(events, Event::Service) {
+        let value = list(&service.example.value);
+        milestones.push(Milestone { count: service.count(), value, ..service.milestone(Kind::Service) });
+    }
+    milestones.extend(service_ranges(events));
+    milestones.extend(with_event(events, Event::Resource).map(|resource| resource.milestone(Kind::Resource)));
+    milestones.sort_by_cached_key(|milestone| milestone.at);
+    milestones
+}
+
+/// A milestone for each group-version that a CRD or an APIService added.
+fn added_groups(added: Vec<&Logged>, events: &[Logged], starts: &Starts) -> impl Iterator<Item = Milestone> {
     let aggregated = aggregated(events);
-    for group in added.into_iter().filter(|group| !is_metrics_servers_own(group, events)) {
+    added.into_iter().filter(|group| !is_metrics_servers_own(group, events)).map(move |group| {
         let is_aggregated = kubernetes::is_aggregated(group_of(&group.subject))
             || aggregated.contains(&group.subject.as_str());
         let kind = if is_aggregated { Kind::Aggregated } else { Kind::Crd };
-        milestones.push(Milestone { count: announcements(group, starts), ..named(group, kind) });
-    }
-    for service in with_event(events, Event::Service) {
-        let value = list(&service.example.value);
-        milestones.push(Milestone { count: service.count(), value, ..named(service, Kind::Service) });
-    }
-    let ranges = with_event(events, Event::ServiceCidr)
-        .flat_map(|logged| logged.subject.split_whitespace().map(move |range| (range, logged)));
-    for (range, logged) in ranges.unique_by(|(range, _)| *range) {
-        milestones.push(logged.milestone(Kind::ServiceCidr, range, None));
-    }
-    milestones.extend(with_event(events, Event::Resource).map(|resource| named(resource, Kind::Resource)));
-    milestones.sort_by_cached_key(|milestone| milestone.at);
-    milestones
+        Milestone { count: announcements(group, starts), ..group.milestone(kind) }
+    })
+}
+
+/// A milestone for each range. A dual-stack cluster logs two in one record.
+fn service_ranges(events: &[Logged]) -> impl Iterator<Item = Milestone> {
+    with_event(events, Event::ServiceCidr)
+        .flat_map(|logged| logged.subject.split_whitespace().map(move |range| (range, logged)))
+        .unique_by(|(range, _)| *range)
+        .map(|(range, logged)| Milestone { subject: range.to_owned(), ..logged.milestone(Kind::ServiceCidr) })
 }
 
 fn list(text: &str) -> Option<Vec<String>> {

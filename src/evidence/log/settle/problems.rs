@@ -137,18 +137,12 @@ fn failing_checks(events: &[Logged], starts: &Starts, end: Duration) -> Vec<Prob
     }
     let problems = by_check.into_iter().filter_map(|(check, records)| {
         let all = records.iter().flat_map(|logged| logged.sightings.iter().copied());
-        let failures =
+        let mut failures =
             all.filter(|failure| starts.phase(failure.at) != StartPhase::Stopping).sorted().collect_vec();
-        let by_start = failures.chunk_by(|a, b| starts.index(a.at) == starts.index(b.at));
-        let streaks = by_start.flat_map(|failures| Sighting::streaks(failures.iter().copied(), PROBE_PAUSE));
-        let long = streaks
-            .filter(|streak| {
-                streak.span() >= SETTLING
-                    || (streak.span() >= PERSISTENT_SPAN && streak.last + PROBE_PERIOD >= end)
-            })
-            .collect_vec();
-        let is_in_long = |failure: &Sighting| Sighting::count_within(&long, failure.at, failure.last) > 0;
-        let failures = failures.into_iter().filter(is_in_long).collect_vec();
+        starts.keep_long_streaks(&mut failures, PROBE_PAUSE, |streak| {
+            let lasts_to_the_end = streak.last + PROBE_PERIOD >= end;
+            streak.span() >= SETTLING || (lasts_to_the_end && streak.span() >= PERSISTENT_SPAN)
+        });
         let first = failures.first()?;
         let record = records.iter().find(|logged| logged.sightings.contains(first))?;
         let problem = Problem {
@@ -178,10 +172,8 @@ pub(crate) fn fold(mut problems: Vec<Problem>) -> Vec<Problem> {
         let fatal_error = (problem.kind == ProblemKind::Fatal).then(|| problem.cause.clone());
         let Problem { kind, failing, class, callee, diagnosis, .. } = problem;
         let key = (kind, problem.subject.clone(), failing, class, callee, diagnosis, fatal_error);
-        let at = is_timeout
-            .then(etcd_problem)
-            .flatten()
-            .unwrap_or_else(|| *index.entry(key).or_insert(folded.len()));
+        let etcd_problem = if is_timeout { etcd_problem() } else { None };
+        let at = etcd_problem.unwrap_or_else(|| *index.entry(key).or_insert(folded.len()));
         match folded.get_mut(at) {
             Some(kept) => absorb(kept, problem, is_timeout),
             None => folded.push(problem),

@@ -30,11 +30,7 @@ pub(super) fn find(events: &[Logged], starts: &Starts, is_shared: bool) -> Vec<P
         let is_slow =
             |it: &Sighting| it.millis >= least_millis && (least_millis == 0 || it.span() <= LONGEST_PAUSE);
         let mut sightings = logged.sightings.iter().copied().filter(is_slow).collect_vec();
-        let by_start = sightings.chunk_by(|a, b| starts.index(a.at) == starts.index(b.at));
-        let streaks =
-            by_start.flat_map(|sightings| Sighting::streaks(sightings.iter().copied(), LONGEST_PAUSE));
-        let long = streaks.filter(|streak| streak.span() >= SHORTEST).collect_vec();
-        sightings.retain(|sighting| Sighting::count_within(&long, sighting.at, sighting.last) > 0);
+        starts.keep_long_streaks(&mut sightings, LONGEST_PAUSE, |streak| streak.span() >= SHORTEST);
         let place = logged.place(sightings.first()?);
         let problem = Problem {
             diagnosis: Some(Diagnosis::Stall),

@@ -166,28 +166,32 @@ impl StartSplitter {
     }
 }
 
+/// The records that begin, advance or end a start, in the order of time.
+fn markers(events: &[Logged], writers: Writers) -> Vec<Marker<'_>> {
+    let is_marker = |event: Event| {
+        event.is_opening() || event.is_death() || matches!(event, Event::Serving | Event::Stopping)
+    };
+    let marking = events.iter().filter(|logged| is_marker(logged.event));
+    let markers = marking
+        .flat_map(|logged| logged.moments().map(move |(at, sighting)| Marker { at, logged, sighting }));
+    let order = |marker: &Marker<'_>| {
+        // Equal times are common here: a headerless line takes another line's time, and k3s logs whole seconds.
+        let goes_by_line = marker.logged.example.source.is_empty() || writers.is_one_process;
+        (marker.at, goes_by_line.then_some(marker.sighting.line), marker.logged.event)
+    };
+    markers.sorted_by_key(order).collect()
+}
+
 impl Starts {
     pub fn new(events: &[Logged], writers: Writers) -> Self {
-        let is_marker = |event: Event| {
-            event.is_opening() || event.is_death() || matches!(event, Event::Serving | Event::Stopping)
-        };
-        let markers = events
-            .iter()
-            .filter(|logged| is_marker(logged.event))
-            .flat_map(|logged| logged.moments().map(move |(at, sighting)| Marker { at, logged, sighting }))
-            .sorted_by_key(|marker| {
-                // Headerless lines share their neighbour's time, and a host's lines have whole seconds.
-                let goes_by_line = marker.logged.example.source.is_empty() || writers.is_one_process;
-                let line = goes_by_line.then_some(marker.sighting.line);
-                (marker.at, line, marker.logged.event)
-            })
-            .collect_vec();
+        let markers = markers(events, writers);
         let first_opening =
             markers.iter().find(|marker| marker.logged.event.is_opening()).map(|marker| marker.at);
         let has_starting = logged::with_event(events, Event::Starting).next().is_some();
 
         let first_activity =
             events.iter().filter(|logged| logged.event.shows_activity()).map(Logged::first).min();
+        // Activity before any opening line is from a start whose beginning was rotated away.
         let cut_off = first_activity.filter(|&at| first_opening.is_none_or(|opening| at + JITTER < opening));
         let mut splitter = StartSplitter {
             starts: cut_off.map(|at| Start { at, ..Start::default() }).into_iter().collect(),
@@ -217,6 +221,19 @@ impl Starts {
     /// The index of the start in which something happened.
     pub fn index(&self, at: Duration) -> usize {
         self.all.partition_point(|start| start.at <= at).saturating_sub(1)
+    }
+
+    /// Keeps the sightings that are part of a long streak. A streak ends at a longer pause than `max_pause`, and at a restart.
+    pub fn keep_long_streaks(
+        &self,
+        sightings: &mut Vec<Sighting>,
+        max_pause: Duration,
+        is_long: impl Fn(&Sighting) -> bool,
+    ) {
+        let by_start = sightings.chunk_by(|a, b| self.index(a.at) == self.index(b.at));
+        let streaks = by_start.flat_map(|sightings| Sighting::streaks(sightings.iter().copied(), max_pause));
+        let long = streaks.filter(is_long).collect_vec();
+        sightings.retain(|sighting| Sighting::count_within(&long, sighting.at, sighting.last) > 0);
     }
 
     pub fn phase(&self, at: Duration) -> StartPhase {

@@ -42,6 +42,7 @@ fn writers(events: &[Logged], is_named: bool) -> Writers {
 }
 
 impl Timeline {
+    /// `names_files` asks for a file name in each place, even if this apiserver has only one file.
     pub fn new(
         name: String,
         files: &[Arc<str>],
@@ -159,6 +160,7 @@ impl Timeline {
         logged::with_event(&self.events, event)
     }
 
+    /// Makes the run, with times that count from `zero`.
     pub fn settle(mut self, zero: Duration, window: Option<Duration>) -> Result<Run, Error> {
         self.count_from(zero);
         let with_late_death = window.and_then(|window| self.cut(window));
@@ -169,26 +171,16 @@ impl Timeline {
         let (problems, etcd_waits) =
             problems::settle(&self.events, &starts, self.writers.is_shared, self.span.1);
         let rosters = self.rosters();
-        let slow =
-            self.with_event(Event::SlowRequest).flat_map(|logged| logged.sightings.clone()).collect_vec();
+        let version = milestones.iter().find(|milestone| milestone.kind == Kind::Version);
         let feature_gates = self.with_event(Event::FeatureGate).map(|gate| gate.subject.clone()).collect();
         Ok(Run {
             evidence: vec![Evidence::Log],
-            version: milestones
-                .iter()
-                .find(|milestone| milestone.kind == Kind::Version)
-                .map(|version| version.subject.clone()),
+            version: version.map(|version| version.subject.clone()),
             starts: starts.count,
             from_start: starts.all.first().is_some_and(|start| start.place.is_some()),
             began: self.began,
             end: self.span.1,
-            slow_requests: SlowRequests {
-                count: slow.iter().map(|sighting| sighting.count).sum(),
-                max: Duration::from_millis(
-                    slow.iter().map(|sighting| sighting.millis).max().unwrap_or(0).into(),
-                ),
-                sightings: slow,
-            },
+            slow_requests: self.slow_requests(),
             apiservers: Apiservers {
                 datastore: milestones::datastore(&self.events, &milestones),
                 peers: rosters.iter().map(|roster| roster.addresses.len()).max().unwrap_or(1),
@@ -207,6 +199,15 @@ impl Timeline {
         })
     }
 
+    fn slow_requests(&self) -> SlowRequests {
+        let sightings =
+            self.with_event(Event::SlowRequest).flat_map(|logged| &logged.sightings).copied().collect_vec();
+        let max_millis = sightings.iter().map(|sighting| sighting.millis).max().unwrap_or(0);
+        let count = sightings.iter().map(|sighting| sighting.count).sum();
+        SlowRequests { count, max: Duration::from_millis(max_millis.into()), sightings }
+    }
+
+    /// The apiservers' addresses, each time that the log lists them.
     fn rosters(&self) -> Vec<Roster> {
         let rosters = self.with_event(Event::Peers).flat_map(|peers| {
             let addresses = peers.subject.split_whitespace().map(str::to_owned).collect_vec();

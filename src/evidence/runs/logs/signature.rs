@@ -1,8 +1,8 @@
 //! Tells a copy of a log from another log, by what happened in each to the microsecond.
 
 use std::collections::HashMap;
-use std::hash::BuildHasher;
 
+use crate::evidence::hash::hash;
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
 use crate::input::Stamp;
@@ -53,11 +53,10 @@ pub(crate) enum Overlap {
 
 impl Signature {
     pub fn new(summary: &Summary) -> Self {
-        let hasher = foldhash::quality::FixedState::default();
         let (mut marks, mut crowded) = (Vec::with_capacity(summary.events.len()), Vec::new());
         // A copy may end in the middle of a record.
         for (key, seen) in summary.events.iter().filter(|(key, _)| key.event != Event::Broken) {
-            let hash = hasher.hash_one((key, (key.event == Event::Service).then_some(&seen.example.value)));
+            let hash = hash((key, (key.event == Event::Service).then_some(&seen.example.value)));
             let (stamps, has_more) = seen.exact();
             marks.extend(stamps.map(|stamp| Mark::new(stamp, hash)));
             crowded.extend(marks.last().filter(|_| has_more));

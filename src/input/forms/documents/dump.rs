@@ -77,49 +77,40 @@ pub(crate) fn has_only_messages(head: &[u8]) -> bool {
     lines.peek().is_some() && lines.all(|line| client::is_message(without_marks(line)) || is_blank(line))
 }
 
-/// What the documents hold with which a text begins. Events that have a line each are not documents.
+/// What a line near the beginning of a text shows.
+enum LineFinding {
+    Holds(DocumentContent),
+    /// The text is a log with a JSON value on each line.
+    IsLog,
+    /// The line begins a document of some other kind, such as a kubeconfig.
+    OtherDocument,
+    Nothing,
+}
+
+/// What the documents at the beginning of a text hold. Audit events that have a line each are not documents.
 pub(crate) fn content(head: &[u8], is_one_document: bool) -> Option<DocumentContent> {
-    let (mut at, mut other_lines, mut is_in_other_document) = (0, 0, false);
+    let (mut line_end, mut other_lines, mut is_in_other_document) = (0, 0, false);
     for whole_line in lines_with_ends(head) {
-        let (line, line_start) = (after_separator(whole_line), at);
-        at += whole_line.len();
+        let (line, line_start) = (after_separator(whole_line), line_end);
+        line_end += whole_line.len();
         is_in_other_document &= !whole_line.starts_with(b"---") && !opens_brackets(whole_line);
         if is_in_other_document || is_blank(line) || may_be_from_kubectl(line) {
             is_in_other_document &= !whole_line.starts_with(b"}");
             continue;
         }
-        let rest = &head[at - line.len()..];
-        if opens_brackets(rest) && !is_flow(rest) {
-            if audit::is_native(rest) {
-                return None;
-            }
-            let keys = LeadingKeys::from_json(&lossy_text(rest));
-            if lists_objects(&keys)
-                && !keys.api_version.starts_with("audit.k8s.io/")
-                && !keys.has("items.auditID")
-            {
-                return Some(DocumentContent::Objects);
-            }
-            if audit::is_nested_in(head) {
-                return (audit::is_batch(rest) || is_one_document).then_some(DocumentContent::Events);
-            }
-            // A value on one line is a record of a log.
-            if line.trim_ascii_end().ends_with(b"}") {
-                return None;
-            }
-            is_in_other_document = !keys.paths.is_empty();
+        let rest = &head[line_end - line.len()..];
+        let finding = if opens_brackets(rest) && !is_flow(rest) {
+            examine_json(head, rest, line, is_one_document)
         } else if opens_brackets(rest) || opens_yaml(line) {
-            let text = lossy_text(&head[line_start..]);
-            if lists_objects(&LeadingKeys::from_yaml(whole_lines(&text, YAML_SAMPLE))) {
-                return Some(DocumentContent::Objects);
-            }
-            let keys = LeadingKeys::from_yaml(&text);
-            if keys.has("protoPayload") {
-                return Some(DocumentContent::Events);
-            } else if lists_objects(&keys) {
-                return Some(DocumentContent::Objects);
-            }
-            is_in_other_document = keys.paths.len() > 1;
+            examine_yaml(&lossy_text(&head[line_start..]))
+        } else {
+            LineFinding::Nothing
+        };
+        match finding {
+            LineFinding::Holds(content) => return Some(content),
+            LineFinding::IsLog => return None,
+            LineFinding::OtherDocument => is_in_other_document = true,
+            LineFinding::Nothing => {}
         }
         other_lines += 1;
         if other_lines == MAX_OTHER_LINES {
@@ -127,6 +118,43 @@ pub(crate) fn content(head: &[u8], is_one_document: bool) -> Option<DocumentCont
         }
     }
     None
+}
+
+/// `json` is the rest of `head` from where the document begins.
+fn examine_json(head: &[u8], json: &[u8], first_line: &[u8], is_one_document: bool) -> LineFinding {
+    if audit::is_native(json) {
+        return LineFinding::IsLog;
+    }
+    let keys = LeadingKeys::from_json(&lossy_text(json));
+    let lists_events = keys.api_version.starts_with("audit.k8s.io/") || keys.has("items.auditID");
+    let has_events = || audit::is_nested_in(head);
+    if lists_objects(&keys) && !lists_events {
+        LineFinding::Holds(DocumentContent::Objects)
+    } else if (audit::is_batch(json) || is_one_document) && has_events() {
+        LineFinding::Holds(DocumentContent::Events)
+    } else if first_line.trim_ascii_end().ends_with(b"}") || has_events() {
+        LineFinding::IsLog
+    } else if keys.paths.is_empty() {
+        LineFinding::Nothing
+    } else {
+        LineFinding::OtherDocument
+    }
+}
+
+fn examine_yaml(yaml: &str) -> LineFinding {
+    if lists_objects(&LeadingKeys::from_yaml(whole_lines(yaml, YAML_SAMPLE))) {
+        return LineFinding::Holds(DocumentContent::Objects);
+    }
+    let keys = LeadingKeys::from_yaml(yaml);
+    if keys.has("protoPayload") {
+        LineFinding::Holds(DocumentContent::Events)
+    } else if lists_objects(&keys) {
+        LineFinding::Holds(DocumentContent::Objects)
+    } else if keys.paths.len() > 1 {
+        LineFinding::OtherDocument
+    } else {
+        LineFinding::Nothing
+    }
 }
 
 /// kubectl logs warnings and errors from more Go files than can be listed.

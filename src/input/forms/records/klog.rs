@@ -17,17 +17,13 @@ pub(crate) struct Header<'a> {
     pub rest: &'a [u8],
 }
 
-#[inline]
-fn skip(text: &[u8], wanted: impl Fn(u8) -> bool) -> &[u8] {
-    &text[text.iter().position(|&byte| !wanted(byte)).unwrap_or(text.len())..]
-}
-
 /// Reads eight bytes at once. Where `shape` has `0` there must be a digit, which becomes its value;
 /// elsewhere the bytes must be the same.
 #[inline(always)]
 fn digits(text: &[u8], shape: &[u8; 8]) -> Option<[u8; 8]> {
     const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
     let values = u64::from_le_bytes(*text.first_chunk()?) ^ u64::from_le_bytes(*shape);
+    // Adding `room` sets the high bit of any byte that is above 9 at a digit, or above 0 elsewhere.
     let room =
         shape.iter().rev().fold(0, |room, &byte| room << 8 | if byte == b'0' { 0x7F - 9 } else { 0x7F });
     ((values | values.wrapping_add(room)) & HIGH_BITS == 0).then_some(values.to_le_bytes())
@@ -67,7 +63,7 @@ impl<'a> Opening<'a> {
         let rest = match rest.split_first_chunk::<9>() {
             // The pid is padded to seven places.
             Some(([b' ', b' ', .., b'0'..=b'9', b' '], source @ [b'a'..=b'z', ..])) => source,
-            _ => skip(rest, |byte| is_blank(byte) || byte.is_ascii_digit()),
+            _ => &rest[rest.iter().position(|byte| !matches!(byte, b' ' | b'\t' | b'0'..=b'9'))?..],
         };
         let (source, rest) = rest.split_at(memchr::memchr(b']', &rest[..rest.len().min(LONGEST)])?);
         source.last()?.is_ascii_digit().then(|| Header {
@@ -77,10 +73,6 @@ impl<'a> Opening<'a> {
             rest: rest[1..].trim_ascii_start(),
         })
     }
-}
-
-fn is_blank(byte: u8) -> bool {
-    byte == b' ' || byte == b'\t'
 }
 
 /// The first header in `text`, and where it begins.

@@ -44,7 +44,7 @@ impl<F: Fold> Scanner<'_, F> {
     fn docker(&mut self, line: &[u8], outer: &Context<'_>) -> Option<()> {
         let mut unescaped = mem::take(&mut self.unescaped);
         let taken = docker::split(line, &mut unescaped).map(|docker::DockerLine { text, stream, time }| {
-            let cx = Context { time, wrappers: outer.wrappers + 1, ..*outer };
+            let cx = Context { time, ..outer.inner() };
             self.piece(Split::of_stream(stream), text, !text.ends_with(b"\n"), &cx);
         });
         self.unescaped = unescaped;
@@ -90,12 +90,7 @@ impl<F: Fold> Scanner<'_, F> {
 
     fn prefixed_fields(&mut self, prefix: &[u8], fields: &Fields, outer: &Context<'_>) {
         let labelled_by = if fields.is_labelled() { Some(fields) } else { outer.labelled_by };
-        let cx = Context {
-            line: outer.line,
-            time: fields.get(Role::Time),
-            labelled_by,
-            wrappers: outer.wrappers + 1,
-        };
+        let cx = Context { time: fields.get(Role::Time), labelled_by, ..outer.inner() };
         let (level, stamp, source, is_bare) = match fields.content(self.layout.has_headers) {
             FieldsContent::Record { level, stamp, source } => (level, stamp, source, false),
             FieldsContent::EtcdClient(stamp) => {

@@ -3,11 +3,10 @@
 mod field_lines;
 mod pieces;
 mod repeats;
+mod wrapped_lines;
 
 use std::borrow::Cow;
 use std::io;
-
-use memchr::memmem;
 
 use self::pieces::{Pieces, Split};
 use self::repeats::Repeats;
@@ -17,20 +16,15 @@ use super::streams::Scanned;
 use crate::input::forms::documents::audit;
 use crate::input::forms::fields::Fields;
 use crate::input::forms::fields::json::Walker;
-use crate::input::forms::fields::logfmt;
 use crate::input::forms::fields::role::Role;
 use crate::input::forms::records::klog::{Header, Opening};
-use crate::input::forms::records::{bare, klog, logrus};
+use crate::input::forms::records::{bare, klog};
 use crate::input::forms::wrappers::clean::{clean, find_zeros};
-use crate::input::forms::wrappers::{cri, journal, prefix, section, timestamps};
+use crate::input::forms::wrappers::{journal, prefix};
 use crate::input::part::{AuditForm, Part};
-use crate::input::record::{Fold, Folded, Level, Record};
-use crate::input::stamp::{self, Stamp};
+use crate::input::record::{Fold, Folded, Record};
+use crate::input::stamp;
 
-/// Wrappers within wrappers, as in a CRI line in a JSON export.
-const MAX_WRAPPERS: u8 = 6;
-/// How the further lines of a slow request's trace begin. Its first line has all that is read.
-const TRACE_STEP: &[u8] = b"Trace[";
 const GZIP: &[u8] = b"\x1f\x8b\x08";
 
 /// What the wrappers around a text have told about it.
@@ -45,6 +39,12 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub fn at(line: u64) -> Self {
         Self { line, ..Self::default() }
+    }
+
+    /// The context of the text inside one more wrapper.
+    #[inline]
+    fn inner(&self) -> Self {
+        Self { wrappers: self.wrappers + 1, ..*self }
     }
 }
 
@@ -72,14 +72,12 @@ pub(crate) struct Scanner<'a, F> {
 
 impl<'a, F: Fold> Scanner<'a, F> {
     pub fn new(layout: &'a Layout) -> Self {
-        let (router, last_prefix, pieces) =
-            (Router::new(layout.newest_first), prefix::LastPrefix::default(), Default::default());
         Self {
             layout,
-            router,
-            last_prefix,
+            router: Router::new(layout.newest_first),
+            last_prefix: prefix::LastPrefix::default(),
             quoting: Quoting::None,
-            pieces,
+            pieces: Default::default(),
             repeats: Repeats::default(),
             walkers: Vec::new(),
             spare_labels: None,
@@ -93,15 +91,12 @@ impl<'a, F: Fold> Scanner<'a, F> {
         self.repeats.begin(text);
         let (mut rest, mut number) = (text, first);
         loop {
+            // One search finds the line's end, and tells whether the line has colour codes or zeros.
             let stop = memchr::memchr3(b'\n', 0x1b, 0, rest).unwrap_or(rest.len());
             let is_clean = rest.get(stop).is_none_or(|&byte| byte == b'\n');
             let end = if is_clean { stop } else { memchr::memchr(b'\n', rest).unwrap_or(rest.len()) };
-            if !is_clean && rest.starts_with(GZIP) && self.router.has_records() {
-                self.router.failure =
-                    Some("a gzip follows its text; pass the two as files of their own".to_owned());
-            }
             if !is_clean {
-                self.report_zeros(&rest[..rest.len().min(end + 1)], number);
+                self.check_binary_data(&rest[..rest.len().min(end + 1)], number);
             }
             let line = if is_clean && !self.layout.no_break_spaces {
                 Cow::Borrowed(&rest[..end])
@@ -120,9 +115,14 @@ impl<'a, F: Fold> Scanner<'a, F> {
         }
     }
 
-    /// Zeros at the very end are passed over, as a last event that is cut short is.
+    /// Reports a gzip that was appended to a log, and zeros where audit events should be.
     #[cold]
-    fn report_zeros(&mut self, line: &[u8], number: u64) {
+    fn check_binary_data(&mut self, line: &[u8], number: u64) {
+        if line.starts_with(GZIP) && self.router.has_records() {
+            self.router.failure =
+                Some("a gzip follows its text; pass the two as files of their own".to_owned());
+        }
+        // Zeros at the very end of a file are ignored, like a last event that is cut short.
         if let Some(at) = find_zeros(line)
             && line[at..].iter().any(|&byte| byte != 0)
             && (self.layout.has_events || audit::begins_in(line))
@@ -147,6 +147,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
         self.router.finish(lines)
     }
 
+    /// Scans one line. A repeat of an earlier record is only counted, and not parsed again.
     fn line(&mut self, line: &[u8], cx: &Context<'_>) {
         let Some(opening @ Opening { level, stamp, rest }) = klog::opening(line) else {
             return self.wrapped_line(line, cx);
@@ -167,78 +168,6 @@ impl<'a, F: Fold> Scanner<'a, F> {
         }
     }
 
-    #[inline(never)]
-    fn wrapped_line(&mut self, line: &[u8], cx: &Context<'_>) {
-        if line.is_empty() || cx.wrappers > MAX_WRAPPERS {
-            return;
-        }
-        if line.starts_with(TRACE_STEP) && !self.layout.flat {
-            return;
-        }
-        if line[0] == b'{' && self.common_json(line, cx).is_some() {
-            return;
-        }
-        if let Some(cri) = cri::split(line) {
-            let split = if cri.is_stderr { Split::Stderr } else { Split::Stdout };
-            let cx = Context { time: cri.time, wrappers: cx.wrappers + 1, ..*cx };
-            let is_whole = !cri.is_partial && !self.is_joining(split);
-            return if is_whole {
-                self.line(cri.text, &cx)
-            } else {
-                self.piece(split, cri.text, cri.is_partial, &cx)
-            };
-        }
-        if let Some(joined) = timestamps::without_inner(line) {
-            return self.line(&joined, &Context { wrappers: cx.wrappers + 1, ..*cx });
-        }
-        if self.layout.has_native_events && audit::is_event_tail(line) {
-            return self.events(AuditForm::Native, &[], line, cx);
-        }
-        if let Some((node, text)) = prefix::node(line) {
-            return self.of_node(node, text, cx);
-        }
-        let found = if line[0] == b'{' { None } else { klog::find(line) };
-        let before = found.map_or(line, |(at, _)| &line[..at]);
-        let object =
-            memchr::memchr(b'{', before).filter(|&at| line[at + 1..].trim_ascii_start().starts_with(b"\""));
-        if let Some(at) = object {
-            if self.json(&line[..at], &line[at..], cx) {
-                return;
-            }
-            // What is left of an object that was cut short.
-            if let Some((_, header)) = klog::find(line) {
-                self.records(&[], header, cx);
-                return;
-            }
-        }
-        let is_outermost = cx.wrappers == 0;
-        match found {
-            Some(_) if bare::quotes_a_record(before) => self.headerless(line, cx),
-            Some(_) if before.ends_with(b"=\"") => self.logfmt(line, cx),
-            Some((at, _)) if before.ends_with(b"\"") && !self.layout.flat => self.string(&line[at..], cx),
-            Some((_, header)) => _ = self.records(before, header, cx),
-            None => match (self.quoting, line.trim_ascii_start()) {
-                (Quoting::Logfmt, _) if is_outermost && memmem::find(line, b"=\"").is_some() => {
-                    self.logfmt(line, cx)
-                }
-                (Quoting::String, [b'"', quoted @ ..]) if is_outermost => self.string(quoted, cx),
-                _ => self.headerless(line, cx),
-            },
-        }
-    }
-
-    fn of_node(&mut self, node: &[u8], text: &[u8], cx: &Context<'_>) {
-        let mut labels = self.spare_labels.take().unwrap_or_default();
-        labels.set(Role::Host, node);
-        self.line(text, &Context { labelled_by: Some(&labels), wrappers: cx.wrappers + 1, ..*cx });
-        self.spare_labels = Some(labels);
-    }
-
-    fn string(&mut self, quoted: &[u8], cx: &Context<'_>) {
-        self.quoting = Quoting::String;
-        self.unwrapped(&logfmt::unquote(quoted).0, &Context { wrappers: cx.wrappers + 1, ..*cx });
-    }
-
     /// Folds the records in a line. If there is only one, returns the result, for [`Repeats`] to remember.
     #[inline(always)]
     fn records(&mut self, prefix: &[u8], first: Header<'_>, cx: &Context<'_>) -> Option<Folded> {
@@ -256,36 +185,10 @@ impl<'a, F: Fold> Scanner<'a, F> {
                 .date_first_record(stamp, || stamp::instant(cx.time).or_else(|| prefix::instant(prefix)));
             folded = assembler.record(&Record::new(level, stamp, source, message, cx.line));
             if !trailing.is_empty() {
-                self.line(trailing, &Context { wrappers: cx.wrappers + 1, ..*cx });
+                self.line(trailing, &cx.inner());
             }
         }
         folded.filter(|_| is_alone)
-    }
-
-    fn headerless(&mut self, line: &[u8], cx: &Context<'_>) {
-        if audit::is_legacy(line) {
-            return self.events(AuditForm::Legacy, &[], line, cx);
-        }
-        let first_words = self.router.is_fresh().then(|| bare::after_prefix(line)).flatten();
-        let (prefix, text) = first_words.map_or_else(|| self.last_prefix.split(line), |at| line.split_at(at));
-        if text.starts_with(TRACE_STEP) {
-            return;
-        }
-        let wrappers_stamp = || Stamp::from_text(cx.time).unwrap_or(Stamp::UNKNOWN);
-        if bare::is_death_message(text) {
-            let record = Record::new(Level::Bare, wrappers_stamp(), &[], text, cx.line);
-            self.router.assembler(prefix, cx.labelled_by).bare(&record);
-        } else if let Some(own) = logrus::wanted(line) {
-            let record =
-                Record::new(own.level, own.stamp.unwrap_or_else(wrappers_stamp), &[], &own.message, cx.line);
-            self.last_prefix.set(own.prefix);
-            self.router.assembler(own.prefix, cx.labelled_by).bare(&record);
-        } else if let Some(origin) = section::heading(line) {
-            self.router.begin_section(origin);
-            self.last_prefix.set(&[]);
-        } else if self.router.wants_continuations() {
-            self.router.assembler(prefix, cx.labelled_by).continuation(text);
-        }
     }
 
     pub fn events(&mut self, form: AuditForm, prefix: &[u8], text: &[u8], cx: &Context<'_>) {
@@ -301,23 +204,6 @@ impl<'a, F: Fold> Scanner<'a, F> {
 
     pub fn part(&mut self, part: &Part<'_>) {
         self.router.assembler(&[], None).fold_mut().add_part(part);
-    }
-
-    /// Scans the text that was inside a wrapper. A JSON field can hold several lines, and colour codes.
-    #[inline]
-    fn unwrapped(&mut self, text: &[u8], cx: &Context<'_>) {
-        let text = text.strip_suffix(b"\n").unwrap_or(text);
-        if memchr::memchr2(b'\n', 0x1b, text).is_none() {
-            return self.line(trim_return(text), cx);
-        }
-        let text = clean(text);
-        let mut lines: Vec<_> = text.split(|&byte| byte == b'\n').collect();
-        if self.layout.newest_first {
-            lines.reverse();
-        }
-        for line in lines {
-            self.line(trim_return(line), cx);
-        }
     }
 }
 
