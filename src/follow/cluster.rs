@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
-use super::gate::{Ending, Gate};
-use super::{Progress, TICK, Watch};
+use super::stop_rule::{Ending, StopRule};
+use super::{POLL_INTERVAL, Progress, Watch};
 use crate::collect::{CollectError, Collection, FailureLogs, Kubectl, KubectlError, Target, collect};
 use crate::compare::{Report, compare};
 use crate::error::Error;
@@ -26,7 +26,7 @@ pub(super) fn follow(
     is_interrupted: &AtomicBool,
     mut observe: impl FnMut(&Progress<'_>),
 ) -> (Report, Gathered<Run>) {
-    let (began, mut gate) = (Instant::now(), Gate::new(watch));
+    let (began, mut stop_rule) = (Instant::now(), StopRule::new(watch));
     let is_interrupted = || is_interrupted.load(Ordering::Relaxed);
     let is_over = || is_interrupted() || began.elapsed() >= watch.timeout;
     let mut gathered = gather_texts(Vec::new(), watch.read);
@@ -49,14 +49,14 @@ pub(super) fn follow(
         let ending = match failure {
             _ if is_interrupted() => Some(Ending::Interrupted),
             Some(CollectError::Kubectl(_)) => Some(Ending::InputEnded),
-            _ => gate.decide(&report, error.is_none() && gathered.errors.is_empty(), true),
+            _ => stop_rule.decide(&report, error.is_none() && gathered.errors.is_empty(), true),
         };
         if let Some(ending) = ending {
-            report.notes.extend(gate.explain(ending, &report).filter(|_| !report.runs.is_empty()));
-            gathered.errors.extend(error.or_else(|| never_came_up(&gate, &report, watch)));
+            report.notes.extend(stop_rule.explain(ending, &report).filter(|_| !report.runs.is_empty()));
+            gathered.errors.extend(error.or_else(|| never_came_up(&stop_rule, &report, watch)));
             return (report, gathered);
         }
-        let outstanding = gate.outstanding(&report).collect();
+        let outstanding = stop_rule.outstanding(&report).collect();
         observe(&Progress {
             report: &report,
             outstanding,
@@ -66,14 +66,14 @@ pub(super) fn follow(
 
         let next = Instant::now() + attempt.elapsed().max(SHORTEST_PAUSE);
         while Instant::now() < next && !is_over() {
-            thread::sleep(TICK);
+            thread::sleep(POLL_INTERVAL);
         }
     }
 }
 
 /// With no baseline, what is still coming up is only a warning. The gate must not pass while it waits for that.
-fn never_came_up(gate: &Gate<'_>, report: &Report, watch: &Watch<'_>) -> Option<Error> {
-    let row = gate.outstanding(report).find(|row| row.kind == DeviationType::Unready)?;
+fn never_came_up(stop_rule: &StopRule<'_>, report: &Report, watch: &Watch<'_>) -> Option<Error> {
+    let row = stop_rule.outstanding(report).find(|row| row.kind == DeviationType::Unready)?;
     let would_pass = watch.baseline.is_none() && !report.reaches(Some(watch.stops_on));
     would_pass.then(|| Error::unfit(NAME, format!("the wait ended while {}", row.summary)))
 }

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use file_id::{FileId, get_file_id};
 use itertools::Itertools;
 
-use super::fresh::{FollowPhase, Past};
+use super::new_start::{FollowPhase, SkippedPrefix};
 use super::tail::Tail;
 use crate::error::Error;
 use crate::evidence::{FileFacts, is_another_pods};
@@ -16,7 +16,7 @@ use crate::input;
 use crate::input::{Unlistable, describe};
 
 /// Only the files written last stay open, so that a crowded folder does not use up the descriptors.
-const MOST_OPEN: usize = 32;
+const MAX_OPEN: usize = 32;
 
 /// When a file was last written. Any log ranks above any audit log or dump.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,7 @@ pub(super) struct Folder {
 
 impl Folder {
     pub fn new(path: &Path, wants_new_start: bool) -> Self {
-        let phase = if wants_new_start { FollowPhase::Unread } else { FollowPhase::Unwanted };
+        let phase = if wants_new_start { FollowPhase::NotYetRead } else { FollowPhase::KeepingAll };
         Self { path: path.to_owned(), tails: Vec::new(), live: HashMap::new(), phase, unreadable: Vec::new() }
     }
 
@@ -52,22 +52,22 @@ impl Folder {
         for index in self.live.values().copied().sorted() {
             let tail = &mut self.tails[index];
             match tail.poll() {
-                Ok(is_news) => has_grown |= is_news,
+                Ok(has_news) => has_grown |= has_news,
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => {
                     self.unreadable.push(Error::log(&tail.path().to_string_lossy(), describe(&error)))
                 }
             }
             open.extend(tail.open_since().map(|written| (tail.has_records(), written, index)));
-            if open.len() > MOST_OPEN {
+            if open.len() > MAX_OPEN {
                 let least_needed = open.iter().position_min().unwrap_or_default();
                 self.tails[open.swap_remove(least_needed).2].close();
             }
         }
         self.phase = match self.phase {
-            FollowPhase::Unwanted => FollowPhase::Unwanted,
-            _ if self.tails.iter().any(Tail::has_new_start) => FollowPhase::Ended,
-            _ => FollowPhase::Awaiting,
+            FollowPhase::KeepingAll => FollowPhase::KeepingAll,
+            _ if self.tails.iter().any(Tail::has_new_start) => FollowPhase::StartSeen,
+            _ => FollowPhase::AwaitingStart,
         };
         has_grown
     }
@@ -98,7 +98,7 @@ impl Folder {
         });
         for (identity, path) in &listed {
             self.live.entry(*identity).or_insert_with(|| {
-                self.tails.push(Tail::new(path, Past::new(self.phase)));
+                self.tails.push(Tail::new(path, SkippedPrefix::new(self.phase)));
                 self.tails.len() - 1
             });
         }
@@ -128,7 +128,7 @@ impl Folder {
     }
 
     pub fn has_new_start(&self) -> bool {
-        self.phase == FollowPhase::Ended
+        self.phase == FollowPhase::StartSeen
     }
 
     /// Whether something went wrong that waiting will not mend.

@@ -4,20 +4,20 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
 use super::Watch;
-use super::pipe::Delivery;
+use super::pipe::PipeMessage;
 use super::source::Source;
 use crate::error::Error;
 use crate::evidence::{Gathered, gather_texts};
 use crate::model::{Run, words};
 
 /// Files that were last written this long before the watch began are of an earlier bring-up.
-const OLD: Duration = Duration::from_secs(300);
+const MIN_OLD_AGE: Duration = Duration::from_secs(300);
 
 pub(super) struct FollowedInputs<'a> {
     watch: &'a Watch<'a>,
     sources: Vec<Source>,
-    sender: SyncSender<(usize, Delivery)>,
-    deliveries: Receiver<(usize, Delivery)>,
+    sender: SyncSender<(usize, PipeMessage)>,
+    messages: Receiver<(usize, PipeMessage)>,
     /// How old the files were, if they were left out for that.
     age: Option<Duration>,
     /// Nothing counts until the apiserver starts again.
@@ -27,16 +27,16 @@ pub(super) struct FollowedInputs<'a> {
 impl<'a> FollowedInputs<'a> {
     /// Reads what is there. If all of it is old, the watch goes on as if `--new-start` had been given.
     pub fn open(watch: &'a Watch<'a>) -> Self {
-        let (sender, deliveries) = sync_channel(16);
+        let (sender, messages) = sync_channel(16);
         let sources = watch.paths.iter().map(|path| Source::new(path, watch.new_start)).collect();
-        let mut inputs = Self { watch, sources, sender, deliveries, age: None, needs_start: watch.new_start };
+        let mut inputs = Self { watch, sources, sender, messages, age: None, needs_start: watch.new_start };
         inputs.poll();
         // If there are logs, their age counts and not that of a dump, which may be new though the cluster is old.
         let last_write = inputs.sources.iter().filter_map(Source::last_write).max();
         let Some(last_write) = last_write.filter(|_| !inputs.sources.iter().any(Source::is_pipe)) else {
             return inputs;
         };
-        inputs.age = last_write.time.elapsed().ok().filter(|&age| age >= OLD);
+        inputs.age = last_write.time.elapsed().ok().filter(|&age| age >= MIN_OLD_AGE);
         if inputs.age.is_some() {
             inputs.needs_start |= last_write.is_log;
             inputs.sources = watch.paths.iter().map(|path| Source::new(path, true)).collect();
@@ -57,10 +57,10 @@ impl<'a> FollowedInputs<'a> {
     /// Takes what the pipes send for this long, or until one closes.
     pub fn wait(&mut self, time: Duration) {
         let until = Instant::now() + time;
-        while let Some(Ok((index, delivery))) =
-            until.checked_duration_since(Instant::now()).map(|left| self.deliveries.recv_timeout(left))
+        while let Some(Ok((index, message))) =
+            until.checked_duration_since(Instant::now()).map(|left| self.messages.recv_timeout(left))
         {
-            self.sources[index].receive(delivery);
+            self.sources[index].receive(message);
             if self.sources[index].has_ended() {
                 break;
             }

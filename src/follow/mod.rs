@@ -2,17 +2,17 @@
 //!
 //! A `source` keeps what has arrived for one argument, from a `pipe` or from a `folder` with a `tail`
 //! for each file. `inputs` holds all sources, and leaves out an earlier bring-up. After each arrival the
-//! runs are judged as they would be offline, and the `gate` says whether waiting could change the result.
+//! runs are judged as they would be offline, and the `stop_rule` says whether waiting could change the result.
 //! `cluster` does the same with repeated collections in place of files.
 
 mod clock;
 mod cluster;
 mod folder;
-mod fresh;
-mod gate;
 mod inputs;
+mod new_start;
 mod pipe;
 mod source;
+mod stop_rule;
 mod tail;
 
 use std::path::PathBuf;
@@ -20,8 +20,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use self::clock::{LogClock, other_day};
-use self::gate::{Ending, Gate};
 use self::inputs::FollowedInputs;
+use self::stop_rule::{Ending, StopRule};
 use crate::baseline::Baseline;
 use crate::collect::Target;
 use crate::compare::{CompareOptions, Deviation, Report, compare};
@@ -30,7 +30,7 @@ use crate::evidence::{Gathered, ReadOptions};
 use crate::model::{Run, Severity};
 
 /// Files are polled, which works on every file system and costs a few system calls.
-const TICK: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 pub(crate) struct Watch<'a> {
     pub paths: &'a [PathBuf],
@@ -69,7 +69,7 @@ pub(crate) fn follow(
     }
     let began = SystemTime::now();
     let mut inputs = FollowedInputs::open(watch);
-    let (mut gate, mut clock) = (Gate::new(watch), LogClock::default());
+    let (mut stop_rule, mut clock) = (StopRule::new(watch), LogClock::default());
     let mut gathered = inputs.gather();
     clock.set(&gathered.runs);
     loop {
@@ -82,7 +82,7 @@ pub(crate) fn follow(
         // While the input is open, time goes on after the last record, up to the end of any window.
         let now = clock.now().filter(|_| !has_ended).map(|now| now.min(watch.read.window.unwrap_or(now)));
         let mut report = compare(watch.baseline, &gathered.runs, CompareOptions { now, ..watch.compare });
-        let outstanding = gate.outstanding(&report).collect();
+        let outstanding = stop_rule.outstanding(&report).collect();
         observe(&Progress {
             report: &report,
             outstanding,
@@ -97,15 +97,17 @@ pub(crate) fn follow(
         } else {
             (now.is_some() && now == watch.read.window).then_some(Ending::WindowClosed)
         };
-        if let Some(ending) = forced.or_else(|| gate.decide(&report, gathered.errors.is_empty(), has_grown)) {
+        if let Some(ending) =
+            forced.or_else(|| stop_rule.decide(&report, gathered.errors.is_empty(), has_grown))
+        {
             let other_day = other_day(&gathered.runs, began).filter(|_| !has_ended && !watch.new_start);
-            report.notes.extend(gate.explain(ending, &report).into_iter().chain(other_day));
+            report.notes.extend(stop_rule.explain(ending, &report).into_iter().chain(other_day));
             let failures = inputs.failures();
             if !failures.is_empty() {
                 gathered.errors = failures;
             }
             return (report, gathered);
         }
-        inputs.wait(TICK);
+        inputs.wait(POLL_INTERVAL);
     }
 }

@@ -8,20 +8,20 @@ use std::sync::mpsc::SyncSender;
 
 use crate::error::Error;
 use crate::evidence::{Facts, FileFacts};
-use crate::input::{Growing, Reader, STDIN, describe};
+use crate::input::{GrowingFile, Reader, STDIN, describe};
 
 /// What a pipe's thread sends.
-pub(super) enum Delivery {
+pub(super) enum PipeMessage {
     Bytes(Vec<u8>),
     End,
     /// All that came of a pipe which cannot be read bit by bit, or why nothing more will.
     Whole(Result<Vec<FileFacts>, Error>),
 }
 
-pub(super) fn spawn(index: usize, path: &Path, name: String, deliveries: SyncSender<(usize, Delivery)>) {
+pub(super) fn spawn(index: usize, path: &Path, name: String, messages: SyncSender<(usize, PipeMessage)>) {
     let path = path.to_owned();
     std::thread::spawn(move || {
-        let send = |bytes: &[u8]| deliveries.send((index, Delivery::Bytes(bytes.to_vec()))).is_ok();
+        let send = |bytes: &[u8]| messages.send((index, PipeMessage::Bytes(bytes.to_vec()))).is_ok();
         let outcome = if path.as_os_str() == STDIN {
             relay(&name, &mut io::stdin().lock(), send)
         } else {
@@ -29,7 +29,7 @@ pub(super) fn spawn(index: usize, path: &Path, name: String, deliveries: SyncSen
                 .map_err(|error| Error::log(&name, describe(&error)))
                 .and_then(|mut pipe| relay(&name, &mut pipe, send))
         };
-        _ = deliveries.send((index, outcome.transpose().map_or(Delivery::End, Delivery::Whole)));
+        _ = messages.send((index, outcome.transpose().map_or(PipeMessage::End, PipeMessage::Whole)));
     });
 }
 
@@ -45,7 +45,7 @@ fn relay(
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
             Err(error) => return Err(Error::log(name, describe(&error))),
         };
-        if std::mem::take(&mut is_first) && !Growing::<Facts>::suits(bytes) {
+        if std::mem::take(&mut is_first) && !GrowingFile::<Facts>::can_read_incrementally(bytes) {
             return Reader::new(&AtomicU64::new(0))
                 .stream(name, &mut Cursor::new(bytes).chain(pipe))
                 .map(Some);

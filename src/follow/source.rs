@@ -5,10 +5,10 @@ use std::sync::mpsc::SyncSender;
 
 use super::folder::{Folder, LastWrite};
 use super::pipe;
-use super::pipe::Delivery;
+use super::pipe::PipeMessage;
 use crate::error::Error;
 use crate::evidence::{Facts, FileFacts};
-use crate::input::{Growing, Location, STDIN};
+use crate::input::{GrowingFile, Location, STDIN};
 
 pub(super) struct Source {
     path: PathBuf,
@@ -20,7 +20,7 @@ pub(super) struct Source {
 }
 
 enum SourceState {
-    Open(Box<Growing<Facts>>),
+    Open(Box<GrowingFile<Facts>>),
     Closed(Result<Vec<FileFacts>, Error>),
     Files(Folder),
 }
@@ -32,8 +32,8 @@ impl Source {
         Self { path: path.to_owned(), name, wants_new_start, state, has_unreported_input: false }
     }
 
-    /// Reads what is new, and says whether anything was. A pipe sends its bytes to `deliveries`, with `index`.
-    pub fn poll(&mut self, index: usize, deliveries: &SyncSender<(usize, Delivery)>) -> bool {
+    /// Reads what is new, and says whether anything was. A pipe sends its bytes to `messages`, with `index`.
+    pub fn poll(&mut self, index: usize, messages: &SyncSender<(usize, PipeMessage)>) -> bool {
         let SourceState::Files(folder) = &mut self.state else {
             return std::mem::take(&mut self.has_unreported_input);
         };
@@ -47,24 +47,24 @@ impl Source {
                 "--new-start cannot tell what in a pipe is old; have its writer send only what is new";
             SourceState::Closed(Err(Error::log(&self.name, cause)))
         } else {
-            pipe::spawn(index, &self.path, self.name.clone(), deliveries.clone());
-            SourceState::Open(Box::new(Growing::new(Location::new(&self.name))))
+            pipe::spawn(index, &self.path, self.name.clone(), messages.clone());
+            SourceState::Open(Box::new(GrowingFile::new(Location::new(&self.name))))
         };
         false
     }
 
-    pub fn receive(&mut self, delivery: Delivery) {
+    pub fn receive(&mut self, message: PipeMessage) {
         let SourceState::Open(text) = &mut self.state else { return };
         self.has_unreported_input = true;
-        let outcome = match delivery {
-            Delivery::Bytes(bytes) => match text.push(&bytes) {
+        let outcome = match message {
+            PipeMessage::Bytes(bytes) => match text.push(&bytes) {
                 Ok(()) => return,
                 Err(error) => Err(Error::log(&self.name, error)),
             },
-            Delivery::End => {
+            PipeMessage::End => {
                 text.so_far().map(|text| vec![text]).map_err(|error| Error::log(&self.name, error))
             }
-            Delivery::Whole(texts) => texts,
+            PipeMessage::Whole(texts) => texts,
         };
         self.state = SourceState::Closed(outcome);
     }

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant, SystemTime};
 
-use super::fresh::{self, Past};
+use super::new_start::{self, SkippedPrefix};
 use crate::error::Error;
 use crate::evidence::{Facts, FileFacts};
-use crate::input::{Growing, Location, Reader, describe};
+use crate::input::{GrowingFile, Location, Reader, describe};
 
 const CHUNK: u64 = 1 << 18;
 /// This much of a file's beginning shows whether it was written anew.
 const SIGNATURE: usize = 256;
 /// A writer goes on with a rotated file until it is told to open the new one.
-const LINGER: Duration = Duration::from_secs(1);
+const ROTATION_GRACE: Duration = Duration::from_secs(1);
 
 pub(super) struct Tail {
     path: PathBuf,
@@ -26,29 +26,29 @@ pub(super) struct Tail {
     /// Its size and time when it was last read.
     state: Option<(u64, Option<SystemTime>)>,
     /// The same, when it was last looked at.
-    glimpsed: Option<(u64, Option<SystemTime>)>,
+    last_seen: Option<(u64, Option<SystemTime>)>,
     offset: u64,
     signature: Vec<u8>,
     /// `None` for an archive or a document, which is read again whenever it changes.
-    growing: Option<Box<Growing<Facts>>>,
-    past: Past,
+    growing: Option<Box<GrowingFile<Facts>>>,
+    skipped: SkippedPrefix,
     texts: Result<Vec<FileFacts>, Error>,
     /// What it held before each truncation.
     earlier: Vec<FileFacts>,
 }
 
 impl Tail {
-    pub fn new(path: &Path, past: Past) -> Self {
+    pub fn new(path: &Path, skipped: SkippedPrefix) -> Self {
         Self {
             path: path.to_owned(),
             file: None,
             rotated: None,
             state: None,
-            glimpsed: None,
+            last_seen: None,
             offset: 0,
             signature: Vec::new(),
             growing: None,
-            past,
+            skipped,
             texts: Ok(Vec::new()),
             earlier: Vec::new(),
         }
@@ -85,7 +85,7 @@ impl Tail {
     }
 
     pub fn has_new_start(&self) -> bool {
-        self.past.has_ended()
+        self.skipped.has_ended()
     }
 
     /// Reads what is new, and says whether anything was.
@@ -93,15 +93,15 @@ impl Tail {
         let about = self.file.as_ref().map_or_else(|| self.path.metadata(), File::metadata)?;
         let state = Some((about.len(), about.modified().ok()));
         if self.state == state {
-            if self.rotated.is_some_and(|since| since.elapsed() >= LINGER) {
+            if self.rotated.is_some_and(|since| since.elapsed() >= ROTATION_GRACE) {
                 self.close();
             }
             return Ok(false);
         }
         // A dump is emptied and then written, and the last one holds until the next is there.
-        let is_unsteady = self.glimpsed != state || about.len() == 0;
-        self.glimpsed = state;
-        if self.is_dump() && is_unsteady {
+        let is_being_written = self.last_seen != state || about.len() == 0;
+        self.last_seen = state;
+        if self.is_dump() && is_being_written {
             return Ok(false);
         }
         let file = self.file.take().map_or_else(|| File::open(&self.path), Ok)?;
@@ -117,9 +117,9 @@ impl Tail {
     /// Reads the file up to `length`. The outer error is one of I/O, and the inner one is about the content.
     fn read(&mut self, mut file: &File, length: u64) -> io::Result<Result<Vec<FileFacts>, Error>> {
         // While the file is short, more of it may yet show that it is an archive or a document.
-        let is_young = self.offset < CHUNK;
-        let head = bytes(file, 0, if is_young { CHUNK } else { SIGNATURE as u64 })?;
-        let is_whole = is_young && !Growing::<Facts>::suits(&head);
+        let is_short = self.offset < CHUNK;
+        let head = bytes(file, 0, if is_short { CHUNK } else { SIGNATURE as u64 })?;
+        let is_whole = is_short && !GrowingFile::<Facts>::can_read_incrementally(&head);
         let was_rewritten = length < self.offset || !head.starts_with(&self.signature);
         if was_rewritten || (is_whole && self.growing.is_some()) {
             if !is_whole {
@@ -128,18 +128,18 @@ impl Tail {
             self.offset = 0;
             self.signature.clear();
             self.growing = None;
-            self.past.truncate();
+            self.skipped.truncate();
             return self.read(file, length);
         }
         if is_whole {
             file.rewind()?;
             let texts = Reader::new(&AtomicU64::new(0)).stream(&self.path.to_string_lossy(), &mut file);
-            return Ok(self.past.sift_whole(texts));
+            return Ok(self.skipped.keep_new_documents(texts));
         }
         self.signature = head[..head.len().min(SIGNATURE)].to_vec();
         if head.is_empty() {
             // Nothing tells yet what kind of file it will be.
-            self.past.pass(file, 0)?;
+            self.skipped.skip_existing(file, 0)?;
             return Ok(Ok(Vec::new()));
         }
         Ok(Ok(self.read_lines(file, length)?.into_iter().collect()))
@@ -148,20 +148,20 @@ impl Tail {
     /// Reads the new lines of a log. Returns `None` while they are from before the start that is awaited.
     fn read_lines(&mut self, file: &File, length: u64) -> io::Result<Option<FileFacts>> {
         if self.growing.is_none() {
-            self.offset = self.past.pass(file, length)?;
+            self.offset = self.skipped.skip_existing(file, length)?;
         }
         let mut text = self.grow(file, length)?;
-        if let Some(line) = self.past.is_awaiting().then(|| fresh::first_start(&text)).flatten() {
-            self.offset = self.past.end_at(file, line)?;
+        if let Some(line) = self.skipped.is_awaiting().then(|| new_start::first_start(&text)).flatten() {
+            self.offset = self.skipped.end_at(file, line)?;
             self.growing = None;
             text = self.grow(file, length)?;
         }
-        Ok(self.past.sift(text))
+        Ok(self.skipped.keep_if_new(text))
     }
 
     fn grow(&mut self, file: &File, length: u64) -> io::Result<FileFacts> {
         let location = Location::new(&self.path);
-        let growing = self.growing.get_or_insert_with(|| Box::new(Growing::new(location.clone())));
+        let growing = self.growing.get_or_insert_with(|| Box::new(GrowingFile::new(location.clone())));
         while self.offset < length {
             let chunk = bytes(file, self.offset, CHUNK)?;
             if chunk.is_empty() {
@@ -196,7 +196,7 @@ impl Tail {
     }
 
     pub fn has_records(&self) -> bool {
-        self.earlier.iter().chain(self.texts.iter().flatten()).any(fresh::has_records)
+        self.earlier.iter().chain(self.texts.iter().flatten()).any(new_start::has_records)
     }
 }
 

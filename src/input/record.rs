@@ -18,7 +18,7 @@ pub(crate) enum Level {
     Error,
     Fatal,
     /// Printed with no header: a start-up error or a Go crash.
-    Bare,
+    Headerless,
 }
 
 impl Level {
@@ -65,7 +65,7 @@ pub(crate) struct Folded {
     /// Where the fold has it, if it kept it.
     pub entry: Option<u32>,
     /// How often the fold had moved its entries by then.
-    pub moves: u32,
+    pub generation: u32,
     pub millis: u32,
 }
 
@@ -75,7 +75,7 @@ pub(crate) trait Fold: Default + Clone + Send {
     fn add(&mut self, record: &Record<'_>) -> Option<Folded>;
 
     /// Like adding that record once more, no earlier and on a later line. `None` if it must be added whole.
-    fn add_again(&mut self, folded: Folded, stamp: Stamp, line: u64) -> Option<()>;
+    fn add_again(&mut self, counted: Folded, stamp: Stamp, line: u64) -> Option<()>;
 
     /// Takes the full time, with year and zone, that a wrapper gives for this fold's first record.
     fn date(&mut self, stamp: Stamp, instant: Timestamp);

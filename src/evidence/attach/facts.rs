@@ -72,11 +72,11 @@ impl Facts {
 
     /// A text that was read for its log alone, which spares parsing events and objects.
     pub fn from_log(
-        ScannedFile { location, streams, lookalike, failure }: ScannedFile<Summary>,
+        ScannedFile { location, streams, non_log, failure }: ScannedFile<Summary>,
     ) -> ScannedFile<Self> {
         let streams =
             streams.into_iter().map(|(origin, log)| (origin, Self { log, ..Self::default() })).collect();
-        ScannedFile { location, streams, lookalike, failure }
+        ScannedFile { location, streams, non_log, failure }
     }
 }
 
@@ -93,7 +93,7 @@ pub(crate) fn separate(text: ScannedFile<Facts>) -> (ScannedFile<Summary>, Vec<A
         }
     }
     (
-        ScannedFile { location: text.location, streams, lookalike: text.lookalike, failure: text.failure },
+        ScannedFile { location: text.location, streams, non_log: text.non_log, failure: text.failure },
         attachments,
     )
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::messages::event::{Event, Extract};
+use super::messages::event::{Event, EventData};
 use super::messages::message::{before, file_name};
 use crate::evidence::secrets::hide_secrets_in_bytes;
 use crate::input::{MessageCache, Record, lossy_text};
@@ -32,24 +32,24 @@ thread_local! {
 }
 
 impl Example {
-    /// `event` and `extract` must be what the rules read from `record`.
-    pub fn shared(event: Event, record: &Record<'_>, extract: &Extract) -> Arc<Self> {
-        let create = |slot: &mut Option<_>| *slot = Some(Arc::new(Self::new(event, record, extract)));
+    /// `event` and `data` must be what the rules read from `record`.
+    pub fn shared(event: Event, record: &Record<'_>, data: &EventData) -> Arc<Self> {
+        let create = |slot: &mut Option<_>| *slot = Some(Arc::new(Self::new(event, record, data)));
         RECENT.with_borrow_mut(|cache| cache.get(record.cache_key(), create).clone()).unwrap_or_default()
     }
 
-    fn new(event: Event, record: &Record<'_>, extract: &Extract) -> Self {
+    fn new(event: Event, record: &Record<'_>, data: &EventData) -> Self {
         // Cutting first could leave part of a password without the `@` that marks it.
         let message = hide_secrets_in_bytes(record.message);
         let quote = |max_length: usize| &message[..message.len().min(max_length)];
         let source = lossy_text(file_name(record.source)).into_owned();
-        let value = lossy_text(&extract.value).into_owned();
+        let value = lossy_text(&data.value).into_owned();
         if !event.quotes_error() {
             return Self { record: lossy_text(quote(MAX_QUOTE)).into(), source, value, ..Self::default() };
         }
         let first_line = |text: &[u8]| lossy_text(before(text, "\n")).into_owned();
         // An audit plugin's error goes on to list the events that it lost.
         let record = lossy_text(before(quote(MAX_ERROR_QUOTE), "Impacted events")).into();
-        Self { record, source, value, error: first_line(&extract.error), cause: first_line(&extract.cause) }
+        Self { record, source, value, error: first_line(&data.error), cause: first_line(&data.cause) }
     }
 }

@@ -10,8 +10,8 @@ const OPENING: &[u8] = b"FLAG: --";
 /// Several times as many flags as the apiserver has.
 const MAX_FLAGS: usize = 1_000;
 /// Other components list their flags in the same way. These two flags tell whose list it is.
-const ONLY_APISERVERS: &str = "--etcd-servers";
-const ONLY_NEIGHBOURS: &str = "--kube-api-qps";
+const APISERVER_FLAG: &str = "--etcd-servers";
+const OTHER_COMPONENT_FLAG: &str = "--kube-api-qps";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct LoggedFlag {
@@ -63,7 +63,7 @@ impl LoggedFlags {
 
     /// Those that are not empty or zero, if they are all the apiserver's.
     pub fn objects(&self) -> Vec<Object> {
-        if !self.0.contains_key(ONLY_APISERVERS) || self.0.contains_key(ONLY_NEIGHBOURS) {
+        if !self.0.contains_key(APISERVER_FLAG) || self.0.contains_key(OTHER_COMPONENT_FLAG) {
             return Vec::new();
         }
         let object = |(name, listed): (&String, &LoggedFlag)| {

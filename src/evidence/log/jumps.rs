@@ -3,11 +3,11 @@
 use crate::input::{DAY, Stamp};
 
 /// klog reads the time before it takes its lock, so under load records are seconds out of order.
-const LEAST: i64 = 10_000_000;
+const MIN_JUMP: i64 = 10_000_000;
 /// A longer jump is New Year.
-const MOST: i64 = 90 * DAY;
+const MAX_JUMP: i64 = 90 * DAY;
 /// A text with more jumps than this is simply not in order.
-const FEW: usize = 4;
+const MAX_JUMPS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Jump {
@@ -28,7 +28,7 @@ impl Jumps {
     #[inline]
     pub fn add(&mut self, stamp: Stamp, line: u64) {
         let (.., last) = self.ends.get_or_insert((stamp, line, stamp));
-        if (LEAST..MOST).contains(&(last.0 - stamp.0)) && self.found.len() <= FEW {
+        if (MIN_JUMP..MAX_JUMP).contains(&(last.0 - stamp.0)) && self.found.len() <= MAX_JUMPS {
             self.found.push(Jump { line, from: *last, to: stamp });
         }
         *last = stamp;
@@ -39,7 +39,7 @@ impl Jumps {
         self.add(first, line);
         self.ends = self.ends.map(|(first, line, _)| (first, line, last));
         self.found.extend(later.found);
-        self.found.truncate(FEW + 1);
+        self.found.truncate(MAX_JUMPS + 1);
     }
 
     pub fn shift_lines(&mut self, by: u64) {
@@ -53,7 +53,7 @@ impl Jumps {
     }
 
     /// The jumps, unless there are too many to mean anything.
-    pub fn few(&self) -> &[Jump] {
-        if self.found.len() <= FEW { &self.found } else { &[] }
+    pub fn if_few(&self) -> &[Jump] {
+        if self.found.len() <= MAX_JUMPS { &self.found } else { &[] }
     }
 }

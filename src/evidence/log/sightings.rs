@@ -7,9 +7,9 @@ use crate::input::Stamp;
 use crate::model::Sighting;
 
 /// The earliest occurrences are kept exactly, since a bring-up is judged on them.
-const EXACT: usize = 64;
+const MAX_EXACT: usize = 64;
 /// The rest share this many spans of time, which widen as needed.
-const SPANS: usize = 64;
+const MAX_SPANS: usize = 64;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Sightings {
@@ -32,11 +32,11 @@ impl Sightings {
             Some(last) if one < *last => self.exact.partition_point(|other| *other <= one),
             _ => self.exact.len(),
         };
-        if at == EXACT {
+        if at == MAX_EXACT {
             self.add_span(one);
             return false;
         }
-        if self.exact.len() == EXACT
+        if self.exact.len() == MAX_EXACT
             && let Some(evicted) = self.exact.pop()
         {
             self.add_span(evicted);
@@ -55,7 +55,7 @@ impl Sightings {
             Ok(at) => self.spans[at].absorb(&span),
             Err(at) => self.spans.insert(at, span),
         }
-        while self.spans.len() > SPANS {
+        while self.spans.len() > MAX_SPANS {
             self.widen(self.shift + 1);
         }
     }
@@ -130,6 +130,6 @@ mod tests {
         assert_eq!(forwards, sightings_at((0..5000).rev()));
         assert_eq!(forwards, merged);
         assert_eq!(forwards.iter().map(|sighting| sighting.count).sum::<u64>(), 5000);
-        assert!(forwards.iter().count() <= EXACT + SPANS);
+        assert!(forwards.iter().count() <= MAX_EXACT + MAX_SPANS);
     }
 }

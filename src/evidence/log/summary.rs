@@ -7,7 +7,7 @@ use super::clock::ClockCoverage;
 use super::example::Example;
 use super::flags::LoggedFlags;
 use super::jumps::Jumps;
-use super::messages::event::{Event, Extract};
+use super::messages::event::{Event, EventData};
 use super::messages::progress;
 use super::sightings::Sightings;
 use crate::evidence::hash::hash;
@@ -57,38 +57,44 @@ pub(crate) struct Summary {
     /// How many records have a header.
     pub(crate) records: u64,
     /// It holds something that only kube-apiserver logs.
-    pub(crate) is_proven: bool,
+    pub(crate) is_surely_apiserver: bool,
     problems: usize,
     /// How often events have been taken out, which moves the others.
-    moves: u32,
-    extract: Extract,
+    generation: u32,
+    data: EventData,
 }
 
 impl Fold for Summary {
     #[inline]
     fn add(&mut self, record: &Record<'_>) -> Option<Folded> {
-        if record.level != Level::Bare && !record.source.is_empty() {
+        if record.level != Level::Headerless && !record.source.is_empty() {
             self.count(record.stamp, record.line);
         } else {
             self.coverage.add(record.stamp);
         }
-        let mut folded = Folded { moves: self.moves, ..Folded::default() };
-        if let Some(event) = progress::read(record, &mut self.extract) {
-            self.is_proven |= self.extract.is_proof;
-            (folded.entry, folded.millis) = (Some(self.note(event, record) as u32), self.extract.millis);
+        let mut counted = Folded { generation: self.generation, ..Folded::default() };
+        if let Some(event) = progress::read(record, &mut self.data) {
+            self.is_surely_apiserver |= self.data.is_apiserver_only;
+            (counted.entry, counted.millis) = (Some(self.note(event, record) as u32), self.data.millis);
         }
         let is_flag = self.flags.add(record);
         if record.cut {
-            self.extract.clear();
+            self.data.clear();
             self.note(Event::Oversized, record);
         }
-        (!is_flag && !record.cut).then_some(folded)
+        (!is_flag && !record.cut).then_some(counted)
     }
 
     #[inline]
-    fn add_again(&mut self, Folded { entry, moves, millis }: Folded, stamp: Stamp, line: u64) -> Option<()> {
+    fn add_again(
+        &mut self,
+        Folded { entry, generation, millis }: Folded,
+        stamp: Stamp,
+        line: u64,
+    ) -> Option<()> {
         if let Some(entry) = entry {
-            let (_, sightings) = self.events.get_index_mut(entry as usize).filter(|_| moves == self.moves)?;
+            let (_, sightings) =
+                self.events.get_index_mut(entry as usize).filter(|_| generation == self.generation)?;
             sightings.add(Sighting { millis, ..Sighting::one(stamp, line) });
         }
         self.count(stamp, line);
@@ -105,11 +111,11 @@ impl Fold for Summary {
         self.jumps.merge(later.jumps);
         self.flags.merge(later.flags);
         self.records += later.records;
-        self.is_proven |= later.is_proven;
+        self.is_surely_apiserver |= later.is_surely_apiserver;
         for (key, sightings) in later.events {
             self.entry(key).merge(sightings);
         }
-        self.fold_surplus(2 * MAX_PROBLEMS);
+        self.merge_excess_problems(2 * MAX_PROBLEMS);
     }
 
     fn shift_lines(&mut self, by: u64) {
@@ -134,7 +140,7 @@ impl Summary {
     pub(crate) fn deduplicate(&mut self) {
         let mut is_doubled = false;
         for (key, sightings) in &mut self.events {
-            if matches!(key.event, Event::Starting | Event::Version | Event::Announced | Event::Service) {
+            if matches!(key.event, Event::Starting | Event::Version | Event::GroupVersion | Event::Service) {
                 is_doubled |= sightings.deduplicate();
             }
         }
@@ -155,10 +161,9 @@ impl Summary {
     /// Returns the event's index.
     #[inline(never)]
     fn note(&mut self, event: Event, record: &Record<'_>) -> usize {
-        let sighting = Sighting { millis: self.extract.millis, ..Sighting::one(record.stamp, record.line) };
-        let example = || Example::shared(event, record, &self.extract);
-        if let Some((index, _, sightings)) = self.events.get_full_mut(&BorrowedKey(event, &self.extract.key))
-        {
+        let sighting = Sighting { millis: self.data.millis, ..Sighting::one(record.stamp, record.line) };
+        let example = || Example::shared(event, record, &self.data);
+        if let Some((index, _, sightings)) = self.events.get_full_mut(&BorrowedKey(event, &self.data.key)) {
             if sightings.add(sighting) {
                 sightings.example = example();
             }
@@ -168,9 +173,9 @@ impl Summary {
             self.events.reserve(USUAL_EVENTS);
         }
         self.problems += usize::from(event.is_problem());
-        let key = EventKey { event, text: self.extract.key[..].into() };
+        let key = EventKey { event, text: self.data.key[..].into() };
         let (index, _) = self.events.insert_full(key, Sightings::new(sighting, example()));
-        self.fold_surplus(2 * MAX_PROBLEMS);
+        self.merge_excess_problems(2 * MAX_PROBLEMS);
         index
     }
 
@@ -184,17 +189,17 @@ impl Summary {
 
     /// Once there are over `tolerated` problems, keeps those that sort first. Which those are in the
     /// end does not depend on when this is done.
-    pub(crate) fn fold_surplus(&mut self, tolerated: usize) {
+    pub(crate) fn merge_excess_problems(&mut self, tolerated: usize) {
         if self.problems <= tolerated {
             return;
         }
         let mut keys: Vec<&EventKey> = self.events.keys().filter(|key| key.event.is_problem()).collect();
-        let first_folded = (*keys.select_nth_unstable(MAX_PROBLEMS).1).clone();
+        let first_excess = (*keys.select_nth_unstable(MAX_PROBLEMS).1).clone();
         let surplus: Vec<_> =
-            self.events.extract_if(.., |key, _| key.event.is_problem() && *key >= first_folded).collect();
-        (self.problems, self.moves) = (MAX_PROBLEMS, self.moves + 1);
-        let folded = self.entry(EventKey { event: Event::OverLimit, text: Box::default() });
-        surplus.into_iter().for_each(|(_, sightings)| folded.merge(sightings));
+            self.events.extract_if(.., |key, _| key.event.is_problem() && *key >= first_excess).collect();
+        (self.problems, self.generation) = (MAX_PROBLEMS, self.generation + 1);
+        let counted = self.entry(EventKey { event: Event::OverLimit, text: Box::default() });
+        surplus.into_iter().for_each(|(_, sightings)| counted.merge(sightings));
     }
 
     pub(crate) fn has(&self, wanted: impl Fn(Event) -> bool) -> bool {
@@ -236,13 +241,13 @@ mod tests {
             cut: false,
         };
         let mut summary = Summary::default();
-        let folded = summary.add(&error(b"first")).unwrap();
-        assert_eq!((summary.add_again(folded, Stamp(2), 2), summary.records), (Some(()), 2));
+        let counted = summary.add(&error(b"first")).unwrap();
+        assert_eq!((summary.add_again(counted, Stamp(2), 2), summary.records), (Some(()), 2));
         assert_eq!(summary.events[0].iter().map(|sighting| sighting.line).collect::<Vec<_>>(), [1, 2]);
 
         let letters = |number: usize| [number / 676, number / 26 % 26, number % 26].map(|at| b'a' + at as u8);
         let others: Vec<_> = (0..2 * MAX_PROBLEMS).map(letters).collect();
         others.iter().for_each(|message| _ = summary.add(&error(message)));
-        assert_eq!(summary.add_again(folded, Stamp(3), 3), None);
+        assert_eq!(summary.add_again(counted, Stamp(3), 3), None);
     }
 }

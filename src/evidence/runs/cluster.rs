@@ -18,7 +18,7 @@ use crate::model::{
 
 pub(super) fn run(members: Vec<LogHistory>, window: Option<Duration>) -> Result<Run, Error> {
     let members = members.into_iter().map(|mut history| {
-        history.tidy();
+        history.finalize();
         (history.summary.fingerprint(), history)
     });
     // Two copies of a log are one member.
@@ -74,7 +74,7 @@ fn settle(timelines: Vec<Timeline>, zero: Duration, window: Option<Duration>) ->
         let joins_after_window = window.is_some_and(|window| timeline.zero() - zero > window);
         if !joins_after_window {
             runs.push(timeline.settle(zero, window)?);
-        } else if timeline.has_death() {
+        } else if timeline.was_crashed_or_killed() {
             runs.push(timeline.settle(zero, None)?);
         }
     }
@@ -82,10 +82,10 @@ fn settle(timelines: Vec<Timeline>, zero: Duration, window: Option<Duration>) ->
 }
 
 fn merge(members: Vec<Run>) -> Run {
-    let is_founder = |member: &Run| member.from_start && member.apiservers.datastore == Datastore::Fresh;
+    let created_cluster = |member: &Run| member.from_start && member.apiservers.datastore == Datastore::Fresh;
     let mut cluster = Run {
         evidence: vec![Evidence::Log],
-        from_start: members.iter().any(is_founder) || members.iter().all(|member| member.from_start),
+        from_start: members.iter().any(created_cluster) || members.iter().all(|member| member.from_start),
         began: members.iter().filter_map(|member| member.began).max_by_key(|began| began.year()),
         feature_gates: members.iter().flat_map(|member| member.feature_gates.clone()).unique().collect(),
         apiservers: Apiservers { disagreements: disagreements(&members), ..Apiservers::default() },
@@ -107,7 +107,7 @@ fn merge(members: Vec<Run>) -> Run {
         cluster.apiservers.etcd_waits.append(&mut member.apiservers.etcd_waits);
         milestones.append(&mut member.milestones);
     }
-    cluster.problems = problems::fold(cluster.problems);
+    cluster.problems = problems::merge_similar(cluster.problems);
     cluster.milestones = earliest(milestones);
     let version = cluster.milestones_of(Kind::Version).next().map(|version| version.subject.clone());
     Run { version, ..cluster }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::membership::Membership;
 use super::skipped::{SkipReason, Skipped};
 use crate::error::Error;
-use crate::input::{Exclusion, Location, Lookalike};
+use crate::input::{Exclusion, Location, NonLog};
 use crate::model::words;
 
 /// What one argument's reading gave.
@@ -62,10 +62,10 @@ pub(super) fn find(argument: &str, contents: &FolderContents<'_>) -> Vec<FolderW
         let (common_stem, are_few) = (common_stem(clusters.keys()), folders.len() <= clusters.len());
         for (location, reasons) in folders {
             let is_blank = |reason: &&SkipReason| {
-                matches!(reason, SkipReason::Lookalike(Lookalike::Empty | Lookalike::ClientError))
+                matches!(reason, SkipReason::NotALog(NonLog::Empty | NonLog::ClientError))
             };
             let is_a_cluster_folder = match &common_stem {
-                _ if reasons.contains(&&SkipReason::Lookalike(Lookalike::Baseline)) => false,
+                _ if reasons.contains(&&SkipReason::NotALog(NonLog::Baseline)) => false,
                 _ if reasons.iter().all(is_blank) => true,
                 Some(stem) => name(&location).starts_with(stem),
                 None => are_few,

@@ -12,25 +12,25 @@ use super::skipped::{SkipReason, Skipped};
 use crate::error::Error;
 use crate::input::Location;
 
-pub(super) struct Found<T> {
+pub(super) struct FoundLog<T> {
     pub argument: usize,
     pub name: String,
     pub files: Vec<Location>,
     pub signature: Signature,
     pub membership: Membership,
-    pub state: FileState<T>,
+    pub state: LogState<T>,
     /// Indices of the audit logs and dumps that belong to it, by the batch.
     pub batches: BTreeSet<usize>,
 }
 
-pub(super) enum FileState<T> {
-    Held(Box<LogHistory>),
+pub(super) enum LogState<T> {
+    InMemory(Box<LogHistory>),
     /// It was made into a run at once, so that a fleet is never in memory whole.
-    Used(Result<T, Error>),
+    AlreadyUsed(Result<T, Error>),
 }
 
-impl<T> Found<T> {
-    pub fn new(history: LogHistory, keep: impl FnOnce(LogHistory) -> FileState<T>) -> Self {
+impl<T> FoundLog<T> {
+    pub fn new(history: LogHistory, keep: impl FnOnce(LogHistory) -> LogState<T>) -> Self {
         Self {
             argument: history.argument,
             name: history.name(),
@@ -44,8 +44,8 @@ impl<T> Found<T> {
 
     fn history(&self) -> Option<&LogHistory> {
         match &self.state {
-            FileState::Held(history) => Some(history),
-            FileState::Used(_) => None,
+            LogState::InMemory(history) => Some(history),
+            LogState::AlreadyUsed(_) => None,
         }
     }
 
@@ -56,7 +56,7 @@ impl<T> Found<T> {
 }
 
 /// Leaves out each log whose records another has, unless each of the two has evidence of its own beside it.
-pub(super) fn without_copies<T>(mut found: Vec<Found<T>>) -> (Vec<Found<T>>, Vec<Skipped>) {
+pub(super) fn without_copies<T>(mut found: Vec<FoundLog<T>>) -> (Vec<FoundLog<T>>, Vec<Skipped>) {
     if found.len() == 1 {
         return (found, Vec::new());
     }
@@ -78,16 +78,16 @@ pub(super) fn without_copies<T>(mut found: Vec<Found<T>>) -> (Vec<Found<T>>, Vec
 }
 
 /// Joins a stream that has no start to the one of the same label before it, as in hourly exports.
-pub(super) fn continued<T>(found: Vec<Found<T>>) -> Vec<Found<T>> {
-    let mut joined: Vec<Found<T>> = Vec::with_capacity(found.len());
+pub(super) fn join_continuations<T>(found: Vec<FoundLog<T>>) -> Vec<FoundLog<T>> {
+    let mut joined: Vec<FoundLog<T>> = Vec::with_capacity(found.len());
     let mut latest = BTreeMap::<String, usize>::new();
     for mut next in found {
         let label = next.history().map(LogHistory::label).unwrap_or_default();
         let earlier = latest.get(&label).filter(|_| !label.is_empty()).map(|&at| &mut joined[at]);
         match (earlier, next.state) {
             (
-                Some(Found { name, batches, membership, state: FileState::Held(earlier), .. }),
-                FileState::Held(later),
+                Some(FoundLog { name, batches, membership, state: LogState::InMemory(earlier), .. }),
+                LogState::InMemory(later),
             ) if !(later.has_start() && earlier.has_start()) => {
                 earlier.join(*later);
                 batches.append(&mut next.batches);
@@ -95,7 +95,7 @@ pub(super) fn continued<T>(found: Vec<Found<T>>) -> Vec<Found<T>> {
             }
             (_, state) => {
                 latest.insert(label, joined.len());
-                joined.push(Found { state, ..next });
+                joined.push(FoundLog { state, ..next });
             }
         }
     }

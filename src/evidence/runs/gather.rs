@@ -9,12 +9,12 @@ use std::sync::atomic::AtomicU64;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::found::{FileState, Found};
-use super::identity::Identity;
-use super::intake::{FileFacts, Intake};
+use super::found::{FoundLog, LogState};
+use super::intake::{FileFacts, SortedFiles};
 use super::logs::history::LogHistory;
 use super::logs::selection;
 use super::options::ReadOptions;
+use super::path_info::PathInfo;
 use super::skipped::{SkipReason, Skipped};
 use super::sources::{Gathered, Sources};
 use super::{assembly, intake};
@@ -25,7 +25,7 @@ use crate::input::{Location, STDIN, Unlistable};
 use crate::model::{Evidence, EvidenceSet, Run};
 
 /// Up to this many files, all logs are held until it is known what lies beside them.
-const MOST_HELD: usize = 256;
+const MAX_FILES_IN_MEMORY: usize = 256;
 /// So is a log with more records than this, which would be slow to read twice.
 const LONG_LOG: u64 = 100_000;
 
@@ -52,7 +52,7 @@ fn all_or_error(gathered: Gathered<Run>) -> Result<Vec<Run>, Error> {
     gathered.errors.into_iter().next().map_or(Ok(gathered.runs), Err)
 }
 
-struct File {
+struct ListedFile {
     argument: usize,
     path: PathBuf,
     is_argument: bool,
@@ -70,22 +70,27 @@ pub(crate) fn gather<T: Send>(
     let shown = |path: &Path| if path == STDIN { "stdin".to_owned() } else { path.display().to_string() };
     let names = paths.iter().map(|path| shown(path.as_ref())).collect_vec();
     let (files, skipped) = list(paths, options);
-    let is_fleet = files.len() > MOST_HELD && !options.merge.is_explicit();
+    let is_fleet = files.len() > MAX_FILES_IN_MEMORY && !options.merge.is_explicit();
     let sources = grouped_by_log(files, |file| &file.path).into_par_iter().map(|files| {
         // A folder's listing has only regular files, but an argument may be a pipe.
         let may_use_at_once = is_fleet && files.iter().all(|file| !file.is_argument || file.path.is_file());
         let keep = |history: LogHistory| match may_use_at_once && can_be_read_again(&history) {
-            true => FileState::Used(assembly::run(history.name(), vec![history], &[], options).map(&use_run)),
-            false => FileState::Held(Box::new(history)),
+            true => LogState::AlreadyUsed(
+                assembly::run(history.name(), vec![history], &[], options).map(&use_run),
+            ),
+            false => LogState::InMemory(Box::new(history)),
         };
         let texts = read_files(&files, options, progress);
         classify(texts, files.iter().map(|file| file.argument), options, keep)
     });
-    let read_again = |found: &Found<T>| {
-        let file =
-            |at: &Location| File { argument: found.argument, path: at.path().to_owned(), is_argument: true };
+    let read_again = |found: &FoundLog<T>| {
+        let file = |at: &Location| ListedFile {
+            argument: found.argument,
+            path: at.path().to_owned(),
+            is_argument: true,
+        };
         let texts = read_files(&found.files.iter().map(file).collect_vec(), options, progress);
-        let histories = selection::select(Intake::new(texts, options.evidence).logs).histories;
+        let histories = selection::select(SortedFiles::new(texts, options.evidence).logs).histories;
         histories.into_iter().find(|history| history.files == found.files && history.label().is_empty())
     };
     Sources::concat(sources.collect(), skipped).finish(&names, options, &use_run, read_again)
@@ -98,17 +103,17 @@ fn can_be_read_again(history: &LogHistory) -> bool {
         && history.files.iter().all(|file| !file.is_in_archive())
 }
 
-fn read_files(files: &[File], options: ReadOptions, progress: &AtomicU64) -> Vec<intake::Read> {
+fn read_files(files: &[ListedFile], options: ReadOptions, progress: &AtomicU64) -> Vec<intake::InputFile> {
     let reader = options.reader(progress);
     let is_log_only = options.evidence == EvidenceSet::from_iter([Evidence::Log]);
-    let read = |file: &File| {
+    let read = |file: &ListedFile| {
         let texts = match is_log_only {
             true => reader.path(&file.path).into_iter().map(Facts::from_log).collect(),
             false => reader.path(&file.path),
         };
         texts
             .into_iter()
-            .map(|text| intake::Read { text, argument: file.argument, is_named: file.is_argument })
+            .map(|text| intake::InputFile { text, argument: file.argument, is_named: file.is_argument })
             .collect_vec()
     };
     files.iter().unique_by(|file| &file.path).collect_vec().into_par_iter().flat_map_iter(read).collect()
@@ -127,19 +132,19 @@ pub(crate) fn gather_texts(arguments: Vec<(String, Vec<FileFacts>)>, options: Re
                 skipped.push(Skipped { location: text.location, reason: SkipReason::Excluded, argument });
             } else {
                 let is_named = text.location.path() == root;
-                all.push(intake::Read { text, argument, is_named });
+                all.push(intake::InputFile { text, argument, is_named });
             }
         }
     }
     let sources = grouped_by_log(all, |given| given.text.location.path()).into_iter().map(|texts| {
         let arguments = texts.iter().map(|given| given.argument).collect_vec();
-        classify(texts, arguments, options, |history| FileState::Held(Box::new(history)))
+        classify(texts, arguments, options, |history| LogState::InMemory(Box::new(history)))
     });
     Sources::concat(sources.collect(), skipped).finish(&names, options, &|run| run, |_| None)
 }
 
 /// The files to read, and those that are left out or cannot be listed.
-fn list(paths: &[impl AsRef<Path>], options: ReadOptions) -> (Vec<File>, Vec<Skipped>) {
+fn list(paths: &[impl AsRef<Path>], options: ReadOptions) -> (Vec<ListedFile>, Vec<Skipped>) {
     let (mut files, skipped) = (Vec::new(), RefCell::new(Vec::new()));
     for (argument, path) in paths.iter().map(AsRef::as_ref).enumerate() {
         let skip = |location, reason| skipped.borrow_mut().push(Skipped { location, reason, argument });
@@ -154,12 +159,12 @@ fn list(paths: &[impl AsRef<Path>], options: ReadOptions) -> (Vec<File>, Vec<Ski
             continue;
         }
         let Some(listing) = input::list(path, is_wanted) else {
-            files.push(File { argument, path: path.to_owned(), is_argument: true });
+            files.push(ListedFile { argument, path: path.to_owned(), is_argument: true });
             continue;
         };
         for file in listing {
             match file {
-                Ok(path) => files.push(File { argument, path, is_argument: false }),
+                Ok(path) => files.push(ListedFile { argument, path, is_argument: false }),
                 Err(Unlistable { path: folder, cause }) => skip(
                     Location::new(&folder),
                     SkipReason::Unreadable { cause, is_argument: folder == path },
@@ -174,19 +179,19 @@ fn list(paths: &[impl AsRef<Path>], options: ReadOptions) -> (Vec<File>, Vec<Ski
 fn grouped_by_log<I>(items: Vec<I>, path: impl Fn(&I) -> &Path) -> Vec<Vec<I>> {
     let mut by_key = BTreeMap::<String, Vec<I>>::new();
     for item in items {
-        by_key.entry(Identity::from_location(&Location::new(path(&item))).key).or_default().push(item);
+        by_key.entry(PathInfo::from_location(&Location::new(path(&item))).key).or_default().push(item);
     }
     by_key.into_values().collect()
 }
 
 /// Finds what some texts hold that may be one log. `arguments` are those that gave them.
 fn classify<T>(
-    texts: Vec<intake::Read>,
+    texts: Vec<intake::InputFile>,
     arguments: impl IntoIterator<Item = usize>,
     options: ReadOptions,
-    keep: impl Fn(LogHistory) -> FileState<T>,
+    keep: impl Fn(LogHistory) -> LogState<T>,
 ) -> Sources<T> {
-    let Intake { logs, attachments, mut skipped } = Intake::new(texts, options.evidence);
+    let SortedFiles { logs, attachments, mut skipped } = SortedFiles::new(texts, options.evidence);
     let selection = selection::select(logs);
     let attached: HashSet<&Location> = attachments.iter().map(|(_, it)| &it.location).collect();
     skipped.extend(selection.skipped.into_iter().filter(|file| !attached.contains(&file.location)));
@@ -194,9 +199,9 @@ fn classify<T>(
     let has_outcome =
         !selection.histories.is_empty() || !attachments.is_empty() || skipped.iter().any(is_unreadable);
     Sources {
-        found: selection.histories.into_iter().map(|history| Found::new(history, &keep)).collect(),
+        found: selection.histories.into_iter().map(|history| FoundLog::new(history, &keep)).collect(),
         attachments,
         skipped,
-        answered: arguments.into_iter().filter(|_| has_outcome).collect(),
+        productive_arguments: arguments.into_iter().filter(|_| has_outcome).collect(),
     }
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::beside::batch::Batch;
-use super::beside::nearest::Log;
-use super::beside::{batch, nearest};
-use super::found::Found;
+use super::attachments::batch::Batch;
+use super::attachments::nearest::LogInfo;
+use super::attachments::{batch, nearest};
+use super::found::FoundLog;
 use super::membership::Candidate;
 use super::options::Merge;
 use super::skipped::Skipped;
@@ -20,7 +20,7 @@ pub(super) struct FileGroup<T> {
     pub argument: usize,
     pub name: String,
     /// None, where an audit log or a dump stands alone.
-    pub members: Vec<Found<T>>,
+    pub members: Vec<FoundLog<T>>,
     /// Indices into [`Grouping::batches`].
     pub batches: BTreeSet<usize>,
     cluster: String,
@@ -47,7 +47,7 @@ pub(super) struct Grouping<'a, T> {
 impl<'a, T> Grouping<'a, T> {
     /// Each attachment comes with its argument.
     pub fn new(
-        found: Vec<Found<T>>,
+        found: Vec<FoundLog<T>>,
         attachments: &'a [(usize, Attachment)],
         names: &'a [String],
         merge: Merge,
@@ -61,7 +61,7 @@ impl<'a, T> Grouping<'a, T> {
             merge,
             attachments,
         };
-        let mut scopes = BTreeMap::<usize, (Vec<Found<T>>, Vec<Batch>)>::new();
+        let mut scopes = BTreeMap::<usize, (Vec<FoundLog<T>>, Vec<Batch>)>::new();
         for found in found.into_iter().sorted_by(|a, b| (a.argument, &a.name).cmp(&(b.argument, &b.name))) {
             scopes.entry(merge.scope(found.argument)).or_default().0.push(found);
         }
@@ -69,17 +69,17 @@ impl<'a, T> Grouping<'a, T> {
             let batch = Batch::new(index, &it.location, &it.origin.cluster, it.evidence(), it.creations());
             scopes.entry(merge.scope(*argument)).or_default().1.push(batch);
         }
-        let mut loose = Vec::new();
+        let mut without_log = Vec::new();
         for (found, batches) in scopes.into_values() {
-            loose.extend(if merge.is_explicit() {
-                grouping.as_clusters(found, batches)
+            without_log.extend(if merge.is_explicit() {
+                grouping.group_merged(found, batches)
             } else {
-                grouping.each_alone(found, batches)
+                grouping.group_separately(found, batches)
             });
         }
         grouping.join_members();
-        if !loose.is_empty() {
-            grouping.place_loose(loose);
+        if !without_log.is_empty() {
+            grouping.place_without_log(without_log);
             grouping.join_members();
         }
         if merge == Merge::Auto {
@@ -109,19 +109,19 @@ impl<'a, T> Grouping<'a, T> {
     }
 
     /// Makes a run of each apiserver under one argument. Returns the batches if there is none.
-    fn each_alone(&mut self, mut found: Vec<Found<T>>, batches: Vec<Batch>) -> Vec<Batch> {
-        let logs = found.iter().map(|found| Log {
+    fn group_separately(&mut self, mut found: Vec<FoundLog<T>>, batches: Vec<Batch>) -> Vec<Batch> {
+        let logs = found.iter().map(|found| LogInfo {
             files: &found.files,
             cluster: found.cluster(),
             span: found.signature.span(),
-            is_founder: found.membership.is_founder(),
+            created_cluster: found.membership.created_cluster(),
         });
         let placement = nearest::place(&logs.collect_vec(), batches);
-        for (found, own) in found.iter_mut().zip(placement.of_logs) {
+        for (found, own) in found.iter_mut().zip(placement.batches_by_log) {
             found.batches = own.into_iter().map(|at| self.batches.len() + at).collect();
         }
         self.batches.extend(placement.batches);
-        for found in self.distinct(found) {
+        for found in self.without_copies(found) {
             self.groups.push(FileGroup {
                 argument: found.argument,
                 name: found.name.clone(),
@@ -130,17 +130,17 @@ impl<'a, T> Grouping<'a, T> {
                 members: vec![found],
             });
         }
-        placement.apart.into_iter().for_each(|batch| self.stand_alone(batch));
-        placement.loose
+        placement.other_clusters.into_iter().for_each(|batch| self.add_run_without_log(batch));
+        placement.without_log
     }
 
     /// Makes one run of all that the user merged, or one for each cluster that an export names. Returns
     /// the batches of clusters that have no log.
-    fn as_clusters(&mut self, found: Vec<Found<T>>, batches: Vec<Batch>) -> Vec<Batch> {
-        let found = self.distinct(found);
+    fn group_merged(&mut self, found: Vec<FoundLog<T>>, batches: Vec<Batch>) -> Vec<Batch> {
+        let found = self.without_copies(found);
         let is_split = self.notice_several_clusters(&found, &batches);
         let key = |cluster: &str| if is_split { cluster.to_lowercase() } else { String::new() };
-        let mut clusters = BTreeMap::<String, (Vec<Found<T>>, Option<Batch>)>::new();
+        let mut clusters = BTreeMap::<String, (Vec<FoundLog<T>>, Option<Batch>)>::new();
         for member in found {
             clusters.entry(key(member.cluster())).or_default().0.push(member);
         }
@@ -150,10 +150,10 @@ impl<'a, T> Grouping<'a, T> {
                 none => *none = Some(batch),
             }
         }
-        let mut loose = Vec::new();
+        let mut without_log = Vec::new();
         for (members, batch) in clusters.into_values() {
             let Some(first) = members.first() else {
-                loose.extend(batch);
+                without_log.extend(batch);
                 continue;
             };
             let (argument, cluster) = (first.argument, first.cluster().to_owned());
@@ -165,17 +165,18 @@ impl<'a, T> Grouping<'a, T> {
             let batches = batch.map(|batch| self.keep(batch)).into_iter().collect();
             self.groups.push(FileGroup { argument, name, members, batches, cluster });
         }
-        loose
+        without_log
     }
 
     /// Returns whether the exports name more than one cluster, and if so adds a notice.
-    fn notice_several_clusters(&mut self, found: &[Found<T>], batches: &[Batch]) -> bool {
-        let names = found.iter().map(Found::cluster).chain(batches.iter().map(|batch| &*batch.cluster));
+    fn notice_several_clusters(&mut self, found: &[FoundLog<T>], batches: &[Batch]) -> bool {
+        let names = found.iter().map(FoundLog::cluster).chain(batches.iter().map(|batch| &*batch.cluster));
         // Azure writes one resource's id in either case.
-        let distinct = names.filter(|name| !name.is_empty()).unique_by(|name| name.to_lowercase()).sorted();
-        let are_several = distinct.len() > 1;
+        let without_copies =
+            names.filter(|name| !name.is_empty()).unique_by(|name| name.to_lowercase()).sorted();
+        let are_several = without_copies.len() > 1;
         if are_several {
-            let names = words::some(distinct, 5);
+            let names = words::some(without_copies, 5);
             self.notices.push(format!("--merge keeps apart the clusters that the export names: {names}"));
         }
         are_several
@@ -187,7 +188,7 @@ impl<'a, T> Grouping<'a, T> {
             return;
         }
         let users = self.groups.iter().flat_map(|group| &group.batches).counts();
-        let is_shared = |batch: &usize| users[batch] > 1 && self.batches[*batch].founded().is_some();
+        let is_shared = |batch: &usize| users[batch] > 1 && self.batches[*batch].created_at().is_some();
         let candidates = self.groups.iter().map(|group| Candidate {
             members: group.members.iter().map(|member| &member.membership).collect(),
             path: group.members.iter().take(1).flat_map(|it| it.files[0].steps()).map(String::from).collect(),
@@ -208,14 +209,14 @@ impl<'a, T> Grouping<'a, T> {
         }
     }
 
-    fn distinct(&mut self, found: Vec<Found<T>>) -> Vec<Found<T>> {
+    fn without_copies(&mut self, found: Vec<FoundLog<T>>) -> Vec<FoundLog<T>> {
         let (originals, copies) = found::without_copies(found);
         self.copies.extend(copies);
-        found::continued(originals)
+        found::join_continuations(originals)
     }
 
     /// What arguments with no log gave joins the log, if exactly one was given.
-    fn place_loose(&mut self, loose: Vec<Batch>) {
+    fn place_without_log(&mut self, without_log: Vec<Batch>) {
         let is_one_export =
             || self.groups.iter().map(|group| group.members.first().map(|log| &log.files)).all_equal();
         let has_one_log = !self.groups.is_empty() && is_one_export();
@@ -225,20 +226,20 @@ impl<'a, T> Grouping<'a, T> {
                 || self.merge == Merge::Each
                 || a.repeats_a_file_of(b)
                 || a.contradicts(b)
-                || (!has_one_log && a.is_of_another_cluster(b))
+                || (!has_one_log && a.is_from_another_cluster(b))
         };
-        for batch in batch::consolidate(loose, is_apart) {
+        for batch in batch::consolidate(without_log, is_apart) {
             let fits = |group: &FileGroup<T>| {
                 has_one_log
                     && !group.members.is_empty()
-                    && batch.may_be_of(&group.cluster)
+                    && batch.may_belong_to(&group.cluster)
                     && !group.batches.iter().any(|&own| {
                         self.batches[own].contradicts(&batch) || self.batches[own].repeats_a_file_of(&batch)
                     })
             };
             let fitting = self.groups.iter().positions(fits).collect_vec();
             if fitting.is_empty() {
-                self.stand_alone(batch);
+                self.add_run_without_log(batch);
                 continue;
             }
             let index = self.keep(batch);
@@ -252,7 +253,7 @@ impl<'a, T> Grouping<'a, T> {
     }
 
     /// Makes a run with no log. It is named for the folder that holds its files, or else for its arguments.
-    fn stand_alone(&mut self, batch: Batch) {
+    fn add_run_without_log(&mut self, batch: Batch) {
         let members = batch.members.iter().map(|&at| &self.attachments[at]);
         let arguments = members.clone().map(|(argument, _)| *argument).sorted().dedup().collect_vec();
         let shared = members.fold(batch.location.clone(), |shared, (_, it)| shared.shared_with(&it.location));
@@ -260,7 +261,7 @@ impl<'a, T> Grouping<'a, T> {
             || self.attachments.iter().filter(|(argument, _)| *argument == arguments[0]).map(|(_, it)| it);
         let name = match arguments[..] {
             [_, _, ..] => arguments.iter().map(|&argument| &self.names[argument]).join(" + "),
-            _ if !batch.cluster.is_empty() && others().any(|it| !batch.may_be_of(&it.origin.cluster)) => {
+            _ if !batch.cluster.is_empty() && others().any(|it| !batch.may_belong_to(&it.origin.cluster)) => {
                 format!("{shared} ({})", batch.cluster)
             }
             _ if batch.shares_folder || shared.steps().is_empty() => batch.location.to_string(),

@@ -1,22 +1,22 @@
 //! Separates the logs in some texts from their audit logs and dumps, and skips what `--evidence` leaves out.
 
-use super::identity;
-use super::identity::Identity;
-use super::logs::selection::Given;
+use super::logs::selection::LogFile;
+use super::path_info;
+use super::path_info::PathInfo;
 use super::skipped::{SkipReason, Skipped, what_it_is};
 use crate::evidence::attach::attachment::Attachment;
 use crate::evidence::attach::facts::{Facts, separate};
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
 use crate::input;
-use crate::input::{Location, Lookalike, Naming};
+use crate::input::{Location, NamedProgram, NonLog};
 use crate::model::{Evidence, EvidenceSet};
 
 /// One file, or one member of an archive, as it was read.
 pub(crate) type FileFacts = input::ScannedFile<Facts>;
 
 /// A text, and how the user came to give it.
-pub(super) struct Read {
+pub(super) struct InputFile {
     pub text: FileFacts,
     pub argument: usize,
     /// Its file is the argument itself, and was not found in a folder.
@@ -24,21 +24,21 @@ pub(super) struct Read {
 }
 
 #[derive(Default)]
-pub(super) struct Intake {
-    pub logs: Vec<Given>,
+pub(super) struct SortedFiles {
+    pub logs: Vec<LogFile>,
     /// Each with its argument.
     pub attachments: Vec<(usize, Attachment)>,
     pub skipped: Vec<Skipped>,
 }
 
-impl Intake {
-    pub fn new(texts: Vec<Read>, wanted: EvidenceSet) -> Self {
+impl SortedFiles {
+    pub fn new(texts: Vec<InputFile>, wanted: EvidenceSet) -> Self {
         let mut intake = Self::default();
         texts.into_iter().for_each(|text| intake.add(text, wanted));
         intake
     }
 
-    fn add(&mut self, Read { text, argument, is_named }: Read, wanted: EvidenceSet) {
+    fn add(&mut self, InputFile { text, argument, is_named }: InputFile, wanted: EvidenceSet) {
         let (text, mut attachments) = separate(text);
         let is_argument = is_named && !text.location.is_in_archive();
         if attachments.is_empty()
@@ -49,23 +49,25 @@ impl Intake {
         }
         let mut may_be_log = attachments.is_empty() || !text.streams.is_empty();
         if let Some(cause) = &text.failure
-            && let Some(evidence) = evidence_in(&text.location, text.lookalike)
+            && let Some(evidence) = evidence_in(&text.location, text.non_log)
         {
             attachments.push(Attachment::damaged(text.location.clone(), evidence, cause.clone()));
             may_be_log = false;
         }
         // With `--evidence log`, a dump or an audit log is not parsed, and only its first bytes show what it is.
-        let unparsed = looks_like(text.lookalike).filter(|&evidence| !wanted.contains(evidence));
+        let unparsed = looks_like(text.non_log).filter(|&evidence| !wanted.contains(evidence));
         if unparsed.is_some() && text.failure.is_none() {
             may_be_log &= text.streams.iter().any(|(_, log)| log.records > 0);
         }
         let held = attachments.first().map(Attachment::evidence).or(unparsed).unwrap_or(Evidence::Log);
         attachments.retain(|it| wanted.contains(it.evidence()));
         // An archive that cannot be read may hold anything.
-        let may_be_wanted =
-            || text.failure.is_some() && Identity::from_location(&text.location).naming != Naming::Apiserver;
+        let may_be_wanted = || {
+            text.failure.is_some()
+                && PathInfo::from_location(&text.location).named_program != NamedProgram::Apiserver
+        };
         if may_be_log && (wanted.contains(Evidence::Log) || may_be_wanted()) {
-            self.logs.push(Given { text, argument, is_argument });
+            self.logs.push(LogFile { text, argument, is_argument });
         } else if attachments.is_empty() {
             let is_nothing = held == Evidence::Log && text.streams.is_empty();
             let reason = if is_nothing { SkipReason::Unrelated } else { SkipReason::Unwanted(held) };
@@ -93,19 +95,20 @@ const DUMP_WORDS: [&str; 12] = [
 
 /// A file that is named as a dump or an audit log, and is empty or has only the error of kubectl or helm.
 fn failed_collection(text: &input::ScannedFile<Summary>) -> Option<Attachment> {
-    let has_only_an_error = |log: &Summary| log.records == 0 && log.has(|event| event == Event::BareError);
-    let instead = match (text.lookalike, &text.streams[..]) {
+    let has_only_an_error =
+        |log: &Summary| log.records == 0 && log.has(|event| event == Event::HeaderlessError);
+    let instead = match (text.non_log, &text.streams[..]) {
         _ if text.failure.is_some() => return None,
-        (Some(Lookalike::Empty), []) => Lookalike::Empty,
-        (Some(Lookalike::ClientError), _) => Lookalike::ClientError,
-        (None, [(_, log)]) if has_only_an_error(log) => Lookalike::ClientError,
+        (Some(NonLog::Empty), []) => NonLog::Empty,
+        (Some(NonLog::ClientError), _) => NonLog::ClientError,
+        (None, [(_, log)]) if has_only_an_error(log) => NonLog::ClientError,
         _ => return None,
     };
     let file = text.location.steps().pop()?.to_lowercase();
-    let (stem, extension) = identity::uncompressed(&file).rsplit_once('.')?;
+    let (stem, extension) = path_info::uncompressed(&file).rsplit_once('.')?;
     let has_word = |words: &[&str]| stem.split(['-', '_', '.']).any(|word| words.contains(&word));
     let evidence = match extension {
-        _ if Identity::from_location(&text.location).naming == Naming::Apiserver => return None,
+        _ if PathInfo::from_location(&text.location).named_program == NamedProgram::Apiserver => return None,
         "log" | "json" | "jsonl" if has_word(&["audit"]) => Evidence::Audit,
         "json" | "yaml" | "yml" if has_word(&DUMP_WORDS) => Evidence::Objects,
         "txt" if has_word(&["dump"]) => Evidence::Objects,
@@ -115,12 +118,12 @@ fn failed_collection(text: &input::ScannedFile<Summary>) -> Option<Attachment> {
 }
 
 /// What a file that cannot be read is known to be, if no log can be lost with it.
-fn evidence_in(location: &Location, lookalike: Option<Lookalike>) -> Option<Evidence> {
+fn evidence_in(location: &Location, non_log: Option<NonLog>) -> Option<Evidence> {
     let file = location.steps().pop()?;
-    let name = identity::uncompressed(&file);
-    match lookalike {
-        _ if Identity::from_location(location).naming == Naming::Apiserver => None,
-        _ if looks_like(lookalike).is_some() => looks_like(lookalike),
+    let name = path_info::uncompressed(&file);
+    match non_log {
+        _ if PathInfo::from_location(location).named_program == NamedProgram::Apiserver => None,
+        _ if looks_like(non_log).is_some() => looks_like(non_log),
         _ if name.contains("audit") && name.contains(".log") && !name.ends_with(".tar") => {
             Some(Evidence::Audit)
         }
@@ -129,10 +132,10 @@ fn evidence_in(location: &Location, lookalike: Option<Lookalike>) -> Option<Evid
     }
 }
 
-fn looks_like(lookalike: Option<Lookalike>) -> Option<Evidence> {
-    match lookalike? {
-        Lookalike::AuditLog => Some(Evidence::Audit),
-        Lookalike::Dump => Some(Evidence::Objects),
+fn looks_like(non_log: Option<NonLog>) -> Option<Evidence> {
+    match non_log? {
+        NonLog::AuditLog => Some(Evidence::Audit),
+        NonLog::Dump => Some(Evidence::Objects),
         _ => None,
     }
 }

@@ -17,7 +17,7 @@ use crate::input::Stamp;
 /// A member may have logged nothing for this many microseconds when another one lists it.
 const LONGEST_SILENCE: i64 = 600_000_000;
 /// Folders deeper than this count as one.
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 /// What one log says about its apiserver's place in a cluster.
 #[derive(Debug, Default)]
@@ -27,7 +27,7 @@ pub(super) struct Membership {
     peers: Vec<(IpAddr, Stamp)>,
     span: Option<(Stamp, Stamp)>,
     /// It created `default/kubernetes`, which only one member of a cluster does.
-    is_founder: bool,
+    created_cluster: bool,
     /// The cluster's name in lower case, where a cloud's export gives one.
     cluster: String,
 }
@@ -49,18 +49,18 @@ impl Membership {
             address,
             peers,
             span: summary.coverage.span(),
-            is_founder: summary.has_service("default/kubernetes"),
+            created_cluster: summary.has_service("default/kubernetes"),
             cluster: history.cluster.to_lowercase(),
         }
     }
 
-    pub fn is_founder(&self) -> bool {
-        self.is_founder
+    pub fn created_cluster(&self) -> bool {
+        self.created_cluster
     }
 
     /// Whether the two cannot be members of one cluster. That holds for two copies of a log too.
     fn excludes(&self, other: &Self) -> bool {
-        (self.is_founder && other.is_founder)
+        (self.created_cluster && other.created_cluster)
             || (self.address.is_some() && self.address == other.address)
             || (!self.cluster.is_empty() && !other.cluster.is_empty() && self.cluster != other.cluster)
     }
@@ -124,7 +124,7 @@ pub(super) fn clusters(
     candidates: Vec<Candidate<'_>>,
     have_other_objects: impl Fn(usize, usize) -> bool,
 ) -> Vec<Vec<usize>> {
-    let depth = candidates.iter().map(|it| it.path.len().min(DEEPEST)).max().unwrap_or_default();
+    let depth = candidates.iter().map(|it| it.path.len().min(MAX_DEPTH)).max().unwrap_or_default();
     let mut clusters = candidates
         .into_iter()
         .enumerate()

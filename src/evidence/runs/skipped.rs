@@ -1,10 +1,10 @@
 //! The files that gave no run, why, and which of those are errors.
 
-use super::identity::{self, Identity};
+use super::path_info::{self, PathInfo};
 use crate::error::Error;
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
-use crate::input::{Exclusion, Location, Lookalike, Naming, ScannedFile};
+use crate::input::{Exclusion, Location, NamedProgram, NonLog, ScannedFile};
 use crate::model::{Evidence, ProblemKind, words};
 
 #[derive(Debug, Clone)]
@@ -25,49 +25,51 @@ pub(crate) enum SkipReason {
         cause: String,
         is_argument: bool,
     },
-    Lookalike(Lookalike),
+    NotALog(NonLog),
     /// It should be the log of the apiserver with this key, and has nothing.
     NotCollected {
-        instead: Lookalike,
+        instead: NonLog,
         key: String,
     },
     /// All of its records are in the file or run of this name.
     Duplicate(String),
     TerminationLog,
     /// Its name is that of a companion or of an extension server.
-    NamedOtherwise,
+    NamedAsRelatedProgram,
     /// It is the log of this component.
-    Foreign(String),
+    OtherComponent(String),
     /// It has only this error.
-    Anonymous(String),
+    UnattributedError(String),
 }
 
 impl Skipped {
     /// Why a text is left out, should none of its streams be taken.
     pub(super) fn new(
         text: &ScannedFile<Summary>,
-        identity: &Identity,
+        path_info: &PathInfo,
         argument: usize,
         is_argument: bool,
     ) -> Self {
-        let is_proven = text.streams.iter().any(|(_, summary)| summary.is_proven);
-        let reason = match (&text.failure, text.lookalike) {
+        let is_surely_apiserver = text.streams.iter().any(|(_, summary)| summary.is_surely_apiserver);
+        let reason = match (&text.failure, text.non_log) {
             (Some(cause), _) => SkipReason::Unreadable { cause: cause.clone(), is_argument },
-            (_, Some(instead @ (Lookalike::Empty | Lookalike::ClientError)))
-                if instead == Lookalike::ClientError || text.streams.is_empty() =>
+            (_, Some(instead @ (NonLog::Empty | NonLog::ClientError)))
+                if instead == NonLog::ClientError || text.streams.is_empty() =>
             {
-                if !is_argument && should_be_log(&text.location, identity, instead) {
-                    SkipReason::NotCollected { instead, key: identity.key.clone() }
+                if !is_argument && should_be_log(&text.location, path_info, instead) {
+                    SkipReason::NotCollected { instead, key: path_info.key.clone() }
                 } else {
-                    SkipReason::Lookalike(instead)
+                    SkipReason::NotALog(instead)
                 }
             }
-            _ if identity.is_termination_log && !is_argument && !text.streams.is_empty() => {
+            _ if path_info.is_termination_log && !is_argument && !text.streams.is_empty() => {
                 SkipReason::TerminationLog
             }
-            _ if identity.naming == Naming::Lookalike && is_proven => SkipReason::NamedOtherwise,
-            _ if is_proven => SkipReason::Unrelated,
-            (_, Some(lookalike)) if lookalike != Lookalike::Empty => SkipReason::Lookalike(lookalike),
+            _ if path_info.named_program == NamedProgram::RelatedProgram && is_surely_apiserver => {
+                SkipReason::NamedAsRelatedProgram
+            }
+            _ if is_surely_apiserver => SkipReason::Unrelated,
+            (_, Some(non_log)) if non_log != NonLog::Empty => SkipReason::NotALog(non_log),
             _ => reason_from_records(text),
         };
         Self { location: text.location.clone(), reason, argument }
@@ -84,16 +86,16 @@ impl Skipped {
             self.reason,
             SkipReason::TerminationLog
                 | SkipReason::NotCollected { .. }
-                | SkipReason::Lookalike(Lookalike::ClientError)
+                | SkipReason::NotALog(NonLog::ClientError)
         )
     }
 
     /// A file that was not collected does no harm if its pod has another log.
-    pub(super) fn excuse_if(&mut self, has_other_log: impl Fn(&str) -> bool) {
+    pub(super) fn ignore_if_pod_has_log(&mut self, has_other_log: impl Fn(&str) -> bool) {
         if let SkipReason::NotCollected { instead, key } = &self.reason
             && has_other_log(key)
         {
-            self.reason = SkipReason::Lookalike(*instead);
+            self.reason = SkipReason::NotALog(*instead);
         }
     }
 
@@ -117,7 +119,7 @@ impl Skipped {
 
     /// With its folder, since other apiservers' logs may have the same name.
     fn glob(&self) -> String {
-        let is_named_log = Identity::from_location(&self.location).naming == Naming::Apiserver;
+        let is_named_log = PathInfo::from_location(&self.location).named_program == NamedProgram::Apiserver;
         Exclusion::glob_for(&self.location, if is_named_log { 2 } else { 1 })
     }
 
@@ -127,7 +129,7 @@ impl Skipped {
             SkipReason::Excluded => "--exclude names it".to_owned(),
             SkipReason::Unwanted(evidence) => format!("it holds `{evidence}`, which --evidence leaves out"),
             SkipReason::Unreadable { cause, .. } => cause.clone(),
-            SkipReason::Lookalike(lookalike) => what_it_is(*lookalike).to_owned(),
+            SkipReason::NotALog(non_log) => what_it_is(*non_log).to_owned(),
             SkipReason::NotCollected { instead, .. } => {
                 format!("it is named as an apiserver's log, but {}", what_it_is(*instead))
             }
@@ -136,14 +138,14 @@ impl Skipped {
                 "a termination log repeats what the apiserver's pod logged; to judge it, pass it by name"
                     .to_owned()
             }
-            SkipReason::NamedOtherwise => {
+            SkipReason::NamedAsRelatedProgram => {
                 "its name says that another program wrote it; if it is kube-apiserver's, pass it by name"
                     .to_owned()
             }
-            SkipReason::Foreign(component) => {
+            SkipReason::OtherComponent(component) => {
                 format!("it looks like {component}'s log; pass kube-apiserver's")
             }
-            SkipReason::Anonymous(error) => format!(
+            SkipReason::UnattributedError(error) => format!(
                 "it has only an error, `{error}`, and does not say which program's; if that is kube-apiserver, name the file kube-apiserver.log"
             ),
         }
@@ -153,39 +155,42 @@ impl Skipped {
 /// Why a log that shows no sign of kube-apiserver is left out.
 fn reason_from_records(text: &ScannedFile<Summary>) -> SkipReason {
     let find = |wanted: fn(Event) -> bool| text.streams.iter().find_map(|(_, summary)| summary.any(wanted));
-    if let Some((component, _)) = find(|event| event == Event::Foreign) {
-        return SkipReason::Foreign(component);
+    if let Some((component, _)) = find(|event| event == Event::OtherComponent) {
+        return SkipReason::OtherComponent(component);
     }
-    let fatal = find(|event| matches!(event, Event::BareError | Event::Problem(ProblemKind::Fatal, _)));
-    fatal.map_or(SkipReason::Unrelated, |(_, error)| SkipReason::Anonymous(error))
+    let fatal = find(|event| matches!(event, Event::HeaderlessError | Event::Problem(ProblemKind::Fatal, _)));
+    fatal.map_or(SkipReason::Unrelated, |(_, error)| SkipReason::UnattributedError(error))
 }
 
 /// A manifest, a key or a lock may have the apiserver's name too.
-fn should_be_log(location: &Location, identity: &Identity, instead: Lookalike) -> bool {
+fn should_be_log(location: &Location, path_info: &PathInfo, instead: NonLog) -> bool {
     let file = location.steps().pop().unwrap_or_default();
-    let plain = identity::uncompressed(&file);
+    let plain = path_info::uncompressed(&file);
     let has_ending = |endings: &[&str]| endings.iter().any(|ending| plain.ends_with(ending));
-    let is_log = identity::stem(&file) != plain
+    let is_log = path_info::stem(&file) != plain
         || has_ending(&[".json", ".jsonl", ".csv"])
-        || (instead == Lookalike::ClientError && !has_ending(&[".yaml", ".yml"]));
-    is_log && identity.naming == Naming::Apiserver && !identity.is_previous && !identity.is_termination_log
+        || (instead == NonLog::ClientError && !has_ending(&[".yaml", ".yml"]));
+    is_log
+        && path_info.named_program == NamedProgram::Apiserver
+        && !path_info.is_previous
+        && !path_info.is_termination_log
 }
 
-pub(super) fn what_it_is(lookalike: Lookalike) -> &'static str {
-    match lookalike {
-        Lookalike::Empty => "it is empty; check the command that saved it",
-        Lookalike::ClientError => {
+pub(super) fn what_it_is(non_log: NonLog) -> &'static str {
+    match non_log {
+        NonLog::Empty => "it is empty; check the command that saved it",
+        NonLog::ClientError => {
             "it holds only an error from the command that should have saved it; collect it again"
         }
-        Lookalike::AuditLog => "it looks like an audit log, but has no whole event",
-        Lookalike::Baseline => "it is a baseline, not a log; `check` and `accept` take one after -b",
-        Lookalike::Dump => {
+        NonLog::AuditLog => "it looks like an audit log, but has no whole event",
+        NonLog::Baseline => "it is a baseline, not a log; `check` and `accept` take one after -b",
+        NonLog::Dump => {
             "it has Kubernetes objects, but none that the apiserver stored and that bootdiff compares"
         }
-        Lookalike::Table => {
+        NonLog::Table => {
             "it is a table for people to read; run that `kubectl get` or `helm list` again with `-o json`"
         }
-        Lookalike::BinaryJournal => "it is a binary journal; pass what `journalctl --file` prints for it",
+        NonLog::BinaryJournal => "it is a binary journal; pass what `journalctl --file` prints for it",
     }
 }
 

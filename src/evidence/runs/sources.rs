@@ -6,12 +6,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::folders::FolderContents;
-use super::found::{FileState, Found};
+use super::found::{FoundLog, LogState};
 use super::grouping::{FileGroup, Grouping};
 use super::logs::history::LogHistory;
 use super::options::{Merge, ReadOptions};
 use super::skipped::{SkipReason, Skipped};
-use super::{assembly, folders, identity, skipped};
+use super::{assembly, folders, path_info, skipped};
 use crate::error::Error;
 use crate::evidence::attach::attachment::Attachment;
 use crate::model::Run;
@@ -26,22 +26,23 @@ pub(crate) struct Gathered<T> {
 
 /// The logs, audit logs and dumps that some files hold.
 pub(super) struct Sources<T> {
-    pub found: Vec<Found<T>>,
+    pub found: Vec<FoundLog<T>>,
     /// Each with its argument.
     pub attachments: Vec<(usize, Attachment)>,
     pub skipped: Vec<Skipped>,
     /// The arguments that gave a source, or a file that could not be read.
-    pub answered: Vec<usize>,
+    pub productive_arguments: Vec<usize>,
 }
 
 impl<T: Send> Sources<T> {
     pub fn concat(parts: Vec<Self>, skipped: Vec<Skipped>) -> Self {
-        let mut all = Self { found: Vec::new(), attachments: Vec::new(), skipped, answered: Vec::new() };
+        let mut all =
+            Self { found: Vec::new(), attachments: Vec::new(), skipped, productive_arguments: Vec::new() };
         for part in parts {
             all.found.extend(part.found);
             all.attachments.extend(part.attachments);
             all.skipped.extend(part.skipped);
-            all.answered.extend(part.answered);
+            all.productive_arguments.extend(part.productive_arguments);
         }
         all
     }
@@ -52,7 +53,7 @@ impl<T: Send> Sources<T> {
         names: &[String],
         options: ReadOptions,
         use_run: &(impl Fn(Run) -> T + Sync),
-        read_again: impl Fn(&Found<T>) -> Option<LogHistory> + Sync,
+        read_again: impl Fn(&FoundLog<T>) -> Option<LogHistory> + Sync,
     ) -> Gathered<T> {
         self.ignore_empty_descriptions();
         let mut errors = self.errors(names);
@@ -90,15 +91,15 @@ impl<T: Send> Sources<T> {
         if !self.skipped.iter().any(|file| matches!(file.reason, SkipReason::NotCollected { .. })) {
             return;
         }
-        let folder = |found: &Found<T>| {
+        let folder = |found: &FoundLog<T>| {
             Some((found.argument, found.files[0].steps().iter().rev().nth(1)?.to_string()))
         };
         let pods: HashSet<_> =
             self.found.iter().filter_map(folder).filter(|(_, pod)| pod.contains("apiserver-")).collect();
         for file in &mut self.skipped {
-            let pod = identity::stem(&file.location.steps().pop().unwrap_or_default()).to_owned();
+            let pod = path_info::stem(&file.location.steps().pop().unwrap_or_default()).to_owned();
             let has_log = pods.contains(&(file.argument, pod));
-            file.excuse_if(|_| has_log);
+            file.ignore_if_pod_has_log(|_| has_log);
         }
     }
 
@@ -106,17 +107,17 @@ impl<T: Send> Sources<T> {
     fn errors(&self, names: &[String]) -> Vec<(usize, Error)> {
         let mut errors =
             self.skipped.iter().filter_map(|file| Some((file.argument, file.error()?))).collect_vec();
-        let mut answered: HashSet<usize> =
-            errors.iter().map(|(argument, _)| argument).chain(&self.answered).copied().collect();
+        let mut productive_arguments: HashSet<usize> =
+            errors.iter().map(|(argument, _)| argument).chain(&self.productive_arguments).copied().collect();
         // The shell's glob may have named what an option leaves out. If that is all there is, nothing was checked.
-        if !answered.is_empty() {
+        if !productive_arguments.is_empty() {
             let is_left_out =
                 |file: &&Skipped| matches!(file.reason, SkipReason::Excluded | SkipReason::Unwanted(_));
             let left_out = self.skipped.iter().filter(is_left_out).filter(|file| file.is_argument(names));
-            answered.extend(left_out.map(|file| file.argument));
+            productive_arguments.extend(left_out.map(|file| file.argument));
         }
         let by_argument = self.skipped.iter().into_group_map_by(|file| file.argument);
-        for argument in (0..names.len()).filter(|argument| !answered.contains(argument)) {
+        for argument in (0..names.len()).filter(|argument| !productive_arguments.contains(argument)) {
             let files = by_argument.get(&argument).map_or(&[][..], Vec::as_slice);
             errors.push((argument, skipped::nothing_found(&names[argument], files)));
         }
@@ -130,15 +131,15 @@ fn complete<T>(
     beside: &[Attachment],
     options: ReadOptions,
     use_run: impl Fn(Run) -> T,
-    read_again: impl Fn(&Found<T>) -> Option<LogHistory>,
+    read_again: impl Fn(&FoundLog<T>) -> Option<LogHistory>,
 ) -> Result<T, Error> {
     let is_alone = members.len() == 1 && beside.is_empty();
     let mut histories = Vec::new();
     for member in members {
         histories.push(match member.state {
-            FileState::Held(history) => *history,
-            FileState::Used(outcome) if is_alone => return outcome,
-            FileState::Used(_) => {
+            LogState::InMemory(history) => *history,
+            LogState::AlreadyUsed(outcome) if is_alone => return outcome,
+            LogState::AlreadyUsed(_) => {
                 read_again(&member).ok_or_else(|| Error::log(&name, "it changed while it was being read"))?
             }
         });

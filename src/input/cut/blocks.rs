@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::sync::mpsc;
 
 use crate::input::record::Fold;
-use crate::input::unwrap::streams::{Scanned, Streams};
+use crate::input::unwrap::streams::{ScannedBlock, Streams};
 
 /// The usual size of a block. It stays in a core's cache from reading to scanning, and is far larger than a CSV
 /// heading or one JSON record.
@@ -15,10 +15,10 @@ pub(super) const MAX_BLOCK: usize = 4 << 20;
 /// A JSON string or a table's row is held whole, so its size must be bounded.
 pub(super) const MAX_VALUE: usize = 16 << 20;
 /// How many blocks are queued for each other thread, to keep it busy while the reading thread scans one.
-const QUEUE: usize = 4;
+const QUEUED_PER_THREAD: usize = 4;
 const MAX_QUEUED_BYTES: usize = 16 << 20;
 /// Scanned blocks that may wait for an earlier one.
-const MOST_WAITING: usize = 32;
+const MAX_WAITING: usize = 32;
 
 /// Where a block ends, and what the next one must begin with to be understood alone.
 pub(crate) struct Cut {
@@ -39,7 +39,7 @@ pub(crate) trait BlockFormat: Sync {
     /// `None` asks for more of the text.
     fn cut(&self, text: &mut [u8]) -> io::Result<Option<Cut>>;
 
-    fn scan<F: Fold>(&self, block: Block<'_>) -> Scanned<F>;
+    fn scan<F: Fold>(&self, block: Block<'_>) -> ScannedBlock<F>;
 }
 
 /// Appends up to `wanted` bytes, and fewer only at the end of the input.
@@ -65,7 +65,7 @@ fn read_fully(reader: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
 }
 
 /// A block that is ready. The buffer keeps its size, so that reuse need not clear it.
-struct Filled {
+struct FilledBlock {
     buffer: Vec<u8>,
     length: usize,
     repeated: usize,
@@ -80,7 +80,7 @@ struct BlockReader<'a, C> {
 }
 
 impl<C: BlockFormat> BlockReader<'_, C> {
-    fn next(&mut self, mut buffer: Vec<u8>) -> io::Result<Option<Filled>> {
+    fn next(&mut self, mut buffer: Vec<u8>) -> io::Result<Option<FilledBlock>> {
         let Some(rest) = &mut self.rest else { return Ok(None) };
         let (mut length, repeated) = (rest.len(), self.repeated);
         buffer.resize(buffer.len().max(length), 0);
@@ -91,14 +91,14 @@ impl<C: BlockFormat> BlockReader<'_, C> {
             length += read_fully(self.reader, &mut buffer[length..end])?;
             if length < end {
                 self.rest = None;
-                return Ok(Some(Filled { buffer, length, repeated }));
+                return Ok(Some(FilledBlock { buffer, length, repeated }));
             }
             match self.format.cut(&mut buffer[..length])? {
                 Some(Cut { end, opening }) if end > repeated => {
                     self.repeated = opening.len();
                     *rest = opening;
                     rest.extend_from_slice(&buffer[end..length]);
-                    return Ok(Some(Filled { buffer, length: end, repeated }));
+                    return Ok(Some(FilledBlock { buffer, length: end, repeated }));
                 }
                 _ if length >= MAX_VALUE => return Err(io::Error::other("one of its values is over 16 MiB")),
                 _ => {}
@@ -108,13 +108,13 @@ impl<C: BlockFormat> BlockReader<'_, C> {
 }
 
 /// A scanned block with its index, and its buffer for reuse.
-type FinishedBlock<F> = (usize, Scanned<F>, Vec<u8>);
+type FinishedBlock<F> = (usize, ScannedBlock<F>, Vec<u8>);
 
 /// Appends scanned blocks in the order of the text, though they finish in any order.
 struct BlockCollector<'a, F> {
     finished: mpsc::Receiver<FinishedBlock<F>>,
     /// The blocks that wait for an earlier one, by their index.
-    waiting: BTreeMap<usize, Scanned<F>>,
+    waiting: BTreeMap<usize, ScannedBlock<F>>,
     next_index: usize,
     streams: &'a mut Streams<F>,
     spare_buffers: Vec<Vec<u8>>,
@@ -148,7 +148,7 @@ pub(super) fn scan<F: Fold, C: BlockFormat>(
     streams: &mut Streams<F>,
 ) -> io::Result<()> {
     let mut blocks = BlockReader { reader, format, rest: Some(Vec::new()), repeated: 0 };
-    let max_queued = (QUEUE * (rayon::current_num_threads() - 1) * BLOCK).min(MAX_QUEUED_BYTES);
+    let max_queued = (QUEUED_PER_THREAD * (rayon::current_num_threads() - 1) * BLOCK).min(MAX_QUEUED_BYTES);
     let (sender, finished) = mpsc::channel();
     let mut collector = BlockCollector {
         finished,
@@ -161,7 +161,7 @@ pub(super) fn scan<F: Fold, C: BlockFormat>(
     rayon::in_place_scope(|scope| {
         for index in 0.. {
             let spare = collector.spare_buffers.pop().unwrap_or_default();
-            let Some(Filled { buffer, length, repeated }) = blocks.next(spare)? else { break };
+            let Some(FilledBlock { buffer, length, repeated }) = blocks.next(spare)? else { break };
             collector.queued_bytes += buffer.len();
             let (sender, is_last) = (sender.clone(), blocks.rest.is_none());
             let scan_block = move || {
@@ -175,7 +175,7 @@ pub(super) fn scan<F: Fold, C: BlockFormat>(
             }
             collector.collect()?;
             // If the other threads are busy with other files, this one scans the blocks that it queued.
-            while collector.waiting.len() > MOST_WAITING
+            while collector.waiting.len() > MAX_WAITING
                 && rayon::yield_local() == Some(rayon::Yield::Executed)
             {
                 collector.collect()?;

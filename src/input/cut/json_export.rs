@@ -10,13 +10,13 @@ use crate::input::forms::fields::json::{MAX_DEPTH, Sink, Stop, TOO_DEEP, Walker}
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::Layout;
 use crate::input::unwrap::scanner::{Context, Scanner};
-use crate::input::unwrap::streams::{JsonDamage, Scanned};
+use crate::input::unwrap::streams::{JsonDamage, ScannedBlock};
 use crate::input::utf8::lossy_text;
 
 /// A list is cut only if it has this many elements. A shorter one may be the fields of one record.
 const LONG_LIST: usize = 8;
 /// How much of an object's beginning is repeated in each block, for the labels in it.
-const REPEATED: usize = 16 << 10;
+const MAX_REPEATED: usize = 16 << 10;
 /// Begins a block that lies after the document.
 const NO_JSON: &[u8] = b"-\n";
 
@@ -41,26 +41,26 @@ struct OpenValues {
 
 impl OpenValues {
     fn scan(text: &[u8]) -> io::Result<Self> {
-        let (mut outline, mut at) = (Self::default(), 0);
+        let (mut open, mut at) = (Self::default(), 0);
         while let Some(&byte) = text.get(at) {
             match byte {
                 b' ' | b'\n' | b'\t' | b'\r' => {}
-                b'{' | b'[' if outline.levels.len() == MAX_DEPTH => return Err(io::Error::other(TOO_DEEP)),
-                b'{' | b'[' => outline.levels.push(OpenValue { start: at, commas: outline.commas.len() }),
-                _ if outline.levels.is_empty() => return Ok(Self { text: Some(at), ..outline }),
+                b'{' | b'[' if open.levels.len() == MAX_DEPTH => return Err(io::Error::other(TOO_DEEP)),
+                b'{' | b'[' => open.levels.push(OpenValue { start: at, commas: open.commas.len() }),
+                _ if open.levels.is_empty() => return Ok(Self { text: Some(at), ..open }),
                 b'"' => {
                     at = string_end(text, at + 1);
                     if text.get(at) == Some(&b'\n') {
-                        return Ok(Self { text: Some(at), ..outline });
+                        return Ok(Self { text: Some(at), ..open });
                     }
                 }
-                b',' => outline.commas.push(at),
-                b'}' | b']' => outline.close(at),
+                b',' => open.commas.push(at),
+                b'}' | b']' => open.close(at),
                 _ => {}
             }
             at += 1;
         }
-        Ok(outline)
+        Ok(open)
     }
 
     fn close(&mut self, at: usize) {
@@ -81,9 +81,10 @@ impl OpenValues {
         let mut openings = Vec::new();
         for (index, level) in self.levels[..depth].iter().enumerate() {
             let commas = self.commas_at(index + 1);
-            let early =
-                commas.iter().rfind(|&&comma| text[level.start] == b'{' && comma - level.start < REPEATED);
-            openings.extend_from_slice(&text[level.start..=*early.unwrap_or(&level.start)]);
+            let last_repeated = commas
+                .iter()
+                .rfind(|&&comma| text[level.start] == b'{' && comma - level.start < MAX_REPEATED);
+            openings.extend_from_slice(&text[level.start..=*last_repeated.unwrap_or(&level.start)]);
             if index + 1 < depth {
                 let key = commas.last().unwrap_or(&level.start) + 1..self.levels[index + 1].start;
                 openings.extend_from_slice(text[key].trim_ascii());
@@ -108,14 +109,14 @@ fn string_end(text: &[u8], mut at: usize) -> usize {
 
 impl BlockFormat for JsonExport<'_> {
     fn cut(&self, text: &mut [u8]) -> io::Result<Option<Cut>> {
-        let outline = OpenValues::scan(text)?;
-        if let Some(from) = outline.text {
+        let open = OpenValues::scan(text)?;
+        if let Some(from) = open.text {
             let end = lines::boundary(&text[from..], self.0);
             return Ok(end.map(|end| Cut { end: from + end, opening: NO_JSON.to_vec() }));
         }
-        let is_list = |depth: usize| depth == 0 || text[outline.levels[depth - 1].start] == b'[';
+        let is_list = |depth: usize| depth == 0 || text[open.levels[depth - 1].start] == b'[';
         let may_cut = |&depth: &usize| {
-            let commas = outline.commas_at(depth);
+            let commas = open.commas_at(depth);
             let is_suitable = match text.len() {
                 ..MAX_BLOCK => depth == 0 || (is_list(depth) && commas.len() >= LONG_LIST),
                 MAX_BLOCK..MAX_VALUE => is_list(depth) || commas.len() >= LONG_LIST * LONG_LIST,
@@ -123,16 +124,16 @@ impl BlockFormat for JsonExport<'_> {
             };
             is_suitable && commas.last().is_some_and(|&comma| 2 * comma >= text.len())
         };
-        let Some(depth) = (0..=outline.levels.len()).find(may_cut) else { return Ok(None) };
-        let comma = lines::between_records(text, outline.commas_at(depth), self.0);
-        let opening = outline.openings(text, depth);
+        let Some(depth) = (0..=open.levels.len()).find(may_cut) else { return Ok(None) };
+        let comma = lines::between_records(text, open.commas_at(depth), self.0);
+        let opening = open.openings(text, depth);
         if depth > 0 {
             text[comma] = if is_list(depth) { b']' } else { b'}' };
         }
         Ok(Some(Cut { end: comma + 1, opening }))
     }
 
-    fn scan<F: Fold>(&self, block: Block<'_>) -> Scanned<F> {
+    fn scan<F: Fold>(&self, block: Block<'_>) -> ScannedBlock<F> {
         // One stray byte would otherwise make all of the JSON invalid.
         let (text, repeated) = (lossy_text(block.text), lossy_text(&block.text[..block.repeated]).len());
         let text = text.as_bytes();
@@ -155,7 +156,7 @@ impl BlockFormat for JsonExport<'_> {
         let lines = scanner.lines(&text[end..], line);
         let scanned = scanner.finish(lines);
         let failure = scanned.failure.or((stop == Some(Stop::TooDeep)).then(|| TOO_DEEP.to_owned()));
-        Scanned { damage, failure, ..scanned }
+        ScannedBlock { damage, failure, ..scanned }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::input::forms::records::klog;
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::{Layout, RecordStart};
 use crate::input::unwrap::scanner::Scanner;
-use crate::input::unwrap::streams::Scanned;
+use crate::input::unwrap::streams::ScannedBlock;
 
 pub(super) struct Lines<'a>(pub &'a Layout);
 
@@ -18,12 +18,12 @@ impl BlockFormat for Lines<'_> {
         Ok(boundary(text, self.0).map(|end| Cut { end, opening: Vec::new() }))
     }
 
-    fn scan<F: Fold>(&self, block: Block<'_>) -> Scanned<F> {
+    fn scan<F: Fold>(&self, block: Block<'_>) -> ScannedBlock<F> {
         scan_block(block.text, self.0)
     }
 }
 
-pub(crate) fn scan_block<F: Fold>(text: &[u8], layout: &Layout) -> Scanned<F> {
+pub(crate) fn scan_block<F: Fold>(text: &[u8], layout: &Layout) -> ScannedBlock<F> {
     let mut scanner = Scanner::new(layout);
     let lines = scanner.lines(text, 1);
     scanner.finish(lines)
@@ -46,7 +46,7 @@ pub(crate) fn boundary(text: &[u8], layout: &Layout) -> Option<usize> {
             .or_else(|| last_header(text))
             .or(Some(text.len()));
     }
-    if layout.flat { last_header(text) } else { None }
+    if layout.lacks_line_ends { last_header(text) } else { None }
 }
 
 /// Where the last klog header begins, unless that is the beginning of the text.

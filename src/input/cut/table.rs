@@ -15,7 +15,7 @@ use crate::input::part::AuditForm;
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::Layout;
 use crate::input::unwrap::scanner::{Context, Scanner};
-use crate::input::unwrap::streams::Scanned;
+use crate::input::unwrap::streams::ScannedBlock;
 
 /// A title or a command may stand above the column names.
 const HEADING_ROWS: usize = 16;
@@ -75,7 +75,7 @@ impl BlockFormat for CsvExport<'_> {
         Ok(Some(Cut { end, opening: heading.unwrap_or_default().to_vec() }))
     }
 
-    fn scan<F: Fold>(&self, block: Block<'_>) -> Scanned<F> {
+    fn scan<F: Fold>(&self, block: Block<'_>) -> ScannedBlock<F> {
         let line_ends = |text: &[u8]| memchr::memchr_iter(b'\n', text).count() as u64;
         let repeated_lines = line_ends(&block.text[..block.repeated]);
         let (mut scanner, mut rows) = (Scanner::new(self.layout), self.rows(block.text));
@@ -87,7 +87,7 @@ impl BlockFormat for CsvExport<'_> {
             let text = &block.text[start.byte() as usize..rows.position().byte() as usize];
             if (columns.is_empty() || has_ended) && is_heading(&row) {
                 (columns, has_ended) = (row.iter().map(column).collect(), false);
-                event_names = row.iter().any(columns::is_of_events).then(|| row.clone());
+                event_names = row.iter().any(columns::is_audit_column).then(|| row.clone());
             } else if has_ended || is_plain(&row, text, &columns) {
                 has_ended = true;
                 scanner.lines(text, line);

@@ -9,12 +9,12 @@ use super::lines::{Lines, scan_block};
 use super::table::CsvExport;
 use super::{blocks, lists};
 use crate::input::forms::documents::dump::DocumentContent;
-use crate::input::forms::wrappers::clean::{Returns, has_bare_returns, replace_returns};
+use crate::input::forms::wrappers::clean::{CarriageReturnReader, has_bare_returns, replace_returns};
 use crate::input::location::Location;
 use crate::input::origin::Origin;
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::{Framing, HEAD, Layout};
-use crate::input::unwrap::lookalike::Lookalike;
+use crate::input::unwrap::non_log::NonLog;
 use crate::input::unwrap::streams::Streams;
 
 /// One text, with the fold of each origin in it.
@@ -22,14 +22,14 @@ use crate::input::unwrap::streams::Streams;
 pub(crate) struct ScannedFile<F> {
     pub location: Location,
     pub streams: Vec<(Origin, F)>,
-    pub lookalike: Option<Lookalike>,
+    pub non_log: Option<NonLog>,
     /// Why it could not be read. It then has no streams.
     pub failure: Option<String>,
 }
 
 impl<F> ScannedFile<F> {
-    pub fn failed(location: Location, cause: String, lookalike: Option<Lookalike>) -> Self {
-        Self { location, streams: Vec::new(), lookalike, failure: Some(cause) }
+    pub fn failed(location: Location, cause: String, non_log: Option<NonLog>) -> Self {
+        Self { location, streams: Vec::new(), non_log, failure: Some(cause) }
     }
 }
 
@@ -38,28 +38,28 @@ pub(crate) fn read<F: Fold>(location: Location, bytes: &mut dyn Read) -> io::Res
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let (mut head, mut streams) = (Vec::new(), Streams::default());
     blocks::fill(&mut text, &mut head, HEAD)?;
-    let lookalike = if has_bare_returns(&head) {
+    let non_log = if has_bare_returns(&head) {
         replace_returns(&mut head);
-        scan(head, &mut Returns(text), &mut streams)?
+        scan(head, &mut CarriageReturnReader(text), &mut streams)?
     } else {
         scan(head, &mut text, &mut streams)?
     };
-    Ok(ScannedFile { location, streams: streams.into_sorted(), lookalike, failure: None })
+    Ok(ScannedFile { location, streams: streams.into_sorted(), non_log, failure: None })
 }
 
 fn scan<F: Fold>(
     mut head: Vec<u8>,
     rest: &mut dyn Read,
     streams: &mut Streams<F>,
-) -> io::Result<Option<Lookalike>> {
-    let lookalike = Lookalike::detect(&head);
+) -> io::Result<Option<NonLog>> {
+    let non_log = NonLog::detect(&head);
     let layout = &Layout::detect(&head);
     // It holds the messages as they are, but out of order and with repeats left out.
-    if lookalike == Some(Lookalike::BinaryJournal) {
-        return Ok(lookalike);
+    if non_log == Some(NonLog::BinaryJournal) {
+        return Ok(non_log);
     }
     if layout.framing == Framing::Lines && head.len() < HEAD {
-        return streams.append(scan_block(&head, layout)).map(|()| lookalike);
+        return streams.append(scan_block(&head, layout)).map(|()| non_log);
     }
     if let Framing::Json(start) = layout.framing {
         // The command that printed it may come first.
@@ -73,9 +73,9 @@ fn scan<F: Fold>(
         Framing::Lists(content) => {
             // The first bytes alone may have shown only kubectl's errors.
             if lists::scan(text, content, streams)? && content == DocumentContent::Objects {
-                return Ok(Some(Lookalike::Dump));
+                return Ok(Some(NonLog::Dump));
             }
         }
     }
-    Ok(lookalike)
+    Ok(non_log)
 }

@@ -5,11 +5,11 @@ use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
+use super::counter::{ByteCounter, MAX_DEPTH};
 use super::exclusion::Exclusion;
 use super::failure::{describe, explained, is_explained};
 use super::format::{ContainerFormat, is_encrypted};
 use super::listing::STDIN;
-use super::meter::{MAX_DEPTH, Meter};
 use super::{gzip, zip};
 use crate::error::Error;
 use crate::input::cut::blocks;
@@ -17,7 +17,7 @@ use crate::input::cut::text::{self, ScannedFile};
 use crate::input::location::Location;
 use crate::input::record::Fold;
 use crate::input::unwrap::layout::HEAD;
-use crate::input::unwrap::lookalike::Lookalike;
+use crate::input::unwrap::non_log::NonLog;
 use crate::input::utf8::lossy_text;
 
 /// Enough for `xz -9`.
@@ -71,8 +71,9 @@ impl<'a> Reader<'a> {
         file: Option<&File>,
     ) -> Vec<ScannedFile<F>> {
         let about = file.and_then(|file| file.metadata().ok()).filter(|about| about.is_file());
-        let meter = Meter::new(self.progress, about.as_ref().map(|about| about.len()));
-        let mut unpacker = Unpacker { settings: self, meter: &meter, texts: Vec::new(), last_begun: None };
+        let counter = ByteCounter::new(self.progress, about.as_ref().map(|about| about.len()));
+        let mut unpacker =
+            Unpacker { settings: self, counter: &counter, texts: Vec::new(), current_text: None };
         if let Err(error) = unpacker.open(location, reader, about.and(file), 0) {
             unpacker.fail(location, 0, &error);
         }
@@ -82,10 +83,10 @@ impl<'a> Reader<'a> {
 
 struct Unpacker<'a, F> {
     settings: Reader<'a>,
-    meter: &'a Meter<'a>,
+    counter: &'a ByteCounter<'a>,
     texts: Vec<ScannedFile<F>>,
     /// The beginning of the text that was begun last, which tells what it was if it fails.
-    last_begun: Option<(Location, Vec<u8>)>,
+    current_text: Option<(Location, Vec<u8>)>,
 }
 
 impl<F: Fold> Unpacker<'_, F> {
@@ -101,9 +102,9 @@ impl<F: Fold> Unpacker<'_, F> {
             let cause = "its containers are nested more than 4 deep; unpack the outer ones first";
             return Err(explained(cause));
         }
-        let mut reader = self.meter.watch(reader, depth);
+        let mut reader = self.counter.count_reads(reader, depth);
         // For a small file, one byte more than its size is enough to see its end.
-        let size = self.meter.size.filter(|&size| depth == 0 && size > 0);
+        let size = self.counter.size.filter(|&size| depth == 0 && size > 0);
         let head_size = size.map_or(HEAD, |size| HEAD.min(size as usize + 1));
         let mut head = Vec::new();
         let filled = blocks::fill(&mut reader, &mut head, head_size);
@@ -119,7 +120,7 @@ impl<F: Fold> Unpacker<'_, F> {
                 "it is encrypted with age; decrypt it first, or if it is a Talos bundle, collect it again with --no-encryption",
             ));
         }
-        self.last_begun = Some((location.clone(), head[..head.len().min(Lookalike::SAMPLE)].to_vec()));
+        self.current_text = Some((location.clone(), head[..head.len().min(NonLog::SAMPLE)].to_vec()));
         filled?;
         // A terminal would wait for more input if it were read again after its end.
         let rest_size = if reader.has_ended { 0 } else { u64::MAX };
@@ -137,14 +138,14 @@ impl<F: Fold> Unpacker<'_, F> {
         file: Option<&File>,
         depth: usize,
     ) -> io::Result<()> {
-        let meter = self.meter;
+        let counter = self.counter;
         let mut member =
             |name: &str, reader: &mut dyn Read| self.member(&location.member(name), reader, depth + 1);
         match (format, file) {
             (ContainerFormat::Zip, Some(file)) => {
-                return zip::by_directory(meter.watch(file, 0), &mut member);
+                return zip::read_seekable(counter.count_reads(file, 0), &mut member);
             }
-            (ContainerFormat::Zip, None) => zip::in_order(&mut bytes, &mut member)?,
+            (ContainerFormat::Zip, None) => zip::read_streamed(&mut bytes, &mut member)?,
             (ContainerFormat::Tar, _) => tar_members(&mut bytes, &mut member)?,
             (ContainerFormat::Gzip, _) => {
                 self.open(location, &mut gzip::Members::new(&mut bytes), None, depth + 1)?
@@ -167,17 +168,18 @@ impl<F: Fold> Unpacker<'_, F> {
     /// One unreadable member does not keep the others from being read.
     fn member(&mut self, location: &Location, reader: &mut dyn Read, depth: usize) -> io::Result<()> {
         if self.settings.exclusions.iter().any(|exclusion| exclusion.covers(location)) {
-            return io::copy(&mut self.meter.watch(reader, depth.min(MAX_DEPTH)), &mut io::sink()).map(drop);
+            return io::copy(&mut self.counter.count_reads(reader, depth.min(MAX_DEPTH)), &mut io::sink())
+                .map(drop);
         }
         let before = self.texts.len();
         let outcome = self.open(location, reader, None, depth);
         let is_only_this_member =
-            depth <= MAX_DEPTH && !self.meter.has_failed_at(depth) && !self.meter.is_exceeded();
+            depth <= MAX_DEPTH && !self.counter.has_failed_at(depth) && !self.counter.is_exceeded();
         match outcome {
             Err(error) if is_only_this_member => {
                 self.fail(location, before, &error);
-                self.meter.resume();
-                io::copy(&mut self.meter.watch(reader, depth), &mut io::sink()).map(drop)
+                self.counter.resume();
+                io::copy(&mut self.counter.count_reads(reader, depth), &mut io::sink()).map(drop)
             }
             outcome => outcome,
         }
@@ -185,20 +187,20 @@ impl<F: Fold> Unpacker<'_, F> {
 
     /// Puts a failure in the place of the texts from the `first` on.
     fn fail(&mut self, location: &Location, first: usize, error: &io::Error) {
-        let begun = self.last_begun.take().filter(|(begun, _)| begun == location);
-        let lookalike = begun.and_then(|(_, head)| Lookalike::detect(&head));
+        let begun = self.current_text.take().filter(|(begun, _)| begun == location);
+        let non_log = begun.and_then(|(_, head)| NonLog::detect(&head));
         self.texts.truncate(first);
-        self.texts.push(ScannedFile::failed(location.clone(), describe(error), lookalike));
+        self.texts.push(ScannedFile::failed(location.clone(), describe(error), non_log));
     }
 
     /// Marks an error that is about a text itself, so that the archive around it is not called corrupt.
     fn explain_text_error(&self, error: io::Error, depth: usize) -> io::Error {
-        if self.meter.has_failed_at(depth) { error } else { explained(describe(&error)) }
+        if self.counter.has_failed_at(depth) { error } else { explained(describe(&error)) }
     }
 
     /// Calls the archive at this depth corrupt, unless a limit was passed or the error came from an outer one.
     fn explain_container_error(&self, error: io::Error, depth: usize) -> io::Error {
-        if is_explained(&error) || self.meter.is_exceeded() || self.meter.has_failed_at(depth) {
+        if is_explained(&error) || self.counter.is_exceeded() || self.counter.has_failed_at(depth) {
             return error;
         }
         let cause = format!("the archive is corrupt or cut short ({}); fetch it again", describe(&error));

@@ -15,7 +15,7 @@ use crate::input::unwrap::streams::Streams;
 
 /// A text that is still being written. At any moment it reads as the same bytes would in a file.
 #[derive(Debug)]
-pub(crate) struct Growing<F> {
+pub(crate) struct GrowingFile<F> {
     location: Location,
     /// Settled once the first block is cut.
     layout: Option<Layout>,
@@ -23,13 +23,13 @@ pub(crate) struct Growing<F> {
     pending: Vec<u8>,
 }
 
-impl<F: Fold> Growing<F> {
+impl<F: Fold> GrowingFile<F> {
     pub fn new(location: Location) -> Self {
         Self { location, layout: None, streams: Streams::default(), pending: Vec::new() }
     }
 
     /// Whether a text that begins so can be read before its end is there.
-    pub fn suits(head: &[u8]) -> bool {
+    pub fn can_read_incrementally(head: &[u8]) -> bool {
         let is_whole_line = || head.contains(&b'\n') || head.len() >= HEAD;
         ContainerFormat::detect(head).is_none()
             && Encoding::for_bom(head).is_none_or(|(encoding, _)| encoding == UTF_8)
@@ -61,7 +61,7 @@ impl<F: Fold> Growing<F> {
         Ok(ScannedFile {
             location: self.location.clone(),
             streams: streams.into_sorted(),
-            lookalike: None,
+            non_log: None,
             failure: None,
         })
     }

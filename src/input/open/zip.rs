@@ -25,7 +25,7 @@ const DEFLATED: u8 = 8;
 const BZIP2: u8 = 12;
 const ZIP64_FIELD: [u8; 2] = [1, 0];
 
-pub(super) fn by_directory(file: impl Read + Seek, visit: Visit<'_>) -> io::Result<()> {
+pub(super) fn read_seekable(file: impl Read + Seek, visit: Visit<'_>) -> io::Result<()> {
     let mut archive = zip::ZipArchive::new(BufReader::new(file))?;
     for index in 0..archive.len() {
         if archive.by_index_raw(index)?.encrypted() {
@@ -40,18 +40,18 @@ pub(super) fn by_directory(file: impl Read + Seek, visit: Visit<'_>) -> io::Resu
     Ok(())
 }
 
-pub(super) fn in_order(reader: &mut dyn BufRead, visit: Visit<'_>) -> io::Result<()> {
+pub(super) fn read_streamed(reader: &mut dyn BufRead, visit: Visit<'_>) -> io::Result<()> {
     loop {
-        let signature = bytes::<4>(reader)?;
+        let signature = read_array::<4>(reader)?;
         if signature != MEMBER {
-            return directory(&mut Cursor::new(signature).chain(reader));
+            return skip_directory(&mut Cursor::new(signature).chain(reader));
         }
-        let header = bytes::<26>(reader)?;
+        let header = read_array::<26>(reader)?;
         if header[FLAGS_AT] & ENCRYPTED != 0 {
             return Err(encrypted());
         }
         if header[FLAGS_AT] & SIZE_FOLLOWS != 0 {
-            unsized_member(reader, &header, visit)?;
+            read_member_without_size(reader, &header, visit)?;
             continue;
         }
         let mut whole = Cursor::new([&signature[..], &header].concat()).chain(&mut *reader);
@@ -76,7 +76,7 @@ fn unreadable(error: ZipError) -> io::Error {
 }
 
 /// CI services write zips as streams, with each size after its data. The `zip` crate must seek for those.
-fn unsized_member(reader: &mut dyn BufRead, header: &[u8; 26], visit: Visit<'_>) -> io::Result<()> {
+fn read_member_without_size(reader: &mut dyn BufRead, header: &[u8; 26], visit: Visit<'_>) -> io::Result<()> {
     let mut field = |at: usize| {
         let mut value = vec![0; u16::from_le_bytes([header[at], header[at + 1]]).into()];
         reader.read_exact(&mut value).map(|()| value)
@@ -98,21 +98,21 @@ fn unsized_member(reader: &mut dyn BufRead, header: &[u8; 26], visit: Visit<'_>)
             "{name} is stored with no size, so this zip can only be read as a file of its own"
         )));
     }
-    let first = bytes::<4>(reader)?;
-    let stated = if first == DESCRIPTOR { bytes::<4>(reader)? } else { first };
+    let first = read_array::<4>(reader)?;
+    let stated = if first == DESCRIPTOR { read_array::<4>(reader)? } else { first };
     if u32::from_le_bytes(stated) != checksum {
         return Err(io::Error::other(format!("wrong checksum for {name}")));
     }
     // The two sizes follow, which are twice as long in Zip64.
-    bytes::<8>(reader)?;
+    read_array::<8>(reader)?;
     if extra.starts_with(&ZIP64_FIELD) {
-        bytes::<8>(reader)?;
+        read_array::<8>(reader)?;
     }
     Ok(())
 }
 
 /// Reads past the directory that follows the last member, which must end as a whole zip does.
-fn directory(reader: &mut dyn Read) -> io::Result<()> {
+fn skip_directory(reader: &mut dyn Read) -> io::Result<()> {
     const END: &[u8] = b"PK\x05\x06";
     const END_SIZE: usize = 22;
     const WITH_COMMENT: usize = END_SIZE + u16::MAX as usize;
@@ -126,7 +126,7 @@ fn directory(reader: &mut dyn Read) -> io::Result<()> {
     }
 }
 
-fn bytes<const N: usize>(reader: &mut dyn BufRead) -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    reader.read_exact(&mut bytes).map(|()| bytes)
+fn read_array<const N: usize>(reader: &mut dyn BufRead) -> io::Result<[u8; N]> {
+    let mut read_array = [0; N];
+    reader.read_exact(&mut read_array).map(|()| read_array)
 }

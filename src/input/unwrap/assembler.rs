@@ -8,7 +8,7 @@ use crate::input::stamp::{DAY, Stamp};
 /// How many lines wait for a header that has not come yet.
 const MAX_WAITING_LINES: usize = 64;
 /// How far a line's own clock may be behind the record before it.
-const SKEW: i64 = 60_000_000;
+const MAX_CLOCK_LAG: i64 = 60_000_000;
 
 #[derive(Debug, Clone)]
 struct OwnedRecord {
@@ -32,7 +32,7 @@ impl OwnedRecord {
 
 #[derive(Debug, Default)]
 pub(super) struct Assembler<F> {
-    fold: F,
+    summary: F,
     newest_first: bool,
     last: Option<Stamp>,
     /// A record whose value goes on in the following lines.
@@ -54,7 +54,7 @@ impl<F: Fold> Assembler<F> {
         }
         if !self.undated.is_empty() {
             let beside = Stamp(record.stamp.0 + if self.newest_first { 1 } else { -1 });
-            self.date(Some(beside));
+            self.date_waiting_lines(Some(beside));
         }
         self.last = Some(record.stamp);
         // Only problems span lines in a way that matters, and they are never at Info.
@@ -66,16 +66,16 @@ impl<F: Fold> Assembler<F> {
             return None;
         }
         self.continuations.clear();
-        self.fold.add(record)
+        self.summary.add(record)
     }
 
     /// Counts a record again, unless other lines wait for it.
     #[inline(always)]
-    pub fn repeat(&mut self, folded: Folded, stamp: Stamp, line: u64) -> Option<()> {
+    pub fn repeat(&mut self, counted: Folded, stamp: Stamp, line: u64) -> Option<()> {
         if self.open.is_some() || !self.undated.is_empty() || !self.continuations.is_empty() {
             return None;
         }
-        self.fold.add_again(folded, stamp, line).map(|()| self.last = Some(stamp))
+        self.summary.add_again(counted, stamp, line).map(|()| self.last = Some(stamp))
     }
 
     /// Gives the fold the full time of the first record. klog has no year or zone, but a wrapper may.
@@ -84,7 +84,7 @@ impl<F: Fold> Assembler<F> {
         if self.last.is_none()
             && let Some(instant) = instant()
         {
-            self.fold.date(stamp, instant);
+            self.summary.date(stamp, instant);
         }
     }
 
@@ -117,48 +117,48 @@ impl<F: Fold> Assembler<F> {
 
     fn close(&mut self) {
         if let Some(open) = self.open.take() {
-            self.fold.add(&open.record());
+            self.summary.add(&open.record());
         }
     }
 
     /// Takes a line that klog did not write. It gets the time of the record next to it, unless its own is close to that.
-    pub fn bare(&mut self, record: &Record<'_>) {
+    pub fn headerless(&mut self, record: &Record<'_>) {
         match self.last {
-            Some(last) if !self.newest_first => self.add_beside(record, Some(Stamp(last.0 + 1))),
+            Some(last) if !self.newest_first => self.add_with_time_near(record, Some(Stamp(last.0 + 1))),
             _ if self.undated.len() < MAX_WAITING_LINES => self.undated.push(OwnedRecord::copy(record)),
-            _ => self.add_beside(record, None),
+            _ => self.add_with_time_near(record, None),
         }
     }
 
-    fn add_beside(&mut self, record: &Record<'_>, neighbour: Option<Stamp>) {
+    fn add_with_time_near(&mut self, record: &Record<'_>, neighbour: Option<Stamp>) {
         // A time in whole seconds seems to come before the record that it follows.
         let is_rounded = |near: &Stamp| record.stamp.0 == near.0 - near.0 % 1_000_000;
         let fits = |near: &Stamp| {
-            record.level != Level::Bare
+            record.level != Level::Headerless
                 && !is_rounded(near)
-                && (-SKEW..DAY / 2).contains(&(record.stamp.0 - near.0))
+                && (-MAX_CLOCK_LAG..DAY / 2).contains(&(record.stamp.0 - near.0))
         };
         let stamp = neighbour.filter(|near| !fits(near)).unwrap_or(record.stamp);
-        self.fold.add(&Record { stamp, ..*record });
+        self.summary.add(&Record { stamp, ..*record });
     }
 
-    fn date(&mut self, neighbour: Option<Stamp>) {
+    fn date_waiting_lines(&mut self, neighbour: Option<Stamp>) {
         for line in std::mem::take(&mut self.undated) {
-            self.add_beside(&line.record(), neighbour);
+            self.add_with_time_near(&line.record(), neighbour);
         }
     }
 
     pub fn finish(mut self) -> F {
         self.close();
-        self.date(self.last.map(|last| Stamp(last.0 - 1)));
-        self.fold
+        self.date_waiting_lines(self.last.map(|last| Stamp(last.0 - 1)));
+        self.summary
     }
 
-    pub fn fold_mut(&mut self) -> &mut F {
-        &mut self.fold
+    pub fn summary_mut(&mut self) -> &mut F {
+        &mut self.summary
     }
 
-    pub fn fold(&self) -> &F {
-        &self.fold
+    pub fn summary(&self) -> &F {
+        &self.summary
     }
 }

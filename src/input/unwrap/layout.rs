@@ -30,12 +30,12 @@ pub(crate) struct Layout {
     /// Its JSON holds audit events that are not as the apiserver wrote them.
     pub has_nested_events: bool,
     /// The line ends are lost.
-    pub flat: bool,
+    pub lacks_line_ends: bool,
     pub is_journal_export: bool,
     /// It was copied from a web page.
     pub no_break_spaces: bool,
     /// A terminal broke the lines at this width.
-    pub wrap: Option<usize>,
+    pub terminal_width: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -103,10 +103,12 @@ impl Layout {
             has_native_events: has_events && audit::has_native(head),
             has_nested_events,
             newest_first: is_newest_first(&headers),
-            flat: lacks_line_ends(head, &headers),
+            lacks_line_ends: lacks_line_ends(head, &headers),
             is_journal_export: journal::is_export(head),
             no_break_spaces,
-            wrap: first_header.filter(|_| framing == Framing::Lines).and_then(|at| wrap_width(&head[at..])),
+            terminal_width: first_header
+                .filter(|_| framing == Framing::Lines)
+                .and_then(|at| terminal_width(&head[at..])),
         }
     }
 }
@@ -169,7 +171,7 @@ fn json_start(head: &[u8], first_header: Option<usize>) -> Option<usize> {
 
 /// The width at which a terminal broke the lines: none is longer, and several of that width go on in a line
 /// with no header.
-fn wrap_width(text: &[u8]) -> Option<usize> {
+fn terminal_width(text: &[u8]) -> Option<usize> {
     let mut widths = Vec::new();
     for line in lines_with_ends(text).take(200) {
         let line = line.strip_suffix(b"\n").unwrap_or(line);

@@ -2,7 +2,7 @@
 
 mod assembler;
 pub(super) mod layout;
-pub(super) mod lookalike;
+pub(super) mod non_log;
 mod router;
 pub(super) mod scanner;
 pub(super) mod streams;

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::assembler::Assembler;
 use super::streams;
-use super::streams::Scanned;
+use super::streams::ScannedBlock;
 use crate::input::forms::fields::Fields;
 use crate::input::forms::wrappers::prefix;
 use crate::input::origin::Origin;
@@ -37,7 +37,7 @@ impl<F: Fold> Router<F> {
     }
 
     /// Whether this section has had no line yet.
-    pub fn is_fresh(&self) -> bool {
+    pub fn is_section_empty(&self) -> bool {
         self.current.is_none()
     }
 
@@ -53,7 +53,7 @@ impl<F: Fold> Router<F> {
     }
 
     pub fn overflow(&self) -> Option<String> {
-        self.failure.clone().or_else(|| self.assemblers[self.current?].1.fold().overflow())
+        self.failure.clone().or_else(|| self.assemblers[self.current?].1.summary().overflow())
     }
 
     /// The assembler of a line with no prefix or labels, and its index, if it is the last one used.
@@ -91,7 +91,7 @@ impl<F: Fold> Router<F> {
     }
 
     fn open(&mut self, key: SectionAndLabel) -> usize {
-        if let Some(failure) = streams::too_many(self.assemblers.len()) {
+        if let Some(failure) = streams::too_many_streams(self.assemblers.len()) {
             self.failure = Some(failure);
             return 0;
         }
@@ -100,13 +100,20 @@ impl<F: Fold> Router<F> {
         self.assemblers.len() - 1
     }
 
-    pub fn finish(self, lines: u64) -> Scanned<F> {
+    pub fn finish(self, lines: u64) -> ScannedBlock<F> {
         let has_records = self.has_records();
-        let folds = self
+        let summaries = self
             .assemblers
             .into_iter()
             .map(|((section, label), assembler)| (section, label, assembler.finish()))
             .collect();
-        Scanned { folds, lines, last_section: self.section, failure: self.failure, has_records, damage: None }
+        ScannedBlock {
+            summaries,
+            lines,
+            last_section: self.section,
+            failure: self.failure,
+            has_records,
+            damage: None,
+        }
     }
 }

@@ -11,8 +11,8 @@ use crate::input::record::Fold;
 pub(crate) const MAX_STREAMS: usize = 20_000;
 
 /// One block's folds. A section of `None` is the one in which the block before ended.
-pub(crate) struct Scanned<F> {
-    pub folds: Vec<(Option<Origin>, Origin, F)>,
+pub(crate) struct ScannedBlock<F> {
+    pub summaries: Vec<(Option<Origin>, Origin, F)>,
     /// The line ends in the block.
     pub lines: u64,
     pub last_section: Option<Origin>,
@@ -31,14 +31,14 @@ pub(crate) struct JsonDamage {
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Streams<F> {
-    folds: HashMap<Origin, F>,
+    summaries: HashMap<Origin, F>,
     section: Origin,
     lines: u64,
     has_records: bool,
 }
 
 impl<F: Fold> Streams<F> {
-    pub fn append(&mut self, block: Scanned<F>) -> io::Result<()> {
+    pub fn append(&mut self, block: ScannedBlock<F>) -> io::Result<()> {
         if let Some(failure) = block.failure {
             return Err(io::Error::other(failure));
         }
@@ -51,19 +51,19 @@ impl<F: Fold> Streams<F> {
             return Err(io::Error::new(kind, format!("its JSON is {what} at line {line}; export it again")));
         }
         self.has_records |= block.has_records;
-        for (section, label, mut later) in block.folds {
+        for (section, label, mut later) in block.summaries {
             later.shift_lines(self.lines);
             let section = section.as_ref().unwrap_or(&self.section);
-            let label_wins = section.is_empty() || label.is_apiserver() || label.is_neighbour();
-            let fold = match self.folds.entry(if label_wins { label } else { section.clone() }) {
+            let label_wins = section.is_empty() || label.is_apiserver() || label.is_other_component();
+            let summary = match self.summaries.entry(if label_wins { label } else { section.clone() }) {
                 hashbrown::hash_map::Entry::Vacant(free) => free.insert(later),
                 hashbrown::hash_map::Entry::Occupied(taken) => {
-                    let fold = taken.into_mut();
-                    fold.merge(later);
-                    fold
+                    let summary = taken.into_mut();
+                    summary.merge(later);
+                    summary
                 }
             };
-            if let Some(overflow) = fold.overflow().or_else(|| too_many(self.folds.len())) {
+            if let Some(overflow) = summary.overflow().or_else(|| too_many_streams(self.summaries.len())) {
                 return Err(io::Error::other(overflow));
             }
         }
@@ -75,19 +75,19 @@ impl<F: Fold> Streams<F> {
     }
 
     /// Adds what was scanned apart from the blocks, and has the whole text's line numbers already.
-    pub fn add_numbered(&mut self, scanned: Scanned<F>) -> io::Result<()> {
+    pub fn add_numbered(&mut self, scanned: ScannedBlock<F>) -> io::Result<()> {
         (self.lines, self.section) = (0, Origin::default());
         self.append(scanned)
     }
 
     pub fn into_sorted(self) -> Vec<(Origin, F)> {
-        let mut streams: Vec<_> = self.folds.into_iter().collect();
+        let mut streams: Vec<_> = self.summaries.into_iter().collect();
         streams.sort_by(|a, b| a.0.cmp(&b.0));
         streams
     }
 }
 
-pub(crate) fn too_many(streams: usize) -> Option<String> {
+pub(crate) fn too_many_streams(streams: usize) -> Option<String> {
     (streams > MAX_STREAMS)
         .then(|| format!("it interleaves more than {MAX_STREAMS} logs; export only the apiserver's"))
 }

@@ -4,7 +4,7 @@ use super::message::{after, before, has, word};
 use crate::model::Callee;
 
 /// Words that can stand anywhere in an error, since it is passed up through other layers.
-const SIGNS: [(&str, Callee); 9] = [
+const CALLEE_PHRASES: [(&str, Callee); 9] = [
     ("conversion webhook for ", Callee::ConversionWebhook),
     (" DEK", Callee::KmsPlugin),
     ("KMS Provider", Callee::KmsPlugin),
@@ -17,7 +17,7 @@ const SIGNS: [(&str, Callee); 9] = [
 ];
 
 pub(super) fn named_in(error: &[u8]) -> Option<Callee> {
-    SIGNS.iter().find(|(words, _)| has(error, words)).map(|(_, callee)| *callee)
+    CALLEE_PHRASES.iter().find(|(words, _)| has(error, words)).map(|(_, callee)| *callee)
 }
 
 /// Appends what was called: a service as `namespace/name`, a host and port, or a socket.

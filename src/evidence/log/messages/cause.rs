@@ -1,6 +1,6 @@
 //! The innermost error of a message, and its masked form, by which such errors are folded.
 
-const LONGEST: usize = 160;
+const MAX_LENGTH: usize = 160;
 
 /// Innermost errors that mean that a caller gave up, or that a retry is routine.
 const HARMLESS: [&str; 11] = [
@@ -60,18 +60,19 @@ pub(crate) enum Hide {
 
 /// Appends `text` with `*` for the parts that differ from one occurrence to the next.
 pub(crate) fn mask(text: &[u8], hide: Hide, out: &mut Vec<u8>) {
-    let text = &text[..text.len().min(LONGEST)];
+    let text = &text[..text.len().min(MAX_LENGTH)];
     let is_mark =
         |byte: &u8| byte.is_ascii_digit() | (*byte == b'"') | (*byte == b'/' && hide == Hide::Names);
     let is_break =
         |byte: &u8| matches!(byte, b' ' | b'"' | b'=' | b',' | b'(' | b')' | b'[' | b']' | b'{' | b'}');
     let mut from = 0;
-    while let Some(mark) = text[from..].iter().position(is_mark).map(|at| from + at) {
-        let (start, end, is_variable) = if text[mark] == b'"' {
-            let end = memchr::memchr(b'"', &text[mark + 1..]).map_or(text.len(), |close| mark + close + 2);
-            (mark, end, hide == Hide::Names)
+    while let Some(occurrence) = text[from..].iter().position(is_mark).map(|at| from + at) {
+        let (start, end, is_variable) = if text[occurrence] == b'"' {
+            let end = memchr::memchr(b'"', &text[occurrence + 1..])
+                .map_or(text.len(), |close| occurrence + close + 2);
+            (occurrence, end, hide == Hide::Names)
         } else {
-            let start = text[from..mark].iter().rposition(is_break).map_or(from, |at| from + at + 1);
+            let start = text[from..occurrence].iter().rposition(is_break).map_or(from, |at| from + at + 1);
             let word = text[start..].split(is_break).next().unwrap_or_default();
             let digits = word.iter().filter(|byte| byte.is_ascii_digit()).count();
             let is_status = word.len() == 3 && digits == 3 && hide == Hide::Numbers;

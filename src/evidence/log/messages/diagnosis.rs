@@ -78,7 +78,7 @@ const ERRORS: Phrases<Diagnosis> = &[
 ];
 
 /// Phrases of fatal errors, which take precedence over `ERRORS`.
-const DEATHS: Phrases<Diagnosis> = &[
+const FATAL_ERRORS: Phrases<Diagnosis> = &[
     (UnknownGate, &["unrecognized feature gate", "feature is locked"]),
     (UnknownFlag, &["unknown flag", "unknown shorthand flag"]),
     (UnknownPlugin, &["plugin is unknown"]),
@@ -92,7 +92,7 @@ const DEATHS: Phrases<Diagnosis> = &[
 ];
 
 /// Phrases of fatal errors that count only if nothing else matches.
-const VAGUE_DEATHS: Phrases<Diagnosis> = &[
+const VAGUE_FATAL_ERRORS: Phrases<Diagnosis> = &[
     (BadEncryptionConfig, &["encryption provider config", "encryptionConfiguration"]),
     (NoEtcd, &["storage factory", "storage backend", "etcd"]),
     (TimedOut, &["deadline exceeded"]),
@@ -139,9 +139,9 @@ pub(crate) fn for_error(error: &str) -> Option<Diagnosis> {
     class_and_diagnosis(error).1
 }
 
-pub(crate) fn for_death(error: &str) -> Option<Diagnosis> {
+pub(crate) fn for_fatal_error(error: &str) -> Option<Diagnosis> {
     let words = without_names(error);
-    [DEATHS, ERRORS, VAGUE_DEATHS].into_iter().find_map(|table| look_up(table, &words))
+    [FATAL_ERRORS, ERRORS, VAGUE_FATAL_ERRORS].into_iter().find_map(|table| look_up(table, &words))
 }
 
 /// Whether a call failed in the tunnel, before it reached what was called.
@@ -177,7 +177,7 @@ mod tests {
         ] {
             assert_eq!(class(innermost), Cause::NotReady, "{innermost}");
         }
-        assert_eq!(for_death("open /etc/etcd/ca.crt: is a directory"), None);
+        assert_eq!(for_fatal_error("open /etc/etcd/ca.crt: is a directory"), None);
     }
 
     #[test]
@@ -200,7 +200,7 @@ mod tests {
             ("fatal error: runtime: out of memory", OutOfMemory),
             ("panic: runtime error: index out of range", Panic),
         ] {
-            assert_eq!(for_death(error), Some(expected), "{error}");
+            assert_eq!(for_fatal_error(error), Some(expected), "{error}");
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use crate::model::{Callee, Failing, ProblemKind};
 
-const LONGEST_ERROR: usize = 2_000;
+const MAX_ERROR_LENGTH: usize = 2_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Event {
     /// k3s begins. This and the next three open a start, in this order.
-    HostStarting,
+    K3sStarting,
     /// k3s or microk8s begins its apiserver.
     Launching,
     /// The first line of most starts.
@@ -18,7 +18,7 @@ pub(crate) enum Event {
     /// The detail is the list of plugins.
     Admission,
     /// A group-version, which may be built in, a CRD's or aggregated.
-    Announced,
+    GroupVersion,
     /// The subject is served by an APIService.
     Aggregated,
     Serving,
@@ -27,26 +27,26 @@ pub(crate) enum Event {
     ServiceCidr,
     Resource,
     /// Something was created that only an empty etcd lacks.
-    Bootstrapped,
+    BootstrapObjectCreated,
     /// The point by which a start has created those things, if it had to.
-    Bootstrapping,
+    BootstrapFinished,
     /// The subject lists the apiservers' addresses.
     Peers,
     Stopping,
     /// The value is the date, which has the year.
     SlowRequest,
     /// Another component wrote to the same log. The subject names it.
-    Foreign,
+    OtherComponent,
     /// A milestone's record that lacks its end.
-    Broken,
+    CutShort,
     /// A whole record that begins as a milestone's does, and goes on in words that no rule knows.
     Reworded,
     /// A record that was over the size limit.
     Oversized,
     /// A headerless `Error:`, which any program might have printed.
-    BareError,
+    HeaderlessError,
     /// The fatal error of another component. The subject names it.
-    NeighbourFatal,
+    OtherComponentFatal,
     /// The subject lists the health checks that failed.
     FailedChecks,
     /// The detail is the innermost error, masked, and the value is what was called.
@@ -79,8 +79,8 @@ impl Call {
 }
 
 impl Event {
-    pub fn is_opening(self) -> bool {
-        matches!(self, Self::HostStarting | Self::Launching | Self::Starting | Self::Version)
+    pub fn begins_start(self) -> bool {
+        matches!(self, Self::K3sStarting | Self::Launching | Self::Starting | Self::Version)
     }
 
     /// Whether its record is an error or a command line, which is quoted at length and may hold a secret.
@@ -88,12 +88,15 @@ impl Event {
         self.is_problem() || matches!(self, Self::Launching | Self::OverLimit)
     }
 
-    pub fn is_death(self) -> bool {
-        matches!(self, Self::BareError | Self::NeighbourFatal | Self::Problem(ProblemKind::Fatal, _))
+    pub fn is_fatal(self) -> bool {
+        matches!(
+            self,
+            Self::HeaderlessError | Self::OtherComponentFatal | Self::Problem(ProblemKind::Fatal, _)
+        )
     }
 
     pub fn is_problem(self) -> bool {
-        self.is_death()
+        self.is_fatal()
             || self == Self::Waiting
             || matches!(self, Self::Problem(..) | Self::FailedChecks | Self::HandlerTimeout | Self::Rejection)
     }
@@ -102,13 +105,13 @@ impl Event {
     pub fn shows_activity(self) -> bool {
         match self {
             Self::Problem(kind, _) => !matches!(kind, ProblemKind::Other | ProblemKind::Fatal),
-            _ if self.is_opening() || self.is_death() => false,
+            _ if self.begins_start() || self.is_fatal() => false,
             Self::FeatureGate
             | Self::FailedChecks
             | Self::ClientHungUp
             | Self::Waiting
-            | Self::Foreign
-            | Self::Broken
+            | Self::OtherComponent
+            | Self::CutShort
             | Self::Reworded
             | Self::Oversized
             | Self::OverLimit => false,
@@ -119,7 +122,7 @@ impl Event {
 
 /// What a rule has read from one record. The buffers are reused.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Extract {
+pub(crate) struct EventData {
     /// The subject, and after a NUL a detail that keeps occurrences apart.
     pub key: Vec<u8>,
     /// These three are kept only from the first occurrence.
@@ -128,26 +131,26 @@ pub(crate) struct Extract {
     pub cause: Vec<u8>,
     pub millis: u32,
     /// No other program logs this.
-    pub is_proof: bool,
+    pub is_apiserver_only: bool,
 }
 
-impl Extract {
+impl EventData {
     pub fn clear(&mut self) {
         self.key.clear();
         self.value.clear();
         self.error.clear();
         self.cause.clear();
-        (self.millis, self.is_proof) = (0, false);
+        (self.millis, self.is_apiserver_only) = (0, false);
     }
 
     /// Like `clone_from`, whose derived form would not reuse the buffers.
     pub fn copy(&mut self, other: &Self) {
-        let Self { key, value, error, cause, millis, is_proof } = other;
+        let Self { key, value, error, cause, millis, is_apiserver_only } = other;
         self.key.clone_from(key);
         self.value.clone_from(value);
         self.error.clone_from(error);
         self.cause.clone_from(cause);
-        (self.millis, self.is_proof) = (*millis, *is_proof);
+        (self.millis, self.is_apiserver_only) = (*millis, *is_apiserver_only);
     }
 
     pub fn subject(&mut self, subject: &[u8]) -> &mut Self {
@@ -164,13 +167,13 @@ impl Extract {
     /// Keeps an error and its innermost part as they are, to be shown.
     pub fn show(&mut self, error: &[u8], cause: &[u8]) {
         for (kept, text) in [(&mut self.error, error), (&mut self.cause, cause)] {
-            kept.extend_from_slice(&text[..text.len().min(LONGEST_ERROR)]);
+            kept.extend_from_slice(&text[..text.len().min(MAX_ERROR_LENGTH)]);
         }
     }
 
     /// Notes that only kube-apiserver logs this event.
-    pub fn proves(&mut self, event: Event) -> Option<Event> {
-        self.is_proof = true;
+    pub fn apiserver_only(&mut self, event: Event) -> Option<Event> {
+        self.is_apiserver_only = true;
         Some(event)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::event::{Event, Extract};
+use super::event::{Event, EventData};
 use crate::input::{Level, Record, UNKNOWN_SOURCE, unquote};
 
 /// One kind of message: how it begins, after any opening quote, and how to read the rest.
-pub(crate) struct Rule(pub &'static str, pub fn(&Message<'_>, &mut Extract) -> Option<Event>);
+pub(crate) struct Rule(pub &'static str, pub fn(&Message<'_>, &mut EventData) -> Option<Event>);
 
 /// Where in a message the index looks. Every rule's words are longer.
 const PROBES: [usize; 3] = [0, 1, 5];
@@ -63,8 +63,8 @@ impl Message<'_> {
     }
 
     /// Whether it is a line of k3s itself, not of a component within it.
-    pub fn is_from_host(&self) -> bool {
-        self.record.source.is_empty() && self.record.level != Level::Bare
+    pub fn is_from_k3s(&self) -> bool {
+        self.record.source.is_empty() && self.record.level != Level::Headerless
     }
 
     /// Whether this Go file may have logged it.
@@ -136,11 +136,11 @@ pub(crate) fn before<'a>(text: &'a [u8], needle: &str) -> &'a [u8] {
 }
 
 /// Kubernetes names are at most 253 bytes, and a subject joins two.
-const LONGEST_WORD: usize = 512;
+const MAX_WORD_LENGTH: usize = 512;
 
 /// The text up to the first blank or quote, and what follows it.
 pub(crate) fn word(text: &[u8]) -> (&[u8], &[u8]) {
-    let most = &text[..text.len().min(LONGEST_WORD)];
+    let most = &text[..text.len().min(MAX_WORD_LENGTH)];
     // Nearly every byte is passed over by the first comparison.
     let end = most.iter().position(|&byte| byte <= b'"' && (byte == b'"' || byte.is_ascii_whitespace()));
     text.split_at(end.unwrap_or(most.len()))

@@ -2,9 +2,9 @@
 
 mod callee;
 pub(crate) mod cause;
-mod deaths;
 pub(crate) mod diagnosis;
 pub(crate) mod event;
+mod fatal_errors;
 pub(super) mod message;
 mod problems;
 pub(super) mod progress;

@@ -6,9 +6,9 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 
 use super::cause::{Hide, innermost, is_harmless, mask};
-use super::event::{Call, Event, Extract};
+use super::event::{Call, Event, EventData};
 use super::message::{Message, Rule, Rules, after, before, error_value, has, word};
-use super::{callee, deaths};
+use super::{callee, fatal_errors};
 use crate::evidence::secrets::hide_secrets_in_bytes;
 use crate::input::{Level, MessageCache, Record, unquote};
 use crate::model::{Callee, Failing, Problem, ProblemKind};
@@ -44,13 +44,17 @@ static PROBLEMS: Rules = Rules::new(&[
     // Warnings, which are all that tells why that post-start hook fails.
     Rule("unable to get PriorityClass ", unknown),
     Rule("unable to create PriorityClass ", unknown),
-    Rule("command failed", deaths::fatal),
-    Rule("Error creating leases: ", deaths::fatal),
-    Rule("PostStartHook \"", deaths::fatal),
-    Rule("Shutdown request received: ", deaths::shutdown),
-    Rule("signal received: ", |message, _| message.is_from_host().then_some(Event::Stopping)),
-    Rule("leaderelection lost", |message, out| deaths::other_component_died("a controller", message, out)),
-    Rule("Leaderelection lost", |message, out| deaths::other_component_died("kube-scheduler", message, out)),
+    Rule("command failed", fatal_errors::fatal),
+    Rule("Error creating leases: ", fatal_errors::fatal),
+    Rule("PostStartHook \"", fatal_errors::fatal),
+    Rule("Shutdown request received: ", fatal_errors::shutdown),
+    Rule("signal received: ", |message, _| message.is_from_k3s().then_some(Event::Stopping)),
+    Rule("leaderelection lost", |message, out| {
+        fatal_errors::other_component_died("a controller", message, out)
+    }),
+    Rule("Leaderelection lost", |message, out| {
+        fatal_errors::other_component_died("kube-scheduler", message, out)
+    }),
     Rule("apiserver was unable to write a ", handler),
     Rule("apiserver received an error that is not an metav1.Status", handler),
     Rule("FinishRequest: post-timeout activity", handler_timeout),
@@ -83,7 +87,7 @@ static PROBLEMS: Rules = Rules::new(&[
 const TRACING_PORT: &[u8] = b":4317";
 
 #[inline]
-pub(crate) fn read(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
+pub(crate) fn read(record: &Record<'_>, out: &mut EventData) -> Option<Event> {
     match PROBLEMS.find(record.message) {
         None if matches!(record.level, Level::Info | Level::Warning) => None,
         _ => read_cached(record, out),
@@ -91,36 +95,36 @@ pub(crate) fn read(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
 }
 
 thread_local! {
-    static RECENT: RefCell<MessageCache<(Option<Event>, Extract), 3>> = RefCell::new(MessageCache::new(256, 4 << 10));
+    static RECENT: RefCell<MessageCache<(Option<Event>, EventData), 3>> = RefCell::new(MessageCache::new(256, 4 << 10));
 }
 
-fn read_cached(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
+fn read_cached(record: &Record<'_>, out: &mut EventData) -> Option<Event> {
     RECENT.with_borrow_mut(|cache| {
-        let (event, extract) = cache.get(record.cache_key(), |(event, extract)| {
-            extract.clear();
-            *event = read_without_secrets(record, extract);
+        let (event, data) = cache.get(record.cache_key(), |(event, data)| {
+            data.clear();
+            *event = read_without_secrets(record, data);
         });
-        event.inspect(|_| out.copy(extract))
+        event.inspect(|_| out.copy(data))
     })
 }
 
 /// Subjects and causes are pieces of the message, and a piece may lack the name that marks a secret.
 /// Only a message that turns out to be a problem is searched, and it is read again if it has one.
-fn read_without_secrets(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
+fn read_without_secrets(record: &Record<'_>, out: &mut EventData) -> Option<Event> {
     let event = read_message(record, out)?;
     let Cow::Owned(message) = hide_secrets_in_bytes(record.message) else { return Some(event) };
     out.clear();
     read_message(&Record { message: &message, ..*record }, out)
 }
 
-fn read_message(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
+fn read_message(record: &Record<'_>, out: &mut EventData) -> Option<Event> {
     match PROBLEMS.find(record.message) {
         Some((rule, rest)) => rule.1(&Message { record, text: record.message, rest }, out),
         None => error(record, out),
     }
 }
 
-fn error(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
+fn error(record: &Record<'_>, out: &mut EventData) -> Option<Event> {
     // From 1.31 many errors are their old text, wrapped.
     let unwrapped =
         record.message.starts_with(b"\"Unhandled Error\"").then(|| error_value(record.message)).flatten();
@@ -135,17 +139,17 @@ fn error(record: &Record<'_>, out: &mut Extract) -> Option<Event> {
     let message = Message { record, text, rest: text };
     match (record.level, text.strip_prefix(b"Error: ")) {
         (Level::Info | Level::Warning | Level::Error, _) => unknown(&message, out),
-        (Level::Bare, Some(error)) => deaths::bare_error(error, out),
-        (Level::Bare | Level::Fatal, _) => deaths::fatal(&message, out),
+        (Level::Headerless, Some(error)) => fatal_errors::headerless_error(error, out),
+        (Level::Headerless | Level::Fatal, _) => fatal_errors::fatal(&message, out),
     }
 }
 
-fn harmless(_: &Message<'_>, _: &mut Extract) -> Option<Event> {
+fn harmless(_: &Message<'_>, _: &mut EventData) -> Option<Event> {
     None
 }
 
 /// Completes an extract whose subject is set.
-fn problem(kind: ProblemKind, call: Call, error: &[u8], out: &mut Extract) -> Option<Event> {
+fn problem(kind: ProblemKind, call: Call, error: &[u8], out: &mut EventData) -> Option<Event> {
     let cause = innermost(error);
     if is_harmless(cause) {
         return None;
@@ -156,7 +160,7 @@ fn problem(kind: ProblemKind, call: Call, error: &[u8], out: &mut Extract) -> Op
 }
 
 /// Like `problem`, for an error that may wrap that of a call, such as one to a KMS plugin.
-fn passed_up(kind: ProblemKind, error: &[u8], out: &mut Extract) -> Option<Event> {
+fn wrapping_problem(kind: ProblemKind, error: &[u8], out: &mut EventData) -> Option<Event> {
     let callee = callee::named_in(error);
     if callee.is_some() || kind == ProblemKind::Other {
         callee::address(error, &mut out.value);
@@ -164,13 +168,13 @@ fn passed_up(kind: ProblemKind, error: &[u8], out: &mut Extract) -> Option<Event
     problem(kind, Call { callee, ..Call::NONE }, error, out)
 }
 
-fn webhook(message: &Message<'_>, failing: Failing, out: &mut Extract) -> Option<Event> {
+fn webhook(message: &Message<'_>, failing: Failing, out: &mut EventData) -> Option<Event> {
     out.subject(before(word(message.rest).0, ":"));
     callee::address(message.rest, &mut out.value);
     problem(ProblemKind::Webhook, Call { failing: Some(failing), ..Call::NONE }, message.rest, out)
 }
 
-fn rejection(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn rejection(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     out.subject(word(message.rest).0);
     let said = unquote(after(message.rest, "Message:\"").unwrap_or_default()).0;
     let reason = before(after(&said, "denied the request: ").unwrap_or(&said).trim_ascii(), "\n");
@@ -179,7 +183,7 @@ fn rejection(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
     Some(Event::Rejection)
 }
 
-fn grpc_dial(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn grpc_dial(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     if is_harmless(message.rest) {
         return None;
     }
@@ -198,41 +202,41 @@ fn grpc_dial(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
     problem(ProblemKind::Etcd, Call::NONE, error, out.subject(b"etcd"))
 }
 
-fn etcd_call(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn etcd_call(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     if is_harmless(message.text) {
         return None;
     }
-    passed_up(ProblemKind::Etcd, &message.error(), out.subject(b"etcd"))
+    wrapping_problem(ProblemKind::Etcd, &message.error(), out.subject(b"etcd"))
 }
 
 /// k3s's own test, whose error may end in a list of members.
-fn etcd_test(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn etcd_test(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     problem(ProblemKind::Etcd, Call::NONE, before(message.rest, ". Found"), out.subject(b"etcd"))
 }
 
-fn storage(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn storage(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     let error = after(message.rest, "): unexpected ListAndWatch error: ")?;
     // When etcd fails, the cache of every resource fails with it.
     if has(error, "etcdserver: ") {
-        return passed_up(ProblemKind::Etcd, error, out.subject(b"etcd"));
+        return wrapping_problem(ProblemKind::Etcd, error, out.subject(b"etcd"));
     }
-    passed_up(ProblemKind::Storage, error, out.subject(before(word(message.rest).0, ")")))
+    wrapping_problem(ProblemKind::Storage, error, out.subject(before(word(message.rest).0, ")")))
 }
 
 /// Sets the subject to the group-version of an APIService, whose name is `version.group`.
-pub(crate) fn api_service(name: &[u8], out: &mut Extract) -> Option<()> {
+pub(crate) fn api_service(name: &[u8], out: &mut EventData) -> Option<()> {
     let (name, _) = word(name);
     let group = after(name, ".").filter(|_| matches!(name, [b'v', b'0'..=b'9', ..]))?;
     out.subject(group).subject(b"/").subject(before(name, "."));
     Some(())
 }
 
-fn unavailable(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn unavailable(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     api_service(before(message.rest, ":"), out)?;
     problem(ProblemKind::Apiservice, Call::NONE, message.rest, out)
 }
 
-fn authentication(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn authentication(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     // The kubelet has a similar message.
     if !message.is_from("authentication.go") {
         return None;
@@ -259,7 +263,7 @@ fn authentication(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
 }
 
 /// Probes open connections and drop them, so only a refused certificate counts.
-fn handshake(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn handshake(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     if !has(message.rest, "certificate") {
         return None;
     }
@@ -268,7 +272,7 @@ fn handshake(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
     problem(ProblemKind::Auth, Call::NONE, message.rest, out.subject(b"TLS handshake"))
 }
 
-fn handler(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn handler(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     let timed_out = has(message.rest, "Handler timeout") || has(message.rest, "deadline");
     if timed_out && callee::named_in(message.rest).is_none() {
         return handler_timeout(message, out);
@@ -291,7 +295,7 @@ fn handler(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
 }
 
 /// The message names only the key of a work queue, which is `key`.
-fn reloaded_file(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn reloaded_file(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     let event = unknown(message, out);
     out.error =
         [b"a certificate or its key could not be loaded again: ", before(message.rest, "\n")].concat();
@@ -299,17 +303,17 @@ fn reloaded_file(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
 }
 
 /// Only a record that names a deadline has a subject. The others also follow a client that hangs up.
-fn handler_timeout(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn handler_timeout(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     if has(message.rest, "deadline") {
         out.subject(b"deadline");
     }
     Some(Event::HandlerTimeout)
 }
 
-fn waiting(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn waiting(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     match message.record.level {
         Level::Error => unknown(message, out),
-        Level::Fatal => deaths::fatal(message, out),
+        Level::Fatal => fatal_errors::fatal(message, out),
         // Each controller logs this once, as it starts.
         _ if message.rest.starts_with(b"caches to sync") => None,
         _ => {
@@ -324,14 +328,14 @@ fn waiting(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
 }
 
 /// A message that says what was called. Baselines list it by the subject that an unknown error would have.
-fn call(callee: Callee, message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn call(callee: Callee, message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     unknown(message, out).map(|event| match event {
         Event::Problem(ProblemKind::Other, _) => Event::Problem(ProblemKind::Other, Call::to(callee)),
         event => event,
     })
 }
 
-fn unknown(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
+fn unknown(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     let (first, rest) = word(message.text);
     if rest.starts_with(b" failed with: ") && api_service(first, out).is_some() {
         return problem(ProblemKind::Apiservice, Call::NONE, rest, out);
@@ -346,5 +350,5 @@ fn unknown(message: &Message<'_>, out: &mut Extract) -> Option<Event> {
     if !out.key.iter().any(u8::is_ascii_alphabetic) {
         mask(innermost(&error), Hide::Names, &mut out.subject(b": ").key);
     }
-    passed_up(ProblemKind::Other, &error, out)
+    wrapping_problem(ProblemKind::Other, &error, out)
 }

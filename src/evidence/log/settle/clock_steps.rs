@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::logged::Logged;
+use super::logged::LoggedEvent;
 use crate::evidence::log::clock::Clock;
 use crate::evidence::log::jumps::{Jump, Jumps};
 use crate::evidence::log::messages::event::Event;
@@ -17,14 +17,14 @@ const LONGEST_BACK_OFF: Duration = Duration::from_secs(300);
 
 /// Moves all that follows each step later by its size. `span` becomes that of the corrected times.
 pub(super) fn correct(
-    events: &mut [Logged],
+    events: &mut [LoggedEvent],
     span: &mut (Duration, Duration),
     jumps: &Jumps,
     clock: &Clock,
 ) -> Vec<ClockStep> {
     let Some((first, last)) = jumps.ends() else { return Vec::new() };
     let ends = (clock.elapsed(first), clock.elapsed(last));
-    let real = jumps.few().iter().filter(|jump| is_clock_step(jump, events, ends, clock)).collect_vec();
+    let real = jumps.if_few().iter().filter(|jump| is_clock_step(jump, events, ends, clock)).collect_vec();
     let (mut steps, mut lost) = (Vec::new(), Duration::ZERO);
     for jump in real {
         let by = clock.elapsed(jump.from).saturating_sub(clock.elapsed(jump.to));
@@ -41,23 +41,28 @@ pub(super) fn correct(
 }
 
 /// Whether one process went on writing across the jump.
-fn is_clock_step(jump: &Jump, events: &[Logged], (first, last): (Duration, Duration), clock: &Clock) -> bool {
+fn is_clock_step(
+    jump: &Jump,
+    events: &[LoggedEvent],
+    (first, last): (Duration, Duration),
+    clock: &Clock,
+) -> bool {
     let (from, to) = (clock.elapsed(jump.from), clock.elapsed(jump.to));
     let all =
         events.iter().flat_map(|logged| logged.sightings.iter().map(|sighting| (logged.event, sighting)));
     let (before, after): (Vec<_>, Vec<_>) =
         all.sorted_by_key(|(_, sighting)| sighting.line).partition(|(_, sighting)| sighting.line < jump.line);
-    let is_start = |(event, _): &(Event, &Sighting)| event.is_opening();
+    let is_start = |(event, _): &(Event, &Sighting)| event.begins_start();
 
     let is_another_start = after.iter().any(|found| is_start(found) && found.1.at <= to + PREAMBLE);
     let is_previous_log = last < first
         && first - last <= LONGEST_BACK_OFF
-        && after.iter().any(|(event, _)| *event == Event::Stopping || event.is_death());
+        && after.iter().any(|(event, _)| *event == Event::Stopping || event.is_fatal());
     let earlier: hashbrown::HashSet<_> = before.iter().map(|(_, sighting)| sighting.at).collect();
     let is_copy = after.iter().any(|(_, sighting)| earlier.contains(&sighting.at));
     // After a quoted record, time leaps forward again.
     let times = std::iter::once(to).chain(after.iter().map(|(_, sighting)| sighting.at)).chain([last]);
-    let leaps_back =
+    let returns_to_old_time =
         times.tuple_windows().any(|(a, b)| a < from && b >= from && b - a >= from.saturating_sub(to) / 2);
-    before.iter().any(is_start) && !(is_another_start || is_previous_log || is_copy || leaps_back)
+    before.iter().any(is_start) && !(is_another_start || is_previous_log || is_copy || returns_to_old_time)
 }

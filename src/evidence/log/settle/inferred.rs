@@ -8,7 +8,7 @@ use itertools::Itertools;
 use crate::model::{Diagnosis, Kind, Problem, ProblemKind, Roster, Run, Sighting};
 
 /// The others drop a member that stops within this time.
-const NOTICED: Duration = Duration::from_secs(30);
+const MAX_REMOVAL_DELAY: Duration = Duration::from_secs(30);
 
 /// Adds them to the run's problems.
 pub(crate) fn add(run: &mut Run) {
@@ -21,7 +21,7 @@ pub(crate) fn add(run: &mut Run) {
 fn departures(run: &Run) -> Option<Problem> {
     let follows_a_stop = |roster: &&Roster| {
         let mut stops = run.each_start().filter_map(|start| start.stopped);
-        stops.any(|stop| (stop..stop + NOTICED).contains(&roster.at))
+        stops.any(|stop| (stop..stop + MAX_REMOVAL_DELAY).contains(&roster.at))
     };
     let rosters = run.apiservers.rosters.iter().sorted_by_key(|roster| roster.at).collect_vec();
     let last = rosters.last()?;

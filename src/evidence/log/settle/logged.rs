@@ -25,7 +25,7 @@ const HOOK_SOURCES: [&str; 6] = [
 ];
 
 /// An event with its sightings, earliest first. There is at least one.
-pub(crate) struct Logged {
+pub(crate) struct LoggedEvent {
     pub event: Event,
     pub subject: String,
     pub detail: String,
@@ -35,11 +35,11 @@ pub(crate) struct Logged {
     files: Arc<[Arc<str>]>,
 }
 
-pub(super) fn with_event(events: &[Logged], event: Event) -> impl Iterator<Item = &Logged> {
+pub(super) fn with_event(events: &[LoggedEvent], event: Event) -> impl Iterator<Item = &LoggedEvent> {
     events.iter().filter(move |logged| logged.event == event)
 }
 
-impl Logged {
+impl LoggedEvent {
     /// The caller sorts the sightings, once it has corrected their times.
     pub fn new(key: EventKey, sightings: Sightings, files: Arc<[Arc<str>]>, clock: &Clock) -> Self {
         let on_clock = |&Sighting { at, file, line, last, count, millis }: &Sighting<Stamp>| {
@@ -90,10 +90,13 @@ impl Logged {
             ..Problem::new(kind, &self.subject, &self.example.cause)
         };
         let problem = match self.event {
-            Event::Problem(ProblemKind::Fatal, _) | Event::NeighbourFatal | Event::BareError => {
-                Problem { diagnosis: diagnosis::for_death(&self.example.error), ..said(ProblemKind::Fatal) }
+            Event::Problem(ProblemKind::Fatal, _) | Event::OtherComponentFatal | Event::HeaderlessError => {
+                Problem {
+                    diagnosis: diagnosis::for_fatal_error(&self.example.error),
+                    ..said(ProblemKind::Fatal)
+                }
             }
-            Event::Problem(kind, call) => self.classed(said(kind), call),
+            Event::Problem(kind, call) => self.with_cause(said(kind), call),
             Event::Rejection => Problem {
                 failing: Some(Failing::Closed),
                 class: Cause::Rejected,
@@ -109,7 +112,7 @@ impl Logged {
         problem.seen(place, sightings)
     }
 
-    fn classed(&self, problem: Problem, Call { failing, callee }: Call) -> Problem {
+    fn with_cause(&self, problem: Problem, Call { failing, callee }: Call) -> Problem {
         let callee =
             diagnosis::is_from_konnectivity(&self.example.error).then_some(Callee::Konnectivity).or(callee);
         let is_unknown = problem.kind == ProblemKind::Other && callee.is_none();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::logged::{self, Logged};
+use super::logged::{self, LoggedEvent};
 use super::stalls;
 use super::starts::{StartPhase, Starts};
 use crate::evidence::log::messages::event::{Call, Event};
@@ -16,17 +16,17 @@ use crate::model::{Cause, Diagnosis, Problem, ProblemKind, Sighting};
 const NEAR_ETCD_ERROR: Duration = Duration::from_secs(10);
 /// A client that hangs up causes at most this many "Handler timeout" records, within this time.
 const HANG_UP_RECORDS: u64 = 6;
-const HANG_UP: Duration = Duration::from_millis(250);
+const HANG_UP_MARGIN: Duration = Duration::from_millis(250);
 const PROBE_PERIOD: Duration = Duration::from_secs(10);
 /// After such a pause, a health check has passed.
 const PROBE_PAUSE: Duration = Duration::from_secs(30);
 /// Every start fails its health checks until its hooks have run, which takes less than this.
-const SETTLING: Duration = Duration::from_secs(30);
+const MAX_HOOK_TIME: Duration = Duration::from_secs(30);
 /// The check that a graceful stop fails, and those of other components.
 const IGNORED_CHECKS: [&str; 4] = ["shutdown", "leaderElection", "syncloop", "sched-handler-sync"];
 
 /// Of the components that may share a log, only the apiserver logs errors from these files.
-const OWN_SOURCES: [&str; 27] = [
+const APISERVER_SOURCES: [&str; 27] = [
     "aggregator.go",
     "apf_controller.go",
     "autoregister_controller.go",
@@ -56,28 +56,28 @@ const OWN_SOURCES: [&str; 27] = [
     "writers.go",
 ];
 /// Phrases of the apiserver's errors from Go files whose names other components have too.
-const OWN_WORDS: [&str; 4] = [
+const APISERVER_PHRASES: [&str; 4] = [
     "kubernetes service",
     "Unable to perform initial",
     "required kubernetes system namespace",
     "unable to transform key",
 ];
 
-fn is_apiservers(logged: &Logged) -> bool {
-    OWN_SOURCES.contains(&logged.example.source.as_str())
-        || OWN_WORDS.iter().any(|words| logged.example.error.contains(words))
+fn is_from_apiserver(logged: &LoggedEvent) -> bool {
+    APISERVER_SOURCES.contains(&logged.example.source.as_str())
+        || APISERVER_PHRASES.iter().any(|words| logged.example.error.contains(words))
 }
 
 /// The problems, and apart from them the waits for etcd that serving followed.
 pub(super) fn settle(
-    events: &[Logged],
+    events: &[LoggedEvent],
     starts: &Starts,
     is_shared: bool,
     end: Duration,
 ) -> (Vec<Problem>, Vec<Problem>) {
-    let is_problem = |logged: &&Logged| match logged.event {
+    let is_problem = |logged: &&LoggedEvent| match logged.event {
         Event::Problem(ProblemKind::Fatal, _) => false,
-        Event::Problem(ProblemKind::Other, Call::NONE) => !is_shared || is_apiservers(logged),
+        Event::Problem(ProblemKind::Other, Call::NONE) => !is_shared || is_from_apiserver(logged),
         Event::Problem(..) | Event::HandlerTimeout | Event::Rejection | Event::OverLimit => true,
         _ => false,
     };
@@ -102,12 +102,12 @@ pub(super) fn settle(
         }
     }
     problems.extend(starts.all.iter().filter_map(|start| start.fatal.clone()));
-    (fold(problems), fold(waits))
+    (merge_similar(problems), merge_similar(waits))
 }
 
 /// Tells whether a handler timeout only comes from a client that hung up, with no sign of a slow etcd near it.
-fn hang_up_test(events: &[Logged]) -> impl Fn(&Sighting) -> bool {
-    let sightings = |wanted: fn(&Logged) -> bool| {
+fn hang_up_test(events: &[LoggedEvent]) -> impl Fn(&Sighting) -> bool {
+    let sightings = |wanted: fn(&LoggedEvent) -> bool| {
         events
             .iter()
             .filter(|logged| wanted(logged))
@@ -123,13 +123,14 @@ fn hang_up_test(events: &[Logged]) -> impl Fn(&Sighting) -> bool {
         let near = |others: &[Sighting], margin| {
             Sighting::count_within(others, timeout.at.saturating_sub(margin), timeout.last + margin)
         };
-        timeout.count <= HANG_UP_RECORDS * near(&hang_ups, HANG_UP) && near(&slowness, NEAR_ETCD_ERROR) == 0
+        timeout.count <= HANG_UP_RECORDS * near(&hang_ups, HANG_UP_MARGIN)
+            && near(&slowness, NEAR_ETCD_ERROR) == 0
     }
 }
 
 /// A problem for each health check that failed for longer than a start takes, or that still fails at the `end`.
-fn failing_checks(events: &[Logged], starts: &Starts, end: Duration) -> Vec<Problem> {
-    let mut by_check = BTreeMap::<&str, Vec<&Logged>>::new();
+fn failing_checks(events: &[LoggedEvent], starts: &Starts, end: Duration) -> Vec<Problem> {
+    let mut by_check = BTreeMap::<&str, Vec<&LoggedEvent>>::new();
     for logged in logged::with_event(events, Event::FailedChecks) {
         for check in logged.subject.split(',').filter(|check| !IGNORED_CHECKS.contains(check)) {
             by_check.entry(check).or_default().push(logged);
@@ -141,7 +142,7 @@ fn failing_checks(events: &[Logged], starts: &Starts, end: Duration) -> Vec<Prob
             all.filter(|failure| starts.phase(failure.at) != StartPhase::Stopping).sorted().collect_vec();
         starts.keep_long_streaks(&mut failures, PROBE_PAUSE, |streak| {
             let lasts_to_the_end = streak.last + PROBE_PERIOD >= end;
-            streak.span() >= SETTLING || (lasts_to_the_end && streak.span() >= PERSISTENT_SPAN)
+            streak.span() >= MAX_HOOK_TIME || (lasts_to_the_end && streak.span() >= PERSISTENT_SPAN)
         });
         let first = failures.first()?;
         let record = records.iter().find(|logged| logged.sightings.contains(first))?;
@@ -157,9 +158,9 @@ fn failing_checks(events: &[Logged], starts: &Starts, end: Duration) -> Vec<Prob
 }
 
 /// Joins problems with the same subject and class of cause. Handler timeouts join an etcd problem of the same time.
-pub(crate) fn fold(mut problems: Vec<Problem>) -> Vec<Problem> {
+pub(crate) fn merge_similar(mut problems: Vec<Problem>) -> Vec<Problem> {
     problems.sort_by_key(|problem| (problem.class == Cause::RequestTimeout, problem.at));
-    let mut folded: Vec<Problem> = Vec::new();
+    let mut merged: Vec<Problem> = Vec::new();
     let mut index = BTreeMap::new();
     for problem in problems {
         let is_timeout = problem.class == Cause::RequestTimeout;
@@ -167,20 +168,20 @@ pub(crate) fn fold(mut problems: Vec<Problem>) -> Vec<Problem> {
             let overlaps = |other: &Problem| {
                 other.at <= problem.last + NEAR_ETCD_ERROR && problem.at <= other.last + NEAR_ETCD_ERROR
             };
-            folded.iter().position(|other| other.kind == ProblemKind::Etcd && overlaps(other))
+            merged.iter().position(|other| other.kind == ProblemKind::Etcd && overlaps(other))
         };
         let fatal_error = (problem.kind == ProblemKind::Fatal).then(|| problem.cause.clone());
         let Problem { kind, failing, class, callee, diagnosis, .. } = problem;
         let key = (kind, problem.subject.clone(), failing, class, callee, diagnosis, fatal_error);
         let etcd_problem = if is_timeout { etcd_problem() } else { None };
-        let at = etcd_problem.unwrap_or_else(|| *index.entry(key).or_insert(folded.len()));
-        match folded.get_mut(at) {
+        let at = etcd_problem.unwrap_or_else(|| *index.entry(key).or_insert(merged.len()));
+        match merged.get_mut(at) {
             Some(kept) => absorb(kept, problem, is_timeout),
-            None => folded.push(problem),
+            None => merged.push(problem),
         }
     }
-    folded.sort_by_key(|problem| problem.at);
-    folded
+    merged.sort_by_key(|problem| problem.at);
+    merged
 }
 
 fn absorb(kept: &mut Problem, other: Problem, is_timeout: bool) {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::logged::Logged;
+use super::logged::LoggedEvent;
 use super::starts::Starts;
 use crate::evidence::log::messages::event::Event;
 use crate::model::{Diagnosis, Problem, ProblemKind, Sighting};
@@ -16,8 +16,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(45);
 /// Controllers give a lease renewal this long, so slower requests cost them their leadership.
 const SLOW_MILLIS: u32 = 5_000;
 
-pub(super) fn find(events: &[Logged], starts: &Starts, is_shared: bool) -> Vec<Problem> {
-    let stall = |logged: &Logged| {
+pub(super) fn find(events: &[LoggedEvent], starts: &Starts, is_shared: bool) -> Vec<Problem> {
+    let stall = |logged: &LoggedEvent| {
         let (subject, message, least_millis) = match logged.event {
             Event::SlowRequest => ("slow requests", "requests took 5s or more", SLOW_MILLIS),
             // In a shared log, only k3s's own lines, which have no Go file, are known to be about the apiserver.

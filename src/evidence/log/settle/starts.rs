@@ -4,18 +4,18 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::logged::{self, Logged};
+use super::logged::{self, LoggedEvent};
 use crate::evidence::log::messages::event::Event;
 use crate::model::{Diagnosis, Problem, Sighting, Start};
 
 /// The apiserver's two lines that mark one start are at most this far apart.
-const ONE_START: Duration = Duration::from_secs(30);
+const SAME_START: Duration = Duration::from_secs(30);
 /// Fatal errors within this time of each other belong to one crash.
-const ONE_DEATH: Duration = Duration::from_secs(1);
+const SAME_CRASH: Duration = Duration::from_secs(1);
 /// Errors within this time after a graceful stop began are caused by the stop.
 const SHUTDOWN: Duration = Duration::from_secs(120);
 /// Records can step backwards by this much.
-const JITTER: Duration = Duration::from_millis(100);
+const MAX_DISORDER: Duration = Duration::from_millis(100);
 /// In a process that it shares, the apiserver's fatal errors come from these files, or from none.
 const FATAL_SOURCES: [&str; 7] =
     ["", "hooks.go", "instance.go", "run.go", "daemon.go", "controller.go", "storage_decorator.go"];
@@ -49,7 +49,7 @@ pub(crate) struct Starts {
 #[derive(Clone, Copy)]
 struct Marker<'a> {
     at: Duration,
-    logged: &'a Logged,
+    logged: &'a LoggedEvent,
     sighting: &'a Sighting,
 }
 
@@ -62,7 +62,7 @@ impl Marker<'_> {
         let mut fatal =
             self.logged.problem(vec![Sighting { at: self.at, last: self.at, count: 1, ..*self.sighting }]);
         let is_own = FATAL_SOURCES.contains(&self.logged.example.source.as_str());
-        if writers.is_one_process && self.logged.event != Event::NeighbourFatal && !is_own {
+        if writers.is_one_process && self.logged.event != Event::OtherComponentFatal && !is_own {
             fatal.subject = "another component".to_owned();
         }
         fatal
@@ -79,7 +79,7 @@ struct StartSplitter {
     /// The last opening line, and its time.
     opened: Option<(Event, Duration)>,
     /// Whether the last death has said its `Error:`, which a process says once.
-    said_error: bool,
+    has_printed_error: bool,
 }
 
 impl StartSplitter {
@@ -87,34 +87,34 @@ impl StartSplitter {
         match marker.logged.event {
             // Old schedulers and proxies log a version too.
             Event::Version
-                if self.writers.is_shared && self.has_starting && !self.goes_on_opening(marker) => {}
-            event if event.is_opening() => self.open(marker),
+                if self.writers.is_shared && self.has_starting && !self.continues_start(marker) => {}
+            event if event.begins_start() => self.open(marker),
             Event::Serving => self.serve(marker.at),
             Event::Stopping => {
                 if let Some(start) = self.starts.last_mut() {
                     start.stopped.get_or_insert(marker.at);
                 }
             }
-            Event::NeighbourFatal if !self.writers.is_one_process => {}
-            Event::BareError => self.bare_error(marker),
-            _ => self.die(marker),
+            Event::OtherComponentFatal if !self.writers.is_one_process => {}
+            Event::HeaderlessError => self.headerless_error(marker),
+            _ => self.fatal_error(marker),
         }
     }
 
     /// The opening lines of one start come in a fixed order, and a host may wait any time for etcd.
-    fn goes_on_opening(&self, marker: Marker<'_>) -> bool {
+    fn continues_start(&self, marker: Marker<'_>) -> bool {
         let is_alive = self.starts.last().is_some_and(|start| start.fatal.is_none());
         let follows = |(event, at): (Event, Duration)| match event {
-            Event::Starting => marker.at <= at + ONE_START,
+            Event::Starting => marker.at <= at + SAME_START,
             _ => self.starts.last().is_some_and(Start::never_served),
         };
         is_alive && self.opened.is_some_and(|opened| opened.0 < marker.logged.event && follows(opened))
     }
 
     fn open(&mut self, marker: Marker<'_>) {
-        if !self.goes_on_opening(marker) {
+        if !self.continues_start(marker) {
             self.starts.push(marker.start());
-            self.said_error = false;
+            self.has_printed_error = false;
         }
         self.opened = Some((marker.logged.event, marker.at));
     }
@@ -130,7 +130,7 @@ impl StartSplitter {
     }
 
     /// Any program may print `Error:`. Alone, it is a start only if it is about a flag or the log is surely the apiserver's.
-    fn bare_error(&mut self, marker: Marker<'_>) {
+    fn headerless_error(&mut self, marker: Marker<'_>) {
         let Writers { is_named, is_shared, is_one_process } = self.writers;
         let fatal = marker.fatal(self.writers);
         let is_about_flag = matches!(
@@ -141,21 +141,22 @@ impl StartSplitter {
             _ if is_shared && !is_one_process => return,
             Some(start) if start.never_served() && start.fatal.is_none() => start.fatal = Some(fatal),
             _ if is_shared => return,
-            Some(Start { fatal: Some(first), .. }) if !self.said_error && first.cause == fatal.cause => {}
+            Some(Start { fatal: Some(first), .. })
+                if !self.has_printed_error && first.cause == fatal.cause => {}
             Some(Start { fatal: None, .. }) if !is_about_flag => return,
             _ if is_about_flag || is_named => {
                 self.starts.push(Start { fatal: Some(fatal), ..marker.start() })
             }
             _ => return,
         }
-        self.said_error = true;
+        self.has_printed_error = true;
     }
 
-    fn die(&mut self, marker: Marker<'_>) {
+    fn fatal_error(&mut self, marker: Marker<'_>) {
         let (at, fatal) = (marker.at, Some(marker.fatal(self.writers)));
         match self.starts.last_mut() {
             Some(start) if start.never_served() && start.fatal.is_none() => start.fatal = fatal,
-            Some(Start { fatal: Some(first), .. }) if at <= first.at + ONE_DEATH => {}
+            Some(Start { fatal: Some(first), .. }) if at <= first.at + SAME_CRASH => {}
             // A host announces each of its starts, and takes a while to go down.
             Some(Start { fatal: Some(_), .. }) if self.writers.is_one_process => {}
             Some(Start { stopped: Some(stop), .. }) if at <= *stop + SHUTDOWN => {}
@@ -167,9 +168,9 @@ impl StartSplitter {
 }
 
 /// The records that begin, advance or end a start, in the order of time.
-fn markers(events: &[Logged], writers: Writers) -> Vec<Marker<'_>> {
+fn markers(events: &[LoggedEvent], writers: Writers) -> Vec<Marker<'_>> {
     let is_marker = |event: Event| {
-        event.is_opening() || event.is_death() || matches!(event, Event::Serving | Event::Stopping)
+        event.begins_start() || event.is_fatal() || matches!(event, Event::Serving | Event::Stopping)
     };
     let marking = events.iter().filter(|logged| is_marker(logged.event));
     let markers = marking
@@ -183,34 +184,38 @@ fn markers(events: &[Logged], writers: Writers) -> Vec<Marker<'_>> {
 }
 
 impl Starts {
-    pub fn new(events: &[Logged], writers: Writers) -> Self {
+    pub fn new(events: &[LoggedEvent], writers: Writers) -> Self {
         let markers = markers(events, writers);
         let first_opening =
-            markers.iter().find(|marker| marker.logged.event.is_opening()).map(|marker| marker.at);
+            markers.iter().find(|marker| marker.logged.event.begins_start()).map(|marker| marker.at);
         let has_starting = logged::with_event(events, Event::Starting).next().is_some();
 
         let first_activity =
-            events.iter().filter(|logged| logged.event.shows_activity()).map(Logged::first).min();
+            events.iter().filter(|logged| logged.event.shows_activity()).map(LoggedEvent::first).min();
         // Activity before any opening line is from a start whose beginning was rotated away.
-        let cut_off = first_activity.filter(|&at| first_opening.is_none_or(|opening| at + JITTER < opening));
+        let cut_off =
+            first_activity.filter(|&at| first_opening.is_none_or(|opening| at + MAX_DISORDER < opening));
         let mut splitter = StartSplitter {
             starts: cut_off.map(|at| Start { at, ..Start::default() }).into_iter().collect(),
             writers,
             has_opening: first_opening.is_some(),
             has_starting,
             opened: None,
-            said_error: false,
+            has_printed_error: false,
         };
         markers.into_iter().for_each(|marker| splitter.take(marker));
 
         let listed = splitter.starts.iter().filter(|start| start.place.is_some()).count();
         let openings =
             logged::with_event(events, if has_starting { Event::Starting } else { Event::Version });
-        Self { count: listed.max(openings.map(Logged::count).sum::<u64>() as usize), all: splitter.starts }
+        Self {
+            count: listed.max(openings.map(LoggedEvent::count).sum::<u64>() as usize),
+            all: splitter.starts,
+        }
     }
 
     /// When a process last crashed or was killed. A kill logs nothing, so its time is that of the next start.
-    pub fn last_death(&self) -> Option<Duration> {
+    pub fn last_crash_or_kill(&self) -> Option<Duration> {
         let crashes = self.all.iter().filter_map(|start| Some(start.fatal.as_ref()?.at));
         let kills = self.all.iter().tuple_windows().filter_map(|(start, next)| {
             (start.stopped.is_none() && start.fatal.is_none()).then_some(next.at)
@@ -254,7 +259,7 @@ impl Starts {
     }
 
     /// The start whose configuration stands for the run: the last that started and served.
-    pub fn decisive(&self) -> Option<usize> {
+    pub fn configuring_start(&self) -> Option<usize> {
         let last = |test: fn(&Start) -> bool| self.all.iter().rposition(test);
         last(|start| start.place.is_some() && start.served.is_some())
             .or_else(|| last(|start| start.place.is_some()))

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use jiff::civil::Date;
 
 use super::clock_steps::{self, PREAMBLE};
-use super::logged::{self, Logged};
+use super::logged::{self, LoggedEvent};
 use super::starts::{Starts, Writers};
 use super::{milestones, problems};
 use crate::error::Error;
@@ -22,7 +22,7 @@ use crate::model::{
 pub(crate) struct Timeline {
     name: String,
     /// In the order of their first sightings.
-    events: Vec<Logged>,
+    events: Vec<LoggedEvent>,
     span: (Duration, Duration),
     /// The clock time from which times count.
     began: Option<WallClock>,
@@ -30,15 +30,15 @@ pub(crate) struct Timeline {
     writers: Writers,
 }
 
-fn writers(events: &[Logged], is_named: bool) -> Writers {
+fn writers(events: &[LoggedEvent], is_named: bool) -> Writers {
     let is_one_process = events.iter().any(|logged| match logged.event {
-        Event::HostStarting | Event::Launching => true,
+        Event::K3sStarting | Event::Launching => true,
         Event::Version => logged.subject.contains("k3s"),
-        Event::NeighbourFatal => logged.example.source == "daemon.go",
+        Event::OtherComponentFatal => logged.example.source == "daemon.go",
         _ => false,
     });
-    let has_neighbours = events.iter().any(|logged| logged.event == Event::Foreign);
-    Writers { is_named, is_shared: has_neighbours || is_one_process, is_one_process }
+    let has_other_components = events.iter().any(|logged| logged.event == Event::OtherComponent);
+    Writers { is_named, is_shared: has_other_components || is_one_process, is_one_process }
 }
 
 impl Timeline {
@@ -56,7 +56,7 @@ impl Timeline {
         let logged = summary
             .events
             .into_iter()
-            .map(|(key, sightings)| Logged::new(key, sightings, names.clone(), clock));
+            .map(|(key, sightings)| LoggedEvent::new(key, sightings, names.clone(), clock));
         let mut events = logged.collect_vec();
         let mut span = summary
             .coverage
@@ -69,7 +69,7 @@ impl Timeline {
         }
         events.iter_mut().for_each(|logged| logged.sightings.sort());
         events.sort_unstable_by(|a, b| {
-            let key = |logged: &Logged| (logged.first(), logged.sightings[0].line, logged.event);
+            let key = |logged: &LoggedEvent| (logged.first(), logged.sightings[0].line, logged.event);
             (key(a), &a.subject, &a.detail).cmp(&(key(b), &b.subject, &b.detail))
         });
 
@@ -88,13 +88,13 @@ impl Timeline {
 
     /// The time of the apiserver's first record.
     pub fn zero(&self) -> Duration {
-        let is_own = |logged: &&Logged| match logged.event {
-            Event::NeighbourFatal => false,
-            event if event.is_death() => self.writers.is_named || logged.detail.contains("flag"),
-            event => event.is_opening() || event.shows_activity(),
+        let is_own = |logged: &&LoggedEvent| match logged.event {
+            Event::OtherComponentFatal => false,
+            event if event.is_fatal() => self.writers.is_named || logged.detail.contains("flag"),
+            event => event.begins_start() || event.shows_activity(),
         };
         match self.events.iter().find(is_own) {
-            Some(own) if matches!(own.event, Event::HostStarting | Event::Launching) => {
+            Some(own) if matches!(own.event, Event::K3sStarting | Event::Launching) => {
                 self.first_launched().unwrap_or(own.first())
             }
             Some(own) if self.writers.is_shared => own.first(),
@@ -111,9 +111,9 @@ impl Timeline {
             .find(|logged| matches!(logged.event, Event::Starting | Event::Version))?
             .first();
         let tries = |event| {
-            self.with_event(event).flat_map(Logged::moments).filter(|(tried, _)| *tried <= at).count()
+            self.with_event(event).flat_map(LoggedEvent::moments).filter(|(tried, _)| *tried <= at).count()
         };
-        (tries(Event::HostStarting) <= 1 && tries(Event::Launching) <= 1).then_some(at)
+        (tries(Event::K3sStarting) <= 1 && tries(Event::Launching) <= 1).then_some(at)
     }
 
     /// The time of the last record.
@@ -148,26 +148,26 @@ impl Timeline {
         }
         self.events.retain(|logged| !logged.sightings.is_empty());
         self.span.1 = self.span.1.min(window);
-        all_starts.last_death().is_some_and(|at| at > window).then_some(all_starts)
+        all_starts.last_crash_or_kill().is_some_and(|at| at > window).then_some(all_starts)
     }
 
     /// Whether the apiserver crashed or was killed at any time.
-    pub fn has_death(&self) -> bool {
-        Starts::new(&self.events, self.writers).last_death().is_some()
+    pub fn was_crashed_or_killed(&self) -> bool {
+        Starts::new(&self.events, self.writers).last_crash_or_kill().is_some()
     }
 
-    fn with_event(&self, event: Event) -> impl Iterator<Item = &Logged> {
+    fn with_event(&self, event: Event) -> impl Iterator<Item = &LoggedEvent> {
         logged::with_event(&self.events, event)
     }
 
     /// Makes the run, with times that count from `zero`.
     pub fn settle(mut self, zero: Duration, window: Option<Duration>) -> Result<Run, Error> {
         self.count_from(zero);
-        let with_late_death = window.and_then(|window| self.cut(window));
+        let with_late_crash = window.and_then(|window| self.cut(window));
         let notes = self.notes()?;
         let starts = Starts::new(&self.events, self.writers);
         let milestones = milestones::settle(&self.events, &starts);
-        let starts = with_late_death.unwrap_or(starts);
+        let starts = with_late_crash.unwrap_or(starts);
         let (problems, etcd_waits) =
             problems::settle(&self.events, &starts, self.writers.is_shared, self.span.1);
         let rosters = self.rosters();
@@ -233,7 +233,7 @@ impl Timeline {
             let (line, count) = (logged.sightings[0].line, logged.count());
             match logged.event {
                 // Any file can end in the middle of a record.
-                Event::Broken if !logged.sightings.iter().map(|sighting| sighting.file).all_unique() => {
+                Event::CutShort if !logged.sightings.iter().map(|sighting| sighting.file).all_unique() => {
                     let cause = format!(
                         "line {line} and {} more break off in the middle of a record, so the log was hard-wrapped or cut at a terminal's width; \
                          save it by redirecting to a file",
@@ -241,7 +241,7 @@ impl Timeline {
                     );
                     return Err(Error::log(&self.name, cause));
                 }
-                Event::Broken => {
+                Event::CutShort => {
                     notes.push(format!("the record at line {line} is cut short, and was ignored"))
                 }
                 Event::Reworded => notes.push(format!(

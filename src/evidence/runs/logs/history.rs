@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::{MAX_PROBLEMS, Summary};
-use crate::evidence::runs::identity::Identity;
+use crate::evidence::runs::path_info::PathInfo;
 use crate::input::{Fold, Location};
 
 #[derive(Debug, Default)]
@@ -13,7 +13,7 @@ pub(crate) struct LogHistory {
     pub argument: usize,
     pub files: Vec<Location>,
     /// The first file's.
-    pub identity: Identity,
+    pub path_info: PathInfo,
     pub summary: Summary,
     /// The cluster, and the pod or host, where the text itself names them.
     pub cluster: String,
@@ -41,7 +41,7 @@ impl LogHistory {
 
     pub fn name(&self) -> String {
         let path = self.path();
-        let pod = self.identity.pod.clone().filter(|pod| !path.contains(pod));
+        let pod = self.path_info.pod.clone().filter(|pod| !path.contains(pod));
         match pod.or_else(|| self.shares_text.then(|| self.label())) {
             Some(label) if !label.is_empty() => format!("{path} ({label})"),
             _ => path,
@@ -52,7 +52,7 @@ impl LogHistory {
     fn path(&self) -> String {
         let shortest = self.files.iter().map(Location::to_string).min_by_key(String::len).unwrap_or_default();
         let is_rotated = || self.files.iter().all(|file| file.to_string().starts_with(&shortest));
-        let folder = match &self.identity.bundle {
+        let folder = match &self.path_info.bundle {
             Some(bundle) => Some(bundle.clone()),
             None if is_rotated() => None,
             None => self.files.iter().cloned().reduce(|shared, file| shared.shared_with(&file)),
@@ -61,18 +61,18 @@ impl LogHistory {
     }
 
     pub fn has_start(&self) -> bool {
-        self.summary.has(Event::is_opening)
+        self.summary.has(Event::begins_start)
     }
 
     /// Whether it shows a start on an empty etcd, which a cluster has only once.
-    pub fn founds_cluster(&self) -> bool {
-        self.summary.has(|event| event == Event::Bootstrapped)
+    pub fn creates_cluster(&self) -> bool {
+        self.summary.has(|event| event == Event::BootstrapObjectCreated)
             || self.summary.has_service("default/kubernetes")
     }
 
     /// Makes the summary final: no more problems than the limit, and nothing twice for being held twice.
-    pub fn tidy(&mut self) {
-        self.summary.fold_surplus(MAX_PROBLEMS);
+    pub fn finalize(&mut self) {
+        self.summary.merge_excess_problems(MAX_PROBLEMS);
         self.summary.deduplicate();
     }
 }
@@ -110,7 +110,7 @@ pub(crate) mod tests {
     pub fn history(path: &str, events: &[(u32, &str)]) -> LogHistory {
         let file = Location::new(path);
         LogHistory {
-            identity: Identity::from_location(&file),
+            path_info: PathInfo::from_location(&file),
             files: vec![file],
             summary: summary(events),
             ..LogHistory::default()

@@ -9,12 +9,12 @@ use super::sequence;
 use super::sequence::Duplicate;
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
-use crate::evidence::runs::identity::Identity;
+use crate::evidence::runs::path_info::PathInfo;
 use crate::evidence::runs::skipped::{SkipReason, Skipped};
-use crate::input::{Location, Naming, Origin, ScannedFile};
+use crate::input::{Location, NamedProgram, Origin, ScannedFile};
 
 /// The logs in a text, and how the user came to give it.
-pub(crate) struct Given {
+pub(crate) struct LogFile {
     pub text: ScannedFile<Summary>,
     pub argument: usize,
     /// It is the argument itself, and was not found in a folder or archive.
@@ -29,9 +29,9 @@ pub(crate) struct Selection {
 
 /// Streams that belong together if they turn out to be an apiserver's.
 #[derive(Default)]
-struct Contender {
+struct CandidateStream {
     pieces: Vec<LogHistory>,
-    naming: Naming,
+    named_program: NamedProgram,
     /// The name is a container's, and so leaves no doubt.
     is_container: bool,
     /// The stream is all of a file that was asked for.
@@ -40,25 +40,27 @@ struct Contender {
     has_full_name: bool,
 }
 
-impl Contender {
+impl CandidateStream {
     fn is_apiserver(&self) -> bool {
         let any = |test: &dyn Fn(&Summary) -> bool| self.pieces.iter().any(|piece| test(&piece.summary));
-        if any(&|summary| summary.is_proven) {
-            return match self.naming {
+        if any(&|summary| summary.is_surely_apiserver) {
+            return match self.named_program {
                 // Operators quote the apiserver, and extension servers share its code. A node may have any name.
-                Naming::Lookalike => self.is_argument || (!self.is_container && any(&shows_whole_start)),
-                Naming::Apiserver | Naming::Other => true,
+                NamedProgram::RelatedProgram => {
+                    self.is_argument || (!self.is_container && any(&shows_whole_start))
+                }
+                NamedProgram::Apiserver | NamedProgram::Other => true,
             };
         }
-        match self.naming {
-            _ if any(&|summary| summary.has(|event| event == Event::Foreign)) => false,
-            Naming::Apiserver if !self.has_full_name && !self.is_argument => {
-                any(&|summary| shows_requests(summary) || summary.has(|it| it.is_opening() || it.is_death()))
-            }
-            Naming::Apiserver => any(&|summary| summary.records > 0 || summary.has(Event::is_problem)),
-            Naming::Lookalike => false,
+        match self.named_program {
+            _ if any(&|summary| summary.has(|event| event == Event::OtherComponent)) => false,
+            NamedProgram::Apiserver if !self.has_full_name && !self.is_argument => any(&|summary| {
+                shows_requests(summary) || summary.has(|it| it.begins_start() || it.is_fatal())
+            }),
+            NamedProgram::Apiserver => any(&|summary| summary.records > 0 || summary.has(Event::is_problem)),
+            NamedProgram::RelatedProgram => false,
             // What any apiserver logs, extension ones too, will do only for a file that was asked for.
-            Naming::Other => self.is_argument && any(&shows_requests),
+            NamedProgram::Other => self.is_argument && any(&shows_requests),
         }
     }
 }
@@ -69,22 +71,23 @@ fn shows_whole_start(summary: &Summary) -> bool {
 
 fn shows_requests(summary: &Summary) -> bool {
     summary.records > 0
-        && summary.has(|event| event.shows_activity() && !matches!(event, Event::Serving | Event::Announced))
+        && summary
+            .has(|event| event.shows_activity() && !matches!(event, Event::Serving | Event::GroupVersion))
 }
 
-pub(crate) fn select(texts: Vec<Given>) -> Selection {
-    let mut candidates = BTreeMap::<(String, Origin), Contender>::new();
+pub(crate) fn select(texts: Vec<LogFile>) -> Selection {
+    let mut candidates = BTreeMap::<(String, Origin), CandidateStream>::new();
     let mut skipped = BTreeMap::<Location, Skipped>::new();
     let mut unreadable = BTreeSet::new();
     for given in texts {
-        let identity = Identity::from_location(&given.text.location);
-        let why = Skipped::new(&given.text, &identity, given.argument, given.is_argument);
+        let path_info = PathInfo::from_location(&given.text.location);
+        let why = Skipped::new(&given.text, &path_info, given.argument, given.is_argument);
         let may_be_log = why.may_be_log();
         skipped.insert(given.text.location.clone(), why);
         if given.text.failure.is_some() {
-            unreadable.insert(identity.key);
+            unreadable.insert(path_info.key);
         } else if may_be_log {
-            add_streams(given, &identity, &mut candidates);
+            add_streams(given, &path_info, &mut candidates);
         }
     }
 
@@ -97,7 +100,7 @@ pub(crate) fn select(texts: Vec<Given>) -> Selection {
     }
     let labels_by_key = apiservers.keys().map(|(key, _)| key.clone()).counts();
     let mut skipped = skipped.into_values().collect_vec();
-    skipped.iter_mut().for_each(|file| file.excuse_if(|key| labels_by_key.contains_key(key)));
+    skipped.iter_mut().for_each(|file| file.ignore_if_pod_has_log(|key| labels_by_key.contains_key(key)));
 
     let mut histories = Vec::new();
     // With a part unreadable, the rest of the same log must not pass.
@@ -114,8 +117,12 @@ pub(crate) fn select(texts: Vec<Given>) -> Selection {
     Selection { histories, skipped }
 }
 
-fn add_streams(given: Given, identity: &Identity, candidates: &mut BTreeMap<(String, Origin), Contender>) {
-    let Given { text, argument, is_argument } = given;
+fn add_streams(
+    given: LogFile,
+    path_info: &PathInfo,
+    candidates: &mut BTreeMap<(String, Origin), CandidateStream>,
+) {
+    let LogFile { text, argument, is_argument } = given;
     let is_argument = is_argument && text.streams.len() == 1;
     let has_section =
         text.streams.iter().any(|(origin, summary)| origin.is_apiserver() && summary.records > 0);
@@ -125,32 +132,32 @@ fn add_streams(given: Given, identity: &Identity, candidates: &mut BTreeMap<(Str
         if origin.is_audit() || (has_section && is_unlabelled && !origin.is_apiserver()) {
             continue;
         }
-        let (naming, is_container) = match origin.naming() {
+        let (named_program, is_container) = match origin.named_program() {
             // What looks like a label there is part of a quotation.
-            _ if identity.pod.is_some() || identity.naming == Naming::Lookalike => {
-                (identity.naming, identity.pod.is_some())
+            _ if path_info.pod.is_some() || path_info.named_program == NamedProgram::RelatedProgram => {
+                (path_info.named_program, path_info.pod.is_some())
             }
-            Naming::Other if has_section || origin.is_neighbour() => (Naming::Other, false),
-            Naming::Other => (identity.naming, false),
-            naming => (naming, origin.names_container()),
+            NamedProgram::Other if has_section || origin.is_other_component() => (NamedProgram::Other, false),
+            NamedProgram::Other => (path_info.named_program, false),
+            named_program => (named_program, origin.names_container()),
         };
-        let writer = if identity.pod.is_some() { Origin::default() } else { origin.clone() };
-        let has_full_name = [&identity.key, &origin.instance, &origin.component].iter().any(|name| {
+        let writer = if path_info.pod.is_some() { Origin::default() } else { origin.clone() };
+        let has_full_name = [&path_info.key, &origin.instance, &origin.component].iter().any(|name| {
             ["kube-apiserver", "kube_apiserver", "daemon-apiserver"].iter().any(|it| name.contains(it))
         });
-        let candidate = candidates.entry((identity.key.clone(), origin)).or_default();
+        let candidate = candidates.entry((path_info.key.clone(), origin)).or_default();
         candidate.has_full_name = has_full_name;
-        (candidate.naming, candidate.is_container, candidate.is_argument) =
-            (naming, is_container, is_argument);
+        (candidate.named_program, candidate.is_container, candidate.is_argument) =
+            (named_program, is_container, is_argument);
         candidate.pieces.push(LogHistory {
             argument,
             files: vec![text.location.clone()],
-            identity: identity.clone(),
+            path_info: path_info.clone(),
             summary,
             cluster: writer.cluster,
             instance: writer.instance,
             shares_text: false,
-            is_named: naming == Naming::Apiserver,
+            is_named: named_program == NamedProgram::Apiserver,
         });
     }
 }

@@ -7,7 +7,7 @@ use super::signature::{Overlap, Signature};
 use crate::input::Location;
 
 /// Two files of one process overlap by no more microseconds than this, where its records step backwards.
-const SEAM: i64 = 2_000_000;
+const MAX_OVERLAP: i64 = 2_000_000;
 
 /// A file that was left out, since another has all of its records.
 #[derive(Debug, PartialEq)]
@@ -47,7 +47,7 @@ pub(crate) fn arrange(streams: Vec<LogHistory>) -> (Vec<LogHistory>, Vec<Duplica
 }
 
 /// Rotated files number in the tens. With more, each is compared only with this many of the others.
-const NEAREST: usize = 64;
+const MAX_NEIGHBOURS: usize = 64;
 
 fn without_copies(mut pieces: Vec<Piece>) -> (Vec<Piece>, Vec<Duplicate>) {
     pieces.sort_by_cached_key(|piece| {
@@ -55,7 +55,7 @@ fn without_copies(mut pieces: Vec<Piece>) -> (Vec<Piece>, Vec<Duplicate>) {
     });
     let (mut kept, mut duplicates) = (Vec::<Piece>::new(), Vec::new());
     for piece in pieces {
-        let original = kept.iter().take(NEAREST).find(|whole| {
+        let original = kept.iter().take(MAX_NEIGHBOURS).find(|whole| {
             whole.history.files != piece.history.files && piece.signature.is_copy_of(&whole.signature)
         });
         match original {
@@ -72,27 +72,27 @@ fn without_copies(mut pieces: Vec<Piece>) -> (Vec<Piece>, Vec<Duplicate>) {
 
 /// The chain that shares a text or records with the piece, or else the latest that it can continue.
 fn chain_for(piece: &Piece, chains: &[Vec<Piece>]) -> Option<usize> {
-    let recent = || chains.iter().enumerate().rev().take(NEAREST);
-    let is_tied = |earlier: &Piece| {
+    let recent = || chains.iter().enumerate().rev().take(MAX_NEIGHBOURS);
+    let is_same_log = |earlier: &Piece| {
         earlier.history.files == piece.history.files
             || earlier.signature.overlap(&piece.signature) == Overlap::Same
     };
-    let tied = recent().find(|(_, chain)| chain.iter().rev().take(NEAREST).any(is_tied));
-    tied.or_else(|| recent().find(|(_, chain)| continues(piece, chain))).map(|(at, _)| at)
+    let same_log = recent().find(|(_, chain)| chain.iter().rev().take(MAX_NEIGHBOURS).any(is_same_log));
+    same_log.or_else(|| recent().find(|(_, chain)| continues(piece, chain))).map(|(at, _)| at)
 }
 
 fn continues(piece: &Piece, chain: &[Piece]) -> bool {
     // One process cannot write two logs at once.
     let is_concurrent = |earlier: &Piece| match earlier.signature.overlap(&piece.signature) {
-        Overlap::Different(length) => length > SEAM || piece.history.has_start(),
+        Overlap::Different(length) => length > MAX_OVERLAP || piece.history.has_start(),
         Overlap::None | Overlap::Same => false,
     };
     // A pod can be restarted on an etcd that was wiped. Files that only look rotated are then two runs.
-    let is_one_pods = piece.history.identity.is_one_pods
-        || chain.iter().any(|earlier| earlier.history.identity.is_one_pods);
-    let founds_again =
-        || piece.history.founds_cluster() && chain.iter().any(|earlier| earlier.history.founds_cluster());
-    !chain.iter().rev().take(NEAREST).any(is_concurrent) && (is_one_pods || !founds_again())
+    let is_from_one_pod = piece.history.path_info.is_from_one_pod
+        || chain.iter().any(|earlier| earlier.history.path_info.is_from_one_pod);
+    let creates_again =
+        || piece.history.creates_cluster() && chain.iter().any(|earlier| earlier.history.creates_cluster());
+    !chain.iter().rev().take(MAX_NEIGHBOURS).any(is_concurrent) && (is_from_one_pod || !creates_again())
 }
 
 fn join(mut chain: Vec<Piece>) -> Option<LogHistory> {

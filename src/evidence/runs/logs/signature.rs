@@ -8,27 +8,27 @@ use crate::evidence::log::summary::Summary;
 use crate::input::Stamp;
 
 /// Records can step backwards by this many microseconds, so a cut between lines is no exact cut in time.
-const DISORDER: i64 = 100_000;
+const MAX_DISORDER: i64 = 100_000;
 /// Logs that share a record and still differ were edited from one another. This many are compared.
-const MOST_COMPARED: usize = 32;
+const MAX_COMPARED: usize = 32;
 
 /// One occurrence: its stamp, above some bits of a hash of what it was. A fleet keeps these for every run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Mark(u64);
+struct Occurrence(u64);
 
-impl Mark {
-    const WHAT: u32 = 19;
+impl Occurrence {
+    const HASH_BITS: u32 = 19;
 
     fn new(stamp: Stamp, hash: u64) -> Self {
-        Self((stamp.0.max(0) as u64) << Self::WHAT | hash >> (u64::BITS - Self::WHAT))
+        Self((stamp.0.max(0) as u64) << Self::HASH_BITS | hash >> (u64::BITS - Self::HASH_BITS))
     }
 
     fn stamp(self) -> Stamp {
-        Stamp((self.0 >> Self::WHAT) as i64)
+        Stamp((self.0 >> Self::HASH_BITS) as i64)
     }
 
-    fn what(self) -> u64 {
-        self.0 % (1 << Self::WHAT)
+    fn event_hash(self) -> u64 {
+        self.0 % (1 << Self::HASH_BITS)
     }
 }
 
@@ -36,9 +36,9 @@ impl Mark {
 pub(crate) struct Signature {
     span: Option<(Stamp, Stamp)>,
     records: u64,
-    marks: Vec<Mark>,
+    occurrences: Vec<Occurrence>,
     /// The last mark of each thing that went on too often to be marked every time.
-    crowded: Vec<Mark>,
+    last_of_frequent: Vec<Occurrence>,
 }
 
 /// How two logs compare in the time that both cover.
@@ -53,17 +53,17 @@ pub(crate) enum Overlap {
 
 impl Signature {
     pub fn new(summary: &Summary) -> Self {
-        let (mut marks, mut crowded) = (Vec::with_capacity(summary.events.len()), Vec::new());
+        let (mut occurrences, mut last_of_frequent) = (Vec::with_capacity(summary.events.len()), Vec::new());
         // A copy may end in the middle of a record.
-        for (key, seen) in summary.events.iter().filter(|(key, _)| key.event != Event::Broken) {
+        for (key, seen) in summary.events.iter().filter(|(key, _)| key.event != Event::CutShort) {
             let hash = hash((key, (key.event == Event::Service).then_some(&seen.example.value)));
             let (stamps, has_more) = seen.exact();
-            marks.extend(stamps.map(|stamp| Mark::new(stamp, hash)));
-            crowded.extend(marks.last().filter(|_| has_more));
+            occurrences.extend(stamps.map(|stamp| Occurrence::new(stamp, hash)));
+            last_of_frequent.extend(occurrences.last().filter(|_| has_more));
         }
-        marks.sort_unstable();
-        marks.shrink_to_fit();
-        Self { span: summary.coverage.span(), records: summary.records, marks, crowded }
+        occurrences.sort_unstable();
+        occurrences.shrink_to_fit();
+        Self { span: summary.coverage.span(), records: summary.records, occurrences, last_of_frequent }
     }
 
     pub fn begins(&self) -> Option<Stamp> {
@@ -78,27 +78,33 @@ impl Signature {
         self.records
     }
 
-    fn has(&self, mark: Mark) -> bool {
-        self.marks.binary_search(&mark).is_ok()
+    fn has(&self, occurrence: Occurrence) -> bool {
+        self.occurrences.binary_search(&occurrence).is_ok()
     }
 
-    fn may_have(&self, mark: Mark) -> bool {
-        self.has(mark) || self.crowded.iter().any(|last| last.what() == mark.what() && mark > *last)
+    fn may_have(&self, occurrence: Occurrence) -> bool {
+        self.has(occurrence)
+            || self
+                .last_of_frequent
+                .iter()
+                .any(|last| last.event_hash() == occurrence.event_hash() && occurrence > *last)
     }
 
     pub fn overlap(&self, other: &Self) -> Overlap {
         let (Some(own), Some(others)) = (self.span, other.span) else { return Overlap::None };
         let from = if own.0.since(others.0) > 0 { own.0 } else { others.0 };
         let to = if own.1.since(others.1) < 0 { own.1 } else { others.1 };
-        let margin = |a: Stamp, b: Stamp| if a == b { 0 } else { DISORDER };
-        let is_in_both = |mark: &&Mark| {
-            mark.stamp().since(from) >= margin(own.0, others.0)
-                && to.since(mark.stamp()) >= margin(own.1, others.1)
+        let margin = |a: Stamp, b: Stamp| if a == b { 0 } else { MAX_DISORDER };
+        let is_in_both = |occurrence: &&Occurrence| {
+            occurrence.stamp().since(from) >= margin(own.0, others.0)
+                && to.since(occurrence.stamp()) >= margin(own.1, others.1)
         };
-        let lacks = |a: &Self, b: &Self| b.marks.iter().filter(is_in_both).any(|&mark| !a.may_have(mark));
+        let lacks = |a: &Self, b: &Self| {
+            b.occurrences.iter().filter(is_in_both).any(|&occurrence| !a.may_have(occurrence))
+        };
         if lacks(self, other) || lacks(other, self) {
             Overlap::Different(to.since(from))
-        } else if self.marks.iter().any(|&mark| other.has(mark)) {
+        } else if self.occurrences.iter().any(|&occurrence| other.has(occurrence)) {
             Overlap::Same
         } else {
             Overlap::None
@@ -110,21 +116,21 @@ impl Signature {
         let (Some((first, last)), Some((from, to))) = (self.span, whole.span) else { return false };
         first.since(from) >= 0
             && to.since(last) >= 0
-            && self.marks.iter().all(|&mark| whole.may_have(mark))
+            && self.occurrences.iter().all(|&occurrence| whole.may_have(occurrence))
             && !matches!(self.overlap(whole), Overlap::Different(_))
     }
 }
 
 /// For each log that is a copy, the one that is kept instead: the longest, and of equals the first.
 pub(crate) fn originals(logs: &[&Signature]) -> Vec<Option<usize>> {
-    let mut by_first_mark = HashMap::<Mark, Vec<usize>, foldhash::fast::RandomState>::default();
+    let mut by_first_occurrence = HashMap::<Occurrence, Vec<usize>, foldhash::fast::RandomState>::default();
     for (at, log) in logs.iter().enumerate() {
-        if let Some(&first) = log.marks.first() {
-            by_first_mark.entry(first).or_default().push(at);
+        if let Some(&first) = log.occurrences.first() {
+            by_first_occurrence.entry(first).or_default().push(at);
         }
     }
     let mut longest_first: Vec<usize> = (0..logs.len()).collect();
-    longest_first.sort_by_key(|&at| std::cmp::Reverse((logs[at].marks.len(), logs[at].records)));
+    longest_first.sort_by_key(|&at| std::cmp::Reverse((logs[at].occurrences.len(), logs[at].records)));
 
     let mut originals = vec![None; logs.len()];
     let mut is_kept = vec![false; logs.len()];
@@ -134,14 +140,14 @@ pub(crate) fn originals(logs: &[&Signature]) -> Vec<Option<usize>> {
             continue;
         }
         is_kept[whole] = true;
-        for mark in &logs[whole].marks {
-            let Some(suspects) = by_first_mark.get_mut(mark) else { continue };
-            suspects.retain(|&at| {
+        for occurrence in &logs[whole].occurrences {
+            let Some(possible_copies) = by_first_occurrence.get_mut(occurrence) else { continue };
+            possible_copies.retain(|&at| {
                 if !is_kept[at] && logs[at].is_copy_of(logs[whole]) {
                     originals[at] = Some(whole);
                 }
                 compared[at] += 1;
-                !is_kept[at] && originals[at].is_none() && compared[at] < MOST_COMPARED
+                !is_kept[at] && originals[at].is_none() && compared[at] < MAX_COMPARED
             });
         }
     }

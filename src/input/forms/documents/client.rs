@@ -18,26 +18,26 @@ const ERRORS: [&str; 10] = [
     "FATA[",
 ];
 /// The Go files from which kubectl and crictl log such errors.
-const FAILING_FILES: [&str; 2] = ["memcache.go:", "remote_runtime.go:"];
+const ERROR_FILES: [&str; 2] = ["memcache.go:", "remote_runtime.go:"];
 /// How warnings begin, and the commands that a shell echoes.
-const REMARKS: [&str; 7] =
+const WARNINGS: [&str; 7] =
     ["Warning: ", "warning: ", "WARNING: ", "Error: ", "No resources found", "$ ", "+ "];
 /// The Go files from which kubectl logs its requests and their throttling.
-const REMARKING_FILES: [&str; 4] = ["request.go:", "warnings.go:", "round_trippers.go:", "loader.go:"];
+const WARNING_FILES: [&str; 4] = ["request.go:", "warnings.go:", "round_trippers.go:", "loader.go:"];
 
 /// Whether a tool prints this line when it gets nothing.
 pub(crate) fn is_error(line: &[u8]) -> bool {
     begins_with_any(line, &ERRORS)
         || klog::find(line).is_some_and(|(at, header)| {
-            at == 0 && header.level == Level::Error && begins_with_any(header.source, &FAILING_FILES)
+            at == 0 && header.level == Level::Error && begins_with_any(header.source, &ERROR_FILES)
         })
 }
 
 /// Whether it is such an error, or another line that `2>&1` puts around a dump.
 pub(crate) fn is_message(line: &[u8]) -> bool {
     is_error(line)
-        || begins_with_any(line, &REMARKS)
-        || klog::header(line).is_some_and(|header| begins_with_any(header.source, &REMARKING_FILES))
+        || begins_with_any(line, &WARNINGS)
+        || klog::header(line).is_some_and(|header| begins_with_any(header.source, &WARNING_FILES))
 }
 
 /// Whether a text begins with the column names of a table that kubectl or Helm printed.

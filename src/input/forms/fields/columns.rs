@@ -37,19 +37,19 @@ pub(crate) fn delimiter(head: &[u8], first_header: Option<usize>) -> Option<u8> 
 
 /// Whether the names are those of a table of records or of audit events.
 pub(crate) fn is_heading<'a>(mut names: impl Iterator<Item = &'a [u8]>) -> bool {
-    names.any(|name| column(name) == Role::Message || is_of_events(name))
+    names.any(|name| column(name) == Role::Message || is_audit_column(name))
 }
 
 /// Whether it names a column that only Azure's table of audit events has.
-pub(crate) fn is_of_events(name: &[u8]) -> bool {
-    bare(name) == b"AuditId"
+pub(crate) fn is_audit_column(name: &[u8]) -> bool {
+    unquoted(name) == b"AuditId"
 }
 
 pub(crate) fn column(name: &[u8]) -> Role {
-    Role::from_key(Role::Unknown, bare(name))
+    Role::from_key(Role::Unknown, unquoted(name))
 }
 
-fn bare(name: &[u8]) -> &[u8] {
+fn unquoted(name: &[u8]) -> &[u8] {
     let name = name.trim_ascii();
     name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name)
 }

@@ -55,7 +55,7 @@ impl Walker {
     pub fn walk(&mut self, text: &[u8], sink: &mut impl Sink) -> Result<(), Stop> {
         let json = Jiter::with_tape(text, std::mem::take(&mut self.unescaped));
         let mut walk = Walk { json, open: &mut self.open, sink, top: 0, nesting: 0 };
-        let outcome = walk.all(text.len());
+        let outcome = walk.top_level_values(text.len());
         self.unescaped = walk.json.into_tape();
         outcome
     }
@@ -71,13 +71,13 @@ struct Walk<'a, S> {
 }
 
 impl<S: Sink> Walk<'_, S> {
-    fn all(&mut self, length: usize) -> Result<(), Stop> {
+    fn top_level_values(&mut self, length: usize) -> Result<(), Stop> {
         while self.json.current_index() < length {
             match self.json.peek() {
                 Ok(first @ (Peek::Array | Peek::Object)) => {
                     self.begin(0);
                     self.value(first, Role::Unknown)?;
-                    self.give();
+                    self.emit();
                 }
                 Ok(_) => return Err(Stop::Text(self.json.current_index())),
                 Err(_) => break,
@@ -98,7 +98,7 @@ impl<S: Sink> Walk<'_, S> {
     }
 
     /// Hands on the fields that were being filled.
-    fn give(&mut self) {
+    fn emit(&mut self) {
         match &mut self.open[..=self.top] {
             [.., parent, pair] if pair.has(Role::PairKey) && pair.has(Role::PairValue) => {
                 parent.set(Role::from_key(Role::Unknown, pair.get(Role::PairKey)), pair.get(Role::PairValue));
@@ -175,7 +175,7 @@ impl<S: Sink> Walk<'_, S> {
             (Peek::Object, Role::Unnamed) => {
                 self.begin(self.top + 1);
                 self.members(role)?;
-                self.give();
+                self.emit();
                 self.top -= 1;
             }
             (Peek::Object, _) => self.members(role)?,
@@ -218,7 +218,7 @@ impl<S: Sink> Walk<'_, S> {
                 _ => {}
             }
         }
-        self.give();
+        self.emit();
         self.top -= 1;
         Ok(())
     }

@@ -11,7 +11,7 @@ use self::role::Role;
 use crate::input::forms::documents::audit;
 use crate::input::forms::records::klog;
 use crate::input::forms::wrappers::section;
-use crate::input::origin::{Origin, says_neighbour};
+use crate::input::origin::{Origin, names_other_component};
 use crate::input::record::{Level, MAX_RECORD, UNKNOWN_SOURCE};
 use crate::input::stamp::{self, Stamp};
 use crate::input::utf8::lossy_text;
@@ -19,7 +19,7 @@ use crate::input::utf8::lossy_text;
 /// How a record begins in klog's JSON format.
 pub(super) const JSON_LOGGING: &[u8] = b"{\"ts\":";
 /// A record behind a longer prefix than this is taken for a quotation.
-const PREFIX: usize = 256;
+const MAX_PREFIX: usize = 256;
 
 const ROLES: usize = Role::Unknown as usize + 1;
 
@@ -58,7 +58,7 @@ fn holds_record(value: &[u8]) -> bool {
         && (klog::header(value).is_some()
             || value.starts_with(JSON_LOGGING)
             || audit::is_native(value)
-            || klog::find(&value[..value.len().min(PREFIX)]).is_some())
+            || klog::find(&value[..value.len().min(MAX_PREFIX)]).is_some())
 }
 
 impl Fields {
@@ -74,7 +74,7 @@ impl Fields {
 
     pub fn take_labels(&mut self, other: &Self) {
         for role in
-            [Role::Pod, Role::SomePod, Role::Host, Role::Cluster, Role::Container, Role::Unit, Role::Tag]
+            [Role::Pod, Role::AmbiguousPod, Role::Host, Role::Cluster, Role::Container, Role::Unit, Role::Tag]
         {
             if other.has(role) {
                 self.put(role, other.get(role));
@@ -126,7 +126,7 @@ impl Fields {
                 if !memchr::memrchr(b'.', value).is_some_and(|dot| value[dot..].starts_with(b".go")) => {}
             Role::Service => self.put(Role::Tag, value),
             Role::Ranges if self.has(role) => {
-                if self.get(role).len() < PREFIX {
+                if self.get(role).len() < MAX_PREFIX {
                     self.fields[role as usize].extend([b" ", value].concat());
                 }
             }
@@ -142,7 +142,7 @@ impl Fields {
             let word = lossy_text(value);
             if word.contains("apiserver-") {
                 self.put(Role::Pod, value);
-            } else if says_neighbour(&word) {
+            } else if names_other_component(&word) {
                 self.put(Role::Container, value);
             }
             return;
@@ -241,7 +241,7 @@ impl Fields {
         };
         let labels = [
             self.get(Role::Cluster),
-            first(&[Role::Pod, Role::SomePod, Role::Host]),
+            first(&[Role::Pod, Role::AmbiguousPod, Role::Host]),
             first(&[Role::Container, Role::Unit, Role::Tag]),
         ];
         let is_collected = || [Role::Pod, Role::Time, Role::Stream].iter().any(|&role| self.has(role));

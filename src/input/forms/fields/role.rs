@@ -5,7 +5,7 @@ pub(crate) enum Role {
     Message,
     Pod,
     /// A pod under a key that klog uses too, for the pod that a message is about.
-    SomePod,
+    AmbiguousPod,
     Host,
     Cluster,
     Container,
@@ -49,33 +49,33 @@ impl Role {
             (Self::Ignored, _) => return Self::Ignored,
             (Self::Service, b"name") => return Self::ServiceName,
             (Self::Service, b"namespace") => return Self::ServiceNamespace,
-            (Self::Pod | Self::SomePod | Self::Host | Self::Container, b"name") => return parent,
+            (Self::Pod | Self::AmbiguousPod | Self::Host | Self::Container, b"name") => return parent,
             (Self::Message | Self::PairValue, b"stringValue") => return parent,
             _ => {}
         }
         // Most keys are known as they are written.
-        Self::named(key).unwrap_or_else(|| Self::spelled(key))
+        Self::from_exact_name(key).unwrap_or_else(|| Self::from_other_spelling(key))
     }
 
     /// The role of a key in another case, or at the end of a path.
-    fn spelled(key: &[u8]) -> Self {
+    fn from_other_spelling(key: &[u8]) -> Self {
         let mut lower = [0; 40];
         let Some(lower) = lower.get_mut(..key.len()) else { return Self::Unknown };
         lower.copy_from_slice(key);
         lower.make_ascii_lowercase();
-        Self::named(lower).unwrap_or_else(|| {
+        Self::from_exact_name(lower).unwrap_or_else(|| {
             let dot = lower.iter().rposition(|&byte| byte == b'.' || byte == b'/');
-            dot.and_then(|dot| Self::named(&lower[dot + 1..])).unwrap_or(Self::Unknown)
+            dot.and_then(|dot| Self::from_exact_name(&lower[dot + 1..])).unwrap_or(Self::Unknown)
         })
     }
 
-    fn named(name: &[u8]) -> Option<Self> {
+    fn from_exact_name(name: &[u8]) -> Option<Self> {
         Some(match name {
             b"log" | b"msg" | b"message" | b"@message" | b"line" | b"textpayload" | b"_raw" | b"_msg"
             | b"body" | b"content" | b"text" | b"log_s" | b"logmessage" | b"logentry" | b"output" => {
                 Self::Message
             }
-            b"pod" | b"podname" => Self::SomePod,
+            b"pod" | b"podname" => Self::AmbiguousPod,
             b"pod_name" | b"pod_s" | b"k8s.pod.name" | b"logstreamname" | b"logstream" | b"@logstream"
             | b"resource_name" => Self::Pod,
             b"host" | b"hostname" | b"_hostname" | b"node" | b"node_name" | b"instance" => Self::Host,

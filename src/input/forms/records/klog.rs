@@ -6,7 +6,7 @@ use crate::input::stamp::Stamp;
 /// From the level to the first colon.
 const COLON_AT: usize = 8;
 /// From the level to the bracket, at the most.
-const LONGEST: usize = 160;
+const MAX_HEADER: usize = 160;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Header<'a> {
@@ -32,19 +32,19 @@ fn digits(text: &[u8], shape: &[u8; 8]) -> Option<[u8; 8]> {
 /// The header with which `text` begins.
 #[inline(always)]
 pub(crate) fn header(text: &[u8]) -> Option<Header<'_>> {
-    opening(text)?.header()
+    header_start(text)?.header()
 }
 
 /// The level and time with which a header begins.
 #[derive(Clone, Copy)]
-pub(crate) struct Opening<'a> {
+pub(crate) struct HeaderStart<'a> {
     pub level: Level,
     pub stamp: Stamp,
     pub rest: &'a [u8],
 }
 
 #[inline(always)]
-pub(crate) fn opening(text: &[u8]) -> Option<Opening<'_>> {
+pub(crate) fn header_start(text: &[u8]) -> Option<HeaderStart<'_>> {
     let (fixed, rest) = text.split_first_chunk::<21>()?;
     let date = digits(&fixed[1..], b"0000 00:")?;
     let (time, fraction) = (digits(&fixed[6..], b"00:00:00")?, digits(&fixed[13..], b"0.000000")?);
@@ -53,10 +53,10 @@ pub(crate) fn opening(text: &[u8]) -> Option<Opening<'_>> {
     let seconds = (pair(time, 0) * 60 + pair(time, 3)) * 60 + pair(time, 6);
     let micros = pair(fraction, 2) * 10_000 + pair(fraction, 4) * 100 + pair(fraction, 6);
     let stamp = Stamp::new(pair(date, 0) as usize, pair(date, 2), seconds * 1_000_000 + micros)?;
-    Some(Opening { level, stamp, rest })
+    Some(HeaderStart { level, stamp, rest })
 }
 
-impl<'a> Opening<'a> {
+impl<'a> HeaderStart<'a> {
     #[inline(always)]
     pub fn header(self) -> Option<Header<'a>> {
         let Self { level, stamp, rest } = self;
@@ -65,7 +65,7 @@ impl<'a> Opening<'a> {
             Some(([b' ', b' ', .., b'0'..=b'9', b' '], source @ [b'a'..=b'z', ..])) => source,
             _ => &rest[rest.iter().position(|byte| !matches!(byte, b' ' | b'\t' | b'0'..=b'9'))?..],
         };
-        let (source, rest) = rest.split_at(memchr::memchr(b']', &rest[..rest.len().min(LONGEST)])?);
+        let (source, rest) = rest.split_at(memchr::memchr(b']', &rest[..rest.len().min(MAX_HEADER)])?);
         source.last()?.is_ascii_digit().then(|| Header {
             level,
             stamp,
@@ -94,7 +94,7 @@ pub(crate) fn find_in_message(text: &[u8]) -> Option<(usize, Header<'_>)> {
     // Most messages have no bracket at all.
     let first = memchr::memchr(b']', text)?;
     memchr::memchr_iter(b']', &text[first..]).map(|at| first + at).filter(ends_source).find_map(|close| {
-        let from = close.saturating_sub(LONGEST);
+        let from = close.saturating_sub(MAX_HEADER);
         memchr::memchr_iter(b':', &text[from..close]).find_map(|colon| {
             let start = (from + colon).checked_sub(COLON_AT)?;
             Some((start, header(&text[start..])?))

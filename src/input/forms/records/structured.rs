@@ -9,11 +9,11 @@ use crate::input::forms::fields::{Fields, FieldsContent, JSON_LOGGING};
 use crate::input::record::Level;
 
 const SLOTS: usize = 512;
-const LONGEST: usize = 4 << 10;
+const MAX_LENGTH: usize = 4 << 10;
 
 /// A record as klog's text format would have it, but for its time.
 #[derive(Clone, Default)]
-pub(crate) struct Untimed {
+pub(crate) struct ParsedRecord {
     /// `None` if the line holds anything but one record with no labels.
     level: Option<Level>,
     pub source: Vec<u8>,
@@ -21,8 +21,8 @@ pub(crate) struct Untimed {
 }
 
 thread_local! {
-    static RECENT: RefCell<(Walker, MessageCache<Untimed, 1>)> =
-        RefCell::new((Walker::default(), MessageCache::new(SLOTS, LONGEST)));
+    static RECENT: RefCell<(Walker, MessageCache<ParsedRecord, 1>)> =
+        RefCell::new((Walker::default(), MessageCache::new(SLOTS, MAX_LENGTH)));
 }
 
 pub(crate) fn begins(text: &[u8]) -> bool {
@@ -31,8 +31,8 @@ pub(crate) fn begins(text: &[u8]) -> bool {
 
 /// Gives `take` the time since the epoch and the record. `None` leaves the line to be walked as any JSON is.
 #[inline]
-pub(crate) fn read(line: &[u8], take: impl FnOnce(f64, Level, &Untimed) -> Option<()>) -> Option<()> {
-    let rest = line.strip_prefix(JSON_LOGGING).filter(|rest| rest.len() <= LONGEST)?;
+pub(crate) fn read(line: &[u8], take: impl FnOnce(f64, Level, &ParsedRecord) -> Option<()>) -> Option<()> {
+    let rest = line.strip_prefix(JSON_LOGGING).filter(|rest| rest.len() <= MAX_LENGTH)?;
     let (time, after_time) = rest.split_at(memchr::memchr(b',', rest)?);
     let epoch = std::str::from_utf8(time).ok()?.parse().ok()?;
     RECENT.with_borrow_mut(|(walker, cache)| {
@@ -41,7 +41,7 @@ pub(crate) fn read(line: &[u8], take: impl FnOnce(f64, Level, &Untimed) -> Optio
     })
 }
 
-impl Untimed {
+impl ParsedRecord {
     #[inline(never)]
     fn walk(&mut self, line: &[u8], epoch: f64, walker: &mut Walker) {
         self.level = None;
@@ -53,7 +53,7 @@ impl Untimed {
 }
 
 struct RecordSink<'a> {
-    record: &'a mut Untimed,
+    record: &'a mut ParsedRecord,
     epoch: f64,
     found: usize,
 }

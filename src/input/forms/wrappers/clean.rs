@@ -42,7 +42,7 @@ pub(crate) fn find_zeros(text: &[u8]) -> Option<usize> {
 }
 
 /// Reads a text whose lines end in a bare carriage return, with line feeds for those.
-pub(crate) struct Returns<R>(pub R);
+pub(crate) struct CarriageReturnReader<R>(pub R);
 
 pub(crate) fn has_bare_returns(head: &[u8]) -> bool {
     memchr::memchr(b'\n', head).is_none() && memchr::memchr_iter(b'\r', head).nth(1).is_some()
@@ -52,7 +52,7 @@ pub(crate) fn replace_returns(text: &mut [u8]) {
     text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
 }
 
-impl<R: Read> Read for Returns<R> {
+impl<R: Read> Read for CarriageReturnReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
         replace_returns(&mut buffer[..count]);

@@ -8,13 +8,13 @@ use std::net::IpAddr;
 use jiff::Timestamp;
 
 use super::cri;
-use crate::input::origin::{Origin, says_neighbour};
+use crate::input::origin::{Origin, names_other_component};
 use crate::input::stamp;
 use crate::input::utf8::lossy_text;
 
 /// A longer prefix is ordinary text, and is not searched for names.
-const LONGEST: usize = 512;
-const FILLERS: [&str; 31] = [
+const MAX_LENGTH: usize = 512;
+const NON_NAMES: [&str; 31] = [
     "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec", "mon", "tue", "wed",
     "thu", "fri", "sat", "sun", "utc", "am", "pm", "stdout", "stderr", "info", "warn", "warning", "error",
     "fatal", "debug", "notice",
@@ -46,14 +46,14 @@ pub(crate) fn instant(prefix: &[u8]) -> Option<Timestamp> {
 }
 
 pub(crate) fn origin(prefix: &[u8]) -> Origin {
-    if prefix.len() > LONGEST {
+    if prefix.len() > MAX_LENGTH {
         return Origin::default();
     }
     let prefix = lossy_text(prefix);
     let words: Vec<&str> = prefix
         .split(|c: char| !(c.is_alphanumeric() || "._-".contains(c)))
         .filter(|word| word.starts_with(char::is_alphabetic))
-        .filter(|word| !FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word)))
+        .filter(|word| !NON_NAMES.iter().any(|filler| filler.eq_ignore_ascii_case(word)))
         .collect();
     match words[..] {
         [.., "pod", pod, container] => Origin::new(pod, container),
@@ -62,7 +62,8 @@ pub(crate) fn origin(prefix: &[u8]) -> Origin {
         _ => {
             // The namespace that stern prints is the same for every pod.
             let is_known = |word: &&str| {
-                (word.contains("apiserver") && *word != "openshift-kube-apiserver") || says_neighbour(word)
+                (word.contains("apiserver") && *word != "openshift-kube-apiserver")
+                    || names_other_component(word)
             };
             let mut known = words.iter().copied().filter(is_known);
             let first = known.next().unwrap_or_default();
@@ -79,7 +80,7 @@ impl LastPrefix {
     #[inline]
     pub fn set(&mut self, prefix: &[u8]) {
         self.0.clear();
-        if (1..=LONGEST).contains(&prefix.len()) {
+        if (1..=MAX_LENGTH).contains(&prefix.len()) {
             self.0.extend_from_slice(prefix);
         }
     }

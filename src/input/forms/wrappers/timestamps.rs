@@ -9,7 +9,7 @@ const NANOSECONDS: usize = 29;
 const DATE: usize = 11;
 
 /// The line without the times in its middle, if it has any.
-pub(crate) fn without_inner(line: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn without_inner_times(line: &[u8]) -> Option<Vec<u8>> {
     // `--prefix` puts `[pod/NAME/CONTAINER] ` before the time.
     let start = if line.starts_with(b"[pod/") { memchr::memchr(b' ', line)? + 1 } else { 0 };
     let text = &line[start..];
@@ -37,7 +37,8 @@ mod tests {
 
     #[test]
     fn only_the_runtimes_own_times_are_removed() {
-        let joined = |line: String| without_inner(line.as_bytes()).map(|it| String::from_utf8(it).unwrap());
+        let joined =
+            |line: String| without_inner_times(line.as_bytes()).map(|it| String::from_utf8(it).unwrap());
         for (prefix, time) in
             [("", "2025-01-01T10:00:00.123456789Z "), ("[pod/a/b] ", "2025-01-01T10:00:00.123456789+02:00 ")]
         {

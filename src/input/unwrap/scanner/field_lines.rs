@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::pieces::Split;
+use super::pieces::LineSource;
 use super::{Context, Quoting, Scanner};
 use crate::input::forms::documents::audit;
 use crate::input::forms::fields::json::{Sink, Stop};
@@ -19,7 +19,7 @@ use crate::input::utf8::lossy_text;
 impl<F: Fold> Scanner<'_, F> {
     /// Takes a line of one of the shapes that come by the gigabyte, to the same effect as [`Self::json`].
     #[inline]
-    pub(super) fn common_json(&mut self, line: &[u8], cx: &Context<'_>) -> Option<()> {
+    pub(super) fn try_common_json(&mut self, line: &[u8], cx: &Context<'_>) -> Option<()> {
         if audit::is_native(line) {
             self.events(AuditForm::Native, &[], line, cx);
             Some(())
@@ -45,7 +45,7 @@ impl<F: Fold> Scanner<'_, F> {
         let mut unescaped = mem::take(&mut self.unescaped);
         let taken = docker::split(line, &mut unescaped).map(|docker::DockerLine { text, stream, time }| {
             let cx = Context { time, ..outer.inner() };
-            self.piece(Split::of_stream(stream), text, !text.ends_with(b"\n"), &cx);
+            self.piece(LineSource::for_stream(stream), text, !text.ends_with(b"\n"), &cx);
         });
         self.unescaped = unescaped;
         taken
@@ -91,21 +91,21 @@ impl<F: Fold> Scanner<'_, F> {
     fn prefixed_fields(&mut self, prefix: &[u8], fields: &Fields, outer: &Context<'_>) {
         let labelled_by = if fields.is_labelled() { Some(fields) } else { outer.labelled_by };
         let cx = Context { time: fields.get(Role::Time), labelled_by, ..outer.inner() };
-        let (level, stamp, source, is_bare) = match fields.content(self.layout.has_headers) {
+        let (level, stamp, source, is_headerless) = match fields.content(self.layout.has_headers) {
             FieldsContent::Record { level, stamp, source } => (level, stamp, source, false),
             FieldsContent::EtcdClient(stamp) => {
                 (Level::Warning, stamp.unwrap_or(Stamp::UNKNOWN), &[][..], true)
             }
             FieldsContent::Text => {
-                let split = Split::of_stream(fields.get(Role::Stream));
+                let split = LineSource::for_stream(fields.get(Role::Stream));
                 return self.piece(split, fields.get(Role::Message), fields.is_partial(), &cx);
             }
         };
         let assembler = self.router.assembler(prefix, cx.labelled_by);
         fields.write_message(&mut self.message);
         let record = Record::new(level, stamp, source, &self.message, cx.line);
-        if is_bare {
-            return assembler.bare(&record);
+        if is_headerless {
+            return assembler.headerless(&record);
         }
         assembler.date_first_record(stamp, || fields.instant());
         assembler.record(&record);

@@ -8,17 +8,17 @@ mod wrapped_lines;
 use std::borrow::Cow;
 use std::io;
 
-use self::pieces::{Pieces, Split};
+use self::pieces::{LineSource, PartialLine};
 use self::repeats::Repeats;
 use super::layout::Layout;
 use super::router::Router;
-use super::streams::Scanned;
+use super::streams::ScannedBlock;
 use crate::input::forms::documents::audit;
 use crate::input::forms::fields::Fields;
 use crate::input::forms::fields::json::Walker;
 use crate::input::forms::fields::role::Role;
-use crate::input::forms::records::klog::{Header, Opening};
-use crate::input::forms::records::{bare, klog};
+use crate::input::forms::records::klog::{Header, HeaderStart};
+use crate::input::forms::records::{headerless, klog};
 use crate::input::forms::wrappers::clean::{clean, find_zeros};
 use crate::input::forms::wrappers::{journal, prefix};
 use crate::input::part::{AuditForm, Part};
@@ -62,7 +62,7 @@ pub(crate) struct Scanner<'a, F> {
     router: Router<F>,
     last_prefix: prefix::LastPrefix,
     quoting: Quoting,
-    pieces: [Pieces; 3],
+    pieces: [PartialLine; 3],
     repeats: Repeats,
     walkers: Vec<Walker>,
     spare_labels: Option<Box<Fields>>,
@@ -103,12 +103,12 @@ impl<'a, F: Fold> Scanner<'a, F> {
             } else {
                 clean(&rest[..end])
             };
-            match self.layout.wrap {
+            match self.layout.terminal_width {
                 _ if self.layout.is_journal_export => {
                     self.line(journal::message(trim_return(&line)), &Context::at(number))
                 }
                 None => self.line(trim_return(&line), &Context::at(number)),
-                Some(width) => self.folded(trim_return(&line), width, &Context::at(number)),
+                Some(width) => self.terminal_row(trim_return(&line), width, &Context::at(number)),
             }
             let Some(after) = rest.get(end + 1..) else { return number - 1 };
             (rest, number) = (after, number + 1);
@@ -140,8 +140,8 @@ impl<'a, F: Fold> Scanner<'a, F> {
         self.router.has_records()
     }
 
-    pub fn finish(mut self, lines: u64) -> Scanned<F> {
-        for split in [Split::Terminal, Split::Stdout, Split::Stderr] {
+    pub fn finish(mut self, lines: u64) -> ScannedBlock<F> {
+        for split in [LineSource::Terminal, LineSource::Stdout, LineSource::Stderr] {
             self.flush(split, &Context::default());
         }
         self.router.finish(lines)
@@ -149,22 +149,22 @@ impl<'a, F: Fold> Scanner<'a, F> {
 
     /// Scans one line. A repeat of an earlier record is only counted, and not parsed again.
     fn line(&mut self, line: &[u8], cx: &Context<'_>) {
-        let Some(opening @ Opening { level, stamp, rest }) = klog::opening(line) else {
+        let Some(opening @ HeaderStart { level, stamp, rest }) = klog::header_start(line) else {
             return self.wrapped_line(line, cx);
         };
         let untimed = self.repeats.untimed(level, rest).filter(|_| cx.labelled_by.is_none());
         if let Some(untimed) = untimed
             && let Some((index, assembler)) = self.router.plain_assembler()
-            && let Some(folded) = self.repeats.find(untimed, index, stamp)
-            && assembler.repeat(folded, stamp, cx.line).is_some()
+            && let Some(counted) = self.repeats.find(untimed, index, stamp)
+            && assembler.repeat(counted, stamp, cx.line).is_some()
         {
             return self.last_prefix.set(&[]);
         }
         let Some(header) = opening.header() else { return self.wrapped_line(line, cx) };
-        if let Some(folded) = self.records(&[], header, cx)
+        if let Some(counted) = self.records(&[], header, cx)
             && let Some((untimed, (assembler, _))) = untimed.zip(self.router.plain_assembler())
         {
-            self.repeats.keep(untimed, assembler, stamp, folded);
+            self.repeats.keep(untimed, assembler, stamp, counted);
         }
     }
 
@@ -172,23 +172,24 @@ impl<'a, F: Fold> Scanner<'a, F> {
     #[inline(always)]
     fn records(&mut self, prefix: &[u8], first: Header<'_>, cx: &Context<'_>) -> Option<Folded> {
         self.last_prefix.set(prefix);
-        let flat = self.layout.flat;
-        let (mut next, mut folded, mut is_alone) = (Some(first), None, !flat);
+        let lacks_line_ends = self.layout.lacks_line_ends;
+        let (mut next, mut counted, mut is_alone) = (Some(first), None, !lacks_line_ends);
         while let Some(Header { level, stamp, source, rest }) = next {
-            let found = next_header(rest, flat);
+            let found = next_header(rest, lacks_line_ends);
             let message = found.map_or(rest, |(at, _)| &rest[..at]).trim_ascii_end();
             next = found.map(|(_, header)| header);
             is_alone &= next.is_none();
-            let (message, trailing) = if flat { bare::split(message) } else { (message, &[][..]) };
+            let (message, trailing) =
+                if lacks_line_ends { headerless::split(message) } else { (message, &[][..]) };
             let assembler = self.router.assembler(prefix, cx.labelled_by);
             assembler
                 .date_first_record(stamp, || stamp::instant(cx.time).or_else(|| prefix::instant(prefix)));
-            folded = assembler.record(&Record::new(level, stamp, source, message, cx.line));
+            counted = assembler.record(&Record::new(level, stamp, source, message, cx.line));
             if !trailing.is_empty() {
                 self.line(trailing, &cx.inner());
             }
         }
-        folded.filter(|_| is_alone)
+        counted.filter(|_| is_alone)
     }
 
     pub fn events(&mut self, form: AuditForm, prefix: &[u8], text: &[u8], cx: &Context<'_>) {
@@ -199,11 +200,11 @@ impl<'a, F: Fold> Scanner<'a, F> {
             labels
         });
         let assembler = self.router.assembler(prefix, cx.labelled_by.or(cluster.as_ref()));
-        assembler.fold_mut().add_events(form, text, cx.line);
+        assembler.summary_mut().add_events(form, text, cx.line);
     }
 
     pub fn part(&mut self, part: &Part<'_>) {
-        self.router.assembler(&[], None).fold_mut().add_part(part);
+        self.router.assembler(&[], None).summary_mut().add_part(part);
     }
 }
 
@@ -216,11 +217,11 @@ fn trim_return(mut line: &[u8]) -> &[u8] {
 
 /// The next record in the same line. A header within quotes is not one, unless the log has lost its line ends.
 #[inline(always)]
-fn next_header(rest: &[u8], flat: bool) -> Option<(usize, Header<'_>)> {
+fn next_header(rest: &[u8], lacks_line_ends: bool) -> Option<(usize, Header<'_>)> {
     let (at, header) = klog::find_in_message(rest)?;
     let is_quoted = || {
         let quotes = memchr::memchr_iter(b'"', &rest[..at]);
         quotes.filter(|&quote| quote == 0 || rest[quote - 1] != b'\\').count() % 2 == 1
     };
-    (flat || !is_quoted()).then_some((at, header))
+    (lacks_line_ends || !is_quoted()).then_some((at, header))
 }

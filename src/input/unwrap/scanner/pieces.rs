@@ -12,41 +12,41 @@ const MAX_JOINED: usize = 4 * MAX_RECORD;
 
 /// The ways in which a line can be in pieces, each joined apart from the others.
 #[derive(Clone, Copy)]
-pub(super) enum Split {
+pub(super) enum LineSource {
     Stdout,
     Stderr,
     Terminal,
 }
 
-impl Split {
-    pub fn of_stream(name: &[u8]) -> Self {
+impl LineSource {
+    pub fn for_stream(name: &[u8]) -> Self {
         if name == b"stdout" { Self::Stdout } else { Self::Stderr }
     }
 }
 
 #[derive(Default)]
-pub(super) struct Pieces {
+pub(super) struct PartialLine {
     text: Vec<u8>,
     line: u64,
 }
 
 impl<F: Fold> Scanner<'_, F> {
     #[inline]
-    pub(super) fn is_joining(&self, split: Split) -> bool {
+    pub(super) fn is_joining(&self, split: LineSource) -> bool {
         !self.pieces[split as usize].text.is_empty()
     }
 
-    pub(super) fn folded(&mut self, line: &[u8], width: usize, cx: &Context<'_>) {
+    pub(super) fn terminal_row(&mut self, line: &[u8], width: usize, cx: &Context<'_>) {
         match width.saturating_sub(layout::width(line)) {
             // Terminals drop a space at the end of a row.
-            1 => self.piece(Split::Terminal, &[line, b" "].concat(), true, cx),
-            short_by => self.piece(Split::Terminal, line, short_by == 0, cx),
+            1 => self.piece(LineSource::Terminal, &[line, b" "].concat(), true, cx),
+            short_by => self.piece(LineSource::Terminal, line, short_by == 0, cx),
         }
     }
 
     /// Takes text that may be only a piece of a line.
     #[inline]
-    pub(super) fn piece(&mut self, split: Split, text: &[u8], is_partial: bool, cx: &Context<'_>) {
+    pub(super) fn piece(&mut self, split: LineSource, text: &[u8], is_partial: bool, cx: &Context<'_>) {
         if self.is_joining(split) && (klog::header(text).is_some() || structured::begins(text)) {
             self.flush(split, cx);
         }
@@ -65,8 +65,8 @@ impl<F: Fold> Scanner<'_, F> {
         }
     }
 
-    pub(super) fn flush(&mut self, split: Split, cx: &Context<'_>) {
-        let Pieces { text, line } = mem::take(&mut self.pieces[split as usize]);
+    pub(super) fn flush(&mut self, split: LineSource, cx: &Context<'_>) {
+        let PartialLine { text, line } = mem::take(&mut self.pieces[split as usize]);
         self.unwrapped(&text, &Context { line, ..*cx });
     }
 }

@@ -9,11 +9,11 @@ use crate::input::record::{Folded, Level};
 use crate::input::stamp::Stamp;
 
 /// A shorter text is a bring-up, in which little repeats.
-const LEAST_TEXT: usize = 128 << 10;
+const MIN_TEXT: usize = 128 << 10;
 /// Looking stops once it has failed this many times more than it has succeeded.
 const MAX_MISSES: isize = 200;
-const USUAL_LINE: usize = 200;
-const MOST_KEPT: usize = 256 << 10;
+const USUAL_LINE_LENGTH: usize = 200;
+const MAX_KEPT_BYTES: usize = 256 << 10;
 
 /// A line with a header, without its time.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ struct EarlierLine {
     text: Range<usize>,
     assembler: usize,
     stamp: Stamp,
-    folded: Folded,
+    counted: Folded,
 }
 
 #[derive(Default)]
@@ -41,9 +41,9 @@ pub(super) struct Repeats {
 
 impl Repeats {
     pub fn begin(&mut self, text: &[u8]) {
-        self.misses_left = if text.len() >= LEAST_TEXT { MAX_MISSES } else { 0 };
+        self.misses_left = if text.len() >= MIN_TEXT { MAX_MISSES } else { 0 };
         self.earlier.reserve(self.misses_left as usize, |it| it.hash);
-        self.texts.reserve(self.misses_left as usize * USUAL_LINE);
+        self.texts.reserve(self.misses_left as usize * USUAL_LINE_LENGTH);
     }
 
     /// `None` if too few lines have been repeats to make the search worth its time.
@@ -64,7 +64,7 @@ impl Repeats {
                 && self.texts[it.text.clone()] == *untimed.text
         };
         let found =
-            self.earlier.find(untimed.hash, is_same).filter(|it| it.stamp <= stamp).map(|it| it.folded);
+            self.earlier.find(untimed.hash, is_same).filter(|it| it.stamp <= stamp).map(|it| it.counted);
         self.misses_left += if found.is_some() { 1 } else { -1 };
         found
     }
@@ -74,16 +74,16 @@ impl Repeats {
         UntimedLine { hash, level, text }: UntimedLine<'_>,
         assembler: usize,
         stamp: Stamp,
-        folded: Folded,
+        counted: Folded,
     ) {
-        if self.texts.len() + text.len() <= MOST_KEPT {
+        if self.texts.len() + text.len() <= MAX_KEPT_BYTES {
             let earlier = EarlierLine {
                 hash,
                 level,
                 text: self.texts.len()..self.texts.len() + text.len(),
                 assembler,
                 stamp,
-                folded,
+                counted,
             };
             self.texts.extend_from_slice(text);
             self.earlier.insert_unique(hash, earlier, |it| it.hash);

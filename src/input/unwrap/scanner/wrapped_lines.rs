@@ -2,12 +2,12 @@
 
 use memchr::memmem;
 
-use super::pieces::Split;
+use super::pieces::LineSource;
 use super::{Context, Quoting, Scanner, trim_return};
 use crate::input::forms::documents::audit;
 use crate::input::forms::fields::logfmt;
 use crate::input::forms::fields::role::Role;
-use crate::input::forms::records::{bare, klog, logrus};
+use crate::input::forms::records::{headerless, klog, logrus};
 use crate::input::forms::wrappers::clean::clean;
 use crate::input::forms::wrappers::cri::{self, CriLine};
 use crate::input::forms::wrappers::{prefix, section, timestamps};
@@ -23,16 +23,16 @@ const TRACE_STEP: &[u8] = b"Trace[";
 impl<F: Fold> Scanner<'_, F> {
     #[inline(never)]
     pub(super) fn wrapped_line(&mut self, line: &[u8], cx: &Context<'_>) {
-        let is_trace_step = line.starts_with(TRACE_STEP) && !self.layout.flat;
+        let is_trace_step = line.starts_with(TRACE_STEP) && !self.layout.lacks_line_ends;
         if line.is_empty() || cx.wrappers > MAX_WRAPPERS || is_trace_step {
             return;
         }
-        if line[0] == b'{' && self.common_json(line, cx).is_some() {
+        if line[0] == b'{' && self.try_common_json(line, cx).is_some() {
             return;
         }
         if let Some(cri) = cri::split(line) {
             self.cri_line(cri, cx);
-        } else if let Some(joined) = timestamps::without_inner(line) {
+        } else if let Some(joined) = timestamps::without_inner_times(line) {
             self.line(&joined, &cx.inner());
         } else if self.layout.has_native_events && audit::is_event_tail(line) {
             self.events(AuditForm::Native, &[], line, cx);
@@ -45,7 +45,7 @@ impl<F: Fold> Scanner<'_, F> {
 
     #[inline(always)]
     fn cri_line(&mut self, cri: CriLine<'_>, outer: &Context<'_>) {
-        let split = if cri.is_stderr { Split::Stderr } else { Split::Stdout };
+        let split = if cri.is_stderr { LineSource::Stderr } else { LineSource::Stdout };
         let cx = Context { time: cri.time, ..outer.inner() };
         if cri.is_partial || self.is_joining(split) {
             self.piece(split, cri.text, cri.is_partial, &cx)
@@ -79,9 +79,9 @@ impl<F: Fold> Scanner<'_, F> {
         }
         let is_outermost = cx.wrappers == 0;
         match found {
-            Some(_) if bare::quotes_a_record(before) => self.headerless(line, cx),
+            Some(_) if headerless::quotes_a_record(before) => self.headerless(line, cx),
             Some(_) if before.ends_with(b"=\"") => self.logfmt(line, cx),
-            Some((at, _)) if before.ends_with(b"\"") && !self.layout.flat => {
+            Some((at, _)) if before.ends_with(b"\"") && !self.layout.lacks_line_ends => {
                 self.quoted_string(&line[at..], cx)
             }
             Some((_, header)) => _ = self.records(before, header, cx),
@@ -106,20 +106,20 @@ impl<F: Fold> Scanner<'_, F> {
         if audit::is_legacy(line) {
             return self.events(AuditForm::Legacy, &[], line, cx);
         }
-        let first_words = self.router.is_fresh().then(|| bare::after_prefix(line)).flatten();
+        let first_words = self.router.is_section_empty().then(|| headerless::after_prefix(line)).flatten();
         let (prefix, text) = first_words.map_or_else(|| self.last_prefix.split(line), |at| line.split_at(at));
         if text.starts_with(TRACE_STEP) {
             return;
         }
         let wrappers_stamp = || Stamp::from_text(cx.time).unwrap_or(Stamp::UNKNOWN);
-        if bare::is_death_message(text) {
-            let record = Record::new(Level::Bare, wrappers_stamp(), &[], text, cx.line);
-            self.router.assembler(prefix, cx.labelled_by).bare(&record);
+        if headerless::is_fatal_message(text) {
+            let record = Record::new(Level::Headerless, wrappers_stamp(), &[], text, cx.line);
+            self.router.assembler(prefix, cx.labelled_by).headerless(&record);
         } else if let Some(own) = logrus::wanted(line) {
             let record =
                 Record::new(own.level, own.stamp.unwrap_or_else(wrappers_stamp), &[], &own.message, cx.line);
             self.last_prefix.set(own.prefix);
-            self.router.assembler(own.prefix, cx.labelled_by).bare(&record);
+            self.router.assembler(own.prefix, cx.labelled_by).headerless(&record);
         } else if let Some(origin) = section::heading(line) {
             self.router.begin_section(origin);
             self.last_prefix.set(&[]);

@@ -9,28 +9,28 @@ use super::batch::Batch;
 use crate::input::{Location, Stamp};
 
 /// Folders deeper than this count as one, since a member's name can have any number.
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// A dump's times lack their fraction.
 const SECOND: i64 = 1_000_000;
 
 /// What is known of an apiserver's log.
-pub(crate) struct Log<'a> {
+pub(crate) struct LogInfo<'a> {
     pub files: &'a [Location],
     pub cluster: &'a str,
     pub span: Option<(Stamp, Stamp)>,
     /// It shows its cluster being created.
-    pub is_founder: bool,
+    pub created_cluster: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Placement {
     pub batches: Vec<Batch>,
     /// The batches of each log, as indices. HA members share them.
-    pub of_logs: Vec<BTreeSet<usize>>,
+    pub batches_by_log: Vec<BTreeSet<usize>>,
     /// These lie near logs, but are of other clusters.
-    pub apart: Vec<Batch>,
+    pub other_clusters: Vec<Batch>,
     /// These have no log near them.
-    pub loose: Vec<Batch>,
+    pub without_log: Vec<Batch>,
 }
 
 /// A folder, an archive or a file.
@@ -43,13 +43,14 @@ struct FolderNode {
 
 impl FolderNode {
     fn at(&mut self, location: &Location) -> &mut Self {
-        let steps = location.steps().into_iter().take(DEEPEST);
+        let steps = location.steps().into_iter().take(MAX_DEPTH);
         steps.fold(self, |node, step| node.children.entry(step.into_owned()).or_default())
     }
 }
 
-pub(crate) fn place(logs: &[Log<'_>], batches: Vec<Batch>) -> Placement {
-    let mut placement = Placement { of_logs: vec![BTreeSet::new(); logs.len()], ..Placement::default() };
+pub(crate) fn place(logs: &[LogInfo<'_>], batches: Vec<Batch>) -> Placement {
+    let mut placement =
+        Placement { batches_by_log: vec![BTreeSet::new(); logs.len()], ..Placement::default() };
     if batches.is_empty() {
         return placement;
     }
@@ -60,13 +61,13 @@ pub(crate) fn place(logs: &[Log<'_>], batches: Vec<Batch>) -> Placement {
     for batch in batches {
         root.at(&batch.location.clone()).batches.push(batch);
     }
-    placement.loose = placement.place_below(root, logs).batches;
+    placement.without_log = placement.place_below(root, logs).batches;
     placement
 }
 
 impl Placement {
     /// Returns the node with all the logs below it, and the batches that have no log near them yet.
-    fn place_below(&mut self, mut node: FolderNode, logs: &[Log<'_>]) -> FolderNode {
+    fn place_below(&mut self, mut node: FolderNode, logs: &[LogInfo<'_>]) -> FolderNode {
         for child in std::mem::take(&mut node.children).into_values() {
             let child = self.place_below(child, logs);
             node.logs.extend(child.logs);
@@ -74,7 +75,7 @@ impl Placement {
         }
         // With no log, each of a cluster's nightly dumps is a run. Joined, an older one would hide a deletion.
         let is_apart =
-            |a: &Batch, b: &Batch| a.is_of_another_cluster(b) || (logs.is_empty() && a.repeats_all_of(b));
+            |a: &Batch, b: &Batch| a.is_from_another_cluster(b) || (logs.is_empty() && a.repeats_all_of(b));
         node.batches = batch::consolidate(node.batches, is_apart);
         if !node.logs.is_empty() && !node.batches.is_empty() {
             self.assign(std::mem::take(&mut node.batches), &node.logs, logs);
@@ -82,47 +83,47 @@ impl Placement {
         node
     }
 
-    fn assign(&mut self, batches: Vec<Batch>, near: &[usize], logs: &[Log<'_>]) {
-        let candidates = batches.iter().map(CandidateLog::new).collect_vec();
+    fn assign(&mut self, batches: Vec<Batch>, near: &[usize], logs: &[LogInfo<'_>]) {
+        let candidates = batches.iter().map(CandidateBatch::new).collect_vec();
         let mut assigned_logs = vec![Vec::new(); batches.len()];
         let conflicts = |log: usize, batch: &Batch| {
-            self.of_logs[log].iter().any(|&own| self.batches[own].is_of_another_cluster(batch))
+            self.batches_by_log[log].iter().any(|&own| self.batches[own].is_from_another_cluster(batch))
         };
         // A folder is one cluster's until something in it shows that there are several.
-        let mut founders =
-            near.iter().filter(|&&log| logs[log].is_founder).map(|&log| logs[log].span.map(|it| it.0));
-        let is_one_cluster = founders.all_equal()
+        let mut creation_times =
+            near.iter().filter(|&&log| logs[log].created_cluster).map(|&log| logs[log].span.map(|it| it.0));
+        let is_one_cluster = creation_times.all_equal()
             && matches!(&batches[..], [only] if !near.iter().any(|&log| conflicts(log, only)));
         for &log in near.iter().unique() {
             let chosen = match is_one_cluster {
-                true => batches[0].may_be_of(logs[log].cluster).then_some(0),
+                true => batches[0].may_belong_to(logs[log].cluster).then_some(0),
                 false => choose(&logs[log], &candidates).filter(|&at| !conflicts(log, &batches[at])),
             };
             chosen.into_iter().for_each(|at| assigned_logs[at].push(log));
         }
         for (batch, assigned_logs) in batches.into_iter().zip(assigned_logs) {
-            assigned_logs.iter().for_each(|&log| _ = self.of_logs[log].insert(self.batches.len()));
-            if assigned_logs.is_empty() { self.apart.push(batch) } else { self.batches.push(batch) }
+            assigned_logs.iter().for_each(|&log| _ = self.batches_by_log[log].insert(self.batches.len()));
+            if assigned_logs.is_empty() { self.other_clusters.push(batch) } else { self.batches.push(batch) }
         }
     }
 }
 
 /// One of the batches in a folder, with what is compared for each log.
-struct CandidateLog<'a> {
+struct CandidateBatch<'a> {
     batch: &'a Batch,
     words: BTreeSet<String>,
-    founded: Option<Stamp>,
+    created_at: Option<Stamp>,
 }
 
-impl<'a> CandidateLog<'a> {
+impl<'a> CandidateBatch<'a> {
     fn new(batch: &'a Batch) -> Self {
-        Self { batch, words: batch::words(&batch.location), founded: batch.founded() }
+        Self { batch, words: batch::words(&batch.location), created_at: batch.created_at() }
     }
 }
 
 /// Of several clusters' batches, a log takes the one that is named like it, or else was created while it ran.
-fn choose(log: &Log<'_>, candidates: &[CandidateLog<'_>]) -> Option<usize> {
-    let possible = candidates.iter().positions(|candidate| candidate.batch.may_be_of(log.cluster));
+fn choose(log: &LogInfo<'_>, candidates: &[CandidateBatch<'_>]) -> Option<usize> {
+    let possible = candidates.iter().positions(|candidate| candidate.batch.may_belong_to(log.cluster));
     let words = batch::words(&log.files[0]);
     let named = possible.max_set_by_key(|&at| candidates[at].words.intersection(&words).count());
     if let [only] = named[..]
@@ -132,8 +133,9 @@ fn choose(log: &Log<'_>, candidates: &[CandidateLog<'_>]) -> Option<usize> {
     }
     let (first, last) = log.span?;
     let wait = |at: usize| {
-        let founded = candidates[at].founded?;
-        (founded.since(first) >= -SECOND && last.since(founded) >= 0).then(|| (founded.since(first), at))
+        let created_at = candidates[at].created_at?;
+        (created_at.since(first) >= -SECOND && last.since(created_at) >= 0)
+            .then(|| (created_at.since(first), at))
     };
     named.into_iter().filter_map(wait).min().map(|(_, at)| at)
 }
@@ -156,7 +158,12 @@ mod tests {
         for (index, &(path, hour)) in files.iter().enumerate() {
             if is_log(path) {
                 let span = Stamp::from_instant(time(hour, 0)).zip(Stamp::from_instant(time(hour, 600)));
-                logs.push(Log { files: &locations[index..=index], cluster: "", span, is_founder: false });
+                logs.push(LogInfo {
+                    files: &locations[index..=index],
+                    cluster: "",
+                    span,
+                    created_cluster: false,
+                });
                 continue;
             }
             let evidence = if path.contains("audit") { Evidence::Audit } else { Evidence::Objects };
@@ -175,10 +182,10 @@ mod tests {
         }
         let placement = place(&logs, batches);
         let names = |batch: &Batch| batch.members.iter().map(|&at| files[at].0).sorted().join(" ");
-        let with_logs = logs.iter().zip(&placement.of_logs).map(|(log, own)| {
+        let with_logs = logs.iter().zip(&placement.batches_by_log).map(|(log, own)| {
             format!("{}: {}", log.files[0], own.iter().map(|&at| names(&placement.batches[at])).join(" "))
         });
-        with_logs.chain(placement.apart.iter().chain(&placement.loose).map(names)).collect()
+        with_logs.chain(placement.other_clusters.iter().chain(&placement.without_log).map(names)).collect()
     }
 
     #[test]

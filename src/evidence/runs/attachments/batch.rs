@@ -10,9 +10,9 @@ use crate::model::Evidence;
 /// A dump has whole seconds, and an audit log has when the request ended.
 const SAME_CREATION_SECONDS: i64 = 5;
 /// Fewer objects than this with other times prove nothing, since a cluster creates some again under one name.
-const FEW: usize = 3;
+const MIN_DIFFERENT: usize = 3;
 /// A batch is compared with this many others on either side, by their paths.
-const NEAREST: usize = 128;
+const MAX_NEIGHBOURS: usize = 128;
 
 /// When each object was made, by a hash of its name.
 type CreationTimes = HashMap<u64, Creation, foldhash::fast::FixedState>;
@@ -64,7 +64,8 @@ impl Agreement {
     fn shows_two_clusters(&self) -> bool {
         let [smaller, larger] = self.sizes;
         self.different > self.same
-            && (2 * self.different > larger || (self.different >= FEW && 4 * self.different >= smaller))
+            && (2 * self.different > larger
+                || (self.different >= MIN_DIFFERENT && 4 * self.different >= smaller))
     }
 }
 
@@ -105,11 +106,11 @@ impl Batch {
     }
 
     /// When its oldest object was made.
-    pub fn founded(&self) -> Option<Stamp> {
+    pub fn created_at(&self) -> Option<Stamp> {
         Stamp::from_instant(self.audited.values().chain(self.dumped.values()).filter_map(|it| it.at).min()?)
     }
 
-    pub fn may_be_of(&self, cluster: &str) -> bool {
+    pub fn may_belong_to(&self, cluster: &str) -> bool {
         self.cluster.is_empty() || cluster.is_empty() || self.cluster.eq_ignore_ascii_case(cluster)
     }
 
@@ -129,11 +130,12 @@ impl Batch {
 
     /// Whether one run cannot have both, since they would show two of the same thing.
     pub fn contradicts(&self, other: &Self) -> bool {
-        !self.may_be_of(&other.cluster) || self.same_sources(other).iter().any(Agreement::shows_two_clusters)
+        !self.may_belong_to(&other.cluster)
+            || self.same_sources(other).iter().any(Agreement::shows_two_clusters)
     }
 
     /// Like [`Self::contradicts`], and an audit log and a dump must agree too unless they lie side by side.
-    pub fn is_of_another_cluster(&self, other: &Self) -> bool {
+    pub fn is_from_another_cluster(&self, other: &Self) -> bool {
         let is_beside = || self.location.clone().parent() == other.location.clone().parent();
         self.contradicts(other)
             || (self.audit_with_dump(other).iter().any(Agreement::shows_two_clusters) && !is_beside())
@@ -149,7 +151,7 @@ impl Batch {
     pub fn repeats_all_of(&self, other: &Self) -> bool {
         let Agreement { same, sizes: [_, larger], .. } =
             Agreement::between(&self.dumped, &other.dumped, 0, false);
-        self.file_names == other.file_names && same > FEW && 2 * same > larger
+        self.file_names == other.file_names && same > MIN_DIFFERENT && 2 * same > larger
     }
 
     fn shared_creations(&self, other: &Self) -> usize {
@@ -161,7 +163,12 @@ impl Batch {
     }
 
     fn identifies_its_cluster(&self) -> bool {
-        self.audited.values().chain(self.dumped.values()).filter_map(|it| it.at).nth(FEW - 1).is_some()
+        self.audited
+            .values()
+            .chain(self.dumped.values())
+            .filter_map(|it| it.at)
+            .nth(MIN_DIFFERENT - 1)
+            .is_some()
     }
 }
 
@@ -179,7 +186,7 @@ pub(crate) fn consolidate(mut batches: Vec<Batch>, is_apart: impl Fn(&Batch, &Ba
     let mut joined: Vec<Batch> = Vec::new();
     for batch in batches {
         let place = joined.partition_point(|other| other.location <= batch.location);
-        let nearest = place.saturating_sub(NEAREST)..joined.len().min(place + NEAREST);
+        let nearest = place.saturating_sub(MAX_NEIGHBOURS)..joined.len().min(place + MAX_NEIGHBOURS);
         let fitting: Vec<usize> = nearest.filter(|&at| !is_apart(&joined[at], &batch)).collect();
         let closeness = |&at: &usize| {
             let shared_words = words(&joined[at].location).intersection(&words(&batch.location)).count();

@@ -5,11 +5,11 @@ use memchr::memmem;
 use crate::input::forms::wrappers::prefix;
 
 /// How a process says that it dies, when it does not use klog.
-const DEATH_MESSAGES: [&str; 3] = ["Error: ", "panic: ", "fatal error: "];
+const FATAL_MESSAGES: [&str; 3] = ["Error: ", "panic: ", "fatal error: "];
 
 /// Whether a process prints this line as it dies.
-pub(crate) fn is_death_message(text: &[u8]) -> bool {
-    DEATH_MESSAGES.iter().any(|words| text.starts_with(words.as_bytes()))
+pub(crate) fn is_fatal_message(text: &[u8]) -> bool {
+    FATAL_MESSAGES.iter().any(|words| text.starts_with(words.as_bytes()))
 }
 
 /// Whether a header that comes after this text is only quoted by a fatal message of logrus.
@@ -23,7 +23,7 @@ pub(crate) fn quotes_a_record(before: &[u8]) -> bool {
 
 /// Where a death message begins after a prefix. It is for logs in which no record has shown the prefix's form.
 pub(crate) fn after_prefix(line: &[u8]) -> Option<usize> {
-    let at = DEATH_MESSAGES.iter().find_map(|words| memmem::find(line, words.as_bytes()))?;
+    let at = FATAL_MESSAGES.iter().find_map(|words| memmem::find(line, words.as_bytes()))?;
     (prefix::untimed(&line[..at]).is_empty() || !prefix::origin(&line[..at]).is_empty()).then_some(at)
 }
 
@@ -32,7 +32,7 @@ pub(crate) fn split(message: &[u8]) -> (&[u8], &[u8]) {
     let etcd = memchr::memchr_iter(b'{', message).find(|&at| message[at..].starts_with(b"{\"level\":"));
     let crash = || {
         let stack = memchr::memchr_iter(b'[', message).find(|&at| message[at..].starts_with(b"[running]"))?;
-        DEATH_MESSAGES[1..].iter().find_map(|words| memmem::find(&message[..stack], words.as_bytes()))
+        FATAL_MESSAGES[1..].iter().find_map(|words| memmem::find(&message[..stack], words.as_bytes()))
     };
     let (message, trailing) = message.split_at(etcd.or_else(crash).unwrap_or(message.len()));
     (message.trim_ascii_end(), trailing)

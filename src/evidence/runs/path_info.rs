@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::input::{Location, Naming};
+use crate::input::{Location, NamedProgram};
 
 const COMPRESSED: [&str; 4] = [".gz", ".zst", ".xz", ".bz2"];
 /// What tools add to the name of a container's log from before its restart.
@@ -13,14 +13,14 @@ const OUTPUTS: [&str; 6] = [".stdout", ".stderr", "-stdout", "-stderr", ".out", 
 const PREVIOUS_FOLDER: &str = "failed-pods";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Identity {
+pub(super) struct PathInfo {
     /// Equal for files that may be one container's: rotated, compressed, restarted or linked.
     pub key: String,
-    pub naming: Naming,
+    pub named_program: NamedProgram,
     /// Where the layout names the pod and its container.
     pub pod: Option<String>,
     /// The layout or the name says that the files of this key are one pod's, and not only alike.
-    pub is_one_pods: bool,
+    pub is_from_one_pod: bool,
     /// It is from before a restart, so it is empty if there was none.
     pub is_previous: bool,
     /// OpenShift's second copy of an apiserver's output, kept on the node across restarts.
@@ -40,24 +40,24 @@ pub(crate) fn is_another_pods(path: &Path) -> bool {
     let is_uid = |uid: &str| uid.len() >= 32 && uid.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
     let folder = three_parts(&name).filter(|[.., uid]| is_uid(uid)).map(|[_, pod, _]| pod.to_owned());
     folder
-        .or_else(|| Identity::from_location(&Location::new(path)).pod)
+        .or_else(|| PathInfo::from_location(&Location::new(path)).pod)
         .is_some_and(|pod| !pod.contains("apiserver"))
 }
 
-impl Identity {
+impl PathInfo {
     pub fn from_location(location: &Location) -> Self {
         let steps = location.steps();
         let steps: Vec<&str> = steps.iter().map(AsRef::as_ref).collect();
         let (file, folders) = steps.split_last().unwrap_or((&"", &[]));
         let stem = stem(file);
-        Self::of_kubelets(folders, stem)
-            .or_else(|| Self::of_must_gathers(location, folders, stem))
-            .or_else(|| Self::of_openshift_cis(folders, stem))
-            .unwrap_or_else(|| Self::of_plain(folders, file, stem))
+        Self::from_kubelet_layout(folders, stem)
+            .or_else(|| Self::from_must_gather_layout(location, folders, stem))
+            .or_else(|| Self::from_openshift_ci_layout(folders, stem))
+            .unwrap_or_else(|| Self::from_plain_file(folders, file, stem))
     }
 
     /// `pods/<namespace>_<pod>_<uid>/<container>/0.log`, or its link in `containers/`.
-    fn of_kubelets(folders: &[&str], stem: &str) -> Option<Self> {
+    fn from_kubelet_layout(folders: &[&str], stem: &str) -> Option<Self> {
         let (above, pod, container) = match folders {
             [above @ .., pod, container] if is_number(stem) => (above, three_parts(pod)?[1], *container),
             _ => {
@@ -68,11 +68,11 @@ impl Identity {
             }
         };
         let node = above.strip_suffix(&["pods"]).or(above.strip_suffix(&["containers"])).unwrap_or(above);
-        Some(Self::of_container(node, pod, container))
+        Some(Self::for_container(node, pod, container))
     }
 
     /// `namespaces/<namespace>/pods/<pod>/<container>/<container>/logs/`, with `rotated/` in it.
-    fn of_must_gathers(location: &Location, folders: &[&str], stem: &str) -> Option<Self> {
+    fn from_must_gather_layout(location: &Location, folders: &[&str], stem: &str) -> Option<Self> {
         let [above @ .., pod, container, again, "logs"] =
             folders.strip_suffix(&["rotated"]).unwrap_or(folders)
         else {
@@ -89,35 +89,35 @@ impl Identity {
         (container == again).then(|| Self {
             is_previous: stem.starts_with("previous"),
             bundle: root.map(climb),
-            ..Self::of_container(above, pod, container)
+            ..Self::for_container(above, pod, container)
         })
     }
 
     /// `<namespace>_<pod>_<container>.log`, in the artifacts of OpenShift's CI.
-    fn of_openshift_cis(folders: &[&str], stem: &str) -> Option<Self> {
+    fn from_openshift_ci_layout(folders: &[&str], stem: &str) -> Option<Self> {
         let current = stem.strip_suffix("_previous");
         let [namespace, pod, container] = three_parts(current.unwrap_or(stem))?;
         namespace
             .starts_with("openshift-")
-            .then(|| Self { is_previous: current.is_some(), ..Self::of_container(folders, pod, container) })
+            .then(|| Self { is_previous: current.is_some(), ..Self::for_container(folders, pod, container) })
     }
 
-    fn of_container(folders: &[&str], pod: &str, container: &str) -> Self {
+    fn for_container(folders: &[&str], pod: &str, container: &str) -> Self {
         Self {
             key: format!("{}/{pod}/{container}", folders.join("/")),
-            naming: Naming::of_container(pod, container),
+            named_program: NamedProgram::for_container(pod, container),
             pod: Some(pod.to_owned()),
-            is_one_pods: true,
+            is_from_one_pod: true,
             ..Self::default()
         }
     }
 
-    fn of_plain(folders: &[&str], file: &str, stem: &str) -> Self {
+    fn from_plain_file(folders: &[&str], file: &str, stem: &str) -> Self {
         let owner = folders.strip_suffix(&["logs"]).unwrap_or(folders).last().copied().unwrap_or_default();
-        let is_numbered = is_number(stem) && Naming::of_pod_or_file(owner) == Naming::Apiserver;
+        let is_numbered = is_number(stem) && NamedProgram::for_pod_or_file(owner) == NamedProgram::Apiserver;
         let without_previous = PREVIOUS.iter().find_map(|end| stem.strip_suffix(end));
         let is_current_or_previous = matches!(stem, "current" | "previous" | "previous.insecure");
-        let name = match without_previous.unwrap_or(unstamped(stem)) {
+        let name = match without_previous.unwrap_or(without_rotation_time(stem)) {
             _ if is_numbered || is_current_or_previous => "",
             name => OUTPUTS.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name),
         };
@@ -137,8 +137,12 @@ impl Identity {
             && above_namespace.any(|folder| matches!(*folder, "logs" | "podlogs" | "pod-logs"));
         Self {
             key,
-            naming: Naming::of_pod_or_file(if is_nameless || is_container { owner } else { file }),
-            is_one_pods: is_previous,
+            named_program: NamedProgram::for_pod_or_file(if is_nameless || is_container {
+                owner
+            } else {
+                file
+            }),
+            is_from_one_pod: is_previous,
             is_previous,
             is_termination_log: name == "termination" || name.ends_with("-termination"),
             ..Self::default()
@@ -151,7 +155,7 @@ fn is_number(stem: &str) -> bool {
 }
 
 /// The name without the time that Go's usual log rotation puts before the extension.
-fn unstamped(stem: &str) -> &str {
+fn without_rotation_time(stem: &str) -> &str {
     const SHAPE: &str = "-0000-00-00T00-00-00.000";
     let fits = |stamp: &str| {
         stamp
@@ -181,8 +185,8 @@ pub(super) fn uncompressed(file: &str) -> &str {
 mod tests {
     use super::*;
 
-    fn read(path: &str) -> Identity {
-        Identity::from_location(&Location::new(path))
+    fn read(path: &str) -> PathInfo {
+        PathInfo::from_location(&Location::new(path))
     }
 
     fn same(a: &str, b: &str) -> bool {
@@ -220,18 +224,21 @@ mod tests {
     #[test]
     fn a_file_with_no_name_of_its_own_takes_its_folders() {
         for (path, expected) in [
-            ("kube-system/kube-apiserver-a/logs.txt", Naming::Apiserver),
-            ("kube-apiserver/logs/1.log", Naming::Apiserver),
-            ("kube-apiserver/notes.txt", Naming::Other),
-            ("kube-apiserver-operator-1/logs.txt", Naming::Lookalike),
-            ("openshift-kube-apiserver_kube-apiserver-a_setup.log", Naming::Other),
-            ("openshift-kube-apiserver_kube-apiserver-a_kube-apiserver_previous.log", Naming::Apiserver),
-            ("logs/shop/api-5d7c/apiserver.log", Naming::Other),
-            ("podlogs/shop/api-5d7c/logs/apiserver.txt", Naming::Other),
-            ("logs/kube-system/kube-apiserver-a/apiserver.log", Naming::Apiserver),
-            ("pods/kube-apiserver-a/setup/setup/logs/current.log", Naming::Other),
+            ("kube-system/kube-apiserver-a/logs.txt", NamedProgram::Apiserver),
+            ("kube-apiserver/logs/1.log", NamedProgram::Apiserver),
+            ("kube-apiserver/notes.txt", NamedProgram::Other),
+            ("kube-apiserver-operator-1/logs.txt", NamedProgram::RelatedProgram),
+            ("openshift-kube-apiserver_kube-apiserver-a_setup.log", NamedProgram::Other),
+            (
+                "openshift-kube-apiserver_kube-apiserver-a_kube-apiserver_previous.log",
+                NamedProgram::Apiserver,
+            ),
+            ("logs/shop/api-5d7c/apiserver.log", NamedProgram::Other),
+            ("podlogs/shop/api-5d7c/logs/apiserver.txt", NamedProgram::Other),
+            ("logs/kube-system/kube-apiserver-a/apiserver.log", NamedProgram::Apiserver),
+            ("pods/kube-apiserver-a/setup/setup/logs/current.log", NamedProgram::Other),
         ] {
-            assert_eq!(read(path).naming, expected, "{path}");
+            assert_eq!(read(path).named_program, expected, "{path}");
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::evidence::{FileFacts, ReadOptions, gather_texts};
 use crate::input::Fold;
 
 /// The part of a file that is left out.
-pub(super) struct Past {
+pub(super) struct SkippedPrefix {
     phase: FollowPhase,
     bytes: u64,
     /// Counted so that a report's line numbers are the file's.
@@ -18,25 +18,25 @@ pub(super) struct Past {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum FollowPhase {
     /// Nothing is left out, since no new start was asked for.
-    Unwanted,
+    KeepingAll,
     /// The file was there when the watch began, and has not been looked at.
-    Unread,
+    NotYetRead,
     /// What is written now may still be the old process's.
-    Awaiting,
-    Ended,
+    AwaitingStart,
+    StartSeen,
 }
 
-impl Past {
+impl SkippedPrefix {
     pub fn new(phase: FollowPhase) -> Self {
         Self { phase, bytes: 0, lines: 0 }
     }
 
     pub fn is_awaiting(&self) -> bool {
-        self.phase == FollowPhase::Awaiting
+        self.phase == FollowPhase::AwaitingStart
     }
 
     pub fn has_ended(&self) -> bool {
-        self.phase == FollowPhase::Ended
+        self.phase == FollowPhase::StartSeen
     }
 
     pub fn truncate(&mut self) {
@@ -44,10 +44,10 @@ impl Past {
     }
 
     /// Skips what the file held when the watch began, and returns the offset to read from.
-    pub fn pass(&mut self, file: &File, length: u64) -> io::Result<u64> {
-        if self.phase == FollowPhase::Unread {
+    pub fn skip_existing(&mut self, file: &File, length: u64) -> io::Result<u64> {
+        if self.phase == FollowPhase::NotYetRead {
             self.skip(file, length, u64::MAX)?;
-            self.phase = FollowPhase::Awaiting;
+            self.phase = FollowPhase::AwaitingStart;
         }
         Ok(self.bytes)
     }
@@ -55,7 +55,7 @@ impl Past {
     /// The new start is on this line of what followed. Gives that line's offset.
     pub fn end_at(&mut self, file: &File, line: u64) -> io::Result<u64> {
         self.skip(file, u64::MAX, line.saturating_sub(1))?;
-        self.phase = FollowPhase::Ended;
+        self.phase = FollowPhase::StartSeen;
         Ok(self.bytes)
     }
 
@@ -73,20 +73,23 @@ impl Past {
     }
 
     /// The text with the file's own line numbers, or `None` if its records are still the old process's.
-    pub fn sift(&self, mut text: FileFacts) -> Option<FileFacts> {
+    pub fn keep_if_new(&self, mut text: FileFacts) -> Option<FileFacts> {
         text.streams.iter_mut().for_each(|(_, summary)| summary.shift_lines(self.lines));
         Some(text).filter(|text| !(self.is_awaiting() && has_records(text)))
     }
 
     /// An archive of logs is a rotated copy of something old or already read. Any other document counts once it changes.
-    pub fn sift_whole(&mut self, texts: Result<Vec<FileFacts>, Error>) -> Result<Vec<FileFacts>, Error> {
+    pub fn keep_new_documents(
+        &mut self,
+        texts: Result<Vec<FileFacts>, Error>,
+    ) -> Result<Vec<FileFacts>, Error> {
         match self.phase {
-            FollowPhase::Unwanted => texts,
-            FollowPhase::Unread => {
-                self.phase = FollowPhase::Awaiting;
+            FollowPhase::KeepingAll => texts,
+            FollowPhase::NotYetRead => {
+                self.phase = FollowPhase::AwaitingStart;
                 Ok(Vec::new())
             }
-            FollowPhase::Awaiting | FollowPhase::Ended => {
+            FollowPhase::AwaitingStart | FollowPhase::StartSeen => {
                 Ok(texts?.into_iter().filter(|text| !has_records(text)).collect())
             }
         }

@@ -8,7 +8,7 @@ use crate::input::forms::lines::lines_with_ends;
 
 /// What a text is in place of a log, so that an error can name it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Lookalike {
+pub(crate) enum NonLog {
     Empty,
     /// Only the complaint of the tool that should have fetched a log.
     ClientError,
@@ -20,7 +20,7 @@ pub(crate) enum Lookalike {
     BinaryJournal,
 }
 
-impl Lookalike {
+impl NonLog {
     /// How much of a text is looked at.
     pub const SAMPLE: usize = 4096;
 

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(super) const MAX_DEPTH: usize = 4;
 /// Past this size, an input may be at most [`MAX_RATIO`] times what has been read of it.
-const FREE_EXPANSION: u64 = 256 << 20;
+const ALWAYS_ALLOWED_SIZE: u64 = 256 << 20;
 const MAX_RATIO: u64 = 500;
 
-pub(super) struct Meter<'a> {
+pub(super) struct ByteCounter<'a> {
     progress: &'a AtomicU64,
     /// The input's size, where it is known beforehand.
     pub size: Option<u64>,
@@ -19,7 +19,7 @@ pub(super) struct Meter<'a> {
     is_exceeded: Cell<bool>,
 }
 
-impl<'a> Meter<'a> {
+impl<'a> ByteCounter<'a> {
     pub fn new(progress: &'a AtomicU64, size: Option<u64>) -> Self {
         Self {
             progress,
@@ -30,8 +30,8 @@ impl<'a> Meter<'a> {
         }
     }
 
-    pub fn watch<R>(&'a self, reader: R, depth: usize) -> Metered<'a, R> {
-        Metered { reader, meter: self, depth, has_ended: false }
+    pub fn count_reads<R>(&'a self, reader: R, depth: usize) -> CountingReader<'a, R> {
+        CountingReader { reader, counter: self, depth, has_ended: false }
     }
 
     /// Whether reading the bytes at this depth failed. The fault is then in the container around them.
@@ -56,7 +56,7 @@ impl<'a> Meter<'a> {
         let read = self.seen[0].get().min(self.size.unwrap_or(u64::MAX));
         if depth == 0 {
             self.progress.fetch_add(bytes, Ordering::Relaxed);
-        } else if total > FREE_EXPANSION && total > MAX_RATIO * read {
+        } else if total > ALWAYS_ALLOWED_SIZE && total > MAX_RATIO * read {
             self.is_exceeded.set(true);
             return Err(io::Error::other(
                 "it expands more than 500-fold beyond 256 MiB; if that is right, unpack it first",
@@ -66,26 +66,26 @@ impl<'a> Meter<'a> {
     }
 }
 
-pub(super) struct Metered<'a, R> {
+pub(super) struct CountingReader<'a, R> {
     reader: R,
-    meter: &'a Meter<'a>,
+    counter: &'a ByteCounter<'a>,
     depth: usize,
     pub has_ended: bool,
 }
 
-impl<R: Read> Read for Metered<'_, R> {
+impl<R: Read> Read for CountingReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.reader.read(buffer).inspect_err(|error| {
-            if error.kind() != io::ErrorKind::Interrupted && !self.meter.has_failed_at(self.depth) {
-                self.meter.failed.set(Some(self.depth));
+            if error.kind() != io::ErrorKind::Interrupted && !self.counter.has_failed_at(self.depth) {
+                self.counter.failed.set(Some(self.depth));
             }
         })?;
         self.has_ended = count == 0;
-        self.meter.count(self.depth, count as u64).map(|()| count)
+        self.counter.count(self.depth, count as u64).map(|()| count)
     }
 }
 
-impl<R: Seek> Seek for Metered<'_, R> {
+impl<R: Seek> Seek for CountingReader<'_, R> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.reader.seek(to)
     }

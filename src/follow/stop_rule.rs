@@ -20,14 +20,14 @@ pub(super) enum Ending {
     Interrupted,
 }
 
-pub(super) struct Gate<'a> {
+pub(super) struct StopRule<'a> {
     watch: &'a Watch<'a>,
     began: Instant,
     complete_since: Option<Instant>,
     failed_since: Option<Instant>,
 }
 
-impl<'a> Gate<'a> {
+impl<'a> StopRule<'a> {
     pub fn new(watch: &'a Watch<'a>) -> Self {
         Self { watch, began: Instant::now(), complete_since: None, failed_since: None }
     }
