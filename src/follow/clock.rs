@@ -1,4 +1,5 @@
-//! The present time on the log's clock: the time of its last record, plus the time since that was read.
+//! Estimates the present time on the log's clock: the time of the last record, plus the time since that was
+//! read.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -6,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::model::{Run, WallClock};
 
-/// No time zone explains a clock that is further behind.
+/// If a log is further than this from the present, its time zone cannot be the reason.
 const ANOTHER_DAY: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Default)]
@@ -28,8 +29,8 @@ impl LogClock {
     }
 }
 
-/// A note for a log whose last record is more than a day from when the watch `began`. It is no error: the
-/// file is new, so it may be replayed on purpose, or be on a node whose clock is wrong.
+/// A note if the log's last record is more than a day from when the watch `began`. This is no error: the file
+/// was written recently, so the log may be replayed on purpose, or the node's clock may be wrong.
 pub(super) fn other_day(runs: &[Run], began: SystemTime) -> Option<String> {
     let now = WallClock::utc(Timestamp::try_from(began).ok()?);
     let ends = runs.iter().filter_map(|run| run.clock_at(run.end));

@@ -14,9 +14,10 @@ use crate::error::Error;
 use crate::evidence::{Gathered, ReadOptions, gather_texts};
 use crate::model::{DeviationType, Run};
 
-/// The name of the run, and of the folder that its files seem to be in.
+/// The run's name, which also serves as the folder in its files' paths.
 const NAME: &str = "cluster";
-/// A slow collection is followed by a pause of its own length, to spare the apiserver.
+/// The pause after a collection is as long as the collection took, to spare the apiserver, and at least this
+/// long.
 const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
 const REQUEST_LIMIT: Duration = Duration::from_secs(60);
 
@@ -30,7 +31,7 @@ pub(super) fn follow(
     let is_interrupted = || is_interrupted.load(Ordering::Relaxed);
     let is_over = || is_interrupted() || began.elapsed() >= watch.timeout;
     let mut gathered = gather_texts(Vec::new(), watch.read);
-    // Why the last attempt gave nothing. There is none only after a whole collection.
+    // Why the last attempt gave nothing. It is `None` only after a complete collection.
     let mut failure = Some(CollectError::Kubectl(KubectlError::Cancelled));
     let mut is_first = true;
     loop {
@@ -71,7 +72,8 @@ pub(super) fn follow(
     }
 }
 
-/// With no baseline, what is still coming up is only a warning. The gate must not pass while it waits for that.
+/// An error if the wait ended while something was unready. With no baseline that is only a warning, so the
+/// check would otherwise pass.
 fn never_came_up(stop_rule: &StopRule<'_>, report: &Report, watch: &Watch<'_>) -> Option<Error> {
     let row = stop_rule.outstanding(report).find(|row| row.kind == DeviationType::Unready)?;
     let would_pass = watch.baseline.is_none() && !report.reaches(Some(watch.stops_on));

@@ -1,4 +1,4 @@
-//! The files under one argument, as they come, move and go.
+//! Follows the files under one argument, as they are created, renamed and removed.
 
 use std::collections::HashMap;
 use std::io;
@@ -18,7 +18,7 @@ use crate::input::{Unlistable, describe};
 /// Only the files written last stay open, so that a crowded folder does not use up the descriptors.
 const MAX_OPEN: usize = 32;
 
-/// When a file was last written. Any log ranks above any audit log or dump.
+/// When a file was last written. In comparisons, any log is greater than any audit log or dump.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LastWrite {
     pub is_log: bool,
@@ -26,12 +26,12 @@ pub(super) struct LastWrite {
 }
 
 pub(super) struct Folder {
-    /// It may also be one file, or nothing yet.
+    /// The argument, which may also be a single file, or not exist yet.
     path: PathBuf,
     tails: Vec<Tail>,
-    /// The tails of the files that can still be reached.
+    /// The index in `tails` of each file that is still listed or open.
     live: HashMap<FileId, usize>,
-    /// That of a file which is found now.
+    /// The phase with which a newly found file begins.
     phase: FollowPhase,
     unreadable: Vec<Error>,
 }
@@ -72,8 +72,8 @@ impl Folder {
         has_grown
     }
 
-    /// Begins to follow the files that are new. One that was only renamed is followed already. Says
-    /// whether a dump is gone.
+    /// Begins to follow new files, and notes those that were renamed or removed. Returns whether a dump was
+    /// removed.
     fn track(&mut self) -> bool {
         let mut has_lost = false;
         let listed = self.list();
@@ -81,14 +81,14 @@ impl Folder {
         self.live.retain(|identity, &mut index| {
             let tail = &mut self.tails[index];
             match names.get(identity) {
-                // A second link to the file is no move.
+                // The file still has its name, and perhaps a second link.
                 Some(paths) if paths.contains(&tail.path()) => {}
                 Some(paths) => tail.move_to(paths[0]),
                 None if tail.is_dump() => {
                     tail.forget();
                     has_lost = true;
                 }
-                // The writer of a file that was moved out of sight is done with it once it writes another.
+                // The file was moved away. Its writer is done with it once the writer has begun a new file.
                 None if self.path.is_dir() || tail.path().metadata().is_ok_and(|next| next.len() > 0) => {
                     tail.rotate()
                 }
@@ -131,7 +131,7 @@ impl Folder {
         self.phase == FollowPhase::StartSeen
     }
 
-    /// Whether something went wrong that waiting will not mend.
+    /// Whether there is an error that waiting will not fix.
     pub fn has_failed(&self) -> bool {
         !self.unreadable.is_empty()
     }

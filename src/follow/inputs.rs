@@ -1,4 +1,4 @@
-//! All the arguments of a watch, without what is left of an earlier bring-up.
+//! Follows all the arguments of a watch, and leaves out the files of an earlier bring-up.
 
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
@@ -18,7 +18,7 @@ pub(super) struct FollowedInputs<'a> {
     sources: Vec<Source>,
     sender: SyncSender<(usize, PipeMessage)>,
     messages: Receiver<(usize, PipeMessage)>,
-    /// How old the files were, if they were left out for that.
+    /// How old the files were, if they were left out for their age.
     age: Option<Duration>,
     /// Nothing counts until the apiserver starts again.
     needs_start: bool,
@@ -31,7 +31,7 @@ impl<'a> FollowedInputs<'a> {
         let sources = watch.paths.iter().map(|path| Source::new(path, watch.new_start)).collect();
         let mut inputs = Self { watch, sources, sender, messages, age: None, needs_start: watch.new_start };
         inputs.poll();
-        // If there are logs, their age counts and not that of a dump, which may be new though the cluster is old.
+        // The age of the logs decides, if there are any. A dump may be new though its cluster is old.
         let last_write = inputs.sources.iter().filter_map(Source::last_write).max();
         let Some(last_write) = last_write.filter(|_| !inputs.sources.iter().any(Source::is_pipe)) else {
             return inputs;
@@ -54,7 +54,7 @@ impl<'a> FollowedInputs<'a> {
         has_grown
     }
 
-    /// Takes what the pipes send for this long, or until one closes.
+    /// Receives from the pipes for this long, or until one of them closes.
     pub fn wait(&mut self, time: Duration) {
         let until = Instant::now() + time;
         while let Some(Ok((index, message))) =
@@ -80,7 +80,7 @@ impl<'a> FollowedInputs<'a> {
         self.sources.iter().all(Source::has_ended)
     }
 
-    /// Whether something went wrong that waiting will not mend.
+    /// Whether there is an error that waiting will not fix.
     pub fn have_failed(&self) -> bool {
         self.sources.iter().any(Source::has_failed)
     }

@@ -1,9 +1,9 @@
-//! Follows logs as they grow, until the bring-up has passed or cannot.
+//! Follows logs as they grow, until the bring-up has passed or can no longer pass.
 //!
-//! A `source` keeps what has arrived for one argument, from a `pipe` or from a `folder` with a `tail`
-//! for each file. `inputs` holds all sources, and leaves out an earlier bring-up. After each arrival the
-//! runs are judged as they would be offline, and the `stop_rule` says whether waiting could change the result.
-//! `cluster` does the same with repeated collections in place of files.
+//! A `source` keeps what has arrived for one argument, from a `pipe` or from a `folder` with a `tail` for each
+//! file. `inputs` holds all sources, and `new_start` leaves out an earlier bring-up. Whenever something
+//! arrives, the runs are judged as they would be offline, and `stop_rule` says whether waiting could change the
+//! result. `cluster` does the same with repeated collections in place of files.
 
 mod clock;
 mod cluster;
@@ -32,6 +32,7 @@ use crate::model::{Run, Severity};
 /// Files are polled, which works on every file system and costs a few system calls.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
+/// What to follow, and when to stop.
 pub(crate) struct Watch<'a> {
     pub paths: &'a [PathBuf],
     /// The cluster to collect, in place of any paths.
@@ -52,7 +53,7 @@ pub(crate) struct Progress<'a> {
     pub report: &'a Report,
     /// The rows that are waited for.
     pub outstanding: Vec<&'a Deviation>,
-    /// What the files hold is left out until the apiserver starts again.
+    /// Whether the files' content is being left out until the apiserver starts again.
     pub awaits_start: bool,
     /// Why the cluster could not be collected just now.
     pub cluster_error: Option<&'a Error>,

@@ -1,4 +1,4 @@
-//! Leaves out what a file holds from before the apiserver's next start.
+//! Skips what a file holds from before the apiserver's next start, for `--new-start`.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -7,11 +7,11 @@ use crate::error::Error;
 use crate::evidence::{FileFacts, ReadOptions, gather_texts};
 use crate::input::Fold;
 
-/// The part of a file that is left out.
+/// The beginning of a file, up to the new start.
 pub(super) struct SkippedPrefix {
     phase: FollowPhase,
     bytes: u64,
-    /// Counted so that a report's line numbers are the file's.
+    /// The skipped lines are counted, so that a report's line numbers match the file.
     lines: u64,
 }
 
@@ -21,7 +21,7 @@ pub(super) enum FollowPhase {
     KeepingAll,
     /// The file was there when the watch began, and has not been looked at.
     NotYetRead,
-    /// What is written now may still be the old process's.
+    /// New lines may still be from the old process.
     AwaitingStart,
     StartSeen,
 }
@@ -52,7 +52,8 @@ impl SkippedPrefix {
         Ok(self.bytes)
     }
 
-    /// The new start is on this line of what followed. Gives that line's offset.
+    /// Skips up to the new start, and returns its offset. `line` counts from the end of what was skipped
+    /// before.
     pub fn end_at(&mut self, file: &File, line: u64) -> io::Result<u64> {
         self.skip(file, u64::MAX, line.saturating_sub(1))?;
         self.phase = FollowPhase::StartSeen;
@@ -72,13 +73,14 @@ impl SkippedPrefix {
         Ok(())
     }
 
-    /// The text with the file's own line numbers, or `None` if its records are still the old process's.
+    /// Corrects the line numbers in `text`. Returns `None` if its records are still from the old process.
     pub fn keep_if_new(&self, mut text: FileFacts) -> Option<FileFacts> {
         text.streams.iter_mut().for_each(|(_, summary)| summary.shift_lines(self.lines));
         Some(text).filter(|text| !(self.is_awaiting() && has_records(text)))
     }
 
-    /// An archive of logs is a rotated copy of something old or already read. Any other document counts once it changes.
+    /// Filters a file that is read as a whole. Logs in it are left out, since a compressed log is a rotated
+    /// copy of old records. A dump counts once it has changed.
     pub fn keep_new_documents(
         &mut self,
         texts: Result<Vec<FileFacts>, Error>,

@@ -14,7 +14,8 @@ use crate::input::{GrowingFile, Reader, STDIN, describe};
 pub(super) enum PipeMessage {
     Bytes(Vec<u8>),
     End,
-    /// All that came of a pipe which cannot be read bit by bit, or why nothing more will.
+    /// The result for input that must be read as a whole, such as an archive, or the error that ended the
+    /// reading.
     Whole(Result<Vec<FileFacts>, Error>),
 }
 

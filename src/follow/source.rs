@@ -89,7 +89,7 @@ impl Source {
         self.folder().is_some_and(Folder::has_new_start)
     }
 
-    /// Whether its files were there before the watch, and nothing that counts has been written since.
+    /// Whether `--new-start` has left out all of this source so far.
     pub fn has_nothing_new(&self) -> bool {
         self.wants_new_start && self.folder().is_some_and(|folder| folder.texts().is_empty())
     }
@@ -98,7 +98,7 @@ impl Source {
         matches!(self.state, SourceState::Closed(_))
     }
 
-    /// Whether something went wrong that waiting will not mend.
+    /// Whether there is an error that waiting will not fix.
     pub fn has_failed(&self) -> bool {
         match &self.state {
             SourceState::Open(_) => false,

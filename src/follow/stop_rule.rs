@@ -7,7 +7,8 @@ use crate::compare::{Deviation, Report};
 use crate::model::thresholds::PASSING_OBJECT;
 use crate::model::{Change, DeviationType, Finding, ObjectChange, ProblemKind, Severity, words};
 
-/// A failure waits this long for the rest of its record, if the log keeps growing.
+/// After a failure, the wait goes on for this long while the log grows, so that the rest of the record can
+/// arrive.
 const GRACE: Duration = Duration::from_millis(300);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,8 +33,8 @@ impl<'a> StopRule<'a> {
         Self { watch, began: Instant::now(), complete_since: None, failed_since: None }
     }
 
-    /// Whether the gate waits for this row to go away. It does for anything missing. It does for a low count,
-    /// a changed value and a source that has not appeared only if they would fail the run.
+    /// Whether to wait for this row to go away. Anything missing is waited for. A low count, a changed value
+    /// and a source that has not appeared are waited for only if they would fail the run.
     fn is_outstanding(&self, deviation: &Deviation, now: Duration) -> bool {
         use DeviationType::{Changed, Count, Unseen};
         let is_minor = matches!(deviation.kind, Count | Changed | Unseen);
@@ -52,7 +53,7 @@ impl<'a> StopRule<'a> {
 
     /// `is_all_read` says that every argument has given a run.
     pub fn decide(&mut self, report: &Report, is_all_read: bool, has_grown: bool) -> Option<Ending> {
-        // A log keeps what has happened, but anything in a cluster's present state can still change.
+        // A failure in a log is final, but anything in a live cluster can still change.
         let has_failed = self.watch.cluster.is_none()
             && rows(report).any(|(row, now)| row.severity >= self.watch.stops_on && !may_go_away(row, now));
         let since = |holds: bool, since: Option<Instant>| holds.then(|| since.unwrap_or_else(Instant::now));

@@ -1,4 +1,4 @@
-//! Follows one file under whatever name it comes to have, through rotation and truncation.
+//! Follows one file through renaming, rotation and truncation.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -12,20 +12,20 @@ use crate::evidence::{Facts, FileFacts};
 use crate::input::{GrowingFile, Location, Reader, describe};
 
 const CHUNK: u64 = 1 << 18;
-/// This much of a file's beginning shows whether it was written anew.
+/// This many bytes of a file's beginning are kept, to notice when the file is overwritten.
 const SIGNATURE: usize = 256;
-/// A writer goes on with a rotated file until it is told to open the new one.
+/// How long a rotated file stays open after its last write. A writer goes on using it until told to reopen.
 const ROTATION_GRACE: Duration = Duration::from_secs(1);
 
 pub(super) struct Tail {
     path: PathBuf,
-    /// Held so that the file is read to its end even if it is moved out of sight or removed.
+    /// The file stays open, so that it is read to its end even if it is moved away or removed.
     file: Option<File>,
-    /// When it was rotated or last grew after that.
+    /// When the file was rotated, or when it last grew after that.
     rotated: Option<Instant>,
-    /// Its size and time when it was last read.
+    /// The file's size and modification time when it was last read.
     state: Option<(u64, Option<SystemTime>)>,
-    /// The same, when it was last looked at.
+    /// The file's size and modification time at the last poll.
     last_seen: Option<(u64, Option<SystemTime>)>,
     offset: u64,
     signature: Vec<u8>,
@@ -33,7 +33,7 @@ pub(super) struct Tail {
     growing: Option<Box<GrowingFile<Facts>>>,
     skipped: SkippedPrefix,
     texts: Result<Vec<FileFacts>, Error>,
-    /// What it held before each truncation.
+    /// What the file held before each truncation.
     earlier: Vec<FileFacts>,
 }
 
@@ -66,7 +66,7 @@ impl Tail {
         self.rotate();
     }
 
-    /// Lets go of the file once nothing more is written to it.
+    /// Marks the file to be closed once nothing more is written to it.
     pub fn rotate(&mut self) {
         self.rotated.get_or_insert_with(Instant::now);
     }
@@ -75,7 +75,7 @@ impl Tail {
         self.file = None;
     }
 
-    /// When it was last written, if it is open.
+    /// When the file was last written, or `None` if it is closed.
     pub fn open_since(&self) -> Option<SystemTime> {
         self.file.as_ref().map(|_| self.written().unwrap_or(SystemTime::UNIX_EPOCH))
     }
@@ -98,7 +98,8 @@ impl Tail {
             }
             return Ok(false);
         }
-        // A dump is emptied and then written, and the last one holds until the next is there.
+        // A dump is emptied and then rewritten. The previous content counts until the file has stopped
+        // changing.
         let is_being_written = self.last_seen != state || about.len() == 0;
         self.last_seen = state;
         if self.is_dump() && is_being_written {
@@ -181,12 +182,12 @@ impl Tail {
         Ok(self.earlier.iter().cloned().chain(self.texts.clone()?).collect())
     }
 
-    /// Whether it is a snapshot, which the next one replaces, where a log is continued.
+    /// Whether the file is a dump. New content replaces a dump, but adds to a log.
     pub fn is_dump(&self) -> bool {
         self.texts.iter().flatten().flat_map(|text| &text.streams).any(|(_, facts)| facts.has_dump())
     }
 
-    /// Whether it is an audit log or a dump.
+    /// Whether the file is an audit log or a dump.
     pub fn has_objects(&self) -> bool {
         self.texts.iter().flatten().flat_map(|text| &text.streams).any(|(_, facts)| facts.has_objects())
     }

@@ -1,4 +1,4 @@
-//! Where a text is: a file, and the members that lead to it through archives.
+//! Where a file is: a path on disk, and the members that lead to the file through any archives.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Location {
-    /// As it was given or listed. For a stream, the name that stands for it.
+    /// The path as it was given or listed. A stream has a name such as `stdin` here.
     path: PathBuf,
-    /// Outermost first. Compression adds none.
+    /// The member's name in each archive, outermost first. Compression adds no member.
     members: Vec<String>,
 }
 
@@ -17,7 +17,7 @@ impl Location {
         Self { path: path.into(), members: Vec::new() }
     }
 
-    /// A member of the archive that is here.
+    /// The location of a member of this archive.
     pub fn member(&self, name: &str) -> Self {
         let mut inner = self.clone();
         inner.members.push(name.trim_start_matches("./").to_owned());
@@ -32,7 +32,7 @@ impl Location {
         !self.members.is_empty()
     }
 
-    /// The names of the folders and archives on the way, and last the file's.
+    /// The names of the folders and archives that lead to the file, and then the file's own name.
     pub fn steps(&self) -> Vec<Cow<'_, str>> {
         let on_disk = self.path.iter().map(|step| step.to_string_lossy());
         // Some zips made on Windows have backslashes.
@@ -40,7 +40,7 @@ impl Location {
         on_disk.chain(inside).filter(|step| !step.is_empty() && step != ".").collect()
     }
 
-    /// The folder or archive that holds it.
+    /// The folder or archive that holds this location.
     pub fn parent(mut self) -> Self {
         match self.members.pop() {
             Some(member) => self.members.extend(member.rsplit_once('/').map(|(folder, _)| folder.to_owned())),
@@ -68,7 +68,7 @@ impl Location {
     }
 }
 
-/// For people only: a file's own name may hold a `!` too.
+/// Shows `archive!member`. This must not be parsed back, since a file's own name may hold a `!` too.
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.path.display())?;

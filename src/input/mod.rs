@@ -1,9 +1,12 @@
-//! Bytes to records: finds the klog records in whatever wraps them.
+//! Finds the klog records, audit events and objects in a file, whatever wraps them.
 //!
-//! Each folder uses only those after it. `open` goes from paths and archives to texts. `cut` divides a
-//! text into blocks at record boundaries. `unwrap` strips each block's wrappers, whose syntax is in
-//! `forms`, and hands its records to one [`Fold`] per [`Origin`]. Folds merge, so blocks are scanned in
-//! parallel.
+//! `open` unpacks folders and archives down to plain texts. `cut` divides a text into blocks at record
+//! boundaries. `unwrap` strips the wrappers from each line, such as a CRI prefix or a collector's JSON, and
+//! `forms` has the syntax of those. Each of these folders uses only the later ones.
+//!
+//! One file may hold the logs of several pods. Each writer is an [`Origin`], and its records are a stream. The
+//! caller supplies a [`Fold`], which keeps a summary of each stream. Summaries can be merged, so blocks are
+//! scanned in parallel.
 
 mod cache;
 mod cut;

@@ -1,6 +1,6 @@
 //! Which pod or container wrote a record, as far as a prefix, a label or a section heading tells.
 
-/// Components whose logs lie beside the apiserver's.
+/// Components whose logs are often collected with the apiserver's.
 const OTHER_COMPONENTS: [&str; 9] = [
     "scheduler",
     "controller-manager",
@@ -12,7 +12,7 @@ const OTHER_COMPONENTS: [&str; 9] = [
     "authenticator",
     "audit",
 ];
-/// What follows `apiserver-` in the names of pods and containers that only accompany it.
+/// What follows `apiserver-` in the names of its sidecars and operators, as in `kube-apiserver-cert-syncer`.
 const COMPANION_SUFFIXES: [&str; 9] = [
     "operator",
     "watcher",
@@ -24,12 +24,12 @@ const COMPANION_SUFFIXES: [&str; 9] = [
     "guard",
     "proxy",
 ];
-/// What precedes `apiserver` in the names of servers that are built from the same library.
+/// What precedes `apiserver` in the names of extension apiservers, as in `calico-apiserver`.
 const EXTENSION_PREFIXES: [&str; 5] = ["openshift-", "oauth-", "calico-", "tigera-", "metrics-"];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Origin {
-    /// Where an export names it.
+    /// The cluster, if a cloud's export names it.
     pub cluster: String,
     /// The pod, log stream or host.
     pub instance: String,
@@ -46,7 +46,7 @@ impl Origin {
         self.cluster.is_empty() && self.instance.is_empty() && self.component.is_empty()
     }
 
-    /// Where both a pod and a container are named, the container decides.
+    /// Which program the names point to. If both a pod and a container are named, the container decides.
     pub fn named_program(&self) -> NamedProgram {
         if self.names_container() {
             return NamedProgram::for_container(&self.instance, &self.component);
@@ -54,7 +54,7 @@ impl Origin {
         NamedProgram::for_pod_or_file(if self.instance.is_empty() { &self.component } else { &self.instance })
     }
 
-    /// A name that stands alone may be a pod's or a file's.
+    /// Whether `component` is surely a container's name. A single name may be that of a pod or a file.
     pub fn names_container(&self) -> bool {
         !self.instance.is_empty() && !self.component.is_empty() && self.instance != self.component
     }
@@ -67,17 +67,18 @@ impl Origin {
         names_other_component(&self.component)
     }
 
-    /// Audit events quote whole objects, which can hold other logs.
+    /// Whether this is an audit stream. Records in one are only quotations from objects.
     pub fn is_audit(&self) -> bool {
         !self.is_apiserver() && (names_audit_log(&self.instance) || names_audit_log(&self.component))
     }
 }
 
-/// What a name says about whose log it is.
+/// The program that a file's, pod's or container's name points to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum NamedProgram {
     Apiserver,
-    /// A companion or an extension server, which may quote the apiserver or log in its words.
+    /// A sidecar, an operator or an extension apiserver. These may quote the apiserver, or log the same
+    /// messages.
     RelatedProgram,
     #[default]
     Other,
@@ -90,7 +91,7 @@ impl NamedProgram {
         // Docker's name is `k8s_<container>_<pod>_…`.
         let name = name.strip_prefix("k8s_").and_then(|rest| rest.split('_').next()).unwrap_or(name);
         match name {
-            // Any application may call its container so, and then the pod's name decides.
+            // Any application may have a container of this name, so the pod's name decides.
             "apiserver" => Self::for_pod_or_file(pod),
             "kube-apiserver" | "kube_apiserver" => Self::Apiserver,
             _ if name.ends_with(".daemon-apiserver") => Self::Apiserver,
@@ -122,7 +123,8 @@ fn names_related_program(name: &str) -> bool {
         || names_audit_log(name)
 }
 
-/// EKS adds an id in hexadecimal to its audit streams. Any other word there is part of a node's name.
+/// Whether this is an audit log's name. EKS has `kube-apiserver-audit-<hex id>`, but
+/// `kube-apiserver-audit-cp-1` is a pod on the node `audit-cp-1`.
 fn names_audit_log(name: &str) -> bool {
     let is_id = |id: &str| id.bytes().all(|byte| byte.is_ascii_hexdigit());
     let after = name.split_once("apiserver-audit").and_then(|(_, after)| after.split('.').next());

@@ -1,4 +1,4 @@
-//! One log record, and what receives records.
+//! One log [`Record`], and the [`Fold`] that receives records.
 
 use jiff::Timestamp;
 
@@ -8,7 +8,7 @@ use super::stamp::Stamp;
 /// A record's message is cut at this size.
 pub(super) const MAX_RECORD: usize = 1 << 20;
 
-/// The source of a record whose collector dropped it.
+/// The `source` of a record whose collector dropped the name of the Go file.
 pub(crate) const UNKNOWN_SOURCE: &[u8] = b"?";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,7 @@ impl Level {
 pub(crate) struct Record<'a> {
     pub level: Level,
     pub stamp: Stamp,
-    /// The Go file that logged it, perhaps with its line.
+    /// The Go file that logged the record, perhaps with a line number.
     pub source: &'a [u8],
     pub message: &'a [u8],
     pub line: u64,
@@ -59,39 +59,41 @@ impl<'a> Record<'a> {
     }
 }
 
-/// Where a fold counted a record, so that it can count a repeat without parsing it.
+/// Where a summary counted a record, so that it can count a repeat without parsing it.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Folded {
-    /// Where the fold has it, if it kept it.
+    /// The index of the summary's entry for the record, or `None` if the record meant nothing.
     pub entry: Option<u32>,
-    /// How often the fold had moved its entries by then.
+    /// The entry's index is valid only while the summary is at this generation.
     pub generation: u32,
     pub millis: u32,
 }
 
-/// Folds records into something small. Adding records one by one must equal merging any split of them.
+/// Keeps a small summary of a stream's records. Summarising parts of a stream and merging the results must
+/// equal adding the records one by one.
 pub(crate) trait Fold: Default + Clone + Send {
-    /// `None` if the same record would have to be read again.
+    /// Adds a record. Returns `None` if a repeat cannot be counted with [`Self::add_again`].
     fn add(&mut self, record: &Record<'_>) -> Option<Folded>;
 
-    /// Like adding that record once more, no earlier and on a later line. `None` if it must be added whole.
+    /// Counts a repeat of a record, at the same or a later time. Returns `None` if the repeat must go through
+    /// [`Self::add`].
     fn add_again(&mut self, counted: Folded, stamp: Stamp, line: u64) -> Option<()>;
 
-    /// Takes the full time, with year and zone, that a wrapper gives for this fold's first record.
+    /// Takes the full time, with year and zone, that a wrapper gives for the first record.
     fn date(&mut self, stamp: Stamp, instant: Timestamp);
 
-    /// Takes a text that holds audit events. A fold of records alone ignores it.
+    /// Takes a text that holds audit events. A summary of a log alone ignores it.
     fn add_events(&mut self, _form: AuditForm, _text: &[u8], _line: u64) {}
 
-    /// Takes the next part of a dump. A fold of records alone ignores it.
+    /// Takes the next part of a dump. A summary of a log alone ignores it.
     fn add_part(&mut self, _part: &Part<'_>) {}
 
-    /// Takes in the fold of the records that follow in the same text.
+    /// Adds the summary of the records that follow in the same file.
     fn merge(&mut self, later: Self);
 
-    /// Makes lines that were counted within a block count within the text.
+    /// Adds `by` to all line numbers, which count from a block's beginning at first.
     fn shift_lines(&mut self, by: u64);
 
-    /// Why reading should stop, once the fold has outgrown its limit.
+    /// An error message, once the summary has outgrown its limit.
     fn overflow(&self) -> Option<String>;
 }

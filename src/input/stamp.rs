@@ -2,6 +2,7 @@
 
 use jiff::{Timestamp, civil::DateTime, tz::Offset};
 
+/// A day in microseconds.
 pub(crate) const DAY: i64 = 86_400_000_000;
 const DAYS_BEFORE_MONTH: [i64; 12] = [0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335];
 
@@ -10,7 +11,7 @@ const DAYS_BEFORE_MONTH: [i64; 12] = [0, 31, 60, 91, 121, 152, 182, 213, 244, 27
 pub(crate) struct Stamp(pub i64);
 
 impl Stamp {
-    /// For a headerless line that has no timed neighbour.
+    /// The stamp of a headerless line that has no record near it to take a time from.
     pub const UNKNOWN: Self = Self(366 * DAY);
 
     #[inline]
@@ -58,7 +59,8 @@ impl Stamp {
     }
 }
 
-/// Reads a time since the epoch, whose size tells its unit.
+/// Reads a time since the epoch. The number's size tells whether it counts seconds, milliseconds, microseconds
+/// or nanoseconds.
 pub(super) fn epoch_instant(number: f64) -> Option<Timestamp> {
     let micros = match number {
         ..1e11 => number * 1e6,

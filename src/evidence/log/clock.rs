@@ -1,4 +1,7 @@
 //! Turns stamps, which have no year, into elapsed time.
+//!
+//! [`ClockCoverage`] notes which part of the year the records cover while they are read. A [`Clock`] is made
+//! from that, and knows whether January comes before or after December in this log.
 
 use std::time::Duration;
 
@@ -11,11 +14,12 @@ use crate::model::WallClock;
 
 const YEAR: i64 = 366 * DAY;
 const LEAP_DAY: std::ops::Range<i64> = 59 * DAY..60 * DAY;
-/// A silence this long before a log's first record is taken for the rest of the year.
+/// A gap this long between two records is taken for the part of the year that the log does not cover.
 const LONG_GAP: i64 = 90 * DAY;
-/// A wrapper's time that is further from its record's is when the log was printed, and tells no zone.
+/// The longest delay between a record and its wrapper's time. After a longer one, the wrapper's time cannot
+/// show the record's time zone.
 const COLLECTOR_LAG: SignedDuration = SignedDuration::from_secs(5);
-/// A date that is further from its record's is not that record's.
+/// A trace's date is used only if it is at most this far from the record's own day.
 const TWO_DAYS: SignedDuration = SignedDuration::from_hours(48);
 
 /// The part of the year that some records cover.
@@ -25,10 +29,10 @@ pub(crate) struct ClockCoverage {
     months: [Option<(Stamp, Stamp)>; 12],
     /// The first and the last in the order of the text.
     ends: Option<(Stamp, Stamp)>,
-    /// The month of the last, and the end of its day.
+    /// The month of the last record, and the end of that record's day.
     month: usize,
     midnight: i64,
-    /// Steps forward in time, less steps back.
+    /// The number of steps forward in time, minus the number of steps back.
     direction: i64,
 }
 
@@ -36,7 +40,7 @@ impl ClockCoverage {
     #[inline]
     pub fn add(&mut self, stamp: Stamp) {
         match (&mut self.ends, &mut self.months[self.month]) {
-            // Nearly every record is the latest yet, on the day of the one before.
+            // The fast path: nearly every record is the latest so far, and on the same day as the one before.
             (Some((_, last)), Some((_, latest))) if stamp > *latest && stamp.0 < self.midnight => {
                 (*last, *latest) = (stamp, stamp);
                 self.direction += 1;
@@ -109,7 +113,7 @@ impl Clock {
         Self { first, last, is_leap, has_times: coverage.ends.is_some() }
     }
 
-    /// The time since the earliest record. What has no time comes last.
+    /// The time since the earliest record. A record with no time counts as the last.
     pub fn elapsed(&self, stamp: Stamp) -> Duration {
         let stamp = if stamp >= Stamp::UNKNOWN { Stamp(self.last.0 + 1) } else { stamp };
         let year = self.since_new_year(Stamp(YEAR));
@@ -117,7 +121,8 @@ impl Clock {
         Duration::from_micros(elapsed.rem_euclid(year) as u64)
     }
 
-    /// The clock time of the earliest record, dated by a wrapper's time or else by the day that a record names.
+    /// The wall-clock time of the earliest record. The year comes from `dated`, a record's stamp with its
+    /// wrapper's full time. Failing that, it comes from `named`, the elapsed time and the date of a trace.
     pub fn began(
         &self,
         dated: Option<(Stamp, Timestamp)>,

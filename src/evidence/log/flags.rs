@@ -9,7 +9,8 @@ use crate::model::{Attribute, Kind, Object, ObjectId, Place, Value};
 const OPENING: &[u8] = b"FLAG: --";
 /// Several times as many flags as the apiserver has.
 const MAX_FLAGS: usize = 1_000;
-/// Other components list their flags in the same way. These two flags tell whose list it is.
+/// Other components list their flags in the same way. A list is the apiserver's if it has the first of these
+/// flags and not the second.
 const APISERVER_FLAG: &str = "--etcd-servers";
 const OTHER_COMPONENT_FLAG: &str = "--kube-api-qps";
 
@@ -26,7 +27,7 @@ struct LoggedFlag {
 pub(crate) struct LoggedFlags(BTreeMap<String, LoggedFlag>);
 
 impl LoggedFlags {
-    /// Returns whether it was such a line.
+    /// Returns whether the record was a `FLAG:` line.
     #[inline]
     pub fn add(&mut self, record: &Record<'_>) -> bool {
         record.message.starts_with(OPENING).then(|| self.add_line(record)).is_some()
@@ -61,7 +62,8 @@ impl LoggedFlags {
         self.0.values_mut().for_each(|listed| listed.line += by);
     }
 
-    /// Those that are not empty or zero, if they are all the apiserver's.
+    /// An object for each flag that is not empty or zero. There are none if the log has another component's
+    /// flags.
     pub fn objects(&self) -> Vec<Object> {
         if !self.0.contains_key(APISERVER_FLAG) || self.0.contains_key(OTHER_COMPONENT_FLAG) {
             return Vec::new();
@@ -78,14 +80,14 @@ impl LoggedFlags {
     }
 }
 
-/// A value as a person would give it, not as Go prints it.
+/// A value as a person would type it. For example, Go prints `2h` as `"2h0m0s"`.
 fn as_typed(quoted: &str) -> String {
     let value = quoted.trim_matches('"');
     let value = value.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(value);
     if value.parse::<jiff::SignedDuration>().is_ok() {
         return value.replace("m0s", "m").replace("h0m", "h");
     }
-    // A feature gate has its component before it, which is empty for Kubernetes' own.
+    // A feature gate is printed as `component:Name=true`, and the component is empty for Kubernetes' own gates.
     value.trim_start_matches(':').replace(",:", ",")
 }
 

@@ -1,17 +1,19 @@
-//! The places in a text where time jumps back. `settle::clock_steps` decides which of them the clock made.
+//! Notes where time jumps back in a file. `settle::clock_steps` decides which jumps mean that the clock was set
+//! back.
 
 use crate::input::{DAY, Stamp};
 
-/// klog reads the time before it takes its lock, so under load records are seconds out of order.
+/// Shorter jumps are ordinary. klog reads the time before it takes its lock, so under load records are seconds
+/// out of order.
 const MIN_JUMP: i64 = 10_000_000;
-/// A longer jump is New Year.
+/// A longer jump back is the turn of the year.
 const MAX_JUMP: i64 = 90 * DAY;
 /// A text with more jumps than this is simply not in order.
 const MAX_JUMPS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Jump {
-    /// The first line after it.
+    /// The first line after the jump.
     pub line: u64,
     pub from: Stamp,
     pub to: Stamp,

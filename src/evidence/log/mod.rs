@@ -1,7 +1,8 @@
-//! The apiserver's own log.
+//! Reads the apiserver's own log.
 //!
-//! `messages` says what each record means. A `summary` folds those events in constant memory, and
-//! `settle` works out all that depends on position.
+//! `messages` turns each record into an event. A `summary` collects the events in constant memory: for each
+//! distinct event, its `sightings` and one `example`. Once the whole log is read, `settle` puts the events in
+//! order and makes a run of them.
 
 pub(super) mod clock;
 mod example;

@@ -1,4 +1,5 @@
-//! When one thing was logged, in bounded memory, with a result that does not depend on the order of arrival.
+//! Keeps when one event was logged. Memory is bounded, and the result does not depend on the order in which
+//! records arrive.
 
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use crate::model::Sighting;
 
 /// The earliest occurrences are kept exactly, since a bring-up is judged on them.
 const MAX_EXACT: usize = 64;
-/// The rest share this many spans of time, which widen as needed.
+/// Later occurrences are counted in this many spans of time, which widen as needed.
 const MAX_SPANS: usize = 64;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -16,7 +17,7 @@ pub(crate) struct Sightings {
     pub example: Arc<Example>,
     exact: Vec<Sighting<Stamp>>,
     spans: Vec<Sighting<Stamp>>,
-    /// A span holds the stamps that are equal without this many low bits.
+    /// Each span covers 2 to the power of `shift` microseconds.
     shift: u32,
 }
 
@@ -25,7 +26,7 @@ impl Sightings {
         Self { example, exact: vec![first], spans: Vec::new(), shift: 0 }
     }
 
-    /// Returns whether this is now the earliest.
+    /// Returns whether `one` is the earliest sighting so far.
     #[inline]
     pub fn add(&mut self, one: Sighting<Stamp>) -> bool {
         let at = match self.exact.last() {
@@ -92,14 +93,14 @@ impl Sightings {
         }
     }
 
-    /// Drops what a second copy of the same log added, and returns whether there was any.
+    /// Drops the sightings that a second copy of the log added, and returns whether there were any.
     pub fn deduplicate(&mut self) -> bool {
         let before = self.exact.len();
         self.exact.dedup_by_key(|one| one.at);
         self.exact.len() < before
     }
 
-    /// The stamps that are known one by one, and whether there were more.
+    /// The stamps of the exact sightings, and whether there are further sightings in spans.
     pub fn exact(&self) -> (impl Iterator<Item = Stamp>, bool) {
         (self.exact.iter().map(|one| one.at), !self.spans.is_empty())
     }

@@ -1,4 +1,4 @@
-//! All that is kept of some records: each distinct event, with when it happened.
+//! All that is kept of a log: each distinct event, with the times at which it happened.
 
 use indexmap::{Equivalent, IndexMap};
 use jiff::Timestamp;
@@ -56,10 +56,10 @@ pub(crate) struct Summary {
     pub(crate) flags: LoggedFlags,
     /// How many records have a header.
     pub(crate) records: u64,
-    /// It holds something that only kube-apiserver logs.
+    /// The log has a record that only kube-apiserver logs.
     pub(crate) is_surely_apiserver: bool,
     problems: usize,
-    /// How often events have been taken out, which moves the others.
+    /// How often entries were removed from `events`, which changes the indices of the others.
     generation: u32,
     data: EventData,
 }
@@ -136,7 +136,7 @@ impl Summary {
         self.events.values_mut().for_each(|sightings| sightings.shift(by, 0));
     }
 
-    /// Drops what is there twice because the same records were given twice.
+    /// Drops the second copy of each record, where a log was given twice.
     pub(crate) fn deduplicate(&mut self) {
         let mut is_doubled = false;
         for (key, sightings) in &mut self.events {
@@ -144,7 +144,8 @@ impl Summary {
                 is_doubled |= sightings.deduplicate();
             }
         }
-        // Two errors can share a microsecond, so they are taken for copies only when milestones were.
+        // Two real errors can share a microsecond, so errors count as copies only if milestones were doubled
+        // too.
         if is_doubled {
             self.events.values_mut().for_each(|sightings| _ = sightings.deduplicate());
         }
@@ -187,8 +188,9 @@ impl Summary {
         })
     }
 
-    /// Once there are over `tolerated` problems, keeps those that sort first. Which those are in the
-    /// end does not depend on when this is done.
+    /// If there are more than `tolerated` distinct problems, keeps the [`MAX_PROBLEMS`] whose keys sort first,
+    /// and counts the rest as [`Event::OverLimit`]. Choosing by key gives the same result however the log was
+    /// split.
     pub(crate) fn merge_excess_problems(&mut self, tolerated: usize) {
         if self.problems <= tolerated {
             return;
@@ -210,7 +212,7 @@ impl Summary {
         self.events.contains_key(&BorrowedKey(Event::Service, name.as_bytes()))
     }
 
-    /// The subject and detail of some such event, always the same one.
+    /// The subject and detail of the wanted event whose key sorts first.
     pub(crate) fn any(&self, wanted: impl Fn(Event) -> bool) -> Option<(String, String)> {
         self.events.keys().filter(|key| wanted(key.event)).min().map(EventKey::subject_and_detail)
     }

@@ -39,7 +39,8 @@ pub(super) fn run(
     Ok(Run { name, sources: RunSources { name_steps, wanted: options.evidence, ..run.sources }, ..run })
 }
 
-/// Takes the version from a dump, unless the log or the audit log shows with which one the cluster came up.
+/// Takes the version from a dump, unless the log or the audit log shows the version with which the cluster came
+/// up.
 fn add_recorded_version(run: &mut Run, beside: &[Attachment]) {
     let mut recorded = beside.iter().filter_map(|file| Some((file, file.dump()?.server_version.as_ref()?)));
     let (None, Some((file, (version, line)))) = (&run.version, recorded.next()) else { return };

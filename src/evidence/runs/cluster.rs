@@ -1,4 +1,5 @@
-//! Makes one run of a cluster's members. Only the member that served a write logs it.
+//! Makes one run of the logs of a cluster's apiservers. They must be merged, since only the apiserver that
+//! served a write logs it.
 
 use std::time::Duration;
 

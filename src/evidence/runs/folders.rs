@@ -11,10 +11,10 @@ use crate::error::Error;
 use crate::input::{Exclusion, Location, NonLog};
 use crate::model::words;
 
-/// What one argument's reading gave.
+/// What was found under one argument.
 #[derive(Default)]
 pub(super) struct FolderContents<'a> {
-    /// Each run's log, or without one its first file, and what the log says of its cluster.
+    /// For each run, its first file and what its log says about its cluster.
     pub runs: Vec<(&'a Location, Option<&'a Membership>)>,
     /// All files that are part of a run.
     pub used: Vec<&'a Location>,
@@ -24,7 +24,7 @@ pub(super) struct FolderContents<'a> {
 /// A folder that gave no run.
 pub(super) struct FolderWithoutRun {
     location: Location,
-    /// It looks like a cluster's folder. Otherwise it is probably something else, such as a folder of reports.
+    /// The folder is probably a failed collection, and not something else such as a folder of reports.
     pub is_a_cluster_folder: bool,
 }
 
@@ -130,7 +130,7 @@ fn unused_folders<'a>(
     unused
 }
 
-/// A folder with no files in it is among no skipped file's folders.
+/// Empty folders are found only this way, since no file leads to them.
 fn subfolders_on_disk(folder: &Location) -> Vec<Location> {
     let entries = fs::read_dir(folder.path()).into_iter().flatten().flatten();
     let subfolders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));

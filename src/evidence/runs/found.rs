@@ -1,4 +1,4 @@
-//! The apiservers that reading found, each once.
+//! The apiserver logs that were found. Copies are dropped here, and logs that continue each other are joined.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,6 +12,7 @@ use super::skipped::{SkipReason, Skipped};
 use crate::error::Error;
 use crate::input::Location;
 
+/// One apiserver's log, with what grouping needs to know about it. `T` is what the caller makes of a run.
 pub(super) struct FoundLog<T> {
     pub argument: usize,
     pub name: String,
@@ -19,13 +20,13 @@ pub(super) struct FoundLog<T> {
     pub signature: Signature,
     pub membership: Membership,
     pub state: LogState<T>,
-    /// Indices of the audit logs and dumps that belong to it, by the batch.
+    /// The indices of the batches of audit logs and dumps that belong to this log.
     pub batches: BTreeSet<usize>,
 }
 
 pub(super) enum LogState<T> {
     InMemory(Box<LogHistory>),
-    /// It was made into a run at once, so that a fleet is never in memory whole.
+    /// The log was made into a run and used at once, so that a fleet is never in memory as a whole.
     AlreadyUsed(Result<T, Error>),
 }
 
@@ -55,7 +56,8 @@ impl<T> FoundLog<T> {
     }
 }
 
-/// Leaves out each log whose records another has, unless each of the two has evidence of its own beside it.
+/// Leaves out each log that is a copy of another, unless each of the two has audit logs or dumps that the other
+/// lacks.
 pub(super) fn without_copies<T>(mut found: Vec<FoundLog<T>>) -> (Vec<FoundLog<T>>, Vec<Skipped>) {
     if found.len() == 1 {
         return (found, Vec::new());
@@ -77,7 +79,8 @@ pub(super) fn without_copies<T>(mut found: Vec<FoundLog<T>>) -> (Vec<FoundLog<T>
     (found.into_iter().zip(is_kept).filter_map(|(found, is_kept)| is_kept.then_some(found)).collect(), copies)
 }
 
-/// Joins a stream that has no start to the one of the same label before it, as in hourly exports.
+/// Joins a labelled stream to the earlier one with the same label, as for hourly exports, unless both have a
+/// start.
 pub(super) fn join_continuations<T>(found: Vec<FoundLog<T>>) -> Vec<FoundLog<T>> {
     let mut joined: Vec<FoundLog<T>> = Vec::with_capacity(found.len());
     let mut latest = BTreeMap::<String, usize>::new();

@@ -1,4 +1,5 @@
-//! Reads all arguments in parallel, the files that may be one log together.
+//! The entry points: lists the arguments' files, and reads them in parallel. Files that may be one log are read
+//! together.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
@@ -24,9 +25,9 @@ use crate::input;
 use crate::input::{Location, STDIN, Unlistable};
 use crate::model::{Evidence, EvidenceSet, Run};
 
-/// Up to this many files, all logs are held until it is known what lies beside them.
+/// Up to this many files, all logs stay in memory until it is known which audit logs and dumps belong to them.
 const MAX_FILES_IN_MEMORY: usize = 256;
-/// So is a log with more records than this, which would be slow to read twice.
+/// A log with more records than this always stays in memory, since it would be slow to read twice.
 const LONG_LOG: u64 = 100_000;
 
 /// Reads logs in any form, folders and archives of them, on rayon's threads. `-` is standard input.
@@ -96,7 +97,7 @@ pub(crate) fn gather<T: Send>(
     Sources::concat(sources.collect(), skipped).finish(&names, options, &use_run, read_again)
 }
 
-/// A labelled stream may yet be continued in another file, so it is held too.
+/// Whether a log can be dropped from memory. A labelled stream cannot, since another file may continue it.
 fn can_be_read_again(history: &LogHistory) -> bool {
     history.label().is_empty()
         && history.summary.records <= LONG_LOG
@@ -119,7 +120,7 @@ fn read_files(files: &[ListedFile], options: ReadOptions, progress: &AtomicU64) 
     files.iter().unique_by(|file| &file.path).collect_vec().into_par_iter().flat_map_iter(read).collect()
 }
 
-/// Like [`gather`], for texts that are already read: those of each argument, with its name.
+/// Like [`gather`], for files that are already read. `arguments` has each argument's name and files.
 pub(crate) fn gather_texts(arguments: Vec<(String, Vec<FileFacts>)>, options: ReadOptions) -> Gathered<Run> {
     let (names, texts): (Vec<_>, Vec<_>) = arguments.into_iter().unzip();
     let (mut all, mut skipped) = (Vec::new(), Vec::new());
@@ -184,7 +185,8 @@ fn grouped_by_log<I>(items: Vec<I>, path: impl Fn(&I) -> &Path) -> Vec<Vec<I>> {
     by_key.into_values().collect()
 }
 
-/// Finds what some texts hold that may be one log. `arguments` are those that gave them.
+/// Finds the logs, audit logs and dumps in a group of files that may be one log. `arguments` are those that led
+/// to the files.
 fn classify<T>(
     texts: Vec<intake::InputFile>,
     arguments: impl IntoIterator<Item = usize>,

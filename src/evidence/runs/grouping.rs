@@ -1,4 +1,5 @@
-//! Decides which logs, audit logs and dumps of all arguments become one run.
+//! Decides which logs, audit logs and dumps become one run. [`Grouping::new`] makes a [`FileGroup`] for each
+//! run.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,11 +16,11 @@ use super::{found, membership, naming};
 use crate::evidence::attach::attachment::Attachment;
 use crate::model::words;
 
-/// What becomes one run.
+/// The files that become one run.
 pub(super) struct FileGroup<T> {
     pub argument: usize,
     pub name: String,
-    /// None, where an audit log or a dump stands alone.
+    /// The apiservers' logs. There are none if an audit log or a dump is a run by itself.
     pub members: Vec<FoundLog<T>>,
     /// Indices into [`Grouping::batches`].
     pub batches: BTreeSet<usize>,
@@ -108,7 +109,7 @@ impl<'a, T> Grouping<'a, T> {
             .extend(stray.map(|group| format!("{} is not used: it has only a server's version", group.name)));
     }
 
-    /// Makes a run of each apiserver under one argument. Returns the batches if there is none.
+    /// Makes a group of each apiserver under one argument. If the argument has no log, returns its batches.
     fn group_separately(&mut self, mut found: Vec<FoundLog<T>>, batches: Vec<Batch>) -> Vec<Batch> {
         let logs = found.iter().map(|found| LogInfo {
             files: &found.files,
@@ -134,8 +135,8 @@ impl<'a, T> Grouping<'a, T> {
         placement.without_log
     }
 
-    /// Makes one run of all that the user merged, or one for each cluster that an export names. Returns
-    /// the batches of clusters that have no log.
+    /// Makes one group of all that `--merge` joins, or one for each cluster that an export names. Returns the
+    /// batches of clusters that have no log.
     fn group_merged(&mut self, found: Vec<FoundLog<T>>, batches: Vec<Batch>) -> Vec<Batch> {
         let found = self.without_copies(found);
         let is_split = self.notice_several_clusters(&found, &batches);
@@ -172,17 +173,16 @@ impl<'a, T> Grouping<'a, T> {
     fn notice_several_clusters(&mut self, found: &[FoundLog<T>], batches: &[Batch]) -> bool {
         let names = found.iter().map(FoundLog::cluster).chain(batches.iter().map(|batch| &*batch.cluster));
         // Azure writes one resource's id in either case.
-        let without_copies =
-            names.filter(|name| !name.is_empty()).unique_by(|name| name.to_lowercase()).sorted();
-        let are_several = without_copies.len() > 1;
+        let distinct = names.filter(|name| !name.is_empty()).unique_by(|name| name.to_lowercase()).sorted();
+        let are_several = distinct.len() > 1;
         if are_several {
-            let names = words::some(without_copies, 5);
+            let names = words::some(distinct, 5);
             self.notices.push(format!("--merge keeps apart the clusters that the export names: {names}"));
         }
         are_several
     }
 
-    /// Makes one group of the apiservers that show themselves to be one cluster.
+    /// Merges the groups whose apiservers turn out to be members of one cluster.
     fn join_members(&mut self) {
         if self.merge != Merge::Auto || self.groups.len() < 2 {
             return;
@@ -215,7 +215,8 @@ impl<'a, T> Grouping<'a, T> {
         found::join_continuations(originals)
     }
 
-    /// What arguments with no log gave joins the log, if exactly one was given.
+    /// Places the batches from arguments that have no log. If all arguments together have exactly one log, as
+    /// in `check a.log audit.log`, the batches join it. Otherwise each cluster's batch is a run.
     fn place_without_log(&mut self, without_log: Vec<Batch>) {
         let is_one_export =
             || self.groups.iter().map(|group| group.members.first().map(|log| &log.files)).all_equal();

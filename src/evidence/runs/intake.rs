@@ -1,4 +1,5 @@
-//! Separates the logs in some texts from their audit logs and dumps, and skips what `--evidence` leaves out.
+//! Sorts scanned files into logs and attachments, which are audit logs and dumps. Skips what `--evidence`
+//! leaves out.
 
 use super::logs::selection::LogFile;
 use super::path_info;
@@ -15,18 +16,18 @@ use crate::model::{Evidence, EvidenceSet};
 /// One file, or one member of an archive, as it was read.
 pub(crate) type FileFacts = input::ScannedFile<Facts>;
 
-/// A text, and how the user came to give it.
+/// A scanned file, with the argument that led to it.
 pub(super) struct InputFile {
     pub text: FileFacts,
     pub argument: usize,
-    /// Its file is the argument itself, and was not found in a folder.
+    /// The argument names this file or its archive, and not a folder.
     pub is_named: bool,
 }
 
 #[derive(Default)]
 pub(super) struct SortedFiles {
     pub logs: Vec<LogFile>,
-    /// Each with its argument.
+    /// Each attachment with the index of its argument.
     pub attachments: Vec<(usize, Attachment)>,
     pub skipped: Vec<Skipped>,
 }
@@ -117,7 +118,7 @@ fn failed_collection(text: &input::ScannedFile<Summary>) -> Option<Attachment> {
     Some(Attachment::not_collected(text.location.clone(), evidence, what_it_is(instead)))
 }
 
-/// What a file that cannot be read is known to be, if no log can be lost with it.
+/// Whether an unreadable file is known to be an audit log or a dump. Returns `None` if it may hold a log.
 fn evidence_in(location: &Location, non_log: Option<NonLog>) -> Option<Evidence> {
     let file = location.steps().pop()?;
     let name = path_info::uncompressed(&file);

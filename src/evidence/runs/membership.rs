@@ -1,9 +1,9 @@
 //! Finds the apiservers that are members of one cluster, where `--merge` does not say so.
 //!
-//! Two are members if one lists the other's address among the cluster's endpoints while both run, or if
-//! they run at the same time and share a dump or an audit log. Clusters in CI often have the same
-//! addresses at the same time, so those in the nearest folder are joined first, and none are joined
-//! where there is more than one way to do it.
+//! Two apiservers are members if one lists the other's address among the cluster's endpoints while both run, or
+//! if they run at the same time and share a dump or an audit log. Clusters in CI often have the same addresses
+//! at the same time. So apiservers in the nearest folder are joined first, and none are joined if there is more
+//! than one way to do it.
 
 use std::collections::BTreeSet;
 use std::net::IpAddr;
@@ -16,17 +16,17 @@ use crate::input::Stamp;
 
 /// A member may have logged nothing for this many microseconds when another one lists it.
 const LONGEST_SILENCE: i64 = 600_000_000;
-/// Folders deeper than this count as one.
+/// Paths are cut at this depth.
 const MAX_DEPTH: usize = 64;
 
 /// What one log says about its apiserver's place in a cluster.
 #[derive(Debug, Default)]
 pub(super) struct Membership {
     address: Option<IpAddr>,
-    /// Each other apiserver that it listed among the endpoints, and when.
+    /// The other apiservers that the log lists among the endpoints, each with the time.
     peers: Vec<(IpAddr, Stamp)>,
     span: Option<(Stamp, Stamp)>,
-    /// It created `default/kubernetes`, which only one member of a cluster does.
+    /// This apiserver created `default/kubernetes`, which only one member of a cluster does.
     created_cluster: bool,
     /// The cluster's name in lower case, where a cloud's export gives one.
     cluster: String,
@@ -65,7 +65,8 @@ impl Membership {
             || (!self.cluster.is_empty() && !other.cluster.is_empty() && self.cluster != other.cluster)
     }
 
-    /// Whether the two are separate clusters, and not only members that nothing has shown to be so.
+    /// Whether the two are known to be in different clusters. A mere lack of evidence that they are in one is
+    /// not enough.
     pub fn is_surely_apart_from(&self, other: &Self) -> bool {
         let is_alone = |it: &Self| it.address.is_some() && it.peers.is_empty();
         self.excludes(other) || !self.runs_with(other, LONGEST_SILENCE) || (is_alone(self) && is_alone(other))
@@ -80,7 +81,8 @@ impl Membership {
         begins_during(self, other) || begins_during(other, self)
     }
 
-    /// Without its own address, this could be the same member of a cluster that has the same addresses.
+    /// Whether this log lists `other` as a peer while `other` runs. This log's own address must be known, or
+    /// the listed address could be its own.
     fn lists(&self, other: &Self, silence: i64) -> bool {
         self.address.is_some()
             && self.peers.iter().any(|&(peer, at)| Some(peer) == other.address && other.runs_at(at, silence))
@@ -90,7 +92,7 @@ impl Membership {
 /// One apiserver, or several that are already known to be one cluster.
 pub(super) struct Candidate<'a> {
     pub members: Vec<&'a Membership>,
-    /// The folders and the file of its first log.
+    /// The steps of its first log's path.
     pub path: Vec<String>,
     /// The dumps and audit logs that it shares with other candidates, by their index.
     pub shared: BTreeSet<usize>,
@@ -112,14 +114,14 @@ impl Candidate<'_> {
     }
 }
 
-/// A candidate that stands for those with these indices.
+/// The candidates with these indices, joined into one.
 struct ClusterMembers<'a> {
     whole: Candidate<'a>,
     indices: Vec<usize>,
 }
 
-/// The indices of the candidates, cluster by cluster. `have_other_objects` says that the dumps or audit
-/// logs of two candidates show two clusters.
+/// Returns the indices of each cluster's candidates. `have_other_objects` says whether the dumps or audit logs
+/// of two candidates are from different clusters.
 pub(super) fn clusters(
     candidates: Vec<Candidate<'_>>,
     have_other_objects: impl Fn(usize, usize) -> bool,
@@ -139,7 +141,7 @@ pub(super) fn clusters(
         let folder = |it: &ClusterMembers<'_>| it.whole.path.iter().take(depth).cloned().collect_vec();
         let mut folders = clusters.into_iter().into_group_map_by(folder).into_values().collect_vec();
         if folders_before.replace(folders.len()) != Some(folders.len()) {
-            // A member that is known to be running goes before one that may only be silent.
+            // Members that were logging at the time are joined first, and then those that may have been silent.
             for silence in [0, LONGEST_SILENCE] {
                 folders = folders.into_iter().map(|folder| join(folder, silence, &conflict)).collect();
             }

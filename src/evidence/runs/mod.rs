@@ -1,9 +1,12 @@
-//! Finds which texts are an apiserver's log, and which sources belong to one run.
+//! Decides which files are apiserver logs, and which logs, audit logs and dumps make one run.
 //!
-//! `gather` reads the arguments. `logs` finds each apiserver's history in the texts, and `attachments` finds
-//! the logs to which audit logs and dumps belong. `grouping` joins a cluster's members, as `--merge` says
-//! or as `membership` finds them, and `naming` names such a cluster. `sources` hands each group to `assembly`,
-//! which makes the run; `cluster` merges its members' logs. `skipped` and `folders` report what was left out.
+//! `gather` reads the arguments, and `intake` sorts the files into logs and attachments (audit logs and dumps).
+//! `logs` joins each apiserver's files into a history, with the help of `path_info`. `attachments` finds the
+//! logs to which each attachment belongs.
+//!
+//! `grouping` joins a cluster's members, as `--merge` says or as `membership` finds them, and `naming` names
+//! such a cluster. `sources` hands each group to `assembly`, which makes the run, and `cluster` merges the
+//! members' logs. `skipped` and `folders` report what was left out.
 
 mod assembly;
 mod attachments;

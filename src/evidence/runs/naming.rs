@@ -6,8 +6,8 @@ use super::folders::folders_above;
 use super::grouping::FileGroup;
 use crate::input::Location;
 
-/// A cluster takes the name of its argument, or of a folder, that holds no other run. Failing that, it is
-/// named for its members.
+/// Names each cluster after its argument or its folder, if no other run is in there. Otherwise the name lists
+/// the members.
 pub(super) fn name_clusters<T>(groups: &mut [FileGroup<T>], arguments: &[String]) {
     if groups.iter().all(|group| group.members.len() < 2) {
         return;

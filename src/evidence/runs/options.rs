@@ -30,7 +30,7 @@ impl Merge {
         matches!(self, Self::All | Self::Each)
     }
 
-    /// Equal for the arguments whose apiservers may be merged, or be copies of each other.
+    /// A number that is equal for two arguments if their logs may be merged, or count as copies of each other.
     pub(super) fn scope(self, argument: usize) -> usize {
         if self == Self::All { 0 } else { argument }
     }

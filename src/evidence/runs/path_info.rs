@@ -7,25 +7,25 @@ use crate::input::{Location, NamedProgram};
 const COMPRESSED: [&str; 4] = [".gz", ".zst", ".xz", ".bz2"];
 /// What tools add to the name of a container's log from before its restart.
 const PREVIOUS: [&str; 4] = ["-previous", ".previous", "_previous", "-exited"];
-/// What they add when they keep a process's two outputs apart.
+/// What tools add to the name when they save stdout and stderr separately.
 const OUTPUTS: [&str; 6] = [".stdout", ".stderr", "-stdout", "-stderr", ".out", ".err"];
-/// OpenStack-Helm repeats its tree of logs under this folder, for the previous ones.
+/// OpenStack-Helm keeps the logs from before a restart in a copy of its tree under this folder.
 const PREVIOUS_FOLDER: &str = "failed-pods";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct PathInfo {
-    /// Equal for files that may be one container's: rotated, compressed, restarted or linked.
+    /// Equal for files that may be one container's log: rotated, compressed, from before a restart, or linked.
     pub key: String,
     pub named_program: NamedProgram,
-    /// Where the layout names the pod and its container.
+    /// The pod's name, if the path follows a layout that names the pod and its container.
     pub pod: Option<String>,
-    /// The layout or the name says that the files of this key are one pod's, and not only alike.
+    /// The path shows that all files with this key are from one pod, and not only named alike.
     pub is_from_one_pod: bool,
-    /// It is from before a restart, so it is empty if there was none.
+    /// The log is from before a restart, so it is empty if there was no restart.
     pub is_previous: bool,
-    /// OpenShift's second copy of an apiserver's output, kept on the node across restarts.
+    /// The file is OpenShift's second copy of an apiserver's output, kept on the node across restarts.
     pub is_termination_log: bool,
-    /// The must-gather that it lies deep within.
+    /// The root of the must-gather that holds the file.
     pub bundle: Option<Location>,
 }
 

@@ -1,4 +1,4 @@
-//! The files that gave no run, why, and which of those are errors.
+//! The files that gave no run: why each was skipped, and whether that is an error.
 
 use super::path_info::{self, PathInfo};
 use crate::error::Error;
@@ -16,34 +16,35 @@ pub(crate) struct Skipped {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum SkipReason {
-    /// It is nothing that bootdiff knows.
+    /// The file is nothing that bootdiff knows.
     Unrelated,
     Excluded,
-    /// It holds only this, which `--evidence` does not ask for.
+    /// The file holds only this kind of evidence, which `--evidence` leaves out.
     Unwanted(Evidence),
     Unreadable {
         cause: String,
         is_argument: bool,
     },
     NotALog(NonLog),
-    /// It should be the log of the apiserver with this key, and has nothing.
+    /// The file is named as an apiserver's log, but is empty or has only an error. `key` is its
+    /// [`PathInfo::key`].
     NotCollected {
         instead: NonLog,
         key: String,
     },
-    /// All of its records are in the file or run of this name.
+    /// All of the file's records are in the file or run of this name.
     Duplicate(String),
     TerminationLog,
-    /// Its name is that of a companion or of an extension server.
+    /// The file is named as the log of an operator, a sidecar or an extension server.
     NamedAsRelatedProgram,
-    /// It is the log of this component.
+    /// The file is the log of this component.
     OtherComponent(String),
-    /// It has only this error.
+    /// The file has only this error, and nothing says which program printed it.
     UnattributedError(String),
 }
 
 impl Skipped {
-    /// Why a text is left out, should none of its streams be taken.
+    /// Works out why a file is skipped, in case none of its streams turns out to be an apiserver's.
     pub(super) fn new(
         text: &ScannedFile<Summary>,
         path_info: &PathInfo,
@@ -80,7 +81,7 @@ impl Skipped {
         names[self.argument] == self.location.to_string()
     }
 
-    /// kubectl logs its own errors as klog records.
+    /// Whether the file's streams are worth examining. kubectl's errors are not, though they are klog records.
     pub(super) fn may_be_log(&self) -> bool {
         !matches!(
             self.reason,
@@ -90,7 +91,8 @@ impl Skipped {
         )
     }
 
-    /// A file that was not collected does no harm if its pod has another log.
+    /// An empty log is no error if its pod has another log. `has_other_log` is given the file's
+    /// [`PathInfo::key`].
     pub(super) fn ignore_if_pod_has_log(&mut self, has_other_log: impl Fn(&str) -> bool) {
         if let SkipReason::NotCollected { instead, key } = &self.reason
             && has_other_log(key)
@@ -99,7 +101,7 @@ impl Skipped {
         }
     }
 
-    /// The error, if a run may be lost with this file.
+    /// An error, if skipping this file may lose a run.
     pub(super) fn error(&self) -> Option<Error> {
         let offer = match self.reason {
             SkipReason::Unreadable { is_argument: true, .. } => String::new(),
@@ -111,13 +113,14 @@ impl Skipped {
         Some(Error::log(&self.location.to_string(), format!("{}{offer}", self.why())))
     }
 
-    /// What to tell of a copy that the user may take for another run.
+    /// A notice for a copy, which the user may have meant as a further run.
     pub(super) fn notice(&self) -> Option<String> {
         matches!(self.reason, SkipReason::Duplicate(_))
             .then(|| format!("{} is not judged again: {}", self.location, self.why()))
     }
 
-    /// With its folder, since other apiservers' logs may have the same name.
+    /// A glob for `--exclude`. For a log it includes the folder, since other apiservers' logs may have the same
+    /// name.
     fn glob(&self) -> String {
         let is_named_log = PathInfo::from_location(&self.location).named_program == NamedProgram::Apiserver;
         Exclusion::glob_for(&self.location, if is_named_log { 2 } else { 1 })
@@ -162,7 +165,8 @@ fn reason_from_records(text: &ScannedFile<Summary>) -> SkipReason {
     fatal.map_or(SkipReason::Unrelated, |(_, error)| SkipReason::UnattributedError(error))
 }
 
-/// A manifest, a key or a lock may have the apiserver's name too.
+/// Whether a file with no records was meant as an apiserver's log. A manifest, a key or a lock may have the
+/// apiserver's name too.
 fn should_be_log(location: &Location, path_info: &PathInfo, instead: NonLog) -> bool {
     let file = location.steps().pop().unwrap_or_default();
     let plain = path_info::uncompressed(&file);
@@ -194,7 +198,7 @@ pub(super) fn what_it_is(non_log: NonLog) -> &'static str {
     }
 }
 
-/// Names what `--exclude` left out, if anything.
+/// A notice that names what `--exclude` left out, if anything.
 pub(super) fn exclusion_notice(skipped: &[Skipped]) -> Option<String> {
     let excluded =
         skipped.iter().filter(|file| file.reason == SkipReason::Excluded).map(|file| &file.location);

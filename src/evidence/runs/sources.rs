@@ -16,6 +16,7 @@ use crate::error::Error;
 use crate::evidence::attach::attachment::Attachment;
 use crate::model::Run;
 
+/// The result of reading all arguments. `T` is a run, or what the caller made of one.
 pub(crate) struct Gathered<T> {
     pub runs: Vec<T>,
     pub errors: Vec<Error>,
@@ -27,10 +28,10 @@ pub(crate) struct Gathered<T> {
 /// The logs, audit logs and dumps that some files hold.
 pub(super) struct Sources<T> {
     pub found: Vec<FoundLog<T>>,
-    /// Each with its argument.
+    /// Each attachment with the index of its argument.
     pub attachments: Vec<(usize, Attachment)>,
     pub skipped: Vec<Skipped>,
-    /// The arguments that gave a source, or a file that could not be read.
+    /// The indices of the arguments that led to a source, or to a file that could not be read.
     pub productive_arguments: Vec<usize>,
 }
 
@@ -103,13 +104,14 @@ impl<T: Send> Sources<T> {
         }
     }
 
-    /// The files that could not be read, and the arguments that gave nothing.
+    /// An error for each file that could not be read, and for each argument that gave nothing.
     fn errors(&self, names: &[String]) -> Vec<(usize, Error)> {
         let mut errors =
             self.skipped.iter().filter_map(|file| Some((file.argument, file.error()?))).collect_vec();
         let mut productive_arguments: HashSet<usize> =
             errors.iter().map(|(argument, _)| argument).chain(&self.productive_arguments).copied().collect();
-        // The shell's glob may have named what an option leaves out. If that is all there is, nothing was checked.
+        // A shell glob may have named files that an option leaves out. That is no error, unless nothing else
+        // was given.
         if !productive_arguments.is_empty() {
             let is_left_out =
                 |file: &&Skipped| matches!(file.reason, SkipReason::Excluded | SkipReason::Unwanted(_));

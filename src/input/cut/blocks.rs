@@ -1,4 +1,7 @@
-//! Cuts a text into blocks at record boundaries, and scans them on every core.
+//! Cuts a text into blocks at record boundaries, and scans the blocks on every core.
+//!
+//! A [`BlockFormat`] says where a block may end. A [`BlockReader`] reads the blocks, and a [`BlockCollector`]
+//! puts their results back in order.
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
@@ -10,17 +13,18 @@ use crate::input::unwrap::streams::{ScannedBlock, Streams};
 /// The usual size of a block. It stays in a core's cache from reading to scanning, and is far larger than a CSV
 /// heading or one JSON record.
 pub(crate) const BLOCK: usize = 256 << 10;
-/// A block with no boundary grows to this size, and is then cut wherever it must be.
+/// A block with no record boundary grows to this size, and is then cut within a record.
 pub(super) const MAX_BLOCK: usize = 4 << 20;
 /// A JSON string or a table's row is held whole, so its size must be bounded.
 pub(super) const MAX_VALUE: usize = 16 << 20;
 /// How many blocks are queued for each other thread, to keep it busy while the reading thread scans one.
 const QUEUED_PER_THREAD: usize = 4;
 const MAX_QUEUED_BYTES: usize = 16 << 20;
-/// Scanned blocks that may wait for an earlier one.
+/// The most scanned blocks that wait for an earlier one, before the reading thread helps to scan.
 const MAX_WAITING: usize = 32;
 
-/// Where a block ends, and what the next one must begin with to be understood alone.
+/// Where a block ends. `opening` is put before the next block so that it can be scanned alone, such as a CSV
+/// heading.
 pub(crate) struct Cut {
     pub end: usize,
     pub opening: Vec<u8>,
@@ -29,14 +33,14 @@ pub(crate) struct Cut {
 #[derive(Clone, Copy)]
 pub(crate) struct Block<'a> {
     pub text: &'a [u8],
-    /// The length of the [`Cut::opening`] with which it begins.
+    /// The length of the [`Cut::opening`] at the beginning of `text`.
     pub repeated: usize,
     pub is_last: bool,
 }
 
 /// How one kind of text is cut into blocks, and how such a block is scanned.
 pub(crate) trait BlockFormat: Sync {
-    /// `None` asks for more of the text.
+    /// Chooses where a block ends. Returns `None` if that needs more of the text.
     fn cut(&self, text: &mut [u8]) -> io::Result<Option<Cut>>;
 
     fn scan<F: Fold>(&self, block: Block<'_>) -> ScannedBlock<F>;
@@ -64,7 +68,8 @@ fn read_fully(reader: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
     Ok(end)
 }
 
-/// A block that is ready. The buffer keeps its size, so that reuse need not clear it.
+/// A block that has been read. Its text is the first `length` bytes. The buffer keeps its size, so that it need
+/// not be zeroed for reuse.
 struct FilledBlock {
     buffer: Vec<u8>,
     length: usize,
@@ -74,7 +79,7 @@ struct FilledBlock {
 struct BlockReader<'a, C> {
     reader: &'a mut dyn Read,
     format: &'a C,
-    /// What begins the next block, until the input has ended.
+    /// The beginning of the next block, or `None` once the input has ended.
     rest: Option<Vec<u8>>,
     repeated: usize,
 }

@@ -1,5 +1,7 @@
-//! Cuts a log export that is one JSON document between the elements of a list. Each block repeats the
-//! beginnings of the objects around that list, because they hold labels such as the pod's name.
+//! Cuts a log export that is one JSON document, between the elements of a list.
+//!
+//! Each block repeats the beginnings of the objects around that list, because they hold labels. For example,
+//! each block of `{"pod":"a","lines":[…]}` begins with `{"pod":"a","lines":[`.
 
 use std::io;
 
@@ -17,25 +19,25 @@ use crate::input::utf8::lossy_text;
 const LONG_LIST: usize = 8;
 /// How much of an object's beginning is repeated in each block, for the labels in it.
 const MAX_REPEATED: usize = 16 << 10;
-/// Begins a block that lies after the document.
+/// A block after the document's end begins with this, so that it is scanned as plain lines.
 const NO_JSON: &[u8] = b"-\n";
 
 pub(super) struct JsonExport<'a>(pub &'a Layout);
 
-/// An array or object that is open.
+/// An array or object whose closing bracket has not come yet.
 struct OpenValue {
     start: usize,
-    /// The index of its first comma.
+    /// The index in [`OpenValues::commas`] of its first comma.
     commas: usize,
 }
 
-/// What is open at the end of a text, found by brackets and quotes alone.
+/// The values that are open at the end of a text, outermost first. They are found by brackets and quotes alone.
 #[derive(Default)]
 struct OpenValues {
     levels: Vec<OpenValue>,
-    /// The ends of the top-level values, and then the commas of each level.
+    /// The offsets at which top-level values end, and then those of the commas in each open value.
     commas: Vec<usize>,
-    /// Where it stops being JSON, if it does.
+    /// The offset at which the text stops being JSON, if it does.
     text: Option<usize>,
 }
 
@@ -70,13 +72,13 @@ impl OpenValues {
         }
     }
 
-    /// The commas within this many open values.
+    /// The commas directly within the open value at this depth. Depth 0 gives the ends of the top-level values.
     fn commas_at(&self, depth: usize) -> &[usize] {
         let from = depth.checked_sub(1).map_or(0, |level| self.levels[level].commas);
         &self.commas[from..self.levels.get(depth).map_or(self.commas.len(), |inner| inner.commas)]
     }
 
-    /// The text that opens this many values again.
+    /// The text that reopens the outermost `depth` values in the next block.
     fn openings(&self, text: &[u8], depth: usize) -> Vec<u8> {
         let mut openings = Vec::new();
         for (index, level) in self.levels[..depth].iter().enumerate() {
@@ -163,9 +165,9 @@ impl BlockFormat for JsonExport<'_> {
 struct ExportSink<'a, F> {
     scanner: Scanner<'a, F>,
     text: &'a [u8],
-    /// What ends before this offset was in the block before.
+    /// Values that end before this offset were already read in the previous block.
     repeated: usize,
-    /// The line at this offset.
+    /// The offset up to which lines are counted. `line` is the line at that offset.
     counted: usize,
     line: u64,
 }

@@ -1,4 +1,4 @@
-//! A text of lines, which is cut where a record begins.
+//! Cuts a text of lines where a record begins.
 
 use std::io;
 
@@ -29,7 +29,8 @@ pub(crate) fn scan_block<F: Fold>(text: &[u8], layout: &Layout) -> ScannedBlock<
     scanner.finish(lines)
 }
 
-/// Where the last record begins, which may go on in the next block. `None` if there is only one.
+/// Where to end a block: before the last record, which may continue in the next block. `None` if there is only
+/// one record.
 pub(crate) fn boundary(text: &[u8], layout: &Layout) -> Option<usize> {
     let mut end = text.len();
     for newline in memchr::memrchr_iter(b'\n', text) {
@@ -56,7 +57,8 @@ fn last_header(text: &[u8]) -> Option<usize> {
     last_after(text.len().saturating_sub(16 << 10)).or_else(|| last_after(0)).filter(|&at| at > 0)
 }
 
-/// The last separator of rows or elements that is not in the middle of a record of several lines.
+/// The last of the `separators` between rows or elements that is not in the middle of a record of several
+/// lines.
 pub(super) fn between_records(text: &[u8], separators: &[usize], layout: &Layout) -> usize {
     let is_always_whole = layout.record_start == RecordStart::Line
         || (layout.record_start == RecordStart::Klog && !layout.has_headers);

@@ -1,4 +1,4 @@
-//! CSV and its relatives, as log stores export them. Each block begins with the row of column names.
+//! Cuts and scans CSV exports, with commas, semicolons or tabs. Each block begins with the row of column names.
 
 use std::io;
 

@@ -1,4 +1,4 @@
-//! Reads one text: decodes it, finds how it is framed, and has it scanned.
+//! Reads one file's text: decodes it, detects its layout, and scans it in blocks.
 
 use std::io::{self, Cursor, Read};
 
@@ -17,13 +17,13 @@ use crate::input::unwrap::layout::{Framing, HEAD, Layout};
 use crate::input::unwrap::non_log::NonLog;
 use crate::input::unwrap::streams::Streams;
 
-/// One text, with the fold of each origin in it.
+/// One file or archive member, with a summary for each origin in it.
 #[derive(Debug, Clone)]
 pub(crate) struct ScannedFile<F> {
     pub location: Location,
     pub streams: Vec<(Origin, F)>,
     pub non_log: Option<NonLog>,
-    /// Why it could not be read. It then has no streams.
+    /// Why the file could not be read. It then has no streams.
     pub failure: Option<String>,
 }
 
@@ -54,7 +54,7 @@ fn scan<F: Fold>(
 ) -> io::Result<Option<NonLog>> {
     let non_log = NonLog::detect(&head);
     let layout = &Layout::detect(&head);
-    // It holds the messages as they are, but out of order and with repeats left out.
+    // A binary journal holds readable messages, but out of order and without repeats, so it is not scanned.
     if non_log == Some(NonLog::BinaryJournal) {
         return Ok(non_log);
     }
@@ -62,7 +62,7 @@ fn scan<F: Fold>(
         return streams.append(scan_block(&head, layout)).map(|()| non_log);
     }
     if let Framing::Json(start) = layout.framing {
-        // The command that printed it may come first.
+        // Blanks out a command that comes before the JSON, and keeps the line numbers.
         head.iter_mut().take(start).filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
     }
     let text = &mut Cursor::new(head).chain(rest);
@@ -71,7 +71,7 @@ fn scan<F: Fold>(
         Framing::Json(_) => blocks::scan(text, &JsonExport(layout), streams)?,
         Framing::Table(delimiter) => blocks::scan(text, &CsvExport { layout, delimiter }, streams)?,
         Framing::Lists(content) => {
-            // The first bytes alone may have shown only kubectl's errors.
+            // The head may have had only kubectl's errors, so that only now is the file known to be a dump.
             if lists::scan(text, content, streams)? && content == DocumentContent::Objects {
                 return Ok(Some(NonLog::Dump));
             }

@@ -1,4 +1,4 @@
-//! The syntax of each form that a line or a document can have, a file for each.
+//! The syntax of each form that a line or a document can have, with a file for each form.
 
 pub(super) mod documents;
 pub(super) mod fields;

@@ -1,4 +1,7 @@
-//! Opens compressed files and archives, by their content and as streams, down to the texts in them.
+//! Opens compressed files and archives, down to the texts in them. Formats are recognised by content, and
+//! nothing is unpacked to disk.
+//!
+//! A [`Reader`] holds the settings, and makes an [`Unpacker`] for each file.
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
@@ -23,7 +26,7 @@ use crate::input::utf8::lossy_text;
 /// Enough for `xz -9`.
 const MAX_XZ_KIB: u32 = 200 << 10;
 
-/// How inputs are read.
+/// Reads files and streams.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Reader<'a> {
     /// Counts the bytes read.
@@ -36,12 +39,12 @@ impl<'a> Reader<'a> {
         Self { progress, exclusions: &[] }
     }
 
-    /// Passes over these members of archives.
+    /// Skips the members of archives that these globs name.
     pub fn excluding(self, exclusions: &'a [Exclusion]) -> Self {
         Self { exclusions, ..self }
     }
 
-    /// Reads a file, or standard input for `-`. A file or member of which any part fails is one text
+    /// Reads a file, or standard input for `-`. A file or member that cannot be read to its end is returned
     /// with a [`ScannedFile::failure`].
     pub fn path<F: Fold>(self, path: &Path) -> Vec<ScannedFile<F>> {
         if path.as_os_str() == STDIN {
@@ -85,12 +88,14 @@ struct Unpacker<'a, F> {
     settings: Reader<'a>,
     counter: &'a ByteCounter<'a>,
     texts: Vec<ScannedFile<F>>,
-    /// The beginning of the text that was begun last, which tells what it was if it fails.
+    /// The location and first bytes of the text that is being read. If it fails, the bytes tell what kind of
+    /// file it was.
     current_text: Option<(Location, Vec<u8>)>,
 }
 
 impl<F: Fold> Unpacker<'_, F> {
-    /// `file` is what `reader` reads, if that can seek.
+    /// Reads a text, or all texts in a container. `file` is the file behind `reader`, if there is one that can
+    /// seek.
     fn open(
         &mut self,
         location: &Location,
@@ -161,7 +166,7 @@ impl<F: Fold> Unpacker<'_, F> {
                 self.open(location, &mut bzip2::bufread::MultiBzDecoder::new(&mut bytes), None, depth + 1)?
             }
         }
-        // The container around this one verifies its checksum only at its end.
+        // Reads to the end, because an enclosing container verifies its checksum only there.
         io::copy(&mut bytes, &mut io::sink()).map(drop)
     }
 
@@ -185,7 +190,7 @@ impl<F: Fold> Unpacker<'_, F> {
         }
     }
 
-    /// Puts a failure in the place of the texts from the `first` on.
+    /// Replaces the results from index `first` on with one failure.
     fn fail(&mut self, location: &Location, first: usize, error: &io::Error) {
         let begun = self.current_text.take().filter(|(begun, _)| begun == location);
         let non_log = begun.and_then(|(_, head)| NonLog::detect(&head));

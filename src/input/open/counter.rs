@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(super) const MAX_DEPTH: usize = 4;
-/// Past this size, an input may be at most [`MAX_RATIO`] times what has been read of it.
+/// An input may always expand to this size. Beyond it, [`MAX_RATIO`] applies.
 const ALWAYS_ALLOWED_SIZE: u64 = 256 << 20;
 const MAX_RATIO: u64 = 500;
 
@@ -39,12 +39,12 @@ impl<'a> ByteCounter<'a> {
         self.failed.get().is_some_and(|failed| failed <= depth)
     }
 
-    /// Whether the input as a whole is refused.
+    /// Whether the input has expanded beyond the limit.
     pub fn is_exceeded(&self) -> bool {
         self.is_exceeded.get()
     }
 
-    /// Goes on to another member after one that was damaged.
+    /// Forgets a damaged member's failure, so that the next member can be read.
     pub fn resume(&self) {
         self.failed.set(None);
     }
@@ -52,7 +52,7 @@ impl<'a> ByteCounter<'a> {
     fn count(&self, depth: usize, bytes: u64) -> io::Result<()> {
         let total = self.seen[depth].get() + bytes;
         self.seen[depth].set(total);
-        // A zip's members can share their bytes, which count once.
+        // Members of a zip can overlap, so the same bytes may be read again. Those count only once.
         let read = self.seen[0].get().min(self.size.unwrap_or(u64::MAX));
         if depth == 0 {
             self.progress.fetch_add(bytes, Ordering::Relaxed);

@@ -1,4 +1,4 @@
-//! Files that the user has left out.
+//! The globs of `--exclude`.
 
 use std::str::FromStr;
 
@@ -6,7 +6,7 @@ use glob::{MatchOptions, Pattern};
 
 use crate::input::location::Location;
 
-/// A glob, which may begin at any folder or archive of a location. Its `*` stays within one name.
+/// A glob that may match from any folder or archive of a location on. Its `*` stays within one name.
 #[derive(Debug, Clone)]
 pub(crate) struct Exclusion(Pattern);
 
@@ -27,14 +27,14 @@ impl Exclusion {
         self.0.as_str()
     }
 
-    /// The glob for the last few steps to a file.
+    /// A glob that matches the last `count` steps of a location.
     pub fn glob_for(location: &Location, count: usize) -> String {
         let steps = location.steps();
         Pattern::escape(&steps[steps.len().saturating_sub(count)..].join("/"))
     }
 
-    /// Whether it names this file or folder, or a folder within the archive that holds it. Folders on
-    /// disk are asked about one by one, so that those above an argument do not count.
+    /// Whether the glob matches this file or folder, or a folder above it within an archive. The caller tests
+    /// each folder on disk itself, so that the folders above an argument do not count.
     pub fn covers(&self, location: &Location) -> bool {
         const BY_NAME: MatchOptions = MatchOptions {
             case_sensitive: true,
@@ -44,7 +44,7 @@ impl Exclusion {
         let steps = location.steps();
         let on_disk = Location::new(location.path()).steps().len();
         let first_end = steps.len().min(on_disk + 1);
-        // No glob that people write has more steps, and a member's name can have thousands.
+        // A match is limited to 16 steps, since a member's name can have thousands.
         let is_named = |end: usize| {
             (end.saturating_sub(16)..end)
                 .any(|start| self.0.matches_with(&steps[start..end].join("/"), BY_NAME))

@@ -1,8 +1,8 @@
-//! Puts in words why something could not be read.
+//! Describes why something could not be read.
 
 use std::io;
 
-/// An I/O error without its number.
+/// The text of an I/O error, without `(os error 2)`.
 pub(crate) fn describe(error: &io::Error) -> String {
     match (error.kind(), error.raw_os_error()) {
         (io::ErrorKind::NotFound, _) => "no such file or folder".to_owned(),
@@ -12,7 +12,7 @@ pub(crate) fn describe(error: &io::Error) -> String {
     }
 }
 
-/// The words of an error that already says what is wrong and what to do.
+/// An error that already says what is wrong and what to do, so that callers add nothing to it.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct Explained(String);

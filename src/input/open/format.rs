@@ -23,7 +23,7 @@ impl ContainerFormat {
     }
 }
 
-/// Whether it is a file of the tool `age`, as a Talos support bundle is by default.
+/// Whether the file is encrypted with `age`, as a Talos support bundle is by default.
 pub(super) fn is_encrypted(head: &[u8]) -> bool {
     head.starts_with(b"age-encryption.org/v1\n") || head.starts_with(b"-----BEGIN AGE ENCRYPTED FILE-----")
 }

@@ -13,11 +13,12 @@ use crate::input::record::Fold;
 use crate::input::unwrap::layout::{Framing, HEAD, Layout};
 use crate::input::unwrap::streams::Streams;
 
-/// A text that is still being written. At any moment it reads as the same bytes would in a file.
+/// A file that is still being written. At any moment, it gives the same result as a finished file with the same
+/// bytes.
 #[derive(Debug)]
 pub(crate) struct GrowingFile<F> {
     location: Location,
-    /// Settled once the first block is cut.
+    /// The layout is detected once there is a whole block.
     layout: Option<Layout>,
     streams: Streams<F>,
     pending: Vec<u8>,
@@ -28,7 +29,8 @@ impl<F: Fold> GrowingFile<F> {
         Self { location, layout: None, streams: Streams::default(), pending: Vec::new() }
     }
 
-    /// Whether a text that begins so can be read before its end is there.
+    /// Whether a file that begins with `head` can be read before it is complete. An archive or a JSON document
+    /// cannot.
     pub fn can_read_incrementally(head: &[u8]) -> bool {
         let is_whole_line = || head.contains(&b'\n') || head.len() >= HEAD;
         ContainerFormat::detect(head).is_none()

@@ -8,7 +8,7 @@ const FIRST_OF_MAGIC: u8 = 0x1F;
 
 pub(super) enum Members<R> {
     Within(Box<GzDecoder<R>>),
-    /// As `cat a.log.gz b.log` leaves it.
+    /// Plain text after the last member, as from `cat a.log.gz b.log`.
     Text(R),
     Ended,
 }
@@ -32,7 +32,7 @@ impl<R: BufRead> Members<R> {
     }
 }
 
-/// A damaged member must not pass for text. Compressed data has control bytes every few places.
+/// Tells text from a damaged member. Compressed data has a control character every few bytes.
 fn is_text(bytes: &[u8]) -> bool {
     bytes.iter().take(256).all(|&byte| !byte.is_ascii_control() || b"\t\n\r\x1b".contains(&byte))
 }

@@ -56,7 +56,7 @@ fn is_looping_or_dangling_link(path: &Path) -> bool {
     path.is_symlink() && (path.is_dir() || !path.exists())
 }
 
-/// The kubelet compresses a rotated log into such a file, then renames it.
+/// The kubelet compresses a rotated log into a `.tmp` file, and then renames it.
 fn is_unfinished(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "tmp")
 }

@@ -1,4 +1,4 @@
-//! Lists the members of a zip: by its directory in a file, and one after another in a stream.
+//! Visits the members of a zip. A file is read through the zip's directory, and a stream member by member.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 
@@ -75,7 +75,8 @@ fn unreadable(error: ZipError) -> io::Error {
     }
 }
 
-/// CI services write zips as streams, with each size after its data. The `zip` crate must seek for those.
+/// Reads a member whose size comes after its data, as CI services write them. The `zip` crate can do that only
+/// by seeking.
 fn read_member_without_size(reader: &mut dyn BufRead, header: &[u8; 26], visit: Visit<'_>) -> io::Result<()> {
     let mut field = |at: usize| {
         let mut value = vec![0; u16::from_le_bytes([header[at], header[at + 1]]).into()];
@@ -111,7 +112,7 @@ fn read_member_without_size(reader: &mut dyn BufRead, header: &[u8; 26], visit: 
     Ok(())
 }
 
-/// Reads past the directory that follows the last member, which must end as a whole zip does.
+/// Reads past the directory that follows the last member, and fails if the zip is cut short there.
 fn skip_directory(reader: &mut dyn Read) -> io::Result<()> {
     const END: &[u8] = b"PK\x05\x06";
     const END_SIZE: usize = 22;

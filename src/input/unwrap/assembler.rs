@@ -1,13 +1,14 @@
-//! The records of one origin: joins those that span lines, and dates those that have no header.
+//! Assembles the records of one origin: joins those that span several lines, and gives a time to lines with no
+//! header.
 
 use jiff::Timestamp;
 
 use crate::input::record::{Fold, Folded, Level, MAX_RECORD, Record};
 use crate::input::stamp::{DAY, Stamp};
 
-/// How many lines wait for a header that has not come yet.
+/// The most lines that are kept while their record's header has not come yet.
 const MAX_WAITING_LINES: usize = 64;
-/// How far a line's own clock may be behind the record before it.
+/// How far the time in a headerless line may be behind the record before it, and still be used.
 const MAX_CLOCK_LAG: i64 = 60_000_000;
 
 #[derive(Debug, Clone)]
@@ -35,9 +36,9 @@ pub(super) struct Assembler<F> {
     summary: F,
     newest_first: bool,
     last: Option<Stamp>,
-    /// A record whose value goes on in the following lines.
+    /// A record whose value continues in the following lines.
     open: Option<OwnedRecord>,
-    /// Newest first, a record's further lines come before it.
+    /// In a newest-first log, the continuation lines that wait for their record.
     continuations: Vec<Vec<u8>>,
     undated: Vec<OwnedRecord>,
 }
@@ -57,7 +58,7 @@ impl<F: Fold> Assembler<F> {
             self.date_waiting_lines(Some(beside));
         }
         self.last = Some(record.stamp);
-        // Only problems span lines in a way that matters, and they are never at Info.
+        // Only problems need their continuation lines, and those are never logged at Info.
         if record.level != Level::Info && matches!(record.message, [.., b'=', b'<'] | [.., b'{']) {
             self.open = Some(OwnedRecord::copy(record));
             while let Some(line) = self.continuations.pop() {
@@ -69,7 +70,7 @@ impl<F: Fold> Assembler<F> {
         self.summary.add(record)
     }
 
-    /// Counts a record again, unless other lines wait for it.
+    /// Counts a repeat of an earlier record. Returns `None` if other lines are waiting for the next record.
     #[inline(always)]
     pub fn repeat(&mut self, counted: Folded, stamp: Stamp, line: u64) -> Option<()> {
         if self.open.is_some() || !self.undated.is_empty() || !self.continuations.is_empty() {
@@ -78,7 +79,7 @@ impl<F: Fold> Assembler<F> {
         self.summary.add_again(counted, stamp, line).map(|()| self.last = Some(stamp))
     }
 
-    /// Gives the fold the full time of the first record. klog has no year or zone, but a wrapper may.
+    /// Gives the summary the full time of the first record. klog has no year or zone, but a wrapper may.
     #[inline(always)]
     pub fn date_first_record(&mut self, stamp: Stamp, instant: impl FnOnce() -> Option<Timestamp>) {
         if self.last.is_none()
@@ -121,7 +122,8 @@ impl<F: Fold> Assembler<F> {
         }
     }
 
-    /// Takes a line that klog did not write. It gets the time of the record next to it, unless its own is close to that.
+    /// Takes a line that klog did not write. The line keeps its own time if that is plausible, and otherwise
+    /// takes that of the record next to it.
     pub fn headerless(&mut self, record: &Record<'_>) {
         match self.last {
             Some(last) if !self.newest_first => self.add_with_time_near(record, Some(Stamp(last.0 + 1))),
@@ -131,7 +133,7 @@ impl<F: Fold> Assembler<F> {
     }
 
     fn add_with_time_near(&mut self, record: &Record<'_>, neighbour: Option<Stamp>) {
-        // A time in whole seconds seems to come before the record that it follows.
+        // A time in whole seconds would put the line before a record of the same second.
         let is_rounded = |near: &Stamp| record.stamp.0 == near.0 - near.0 % 1_000_000;
         let fits = |near: &Stamp| {
             record.level != Level::Headerless

@@ -1,4 +1,4 @@
-//! What the first bytes of a text tell about all of it.
+//! Detects a file's [`Layout`] from its first bytes. The layout then holds for every block of the file.
 
 use itertools::Itertools;
 use memchr::memmem;
@@ -12,9 +12,9 @@ use crate::input::forms::wrappers::clean::{NO_BREAK_SPACE, clean};
 use crate::input::forms::wrappers::journal;
 use crate::input::stamp::DAY;
 
-/// How much of a text is looked at.
+/// How many bytes of a file are examined.
 pub(crate) const HEAD: usize = 64 << 10;
-/// Enough records to tell their order and spacing.
+/// This many records are enough to tell their order, and whether they have line ends.
 const SAMPLE: usize = 24;
 const TERMINAL_WIDTHS: std::ops::RangeInclusive<usize> = 40..=320;
 
@@ -24,15 +24,15 @@ pub(crate) struct Layout {
     pub record_start: RecordStart,
     pub has_headers: bool,
     pub newest_first: bool,
-    /// It has audit events in some form.
+    /// The file has audit events in some form.
     pub has_events: bool,
     pub has_native_events: bool,
-    /// Its JSON holds audit events that are not as the apiserver wrote them.
+    /// The file has audit events inside the JSON of a collector or a cloud.
     pub has_nested_events: bool,
     /// The line ends are lost.
     pub lacks_line_ends: bool,
     pub is_journal_export: bool,
-    /// It was copied from a web page.
+    /// The text was copied from a web page, which put no-break spaces in it.
     pub no_break_spaces: bool,
     /// A terminal broke the lines at this width.
     pub terminal_width: Option<usize>,
@@ -42,7 +42,7 @@ pub(crate) struct Layout {
 pub(crate) enum Framing {
     #[default]
     Lines,
-    /// JSON that is not one small value per line begins at this offset.
+    /// A JSON document begins at this offset. One JSON value on each line counts as `Lines`.
     Json(usize),
     /// CSV with this delimiter.
     Table(u8),
@@ -169,8 +169,8 @@ fn json_start(head: &[u8], first_header: Option<usize>) -> Option<usize> {
     None
 }
 
-/// The width at which a terminal broke the lines: none is longer, and several of that width go on in a line
-/// with no header.
+/// The width at which a terminal broke the lines, if it did. Then no line is longer, and at least two lines of
+/// that width are followed by a line with no header.
 fn terminal_width(text: &[u8]) -> Option<usize> {
     let mut widths = Vec::new();
     for line in lines_with_ends(text).take(200) {
@@ -183,7 +183,7 @@ fn terminal_width(text: &[u8]) -> Option<usize> {
     }
     let widest =
         widths.iter().map(|(width, _)| *width).max().filter(|width| TERMINAL_WIDTHS.contains(width))?;
-    // Lines that begin alike were split by a wrapper, which joins them in its own way.
+    // If both lines have the same prefix, a container runtime split them, and not a terminal.
     let continues = |line: &[u8], next: &[u8]| {
         !next.trim_ascii().is_empty() && klog::find(next).is_none() && line.get(..4) != next.get(..4)
     };
@@ -194,7 +194,7 @@ fn terminal_width(text: &[u8]) -> Option<usize> {
     (continued.count() >= 2).then_some(widest)
 }
 
-/// The characters in a line of UTF-8.
+/// The number of characters in a line of UTF-8.
 pub(crate) fn width(line: &[u8]) -> usize {
     if line.is_ascii() { line.len() } else { line.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() }
 }

@@ -6,11 +6,11 @@ use crate::input::forms::documents::dump::{self, DocumentContent};
 use crate::input::forms::documents::{audit, client};
 use crate::input::forms::lines::lines_with_ends;
 
-/// What a text is in place of a log, so that an error can name it.
+/// What a file is, if it is not a log. Error messages use this.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum NonLog {
     Empty,
-    /// Only the complaint of the tool that should have fetched a log.
+    /// The file has only the error of the tool that should have fetched a log.
     ClientError,
     AuditLog,
     Dump,
@@ -21,7 +21,7 @@ pub(crate) enum NonLog {
 }
 
 impl NonLog {
-    /// How much of a text is looked at.
+    /// How many bytes of a file are examined.
     pub const SAMPLE: usize = 4096;
 
     pub(crate) fn detect(head: &[u8]) -> Option<Self> {

@@ -1,4 +1,4 @@
-//! Finds the assembler of each record, by its section and by the labels or prefix that it came with.
+//! Picks the assembler for each record, by the section of the file that it is in, and by its labels or prefix.
 
 use hashbrown::HashMap;
 
@@ -10,7 +10,8 @@ use crate::input::forms::wrappers::prefix;
 use crate::input::origin::Origin;
 use crate::input::record::Fold;
 
-/// A section, unless it is that of the block before, and a label.
+/// The origin from a section's heading, and that from a label. The first is `None` in a section that began in
+/// an earlier block.
 type SectionAndLabel = (Option<Origin>, Origin);
 
 #[derive(Default)]
@@ -19,11 +20,11 @@ pub(super) struct Router<F> {
     assemblers: Vec<(SectionAndLabel, Assembler<F>)>,
     index: HashMap<SectionAndLabel, usize>,
     section: Option<Origin>,
-    /// The last assembler, and the labels and prefix that chose it.
+    /// The index of the last assembler. `chosen_by` has the labels and the prefix that chose it.
     current: Option<usize>,
     chosen_by: [Vec<u8>; 4],
     is_unlabelled: bool,
-    /// The limit that was passed, if any.
+    /// An error that ends the reading of the file, such as a limit that was passed.
     pub failure: Option<String>,
 }
 
@@ -56,7 +57,7 @@ impl<F: Fold> Router<F> {
         self.failure.clone().or_else(|| self.assemblers[self.current?].1.summary().overflow())
     }
 
-    /// The assembler of a line with no prefix or labels, and its index, if it is the last one used.
+    /// The last assembler and its index, if it was chosen by a line with no prefix or labels.
     #[inline(always)]
     pub fn plain_assembler(&mut self) -> Option<(usize, &mut Assembler<F>)> {
         self.current.filter(|_| self.is_unlabelled).map(|index| (index, &mut self.assemblers[index].1))

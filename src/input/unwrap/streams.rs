@@ -1,4 +1,4 @@
-//! The folds of one text by origin, merged block after block.
+//! Merges the summaries of a file's blocks into one summary for each origin.
 
 use std::io;
 
@@ -7,13 +7,14 @@ use hashbrown::HashMap;
 use crate::input::origin::Origin;
 use crate::input::record::Fold;
 
-/// Origins in one text. More than this means that a label differs on every line.
+/// The most origins in one file. More than this means that a label differs on every line.
 pub(crate) const MAX_STREAMS: usize = 20_000;
 
-/// One block's folds. A section of `None` is the one in which the block before ended.
+/// The result of scanning one block. Each summary comes with the origins from its section and its label. A
+/// section of `None` is the one in which the previous block ended.
 pub(crate) struct ScannedBlock<F> {
     pub summaries: Vec<(Option<Origin>, Origin, F)>,
-    /// The line ends in the block.
+    /// The number of line feeds in the block.
     pub lines: u64,
     pub last_section: Option<Origin>,
     pub failure: Option<String>,
@@ -21,11 +22,12 @@ pub(crate) struct ScannedBlock<F> {
     pub damage: Option<JsonDamage>,
 }
 
-/// Where a JSON document goes wrong. Before any record, it is taken for text that only looked like JSON.
+/// Where a JSON document is invalid. Before any record this is no error, since the text may only have looked
+/// like JSON.
 pub(crate) struct JsonDamage {
     pub line: u64,
     pub is_cut_short: bool,
-    /// Within its own block.
+    /// Records came before the damage in the same block.
     pub follows_records: bool,
 }
 
@@ -74,7 +76,7 @@ impl<F: Fold> Streams<F> {
         Ok(())
     }
 
-    /// Adds what was scanned apart from the blocks, and has the whole text's line numbers already.
+    /// Adds a result whose line numbers already count from the beginning of the file.
     pub fn add_numbered(&mut self, scanned: ScannedBlock<F>) -> io::Result<()> {
         (self.lines, self.section) = (0, Origin::default());
         self.append(scanned)

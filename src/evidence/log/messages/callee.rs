@@ -1,9 +1,9 @@
-//! What an error says about the thing that the apiserver called.
+//! Finds in an error what the apiserver was calling, such as a KMS plugin or a kubelet.
 
 use super::message::{after, before, has, word};
 use crate::model::Callee;
 
-/// Words that can stand anywhere in an error, since it is passed up through other layers.
+/// These phrases may be anywhere in an error, since other layers wrap it.
 const CALLEE_PHRASES: [(&str, Callee); 9] = [
     ("conversion webhook for ", Callee::ConversionWebhook),
     (" DEK", Callee::KmsPlugin),

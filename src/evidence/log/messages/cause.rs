@@ -1,4 +1,4 @@
-//! The innermost error of a message, and its masked form, by which such errors are folded.
+//! Finds the innermost error of a message, and masks its variable parts so that repeats count as one problem.
 
 const MAX_LENGTH: usize = 160;
 
@@ -25,7 +25,8 @@ pub(crate) fn is_harmless(error: &[u8]) -> bool {
         .any(|cause| error.last_chunk::<4>() == cause.last_chunk() && error.ends_with(cause))
 }
 
-/// The last link of a chain of wrapped Go errors.
+/// The last part of a chain of wrapped Go errors, such as `connection refused` in `dial tcp …: connect:
+/// connection refused`.
 pub(crate) fn innermost(error: &[u8]) -> &[u8] {
     let mut error = error[..memchr::memchr(b'\n', error).unwrap_or(error.len())].trim_ascii_end();
     for ending in [". Reconnecting...", "; reinitializing..."] {
@@ -36,7 +37,7 @@ pub(crate) fn innermost(error: &[u8]) -> &[u8] {
     for at in memchr::memrchr2_iter(b':', b'=', error).filter(|&at| error.get(at + 1) == Some(&b' ')).take(12)
     {
         let link = &error[at + 2..end.max(at + 2)];
-        // What follows a certificate error is its detail, and what follows a body is its headers.
+        // After `x509: reason` come details, and after `Body: reason` come headers. The reason is what counts.
         if error[..at].ends_with(b"x509") || error[..at].ends_with(b"Body") {
             last = Some(link.strip_suffix(b" , Header").unwrap_or(link));
             break;
@@ -50,11 +51,11 @@ pub(crate) fn innermost(error: &[u8]) -> &[u8] {
     if is_unbalanced { &link[..memchr::memrchr(b'"', link).unwrap_or(link.len())] } else { link }
 }
 
-/// What to hide besides the words that hold numbers.
+/// What [`mask`] replaces with `*`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Hide {
     Numbers,
-    /// Quoted text and paths too.
+    /// Numbers, quoted text and paths.
     Names,
 }
 

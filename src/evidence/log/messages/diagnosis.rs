@@ -1,4 +1,5 @@
-//! Recognises an error by its phrases. Names are taken out first, so a service called `timeout` is no timeout.
+//! Diagnoses an error by its phrases. Names are removed first, so that a service called `timeout` is not taken
+//! for a timeout.
 
 use std::cell::RefCell;
 
@@ -99,14 +100,14 @@ const VAGUE_FATAL_ERRORS: Phrases<Diagnosis> = &[
     (Panic, &["panic: ", "fatal error: "]),
 ];
 
-/// The error without what people have named: quoted words, and those with hyphens or several dots.
+/// The error without the names in it: quoted words, paths, and words with a hyphen or several dots.
 fn without_names(error: &str) -> String {
     let is_name = |word: &str| {
         let word = word.trim_end_matches([':', ',', ';', ')']);
         let is_quoted = word.len() > 1 && word.starts_with('"') && word.ends_with('"');
         is_quoted || word.contains('-') || word.matches('.').count() > 1 || word.starts_with('/')
     };
-    // A name's colon still divides the error.
+    // The colon after a name is kept, since some phrases begin with one.
     let words = error
         .split(' ')
         .filter_map(|word| if is_name(word) { word.ends_with(':').then_some(":") } else { Some(word) });
@@ -144,7 +145,7 @@ pub(crate) fn for_fatal_error(error: &str) -> Option<Diagnosis> {
     [FATAL_ERRORS, ERRORS, VAGUE_FATAL_ERRORS].into_iter().find_map(|table| look_up(table, &words))
 }
 
-/// Whether a call failed in the tunnel, before it reached what was called.
+/// Whether a call failed in the Konnectivity tunnel, before it reached its target.
 pub(crate) fn is_from_konnectivity(error: &str) -> bool {
     ["No agent available", "No backend available"].iter().any(|words| error.contains(words))
         || error.split("dial unix ").skip(1).any(|socket| socket.contains("konnectivity"))

@@ -1,4 +1,5 @@
-//! What a record means.
+//! What a record means. A rule returns an [`Event`], and writes the event's subject, detail and value into an
+//! [`EventData`].
 
 use crate::model::{Callee, Failing, ProblemKind};
 
@@ -6,9 +7,9 @@ const MAX_ERROR_LENGTH: usize = 2_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Event {
-    /// k3s begins. This and the next three open a start, in this order.
+    /// k3s starts. A start logs this event and the next three in this order, or some of them.
     K3sStarting,
-    /// k3s or microk8s begins its apiserver.
+    /// k3s or microk8s launches its apiserver.
     Launching,
     /// The first line of most starts.
     Starting,
@@ -17,7 +18,7 @@ pub(crate) enum Event {
     FeatureGate,
     /// The detail is the list of plugins.
     Admission,
-    /// A group-version, which may be built in, a CRD's or aggregated.
+    /// `Adding GroupVersion`. The subject may be built in, or come from a CRD or an APIService.
     GroupVersion,
     /// The subject is served by an APIService.
     Aggregated,
@@ -26,20 +27,20 @@ pub(crate) enum Event {
     Service,
     ServiceCidr,
     Resource,
-    /// Something was created that only an empty etcd lacks.
+    /// The apiserver created an object that only an empty etcd lacks, such as a system PriorityClass.
     BootstrapObjectCreated,
-    /// The point by which a start has created those things, if it had to.
+    /// All such objects exist now, whether or not this start created them.
     BootstrapFinished,
     /// The subject lists the apiservers' addresses.
     Peers,
     Stopping,
-    /// The value is the date, which has the year.
+    /// A slow request's trace. The value is its date, which includes the year.
     SlowRequest,
     /// Another component wrote to the same log. The subject names it.
     OtherComponent,
-    /// A milestone's record that lacks its end.
+    /// A milestone's record that is cut short.
     CutShort,
-    /// A whole record that begins as a milestone's does, and goes on in words that no rule knows.
+    /// A complete record that begins like a milestone, but continues in words that no rule knows.
     Reworded,
     /// A record that was over the size limit.
     Oversized,
@@ -55,11 +56,12 @@ pub(crate) enum Event {
     HandlerTimeout,
     /// A client closed its connection before it had the response.
     ClientHungUp,
-    /// Information that something is being waited for, which is a problem only if it goes on for minutes.
+    /// An info line that says that something is being waited for. It is a problem only if it repeats for
+    /// minutes.
     Waiting,
     /// A webhook's refusal.
     Rejection,
-    /// Problems beyond the limit of distinct ones.
+    /// Stands for all problems beyond the limit on distinct problems.
     OverLimit,
 }
 
@@ -83,7 +85,7 @@ impl Event {
         matches!(self, Self::K3sStarting | Self::Launching | Self::Starting | Self::Version)
     }
 
-    /// Whether its record is an error or a command line, which is quoted at length and may hold a secret.
+    /// Whether the event's record is an error or a command line, of which more is quoted.
     pub fn quotes_error(self) -> bool {
         self.is_problem() || matches!(self, Self::Launching | Self::OverLimit)
     }
@@ -101,7 +103,7 @@ impl Event {
             || matches!(self, Self::Problem(..) | Self::FailedChecks | Self::HandlerTimeout | Self::Rejection)
     }
 
-    /// Whether it shows an apiserver past the first moments of its start.
+    /// Whether the event shows that an apiserver is past the first moments of its start.
     pub fn shows_activity(self) -> bool {
         match self {
             Self::Problem(kind, _) => !matches!(kind, ProblemKind::Other | ProblemKind::Fatal),
@@ -123,14 +125,15 @@ impl Event {
 /// What a rule has read from one record. The buffers are reused.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct EventData {
-    /// The subject, and after a NUL a detail that keeps occurrences apart.
+    /// The subject, then optionally a NUL and a detail. Records with the same event and key are counted
+    /// together.
     pub key: Vec<u8>,
-    /// These three are kept only from the first occurrence.
+    /// `value`, `error` and `cause` are kept only for the earliest record of a key.
     pub value: Vec<u8>,
     pub error: Vec<u8>,
     pub cause: Vec<u8>,
     pub millis: u32,
-    /// No other program logs this.
+    /// Only kube-apiserver logs this record.
     pub is_apiserver_only: bool,
 }
 
@@ -164,14 +167,14 @@ impl EventData {
         &mut self.key
     }
 
-    /// Keeps an error and its innermost part as they are, to be shown.
+    /// Keeps an error and its innermost part unmasked, for reports to show.
     pub fn show(&mut self, error: &[u8], cause: &[u8]) {
         for (kept, text) in [(&mut self.error, error), (&mut self.cause, cause)] {
             kept.extend_from_slice(&text[..text.len().min(MAX_ERROR_LENGTH)]);
         }
     }
 
-    /// Notes that only kube-apiserver logs this event.
+    /// Returns `event`, and notes that only kube-apiserver logs it.
     pub fn apiserver_only(&mut self, event: Event) -> Option<Event> {
         self.is_apiserver_only = true;
         Some(event)

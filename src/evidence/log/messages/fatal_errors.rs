@@ -1,4 +1,5 @@
-//! The fatal errors of a process. In k3s and microk8s that process holds other components too.
+//! Rules for fatal errors. In k3s and microk8s, the apiserver shares its process with other components, so a
+//! rule must also say which component failed.
 
 use super::event::{Call, Event, EventData};
 use super::message::{Message, before, has};
@@ -7,7 +8,8 @@ use crate::input::Level;
 use crate::model::{Problem, ProblemKind};
 
 const MAX_LENGTH: usize = 600;
-/// Errors after which a component exits, though they are not logged as fatal.
+/// Errors after which a component exits, though they are not logged as fatal. The first letter of
+/// `leaderelection` varies in case.
 const LAST_ERRORS: [&str; 2] = ["eaderelection lost", "Failed to start ContainerManager"];
 
 fn fatal_error(component: &[u8], error: &[u8], out: &mut EventData) {
@@ -48,13 +50,13 @@ pub(super) fn headerless_error(error: &[u8], out: &mut EventData) -> Option<Even
     Some(Event::HeaderlessError)
 }
 
-/// How k3s says that it stops, for a signal or for an error.
+/// k3s logs `Shutdown request received` both for a signal and for an error.
 pub(super) fn shutdown(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     let is_signal = has(message.rest, "signal") || has(message.rest, "context canceled");
     if is_signal { Some(Event::Stopping) } else { fatal(&Message { text: message.rest, ..*message }, out) }
 }
 
-/// A record of another component, if it is that component's last.
+/// Reads a record of another component, if that component exits after logging it.
 pub(super) fn other_component_died(
     component: &str,
     message: &Message<'_>,

@@ -1,4 +1,5 @@
-//! A record's message, and the helpers with which rules parse it.
+//! [`Rules`] chooses a [`Rule`] by how a message begins. The rule parses the [`Message`] with the functions
+//! here.
 
 use std::borrow::Cow;
 
@@ -8,10 +9,11 @@ use crate::input::{Level, Record, UNKNOWN_SOURCE, unquote};
 /// One kind of message: how it begins, after any opening quote, and how to read the rest.
 pub(crate) struct Rule(pub &'static str, pub fn(&Message<'_>, &mut EventData) -> Option<Event>);
 
-/// Where in a message the index looks. Every rule's words are longer.
+/// The offsets of the bytes by which rules are indexed. Every rule's words must be longer than the last offset.
 const PROBES: [usize; 3] = [0, 1, 5];
 
-/// Rules indexed by a few of their first bytes, so that most records are passed over at once.
+/// At most 64 rules, indexed so that most records are ruled out by three lookups. For each probe and each byte,
+/// the index has a bit for every rule that has this byte at that offset.
 pub(crate) struct Rules {
     rules: &'static [Rule],
     index: [[u64; 256]; PROBES.len()],
@@ -62,12 +64,12 @@ impl Message<'_> {
         file_name(self.record.source)
     }
 
-    /// Whether it is a line of k3s itself, not of a component within it.
+    /// Whether k3s itself logged the line, and not a component within k3s.
     pub fn is_from_k3s(&self) -> bool {
         self.record.source.is_empty() && self.record.level != Level::Headerless
     }
 
-    /// Whether this Go file may have logged it.
+    /// Whether the record is from this Go file. A record whose collector dropped its source may be from any.
     pub fn is_from(&self, file: &str) -> bool {
         self.record.source == UNKNOWN_SOURCE || self.file() == file.as_bytes()
     }
@@ -129,7 +131,7 @@ pub(crate) fn after<'a>(text: &'a [u8], needle: &str) -> Option<&'a [u8]> {
     position(text, needle).map(|at| &text[at + needle.len()..])
 }
 
-/// All of the text, if the needle is not in it.
+/// The text before `needle`, or all of it if there is no `needle`.
 #[inline]
 pub(crate) fn before<'a>(text: &'a [u8], needle: &str) -> &'a [u8] {
     &text[..position(text, needle).unwrap_or(text.len())]
@@ -141,7 +143,7 @@ const MAX_WORD_LENGTH: usize = 512;
 /// The text up to the first blank or quote, and what follows it.
 pub(crate) fn word(text: &[u8]) -> (&[u8], &[u8]) {
     let most = &text[..text.len().min(MAX_WORD_LENGTH)];
-    // Nearly every byte is passed over by the first comparison.
+    // The first comparison alone rules out nearly every byte.
     let end = most.iter().position(|&byte| byte <= b'"' && (byte == b'"' || byte.is_ascii_whitespace()));
     text.split_at(end.unwrap_or(most.len()))
 }

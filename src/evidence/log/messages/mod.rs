@@ -1,4 +1,7 @@
-//! What each message means. A rule sees one record and nothing else.
+//! Says what each log message means. A rule sees one record and nothing else.
+//!
+//! `progress::read` is the entry point. `progress` has the rules for milestones, and leaves all other records
+//! to `problems`.
 
 mod callee;
 pub(crate) mod cause;

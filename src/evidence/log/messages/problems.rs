@@ -1,6 +1,6 @@
-//! The messages that report trouble, and those that only seem to.
+//! Rules for the messages that report trouble, and for those that look like trouble but are harmless.
 //!
-//! A rule does not look at the level, because JSON logging gives warnings and fatals none.
+//! A rule does not look at the level, because JSON logging marks neither warnings nor fatal errors.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -41,7 +41,7 @@ static PROBLEMS: Rules = Rules::new(&[
     Rule("Error in audit plugin 'webhook'", |message, out| call(Callee::AuditWebhook, message, out)),
     Rule("Error in audit plugin 'buffered'", |message, out| call(Callee::AuditWebhook, message, out)),
     Rule("key failed with : ", reloaded_file),
-    // Warnings, which are all that tells why that post-start hook fails.
+    // These are only warnings, but nothing else says why the PriorityClass hook fails.
     Rule("unable to get PriorityClass ", unknown),
     Rule("unable to create PriorityClass ", unknown),
     Rule("command failed", fatal_errors::fatal),
@@ -68,7 +68,7 @@ static PROBLEMS: Rules = Rules::new(&[
     Rule("Slow SQL", waiting),
     // This repeats the error of a "failing open" record.
     Rule("failed calling webhook ", harmless),
-    // A quick restart finds its own lease gone.
+    // After a quick restart, the apiserver finds its own lease gone.
     Rule("Error removing old endpoints from kubernetes service", harmless),
     Rule("Unable to remove old endpoints from kubernetes service", harmless),
     Rule("Found stale data, removed previous endpoints", harmless),
@@ -78,7 +78,7 @@ static PROBLEMS: Rules = Rules::new(&[
     Rule("Error getting keys", harmless),
     // This accompanies a failed download of an aggregated API's spec.
     Rule("no RequestInfo found in the context", harmless),
-    // These are about one client's request, which goes on.
+    // These concern one client's request, which still succeeds.
     Rule("[SHOULD NOT HAPPEN] failed to update managedFields", harmless),
     Rule("invalid resource name ", harmless),
 ]);
@@ -108,8 +108,9 @@ fn read_cached(record: &Record<'_>, out: &mut EventData) -> Option<Event> {
     })
 }
 
-/// Subjects and causes are pieces of the message, and a piece may lack the name that marks a secret.
-/// Only a message that turns out to be a problem is searched, and it is read again if it has one.
+/// Reads a problem from the message with its secrets hidden. Hiding them afterwards would not work: a subject
+/// or a cause is a piece of the message, and may lack the name that marks a secret. The search is slow, so it
+/// is done only once the message is known to be a problem.
 fn read_without_secrets(record: &Record<'_>, out: &mut EventData) -> Option<Event> {
     let event = read_message(record, out)?;
     let Cow::Owned(message) = hide_secrets_in_bytes(record.message) else { return Some(event) };
@@ -124,12 +125,13 @@ fn read_message(record: &Record<'_>, out: &mut EventData) -> Option<Event> {
     }
 }
 
+/// Reads an error whose message does not begin with the words of any rule.
 fn error(record: &Record<'_>, out: &mut EventData) -> Option<Event> {
-    // From 1.31 many errors are their old text, wrapped.
+    // From 1.31, many errors are logged as `"Unhandled Error" err="<the old text>"`.
     let unwrapped =
         record.message.starts_with(b"\"Unhandled Error\"").then(|| error_value(record.message)).flatten();
     let text = unwrapped.as_deref().unwrap_or(record.message);
-    // A collector kept only the first line, which says nothing.
+    // A collector kept only the first line, which ends at `err=<`.
     if text.is_empty() {
         return None;
     }
@@ -148,7 +150,7 @@ fn harmless(_: &Message<'_>, _: &mut EventData) -> Option<Event> {
     None
 }
 
-/// Completes an extract whose subject is set.
+/// Adds the error's cause to `out`, whose subject must be set. Returns `None` for a harmless cause.
 fn problem(kind: ProblemKind, call: Call, error: &[u8], out: &mut EventData) -> Option<Event> {
     let cause = innermost(error);
     if is_harmless(cause) {
@@ -159,7 +161,7 @@ fn problem(kind: ProblemKind, call: Call, error: &[u8], out: &mut EventData) -> 
     Some(Event::Problem(kind, call))
 }
 
-/// Like `problem`, for an error that may wrap that of a call, such as one to a KMS plugin.
+/// Like `problem`, for an error that may wrap a failed call, such as one to a KMS plugin.
 fn wrapping_problem(kind: ProblemKind, error: &[u8], out: &mut EventData) -> Option<Event> {
     let callee = callee::named_in(error);
     if callee.is_some() || kind == ProblemKind::Other {
@@ -190,7 +192,7 @@ fn grpc_dial(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     let peer = after(message.text, "createTransport failed to connect to {")?;
     let error = after(peer, ". Err")?;
     let (address, _) = word(after(before(peer, ". Err"), ": \"").unwrap_or(peer));
-    // Other sockets are a container runtime's or a plugin's, whose clients say more.
+    // Any other socket belongs to a container runtime or a plugin, and its client logs a clearer error.
     if has(address, ".sock") && !has(address, "kine") {
         return None;
     }
@@ -209,7 +211,7 @@ fn etcd_call(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     wrapping_problem(ProblemKind::Etcd, &message.error(), out.subject(b"etcd"))
 }
 
-/// k3s's own test, whose error may end in a list of members.
+/// k3s tests its connection to etcd. The error may end in a list of members.
 fn etcd_test(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     problem(ProblemKind::Etcd, Call::NONE, before(message.rest, ". Found"), out.subject(b"etcd"))
 }
@@ -241,7 +243,8 @@ fn authentication(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     if !message.is_from("authentication.go") {
         return None;
     }
-    // Each authenticator adds its error to a list, and the first says only that the token is not its own.
+    // Each authenticator adds its error to a list. A leading `invalid bearer token` only means that the first
+    // one does not know the token.
     let errors = message.error();
     let errors = errors.strip_prefix(b"[").map_or(&*errors, |list| list.strip_suffix(b"]").unwrap_or(list));
     let error = errors.strip_prefix(b"invalid bearer token, ").unwrap_or(errors);
@@ -251,7 +254,7 @@ fn authentication(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
         has(error, "Post ").then_some(Callee::TokenWebhook)
     };
     callee::address(error, &mut out.value);
-    // The JWT library puts the reason after a comma of its own.
+    // The JWT library writes `validation failed, <reason>`.
     let error = after(error, "validation failed, ").unwrap_or(error);
     let error = if callee.is_some() { error } else { before(error, ", ") };
     problem(
@@ -272,6 +275,7 @@ fn handshake(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     problem(ProblemKind::Auth, Call::NONE, message.rest, out.subject(b"TLS handshake"))
 }
 
+/// Reads an error that the apiserver met while it answered a request.
 fn handler(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     let timed_out = has(message.rest, "Handler timeout") || has(message.rest, "deadline");
     if timed_out && callee::named_in(message.rest).is_none() {
@@ -294,7 +298,7 @@ fn handler(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     event
 }
 
-/// The message names only the key of a work queue, which is `key`.
+/// A certificate could not be reloaded. The message calls it only `key`, which is its name in a work queue.
 fn reloaded_file(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     let event = unknown(message, out);
     out.error =
@@ -302,7 +306,8 @@ fn reloaded_file(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     event
 }
 
-/// Only a record that names a deadline has a subject. The others also follow a client that hangs up.
+/// A record that mentions a deadline is surely a timeout, and gets a subject. The other records are also logged
+/// when a client hangs up.
 fn handler_timeout(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     if has(message.rest, "deadline") {
         out.subject(b"deadline");
@@ -318,7 +323,7 @@ fn waiting(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
         _ if message.rest.starts_with(b"caches to sync") => None,
         _ => {
             mask(before(before(&message.head(), " ("), ": "), Hide::Names, &mut out.key);
-            // kine's record goes on with the statement and its values.
+            // kine's record continues with the SQL statement and its values, which are left out.
             let error = message.in_full();
             let error = if error.starts_with(b"Slow SQL") { &error[..8] } else { &error[..] };
             out.show(error, innermost(error));
@@ -327,7 +332,7 @@ fn waiting(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     }
 }
 
-/// A message that says what was called. Baselines list it by the subject that an unknown error would have.
+/// A failed call to `callee`. Its subject is that of an unknown error, since baselines list it by that.
 fn call(callee: Callee, message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     unknown(message, out).map(|event| match event {
         Event::Problem(ProblemKind::Other, _) => Event::Problem(ProblemKind::Other, Call::to(callee)),
@@ -335,6 +340,7 @@ fn call(callee: Callee, message: &Message<'_>, out: &mut EventData) -> Option<Ev
     })
 }
 
+/// Reads an error that no rule knows. Its subject is the beginning of the message, with names masked.
 fn unknown(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     let (first, rest) = word(message.text);
     if rest.starts_with(b" failed with: ") && api_service(first, out).is_some() {
@@ -346,7 +352,7 @@ fn unknown(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     }
     let head = message.head();
     mask(before(before(&head, "\n"), ": "), Hide::Names, &mut out.key);
-    // A subject that is only a masked name would be every such error's.
+    // A subject of only `*` would put unrelated errors together, so the cause is added.
     if !out.key.iter().any(u8::is_ascii_alphabetic) {
         mask(innermost(&error), Hide::Names, &mut out.subject(b": ").key);
     }

@@ -1,5 +1,5 @@
-//! The messages that mark a start's progress. They are matched by text, since files and line numbers
-//! move between patches.
+//! Rules for the messages that mark a start's progress. They match by text, since Go files and line numbers
+//! change between patch releases.
 
 use std::net::IpAddr;
 
@@ -38,7 +38,7 @@ static MILESTONES: Rules = Rules::new(&[
     Rule("Starting Kubernetes Scheduler", |_, out| other_component("kube-scheduler", out)),
 ]);
 
-/// Components that serve as the apiserver does, on ports of their own.
+/// Other components log `Serving securely on` too, and are recognised by their ports.
 const OTHER_COMPONENT_PORTS: [(&str, &str); 4] = [
     (":10250", "metrics-server"),
     (":10257", "kube-controller-manager"),
@@ -46,7 +46,8 @@ const OTHER_COMPONENT_PORTS: [(&str, &str); 4] = [
     (":10259", "kube-scheduler"),
 ];
 
-/// Rules for Go files: those that only other components log from, and one whose message begins with a value.
+/// Rules that match a record's Go file and not its message. They find other components' records, and failed
+/// health checks, whose messages have no fixed beginning.
 static BY_SOURCE: Rules = Rules::new(&[
     Rule("controllermanager.go", |message, out| {
         from_other_component("kube-controller-manager", message, out)
@@ -84,7 +85,7 @@ fn from_other_component(component: &str, message: &Message<'_>, out: &mut EventD
     fatal_errors::other_component_died(component, message, out).or_else(|| other_component(component, out))
 }
 
-/// RKE2 says the same, but runs the apiserver in a pod, which has its own log.
+/// RKE2 logs this too, but runs the apiserver in a pod with a log of its own.
 fn launching(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     if has(message.rest, "rke2") { None } else { out.apiserver_only(Event::Launching) }
 }
@@ -123,7 +124,7 @@ fn admission(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     let count = std::str::from_utf8(count).ok()?.parse::<usize>().ok()?;
     let Some(list) = after(rest, "order: ").and_then(plugin_list) else { return Some(Event::CutShort) };
     if list.split(|&byte| byte == b',').filter(|name| !name.is_empty()).count() != count {
-        // A list can break off at a dot within a name.
+        // The list was cut at a dot within a plugin's name, which looked like the full stop.
         return Some(Event::CutShort);
     }
     out.subject(chain.as_bytes()).detail().extend_from_slice(list);
@@ -132,7 +133,8 @@ fn admission(message: &Message<'_>, out: &mut EventData) -> Option<Event> {
     Some(Event::Admission)
 }
 
-/// The names up to the full stop. One may have dots of its own, as in `image.openshift.io/ImagePolicy`.
+/// The plugins' names, up to the full stop. A name may have dots of its own, as in
+/// `image.openshift.io/ImagePolicy`.
 fn plugin_list(text: &[u8]) -> Option<&[u8]> {
     const MAX_LENGTH: usize = 16 << 10;
     let text = &text[..text.len().min(MAX_LENGTH)];
@@ -144,7 +146,7 @@ fn plugin_list(text: &[u8]) -> Option<&[u8]> {
         .or_else(|| Some(&names[..last_name + memchr::memchr(b'.', &names[last_name..])?]))
 }
 
-/// For a record that its rule cannot read.
+/// The event for a milestone's record that its rule cannot parse.
 fn unreadable(breaks_off: bool) -> Option<Event> {
     Some(if breaks_off { Event::CutShort } else { Event::Reworded })
 }

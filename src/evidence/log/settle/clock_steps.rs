@@ -1,4 +1,5 @@
-//! Tells a clock that was set back from a text that is out of order, and takes the step out of the times.
+//! Corrects a log's times where the node's clock was set back. Time can also jump back because two logs were
+//! concatenated, and such jumps are left alone.
 
 use std::time::Duration;
 
@@ -10,12 +11,12 @@ use crate::evidence::log::jumps::{Jump, Jumps};
 use crate::evidence::log::messages::event::Event;
 use crate::model::{ClockStep, Sighting};
 
-/// Flag dumps and warnings precede a start's first marker by no more than this.
+/// A start logs its flags and warnings at most this long before its first recognised record.
 pub(super) const PREAMBLE: Duration = Duration::from_secs(10);
 /// The kubelet waits at most this long to start a container again.
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(300);
 
-/// Moves all that follows each step later by its size. `span` becomes that of the corrected times.
+/// Adds each step's size to all times after that step, and corrects `span` to match.
 pub(super) fn correct(
     events: &mut [LoggedEvent],
     span: &mut (Duration, Duration),
@@ -40,7 +41,7 @@ pub(super) fn correct(
     steps
 }
 
-/// Whether one process went on writing across the jump.
+/// Whether the clock was set back at this jump, so that the same process wrote the records on both sides.
 fn is_clock_step(
     jump: &Jump,
     events: &[LoggedEvent],
@@ -60,7 +61,7 @@ fn is_clock_step(
         && after.iter().any(|(event, _)| *event == Event::Stopping || event.is_fatal());
     let earlier: hashbrown::HashSet<_> = before.iter().map(|(_, sighting)| sighting.at).collect();
     let is_copy = after.iter().any(|(_, sighting)| earlier.contains(&sighting.at));
-    // After a quoted record, time leaps forward again.
+    // If the jump was to an old record that is only quoted, time soon jumps forward again.
     let times = std::iter::once(to).chain(after.iter().map(|(_, sighting)| sighting.at)).chain([last]);
     let returns_to_old_time =
         times.tuple_windows().any(|(a, b)| a < from && b >= from && b - a >= from.saturating_sub(to) / 2);

@@ -1,4 +1,5 @@
-//! The problems that no record states, and that only all members' logs together show.
+//! Infers the problems that no record states: a member that left the cluster, and a full service range. This
+//! needs the logs of all members together.
 
 use std::net::Ipv4Addr;
 use std::time::Duration;
@@ -7,17 +8,18 @@ use itertools::Itertools;
 
 use crate::model::{Diagnosis, Kind, Problem, ProblemKind, Roster, Run, Sighting};
 
-/// The others drop a member that stops within this time.
+/// After a member stops gracefully, the others remove it from the endpoints within this time.
 const MAX_REMOVAL_DELAY: Duration = Duration::from_secs(30);
 
-/// Adds them to the run's problems.
+/// Adds the inferred problems to the run's own.
 pub(crate) fn add(run: &mut Run) {
     let inferred = departures(run).into_iter().chain(full_range(run)).collect_vec();
     run.problems.extend(inferred);
     run.problems.sort_by_key(|problem| problem.at);
 }
 
-/// The members that were among the endpoints and are not in the end, unless they were seen to stop.
+/// A problem for the members that left the endpoints and never returned, unless their logs show a graceful
+/// stop.
 fn departures(run: &Run) -> Option<Problem> {
     let follows_a_stop = |roster: &&Roster| {
         let mut stops = run.each_start().filter_map(|start| start.stopped);
@@ -51,7 +53,8 @@ fn departures(run: &Run) -> Option<Problem> {
     ))
 }
 
-/// The apiserver tells only the client that a range is full, but it logs each address that it hands out.
+/// A problem if the service range is full. The apiserver does not log that, but it logs each address that it
+/// hands out.
 fn full_range(run: &Run) -> Option<Problem> {
     let ranges = run.milestones_of(Kind::ServiceCidr).map(|range| &range.subject);
     let (range, size) =
@@ -62,7 +65,7 @@ fn full_range(run: &Run) -> Option<Problem> {
     let addresses =
         run.milestones_of(Kind::Service).filter_map(|service| Some((service.values().first()?, service)));
     let (_, last) = addresses.unique_by(|(address, _)| *address).nth(size.checked_sub(1)?)?;
-    // A later service shows that one of them was deleted.
+    // If a service was created after that, an earlier one had been deleted.
     if run.milestones_of(Kind::Service).any(|service| service.at > last.at) {
         return None;
     }

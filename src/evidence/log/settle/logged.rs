@@ -1,4 +1,4 @@
-//! An event on the run's clock, and the milestone or problem that it makes.
+//! An event with its times on the run's clock, from which a milestone or a problem is made.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,7 +31,7 @@ pub(crate) struct LoggedEvent {
     pub detail: String,
     pub example: Arc<Example>,
     pub sightings: Vec<Sighting>,
-    /// The names of the log's files, where a place needs them.
+    /// The names of the log's files. It is empty if a line number alone is clear.
     files: Arc<[Arc<str>]>,
 }
 
@@ -60,7 +60,7 @@ impl LoggedEvent {
         self.sightings.iter().map(|sighting| sighting.count).sum()
     }
 
-    /// The times at which it is known to have happened.
+    /// The times at which the event is known to have happened: the first and last of each sighting.
     pub fn moments(&self) -> impl Iterator<Item = (Duration, &Sighting)> {
         self.sightings.iter().flat_map(|sighting| {
             [sighting.at, sighting.last].into_iter().dedup().map(move |at| (at, sighting))
@@ -81,7 +81,7 @@ impl LoggedEvent {
         Milestone { kind, subject: self.subject.clone(), at: self.first(), count: 1, place, value: None }
     }
 
-    /// The problem that these sightings make. There must be some.
+    /// The problem that consists of these sightings, of which there must be at least one.
     pub fn problem(&self, sightings: Vec<Sighting>) -> Problem {
         let said = |kind| Problem {
             message: self.example.error.clone(),

@@ -1,4 +1,4 @@
-//! Settles which milestones a history has, and what etcd held when it began.
+//! Finds a log's milestones, and whether etcd was empty when the log began.
 
 use std::time::Duration;
 
@@ -11,7 +11,8 @@ use crate::kubernetes;
 use crate::kubernetes::group_of;
 use crate::model::{Datastore, Kind, Milestone, ProblemKind};
 
-/// A restart announces the existing groups within this long of each other, and of serving.
+/// After a restart, the apiserver announces all existing groups again within this long of each other, and of
+/// serving.
 const REPLAY_MARGIN: Duration = Duration::from_secs(1);
 
 /// The milestones, in the order of time.
@@ -72,7 +73,7 @@ fn list(text: &str) -> Option<Vec<String>> {
     Some(text.split(',').filter(|item| !item.is_empty()).map(str::to_owned).collect())
 }
 
-/// Those that the decisive start logged, or all of them if it logged none.
+/// The candidates that [`Starts::configuring_start`] logged, or all candidates if it logged none.
 fn from_configuring_start<'a>(
     starts: &Starts,
     candidates: impl IntoIterator<Item = &'a LoggedEvent>,
@@ -95,7 +96,8 @@ fn aggregated(events: &[LoggedEvent]) -> hashbrown::HashSet<&str> {
     events.iter().filter(shows).map(|logged| logged.subject.as_str()).collect()
 }
 
-/// metrics-server announces its group in the same words, just before it serves.
+/// Whether metrics-server logged this record in a shared log. It announces its group in the apiserver's words,
+/// just before it serves.
 fn is_metrics_servers_own(announced: &LoggedEvent, events: &[LoggedEvent]) -> bool {
     let serves = || {
         with_event(events, Event::OtherComponent)
@@ -108,7 +110,7 @@ fn is_metrics_servers_own(announced: &LoggedEvent, events: &[LoggedEvent]) -> bo
             .all(|(at, _)| serves().any(|(served, _)| (at..at + REPLAY_MARGIN).contains(&served)))
 }
 
-/// How often a group was announced, apart from the burst in which each later start repeats it.
+/// How often a group was announced. The burst in which each restart announces it again does not count.
 fn announcements(group: &LoggedEvent, starts: &Starts) -> u64 {
     let mut count = 0;
     let by_start = group.sightings.chunk_by(|a, b| starts.index(a.at) == starts.index(b.at));

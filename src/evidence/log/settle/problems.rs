@@ -1,4 +1,4 @@
-//! Settles which errors are problems, and folds them by cause.
+//! Decides which errors are problems, and merges those with the same cause.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,11 +18,11 @@ const NEAR_ETCD_ERROR: Duration = Duration::from_secs(10);
 const HANG_UP_RECORDS: u64 = 6;
 const HANG_UP_MARGIN: Duration = Duration::from_millis(250);
 const PROBE_PERIOD: Duration = Duration::from_secs(10);
-/// After such a pause, a health check has passed.
+/// If no failure is logged for this long, the health check has passed in between.
 const PROBE_PAUSE: Duration = Duration::from_secs(30);
 /// Every start fails its health checks until its hooks have run, which takes less than this.
 const MAX_HOOK_TIME: Duration = Duration::from_secs(30);
-/// The check that a graceful stop fails, and those of other components.
+/// A graceful stop fails the first of these checks. The others belong to other components.
 const IGNORED_CHECKS: [&str; 4] = ["shutdown", "leaderElection", "syncloop", "sched-handler-sync"];
 
 /// Of the components that may share a log, only the apiserver logs errors from these files.
@@ -68,7 +68,7 @@ fn is_from_apiserver(logged: &LoggedEvent) -> bool {
         || APISERVER_PHRASES.iter().any(|words| logged.example.error.contains(words))
 }
 
-/// The problems, and apart from them the waits for etcd that serving followed.
+/// Returns the problems, and separately the etcd errors from before serving, in starts that did go on to serve.
 pub(super) fn settle(
     events: &[LoggedEvent],
     starts: &Starts,
@@ -87,7 +87,7 @@ pub(super) fn settle(
     for logged in events.iter().filter(is_problem) {
         let may_be_hang_up = logged.event == Event::HandlerTimeout && logged.subject.is_empty();
         let kept = logged.sightings.iter().copied().filter(|it| !(may_be_hang_up && follows_a_hang_up(it)));
-        // The kubelet starts etcd and the apiserver together, so a healthy start can find it absent.
+        // The kubelet starts etcd and the apiserver together, so a healthy start can find etcd absent.
         let waits_for_etcd = logged.event == Event::Problem(ProblemKind::Etcd, Call::NONE);
         let phase = |sighting: &Sighting| match starts.phase(sighting.last) {
             StartPhase::Waiting if !waits_for_etcd => StartPhase::Running,
@@ -105,7 +105,8 @@ pub(super) fn settle(
     (merge_similar(problems), merge_similar(waits))
 }
 
-/// Tells whether a handler timeout only comes from a client that hung up, with no sign of a slow etcd near it.
+/// Returns a test for whether a handler timeout only comes from a client that hung up, with no sign of a slow
+/// etcd near it.
 fn hang_up_test(events: &[LoggedEvent]) -> impl Fn(&Sighting) -> bool {
     let sightings = |wanted: fn(&LoggedEvent) -> bool| {
         events

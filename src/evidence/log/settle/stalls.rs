@@ -9,9 +9,9 @@ use super::starts::Starts;
 use crate::evidence::log::messages::event::Event;
 use crate::model::{Diagnosis, Problem, ProblemKind, Sighting};
 
-/// Healthy starts are through with their waits well within this time.
+/// A healthy start finishes all its waits well within this time.
 const SHORTEST: Duration = Duration::from_secs(120);
-/// Whatever waits says so every 10 to 30 seconds, so a longer pause ends the stall.
+/// A component that waits logs so every 10 to 30 seconds, so a longer pause ends the stall.
 const LONGEST_PAUSE: Duration = Duration::from_secs(45);
 /// Controllers give a lease renewal this long, so slower requests cost them their leadership.
 const SLOW_MILLIS: u32 = 5_000;
@@ -26,7 +26,8 @@ pub(super) fn find(events: &[LoggedEvent], starts: &Starts, is_shared: bool) -> 
             }
             _ => return None,
         };
-        // Many traces share one sighting, whose `millis` is that of the slowest, so a long one proves nothing.
+        // A sighting may stand for many traces, and has the `millis` of the slowest. If it spans a long time,
+        // the others may have been fast.
         let is_slow =
             |it: &Sighting| it.millis >= least_millis && (least_millis == 0 || it.span() <= LONGEST_PAUSE);
         let mut sightings = logged.sightings.iter().copied().filter(is_slow).collect_vec();

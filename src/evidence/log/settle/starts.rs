@@ -1,4 +1,7 @@
-//! Divides a history into its starts.
+//! Divides a log into starts, one for each time that the apiserver's process began.
+//!
+//! The records that begin, advance or end a start become [`Marker`]s. A [`StartSplitter`] takes those in order,
+//! and the result is [`Starts`].
 
 use std::time::Duration;
 
@@ -8,40 +11,40 @@ use super::logged::{self, LoggedEvent};
 use crate::evidence::log::messages::event::Event;
 use crate::model::{Diagnosis, Problem, Sighting, Start};
 
-/// The apiserver's two lines that mark one start are at most this far apart.
+/// `Event::Starting` and `Event::Version` of one start are at most this far apart.
 const SAME_START: Duration = Duration::from_secs(30);
 /// Fatal errors within this time of each other belong to one crash.
 const SAME_CRASH: Duration = Duration::from_secs(1);
 /// Errors within this time after a graceful stop began are caused by the stop.
 const SHUTDOWN: Duration = Duration::from_secs(120);
-/// Records can step backwards by this much.
+/// Records can be out of order by this much.
 const MAX_DISORDER: Duration = Duration::from_millis(100);
-/// In a process that it shares, the apiserver's fatal errors come from these files, or from none.
+/// In k3s or microk8s, the apiserver's own fatal errors come from these Go files, or have no file.
 const FATAL_SOURCES: [&str; 7] =
     ["", "hooks.go", "instance.go", "run.go", "daemon.go", "controller.go", "storage_decorator.go"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum StartPhase {
-    /// Before serving, in a start that came to serve.
+    /// The start is not serving yet, but will be.
     Waiting,
     Running,
     Stopping,
 }
 
-/// Who writes to a log.
+/// Which programs write to a log.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Writers {
-    /// Its path or a label says that it is the apiserver's.
+    /// The log's path or a label names the apiserver.
     pub is_named: bool,
-    /// Other components write to it too.
+    /// Other components write to the log too.
     pub is_shared: bool,
-    /// They run in the apiserver's process, so it dies with any of them.
+    /// The components share one process, as in k3s, so a fatal error in any of them ends the apiserver.
     pub is_one_process: bool,
 }
 
 pub(crate) struct Starts {
     pub all: Vec<Start>,
-    /// More than are listed, when there were too many to keep apart.
+    /// The number of starts. In a long crash loop it is higher than the length of `all`.
     pub count: usize,
 }
 
@@ -78,7 +81,7 @@ struct StartSplitter {
     has_starting: bool,
     /// The last opening line, and its time.
     opened: Option<(Event, Duration)>,
-    /// Whether the last death has said its `Error:`, which a process says once.
+    /// Whether the last start has printed its `Error:` line. A second such line must be another process's.
     has_printed_error: bool,
 }
 
@@ -101,7 +104,8 @@ impl StartSplitter {
         }
     }
 
-    /// The opening lines of one start come in a fixed order, and a host may wait any time for etcd.
+    /// Whether an opening line belongs to the last start. The opening lines of one start come in a fixed order,
+    /// and k3s may wait any time for etcd between them.
     fn continues_start(&self, marker: Marker<'_>) -> bool {
         let is_alive = self.starts.last().is_some_and(|start| start.fatal.is_none());
         let follows = |(event, at): (Event, Duration)| match event {
@@ -129,7 +133,8 @@ impl StartSplitter {
         }
     }
 
-    /// Any program may print `Error:`. Alone, it is a start only if it is about a flag or the log is surely the apiserver's.
+    /// Any program may print `Error:`. With no start before it, the line counts as a failed start only if it is
+    /// about a flag, or if the log is named as the apiserver's.
     fn headerless_error(&mut self, marker: Marker<'_>) {
         let Writers { is_named, is_shared, is_one_process } = self.writers;
         let fatal = marker.fatal(self.writers);
@@ -157,7 +162,7 @@ impl StartSplitter {
         match self.starts.last_mut() {
             Some(start) if start.never_served() && start.fatal.is_none() => start.fatal = fatal,
             Some(Start { fatal: Some(first), .. }) if at <= first.at + SAME_CRASH => {}
-            // A host announces each of its starts, and takes a while to go down.
+            // k3s logs each of its starts, and logs further fatal errors while it goes down.
             Some(Start { fatal: Some(_), .. }) if self.writers.is_one_process => {}
             Some(Start { stopped: Some(stop), .. }) if at <= *stop + SHUTDOWN => {}
             Some(start) if start.fatal.is_none() && start.stopped.is_none() => start.fatal = fatal,
@@ -251,14 +256,15 @@ impl Starts {
         }
     }
 
-    /// Whether it happened between a start and its serving, where only built-in groups are announced.
+    /// Whether this time is between a start and its serving. Only built-in groups are announced then.
     pub fn is_booting(&self, at: Duration) -> bool {
         self.all
             .get(self.index(at))
             .is_some_and(|start| start.place.is_some() && start.served.is_some_and(|served| at < served))
     }
 
-    /// The start whose configuration stands for the run: the last that started and served.
+    /// The index of the start whose version and plugins stand for the run: the last that served, or else the
+    /// last of all.
     pub fn configuring_start(&self) -> Option<usize> {
         let last = |test: fn(&Start) -> bool| self.all.iter().rposition(test);
         last(|start| start.place.is_some() && start.served.is_some())

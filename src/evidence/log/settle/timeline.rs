@@ -1,4 +1,4 @@
-//! Works out from one apiserver's summary all that depends on position.
+//! Puts one apiserver's events in order on the run's clock, and makes a run of them.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -86,7 +86,8 @@ impl Timeline {
         }
     }
 
-    /// The time of the apiserver's first record.
+    /// The time of the apiserver's first record. Other components' records and earlier errors may come before
+    /// it.
     pub fn zero(&self) -> Duration {
         let is_own = |logged: &&LoggedEvent| match logged.event {
             Event::OtherComponentFatal => false,
@@ -103,7 +104,7 @@ impl Timeline {
         }
     }
 
-    /// When the apiserver itself began, if its host got that far at the first try.
+    /// When the apiserver within k3s or microk8s began, unless that took several attempts.
     fn first_launched(&self) -> Option<Duration> {
         let at = self
             .events
@@ -125,7 +126,7 @@ impl Timeline {
     fn count_from(&mut self, zero: Duration) {
         let from = self.zero();
         for logged in &mut self.events {
-            // Gates are set just before the first record that is surely the apiserver's.
+            // Feature gates are logged just before the first record that is surely the apiserver's.
             let from = if logged.event == Event::FeatureGate { from.saturating_sub(PREAMBLE) } else { from };
             logged.sightings.retain(|sighting| sighting.last >= from);
             for sighting in &mut logged.sightings {
@@ -139,7 +140,8 @@ impl Timeline {
         self.span = (from.saturating_sub(zero), self.span.1.saturating_sub(zero));
     }
 
-    /// Drops what happened after the window. Returns all the starts if the apiserver died in that time.
+    /// Drops the events after the window. If the apiserver crashed or was killed after it, returns the starts
+    /// of the whole log, so that this is still reported.
     fn cut(&mut self, window: Duration) -> Option<Starts> {
         let all_starts = Starts::new(&self.events, self.writers);
         for logged in &mut self.events {
@@ -232,7 +234,7 @@ impl Timeline {
         for logged in &self.events {
             let (line, count) = (logged.sightings[0].line, logged.count());
             match logged.event {
-                // Any file can end in the middle of a record.
+                // Any file can end in the middle of a record, but only once.
                 Event::CutShort if !logged.sightings.iter().map(|sighting| sighting.file).all_unique() => {
                     let cause = format!(
                         "line {line} and {} more break off in the middle of a record, so the log was hard-wrapped or cut at a terminal's width; \

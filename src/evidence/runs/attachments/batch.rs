@@ -1,4 +1,7 @@
-//! Audit logs and dumps that are one cluster's. Two clusters have the same objects, made at other times.
+//! Groups audit logs and dumps into a [`Batch`] for each cluster.
+//!
+//! Two clusters have objects of the same names, such as the namespace `kube-system`, but made them at different
+//! times. So the creation times of the objects that two files share tell whether both are from one cluster.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -7,25 +10,28 @@ use crate::evidence::attach::attachment::Creation;
 use crate::input::{Location, Stamp};
 use crate::model::Evidence;
 
-/// A dump has whole seconds, and an audit log has when the request ended.
+/// How far a creation time may differ between a dump, which has whole seconds, and an audit log, which has the
+/// end of the request.
 const SAME_CREATION_SECONDS: i64 = 5;
-/// Fewer objects than this with other times prove nothing, since a cluster creates some again under one name.
+/// Fewer objects than this with different times prove nothing, since a cluster recreates some objects under the
+/// same name.
 const MIN_DIFFERENT: usize = 3;
-/// A batch is compared with this many others on either side, by their paths.
+/// A batch is compared with this many others on either side of it, in the order of their paths.
 const MAX_NEIGHBOURS: usize = 128;
 
 /// When each object was made, by a hash of its name.
 type CreationTimes = HashMap<u64, Creation, foldhash::fast::FixedState>;
 
+/// The audit logs and dumps that are taken to be from one cluster.
 #[derive(Debug, Clone)]
 pub(crate) struct Batch {
-    /// Indices of attachments.
+    /// The indices of its attachments.
     pub members: Vec<usize>,
-    /// That of its first attachment.
+    /// The location of its first attachment.
     pub location: Location,
     /// The cluster's name, where a cloud's export gives one.
     pub cluster: String,
-    /// Another cluster has files in the folder that holds all of these.
+    /// Another cluster has files in the same folder, so the folder's name cannot serve as this run's name.
     pub shares_folder: bool,
     file_names: BTreeSet<String>,
     audited: CreationTimes,
@@ -105,7 +111,7 @@ impl Batch {
         }
     }
 
-    /// When its oldest object was made.
+    /// When the cluster was created, which is when its oldest object was.
     pub fn created_at(&self) -> Option<Stamp> {
         Stamp::from_instant(self.audited.values().chain(self.dumped.values()).filter_map(|it| it.at).min()?)
     }
@@ -115,7 +121,8 @@ impl Batch {
     }
 
     fn same_sources(&self, other: &Self) -> [Agreement; 2] {
-        // Helm's list has no times, and a cluster has only one file of a name.
+        // Helm's list has no times. But a cluster has only one file of each name, so two `helm.json` are two
+        // clusters.
         let share_a_file_name = !self.file_names.is_disjoint(&other.file_names);
         [
             Agreement::between(&self.audited, &other.audited, 0, false),
@@ -128,26 +135,27 @@ impl Batch {
             .map(|(a, b)| Agreement::between(a, b, SAME_CREATION_SECONDS, false))
     }
 
-    /// Whether one run cannot have both, since they would show two of the same thing.
+    /// Whether the two batches' audit logs, or their dumps, are from different clusters.
     pub fn contradicts(&self, other: &Self) -> bool {
         !self.may_belong_to(&other.cluster)
             || self.same_sources(other).iter().any(Agreement::shows_two_clusters)
     }
 
-    /// Like [`Self::contradicts`], and an audit log and a dump must agree too unless they lie side by side.
+    /// Like [`Self::contradicts`], but also compares an audit log with a dump, unless both are in one folder.
     pub fn is_from_another_cluster(&self, other: &Self) -> bool {
         let is_beside = || self.location.clone().parent() == other.location.clone().parent();
         self.contradicts(other)
             || (self.audit_with_dump(other).iter().any(Agreement::shows_two_clusters) && !is_beside())
     }
 
-    /// Whether both have a file of one name with the same objects, as two dumps of one cluster do.
+    /// Whether both batches have a file of the same name, and objects with the same times, as two dumps of one
+    /// cluster do.
     pub fn repeats_a_file_of(&self, other: &Self) -> bool {
         !self.file_names.is_disjoint(&other.file_names)
             && self.same_sources(other).iter().any(|agreement| agreement.same > 0)
     }
 
-    /// Whether both are the same files, whose dumps have mostly the same objects.
+    /// Whether both batches have the same file names, and their dumps have mostly the same objects.
     pub fn repeats_all_of(&self, other: &Self) -> bool {
         let Agreement { same, sizes: [_, larger], .. } =
             Agreement::between(&self.dumped, &other.dumped, 0, false);
@@ -177,9 +185,9 @@ pub(crate) fn words(location: &Location) -> BTreeSet<String> {
     location.to_string().split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect()
 }
 
-/// Joins batches until those that are left are each apart from the others.
+/// Joins the batches for which `is_apart` is false. A batch that fits several joins the most similar one.
 pub(crate) fn consolidate(mut batches: Vec<Batch>, is_apart: impl Fn(&Batch, &Batch) -> bool) -> Vec<Batch> {
-    // Those that fit any cluster come last, when each cluster has its batch.
+    // A batch with few creation times fits any cluster. It is placed last, when each cluster has its batch.
     batches.sort_by_key(|batch| !batch.identifies_its_cluster());
     let sizes: HashMap<usize, usize> =
         batches.iter().map(|batch| (batch.members[0], batch.members.len())).collect();
@@ -201,7 +209,7 @@ pub(crate) fn consolidate(mut batches: Vec<Batch>, is_apart: impl Fn(&Batch, &Ba
             }
         }
     }
-    // What was joined here has no nearer folder of its own.
+    // If several clusters remain, a batch that was joined in this folder shares the folder with the others.
     if joined.len() > 1 {
         joined
             .iter_mut()

@@ -1,4 +1,6 @@
-//! Finds the logs to which audit logs and dumps belong.
+//! Finds the logs to which each attachment belongs. An attachment is an audit log or a dump.
+//!
+//! `batch` groups the attachments of one cluster, and `nearest` assigns each group to logs.
 
 pub(super) mod batch;
 pub(super) mod nearest;

@@ -1,4 +1,6 @@
-//! Within one argument, an audit log or dump belongs to the logs with which it shares the nearest folder.
+//! Assigns each audit log and dump under one argument to the logs with which it shares the nearest folder.
+//!
+//! For example, `a/objects/all.yaml` belongs to `a/pods/x/0.log`, and not to `b/0.log`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,9 +10,9 @@ use super::batch;
 use super::batch::Batch;
 use crate::input::{Location, Stamp};
 
-/// Folders deeper than this count as one, since a member's name can have any number.
+/// Paths are cut at this depth, since a name in an archive can have any number of folders.
 const MAX_DEPTH: usize = 64;
-/// A dump's times lack their fraction.
+/// A dump's times are rounded down to a second.
 const SECOND: i64 = 1_000_000;
 
 /// What is known of an apiserver's log.
@@ -18,7 +20,7 @@ pub(crate) struct LogInfo<'a> {
     pub files: &'a [Location],
     pub cluster: &'a str,
     pub span: Option<(Stamp, Stamp)>,
-    /// It shows its cluster being created.
+    /// The log shows its cluster being created.
     pub created_cluster: bool,
 }
 
@@ -27,9 +29,9 @@ pub(crate) struct Placement {
     pub batches: Vec<Batch>,
     /// The batches of each log, as indices. HA members share them.
     pub batches_by_log: Vec<BTreeSet<usize>>,
-    /// These lie near logs, but are of other clusters.
+    /// The batches that lie near logs, but are from other clusters.
     pub other_clusters: Vec<Batch>,
-    /// These have no log near them.
+    /// The batches that have no log near them.
     pub without_log: Vec<Batch>,
 }
 
@@ -73,7 +75,8 @@ impl Placement {
             node.logs.extend(child.logs);
             node.batches.extend(child.batches);
         }
-        // With no log, each of a cluster's nightly dumps is a run. Joined, an older one would hide a deletion.
+        // With no log, each of a cluster's nightly dumps is a run. If they were joined, an older dump would
+        // hide a deletion.
         let is_apart =
             |a: &Batch, b: &Batch| a.is_from_another_cluster(b) || (logs.is_empty() && a.repeats_all_of(b));
         node.batches = batch::consolidate(node.batches, is_apart);
@@ -89,7 +92,7 @@ impl Placement {
         let conflicts = |log: usize, batch: &Batch| {
             self.batches_by_log[log].iter().any(|&own| self.batches[own].is_from_another_cluster(batch))
         };
-        // A folder is one cluster's until something in it shows that there are several.
+        // A folder is taken for one cluster's unless its files show that there are several.
         let mut creation_times =
             near.iter().filter(|&&log| logs[log].created_cluster).map(|&log| logs[log].span.map(|it| it.0));
         let is_one_cluster = creation_times.all_equal()
@@ -121,7 +124,8 @@ impl<'a> CandidateBatch<'a> {
     }
 }
 
-/// Of several clusters' batches, a log takes the one that is named like it, or else was created while it ran.
+/// Chooses among several clusters' batches. A log takes the batch whose path is most like its own, or else the
+/// one whose cluster was created while the log was written.
 fn choose(log: &LogInfo<'_>, candidates: &[CandidateBatch<'_>]) -> Option<usize> {
     let possible = candidates.iter().positions(|candidate| candidate.batch.may_belong_to(log.cluster));
     let words = batch::words(&log.files[0]);

@@ -1,4 +1,4 @@
-//! All the records of one apiserver, and the name by which people know them.
+//! All the records of one apiserver, from one or more files, and the name that reports give them.
 
 use itertools::Itertools;
 
@@ -9,16 +9,16 @@ use crate::input::{Fold, Location};
 
 #[derive(Debug, Default)]
 pub(crate) struct LogHistory {
-    /// Which of the arguments gave its first file.
+    /// The index of the argument that led to its first file.
     pub argument: usize,
     pub files: Vec<Location>,
-    /// The first file's.
+    /// What the first file's path says.
     pub path_info: PathInfo,
     pub summary: Summary,
     /// The cluster, and the pod or host, where the text itself names them.
     pub cluster: String,
     pub instance: String,
-    /// A text holds other apiservers too.
+    /// Other apiservers' records are in the same file.
     pub shares_text: bool,
     /// Its path or a label says that it is the apiserver's.
     pub is_named: bool,
@@ -34,7 +34,7 @@ impl LogHistory {
         self.is_named |= other.is_named;
     }
 
-    /// The cluster and instance together. It is empty where the text names neither.
+    /// The cluster and the instance, as `cluster/instance`. It is empty if the file names neither.
     pub fn label(&self) -> String {
         [&self.cluster, &self.instance].into_iter().filter(|name| !name.is_empty()).join("/")
     }
@@ -64,13 +64,13 @@ impl LogHistory {
         self.summary.has(Event::begins_start)
     }
 
-    /// Whether it shows a start on an empty etcd, which a cluster has only once.
+    /// Whether the log shows a start on an empty etcd, which a cluster has only once.
     pub fn creates_cluster(&self) -> bool {
         self.summary.has(|event| event == Event::BootstrapObjectCreated)
             || self.summary.has_service("default/kubernetes")
     }
 
-    /// Makes the summary final: no more problems than the limit, and nothing twice for being held twice.
+    /// Applies the limit on problems, and drops the records that were given twice.
     pub fn finalize(&mut self) {
         self.summary.merge_excess_problems(MAX_PROBLEMS);
         self.summary.deduplicate();

@@ -1,4 +1,5 @@
-//! Picks the apiserver's streams from some texts: on proof, or on an exact name.
+//! Decides which streams in some files are an apiserver's. A stream qualifies by a record that only
+//! kube-apiserver logs, or by the name of its file, pod or container.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,11 +14,11 @@ use crate::evidence::runs::path_info::PathInfo;
 use crate::evidence::runs::skipped::{SkipReason, Skipped};
 use crate::input::{Location, NamedProgram, Origin, ScannedFile};
 
-/// The logs in a text, and how the user came to give it.
+/// A scanned file that may hold logs, with the argument that led to it.
 pub(crate) struct LogFile {
     pub text: ScannedFile<Summary>,
     pub argument: usize,
-    /// It is the argument itself, and was not found in a folder or archive.
+    /// The argument names this very file, and not a folder or an archive.
     pub is_argument: bool,
 }
 
@@ -27,16 +28,16 @@ pub(crate) struct Selection {
     pub skipped: Vec<Skipped>,
 }
 
-/// Streams that belong together if they turn out to be an apiserver's.
+/// One origin's records in a group of files, such as a log and its rotations.
 #[derive(Default)]
 struct CandidateStream {
     pieces: Vec<LogHistory>,
     named_program: NamedProgram,
-    /// The name is a container's, and so leaves no doubt.
+    /// `named_program` comes from a container's name, and so is certain.
     is_container: bool,
-    /// The stream is all of a file that was asked for.
+    /// The stream is the only one in a file that an argument names.
     is_argument: bool,
-    /// The name says `kube-apiserver`, and not only `apiserver` as any application's may.
+    /// The name has `kube-apiserver`, and not only `apiserver`, which any application may use.
     has_full_name: bool,
 }
 
@@ -45,7 +46,8 @@ impl CandidateStream {
         let any = |test: &dyn Fn(&Summary) -> bool| self.pieces.iter().any(|piece| test(&piece.summary));
         if any(&|summary| summary.is_surely_apiserver) {
             return match self.named_program {
-                // Operators quote the apiserver, and extension servers share its code. A node may have any name.
+                // Operators quote the apiserver, and extension servers share its code. But a pod's name may
+                // only look like theirs, since it ends in its node's name.
                 NamedProgram::RelatedProgram => {
                     self.is_argument || (!self.is_container && any(&shows_whole_start))
                 }
@@ -59,7 +61,7 @@ impl CandidateStream {
             }),
             NamedProgram::Apiserver => any(&|summary| summary.records > 0 || summary.has(Event::is_problem)),
             NamedProgram::RelatedProgram => false,
-            // What any apiserver logs, extension ones too, will do only for a file that was asked for.
+            // Extension apiservers log the same records, so these count only in a file that an argument names.
             NamedProgram::Other => self.is_argument && any(&shows_requests),
         }
     }
@@ -103,7 +105,7 @@ pub(crate) fn select(texts: Vec<LogFile>) -> Selection {
     skipped.iter_mut().for_each(|file| file.ignore_if_pod_has_log(|key| labels_by_key.contains_key(key)));
 
     let mut histories = Vec::new();
-    // With a part unreadable, the rest of the same log must not pass.
+    // If one file of a log is unreadable, the log must not be judged on its other files.
     for ((key, _), streams) in apiservers.into_iter().filter(|((key, _), _)| !unreadable.contains(key)) {
         let (arranged, duplicates) = sequence::arrange(streams);
         let shares_text = labels_by_key[&key] > 1;
@@ -127,13 +129,14 @@ fn add_streams(
     let has_section =
         text.streams.iter().any(|(origin, summary)| origin.is_apiserver() && summary.records > 0);
     for (origin, summary) in text.streams {
-        // Beside a section for the apiserver, the rest can only quote it.
+        // If the file has a section for the apiserver, records outside any pod's section are only quotations.
         let is_unlabelled = origin.cluster.is_empty() && origin.instance.is_empty();
         if origin.is_audit() || (has_section && is_unlabelled && !origin.is_apiserver()) {
             continue;
         }
         let (named_program, is_container) = match origin.named_program() {
-            // What looks like a label there is part of a quotation.
+            // The path names the writer, so anything that looks like a label in the file is part of a
+            // quotation.
             _ if path_info.pod.is_some() || path_info.named_program == NamedProgram::RelatedProgram => {
                 (path_info.named_program, path_info.pod.is_some())
             }

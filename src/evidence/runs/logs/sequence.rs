@@ -1,4 +1,6 @@
-//! Files whose names differ only as rotation makes them are one history only if they continue each other.
+//! Joins files that are named like rotations of one log, if their records really continue each other.
+//!
+//! For example, `a.log.1` and `a.log.2` stay apart if both were written at the same time.
 
 use std::cmp::Reverse;
 
@@ -6,7 +8,7 @@ use super::history::LogHistory;
 use super::signature::{Overlap, Signature};
 use crate::input::Location;
 
-/// Two files of one process overlap by no more microseconds than this, where its records step backwards.
+/// Two files of one process overlap by at most this many microseconds, since records can be out of order.
 const MAX_OVERLAP: i64 = 2_000_000;
 
 /// A file that was left out, since another has all of its records.
@@ -31,7 +33,7 @@ pub(crate) fn arrange(streams: Vec<LogHistory>) -> (Vec<LogHistory>, Vec<Duplica
         streams.into_iter().map(|history| Piece { signature: Signature::new(&history.summary), history });
     let (mut pieces, duplicates) = without_copies(pieces.collect());
     let reference = pieces.iter().find_map(|piece| piece.signature.begins());
-    // What has no time comes last.
+    // Pieces with no times come last.
     pieces.sort_by_key(|piece| {
         piece.signature.begins().zip(reference).map_or(i64::MAX, |(at, zero)| at.since(zero))
     });
@@ -70,7 +72,8 @@ fn without_copies(mut pieces: Vec<Piece>) -> (Vec<Piece>, Vec<Duplicate>) {
     (kept, duplicates)
 }
 
-/// The chain that shares a text or records with the piece, or else the latest that it can continue.
+/// The index of the chain that shares a file or records with the piece, or else of the latest chain that the
+/// piece can continue.
 fn chain_for(piece: &Piece, chains: &[Vec<Piece>]) -> Option<usize> {
     let recent = || chains.iter().enumerate().rev().take(MAX_NEIGHBOURS);
     let is_same_log = |earlier: &Piece| {
@@ -87,7 +90,8 @@ fn continues(piece: &Piece, chain: &[Piece]) -> bool {
         Overlap::Different(length) => length > MAX_OVERLAP || piece.history.has_start(),
         Overlap::None | Overlap::Same => false,
     };
-    // A pod can be restarted on an etcd that was wiped. Files that only look rotated are then two runs.
+    // A cluster is created only once, so two files that both show that are two runs. The exception is one pod's
+    // files, since a pod can restart on a wiped etcd.
     let is_from_one_pod = piece.history.path_info.is_from_one_pod
         || chain.iter().any(|earlier| earlier.history.path_info.is_from_one_pod);
     let creates_again =

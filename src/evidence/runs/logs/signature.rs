@@ -1,4 +1,5 @@
-//! Tells a copy of a log from another log, by what happened in each to the microsecond.
+//! Tells whether one log is a copy of another. A [`Signature`] has the time of each event to the microsecond,
+//! which no two bring-ups share.
 
 use std::collections::HashMap;
 
@@ -7,12 +8,13 @@ use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
 use crate::input::Stamp;
 
-/// Records can step backwards by this many microseconds, so a cut between lines is no exact cut in time.
+/// Records can be out of order by this many microseconds, so this much is ignored at each end of an overlap.
 const MAX_DISORDER: i64 = 100_000;
-/// Logs that share a record and still differ were edited from one another. This many are compared.
+/// A log is compared with at most this many others that have its first record.
 const MAX_COMPARED: usize = 32;
 
-/// One occurrence: its stamp, above some bits of a hash of what it was. A fleet keeps these for every run.
+/// An event's stamp in the high bits, and a hash of the event in the low bits. It is small because a fleet
+/// keeps these for every run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Occurrence(u64);
 
@@ -37,17 +39,17 @@ pub(crate) struct Signature {
     span: Option<(Stamp, Stamp)>,
     records: u64,
     occurrences: Vec<Occurrence>,
-    /// The last mark of each thing that went on too often to be marked every time.
+    /// For each event that happened too often to list every time, the last occurrence that is listed.
     last_of_frequent: Vec<Occurrence>,
 }
 
 /// How two logs compare in the time that both cover.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Overlap {
-    /// Nothing happened then, or there is no such time.
+    /// The logs cover no common time, or have no event in it.
     None,
     Same,
-    /// They differ, and overlap by this many microseconds.
+    /// The logs differ, and overlap by this many microseconds.
     Different(i64),
 }
 
@@ -121,7 +123,8 @@ impl Signature {
     }
 }
 
-/// For each log that is a copy, the one that is kept instead: the longest, and of equals the first.
+/// For each log that is a copy, the index of its original. The longest log is the original, or the first of
+/// equal ones.
 pub(crate) fn originals(logs: &[&Signature]) -> Vec<Option<usize>> {
     let mut by_first_occurrence = HashMap::<Occurrence, Vec<usize>, foldhash::fast::RandomState>::default();
     for (at, log) in logs.iter().enumerate() {

@@ -1,4 +1,5 @@
-//! How an audit event is told from other text.
+//! Recognises audit events. A native event is JSON as the apiserver writes it. A legacy event is in the old
+//! text format. A nested event is inside the JSON of a collector or a cloud.
 
 use std::sync::LazyLock;
 
@@ -14,7 +15,8 @@ pub(crate) const AUDIT_EVENT: &str = "{\"kind\":\"Event\",\"apiVersion\":\"audit
 const BATCH: &[u8] = b"{\"kind\":\"EventList\",\"apiVersion\":\"audit.k8s.io/";
 const API_VERSION: &str = "audit.k8s.io/v1";
 const LEGACY_MARK: &str = " AUDIT: id=";
-/// The keys of an event, a row of AKS and an entry of GKE. Within a string they would be escaped.
+/// A key of an event, of a row from AKS and of an entry from GKE. The quotes rule out a match inside a JSON
+/// string.
 const KEY_NAMES: [&str; 3] = ["\"auditID\"", "\"AuditId\"", "\"protoPayload\""];
 
 static VERSION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(API_VERSION));
@@ -29,23 +31,23 @@ pub(crate) fn may_be_in(text: &[u8]) -> bool {
     ANY_MARK.as_ref().is_none_or(|marks| marks.find(text).is_some())
 }
 
-/// Whether it begins as the apiserver begins an event.
+/// Whether the text begins with a native event.
 #[inline]
 pub(crate) fn is_native(text: &[u8]) -> bool {
     text.starts_with(AUDIT_EVENT.as_bytes())
 }
 
-/// Whether the apiserver's own events are in it, unquoted.
+/// Whether the text has a native event that is not inside a string.
 pub(crate) fn has_native(text: &[u8]) -> bool {
     memmem::find(text, AUDIT_EVENT.as_bytes()).is_some()
 }
 
-/// Whether a line among such events is the end of one whose beginning is lost.
+/// Whether a line of an audit log is the end of an event whose beginning is lost.
 pub(crate) fn is_event_tail(line: &[u8]) -> bool {
     !is_native(line) && memmem::find(line, b"\"stageTimestamp\":\"").is_some() && !has_native(line)
 }
 
-/// Whether it begins as a webhook's batch does.
+/// Whether the text begins with an `EventList`, as an audit webhook receives it.
 pub(crate) fn is_batch(text: &[u8]) -> bool {
     text.starts_with(BATCH)
 }
@@ -54,19 +56,21 @@ pub(crate) fn is_legacy(line: &[u8]) -> bool {
     LEGACY.find(&line[..line.len().min(512)]).is_some()
 }
 
-/// Whether the apiserver's text of an event begins somewhere in it, quoted or not.
+/// Whether a native or legacy event begins anywhere in the text, even inside a string.
 pub(crate) fn begins_in(text: &[u8]) -> bool {
     VERSION.find(text).is_some() || LEGACY.find(text).is_some()
 }
 
-/// Whether some JSON has an event among its values. The apiserver's own JSON log can name an `auditID`.
+/// Whether the JSON has an event among its values. `auditID` alone is not enough, since the apiserver's own
+/// JSON log has that key too.
 pub(crate) fn is_nested_in(json: &[u8]) -> bool {
     let [event, vendors @ ..] = &*KEYS;
     (event.find(json).is_some() && memmem::find(json, b"\"stage\"").is_some())
         || vendors.iter().any(|key| key.find(json).is_some())
 }
 
-/// A row of Azure's table of events, as its JSON has it. The portal adds the zone to a column's name.
+/// Turns a CSV row of Azure's audit table into the JSON that Azure would export. The portal adds ` [UTC]` to
+/// some column names.
 pub(crate) fn row_as_json(names: &ByteRecord, row: &ByteRecord) -> String {
     let cells = names.iter().zip(row).map(|(name, cell)| {
         let name = name.strip_suffix(b" [UTC]").unwrap_or(name);
@@ -84,7 +88,8 @@ pub(crate) fn cluster(json: &[u8]) -> &[u8] {
     value("\"cluster_name\":").or_else(|| value("\"_ResourceId\":")).unwrap_or_default()
 }
 
-/// How some JSON holds events, if it does. Only a text that began with nested ones is searched for them.
+/// The form of the events in this JSON, if it has any. The search for nested events is slow, so it is done only
+/// if `may_nest`.
 #[inline]
 pub(crate) fn json_form(json: &[u8], may_nest: bool) -> Option<AuditForm> {
     if is_native(json) {

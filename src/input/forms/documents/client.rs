@@ -1,10 +1,10 @@
-//! What kubectl, Helm and the container tools print beside their output, or in place of it.
+//! Recognises what kubectl, Helm and the container tools print beside their output, or in place of it.
 
 use crate::input::forms::lines::lines_with_ends;
 use crate::input::forms::records::klog;
 use crate::input::record::Level;
 
-/// How the errors begin after which there is no output.
+/// The beginnings of errors after which a tool prints no output.
 const ERRORS: [&str; 10] = [
     "The connection to the server",
     "Unable to connect to the server",
@@ -25,7 +25,7 @@ const WARNINGS: [&str; 7] =
 /// The Go files from which kubectl logs its requests and their throttling.
 const WARNING_FILES: [&str; 4] = ["request.go:", "warnings.go:", "round_trippers.go:", "loader.go:"];
 
-/// Whether a tool prints this line when it gets nothing.
+/// Whether a tool printed this line in place of its output.
 pub(crate) fn is_error(line: &[u8]) -> bool {
     begins_with_any(line, &ERRORS)
         || klog::find(line).is_some_and(|(at, header)| {
@@ -33,7 +33,7 @@ pub(crate) fn is_error(line: &[u8]) -> bool {
         })
 }
 
-/// Whether it is such an error, or another line that `2>&1` puts around a dump.
+/// Whether the line is such an error, or any other line that `2>&1` puts around a dump.
 pub(crate) fn is_message(line: &[u8]) -> bool {
     is_error(line)
         || begins_with_any(line, &WARNINGS)

@@ -20,7 +20,7 @@ pub(crate) enum DocumentContent {
     Events,
 }
 
-/// A line without the byte order marks that joining files leaves before it.
+/// A line without leading byte order marks, which concatenating files leaves behind.
 pub(crate) fn without_marks(mut line: &[u8]) -> &[u8] {
     while let Some(rest) = line.strip_prefix(BYTE_ORDER_MARK) {
         line = rest;
@@ -57,7 +57,7 @@ pub(crate) fn opens_yaml(line: &[u8]) -> bool {
     (line.trim_ascii() == b"-" || yaml_key(entry).is_some()) && !client::is_message(line)
 }
 
-/// Whether it opens an object of JSON or KYAML, or a list of them. `[INFO]` does not.
+/// Whether the text opens an object of JSON or KYAML, or a list of objects. `[INFO]` does not.
 pub(crate) fn opens_brackets(text: &[u8]) -> bool {
     match text {
         [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'{' | b']', ..]),
@@ -65,13 +65,13 @@ pub(crate) fn opens_brackets(text: &[u8]) -> bool {
     }
 }
 
-/// Whether it is a mapping in KYAML, whose keys have no quotes.
+/// Whether the text opens a mapping in KYAML, whose keys have no quotes.
 pub(crate) fn is_flow(text: &[u8]) -> bool {
     let first = text.iter().find(|byte| !byte.is_ascii_whitespace() && !b"[{".contains(byte));
     first.is_some_and(|first| first.is_ascii_alphabetic() || *first == b'#')
 }
 
-/// Whether there is nothing in it but kubectl's messages. The last line may be cut short.
+/// Whether the head has nothing but kubectl's messages. Its last line is ignored, since it may be cut short.
 pub(crate) fn has_only_messages(head: &[u8]) -> bool {
     let mut lines = head.split(|&byte| byte == b'\n').rev().skip(1).peekable();
     lines.peek().is_some() && lines.all(|line| client::is_message(without_marks(line)) || is_blank(line))
@@ -173,7 +173,7 @@ fn lists_objects(keys: &LeadingKeys) -> bool {
         let has = |key: &str| keys.has(&format!("{parent}{key}"));
         ((has("apiVersion") || has("kind")) && (has("metadata") || has("items")))
             || has("metadata.resourceVersion")
-            // The rest may come after a spec that is longer than the text.
+            // In a long object, `kind` and `metadata` may come after the end of the head.
             || (has("spec") && !keys.is_complete)
     };
     let is_release = keys.has("revision") && (keys.has("chart") || keys.has("app_version"));

@@ -1,4 +1,4 @@
-//! The keys of the JSON or YAML document with which a text begins, as a parser reads them.
+//! Lists the first keys of a JSON or YAML document, which tell what kind of document it is.
 
 use std::fmt;
 

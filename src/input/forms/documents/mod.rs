@@ -1,4 +1,4 @@
-//! How dumps and audit events are told from other text, and from what kubectl prints around them.
+//! Tells dumps and audit events from other text, and from what kubectl prints around them.
 
 pub(crate) mod audit;
 pub(crate) mod client;

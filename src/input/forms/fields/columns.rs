@@ -1,4 +1,4 @@
-//! Recognises CSV and its relatives, and what their columns hold.
+//! Recognises a CSV export, and what its columns hold.
 
 use super::role::Role;
 
@@ -6,7 +6,8 @@ const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 /// A title may stand above the column names.
 const HEADING_ROWS: usize = 4;
 
-/// The delimiter, if a row is a heading or the first record lies in a field.
+/// The delimiter of a CSV text. A text is CSV if it has a row of column names, or if its first klog header
+/// begins a field.
 pub(crate) fn delimiter(head: &[u8], first_header: Option<usize>) -> Option<u8> {
     let before = &head[..first_header.unwrap_or(head.len())];
     let mut rows =
@@ -26,7 +27,7 @@ pub(crate) fn delimiter(head: &[u8], first_header: Option<usize>) -> Option<u8> 
             [.., delimiter @ (b',' | b';' | b'\t'), b'"'] | [.., delimiter @ (b',' | b';')] => {
                 Some(*delimiter)
             }
-            // Quoted only where the text has a quote, which is then doubled.
+            // Some exports quote only the fields that contain a quote, and double that quote.
             _ if row == b"\"" || memchr::memmem::find(head, b"] \"\"").is_some() => {
                 Some(if row.ends_with(b"\t") { b'\t' } else { b',' })
             }
@@ -40,7 +41,7 @@ pub(crate) fn is_heading<'a>(mut names: impl Iterator<Item = &'a [u8]>) -> bool 
     names.any(|name| column(name) == Role::Message || is_audit_column(name))
 }
 
-/// Whether it names a column that only Azure's table of audit events has.
+/// Whether this is the name of a column that only Azure's table of audit events has.
 pub(crate) fn is_audit_column(name: &[u8]) -> bool {
     unquoted(name) == b"AuditId"
 }

@@ -1,5 +1,7 @@
-//! Walks JSON of any shape without holding it. Each top-level value and each element of an array is
-//! one [`Fields`], with its nested objects flattened into it.
+//! Finds the log records in JSON of any shape, without building a tree.
+//!
+//! A [`Walker`] makes one [`Fields`] of each top-level value and of each element of an array, with nested
+//! objects flattened into it. It hands those that have a message to a [`Sink`].
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
@@ -12,9 +14,9 @@ pub(crate) const TOO_DEEP: &str = "its JSON is nested more than 128 deep";
 /// Why a walk ended before its text did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stop {
-    /// From this offset on, the text is no further array or object.
+    /// Something other than an array or an object begins at this offset.
     Text(usize),
-    /// At this offset.
+    /// The JSON is invalid at this offset.
     Invalid(usize),
     CutShort,
     TooDeep,
@@ -34,11 +36,12 @@ impl From<JiterError> for Stop {
     }
 }
 
-/// Offsets are those at which a value ends.
+/// Receives what a walk finds. Each offset is that of the end of a value.
 pub(crate) trait Sink {
     fn fields(&mut self, fields: &Fields, offset: usize);
 
-    /// Is told where the message of the next fields is.
+    /// Is called with the message's offset before its fields are complete, so that the sink can work out its
+    /// line.
     fn message_at(&mut self, _offset: usize) {}
 }
 
@@ -51,7 +54,7 @@ pub(crate) struct Walker {
 }
 
 impl Walker {
-    /// Walks the arrays and objects with which a text begins. It must be valid UTF-8.
+    /// Walks the arrays and objects with which `text` begins. The text must be valid UTF-8.
     pub fn walk(&mut self, text: &[u8], sink: &mut impl Sink) -> Result<(), Stop> {
         let json = Jiter::with_tape(text, std::mem::take(&mut self.unescaped));
         let mut walk = Walk { json, open: &mut self.open, sink, top: 0, nesting: 0 };
@@ -97,7 +100,8 @@ impl<S: Sink> Walk<'_, S> {
         }
     }
 
-    /// Hands on the fields that were being filled.
+    /// Gives the finished fields to the sink. A `{"key": …, "value": …}` pair becomes a field of its parent
+    /// instead.
     fn emit(&mut self) {
         match &mut self.open[..=self.top] {
             [.., parent, pair] if pair.has(Role::PairKey) && pair.has(Role::PairValue) => {
@@ -140,7 +144,8 @@ impl<S: Sink> Walk<'_, S> {
         Ok(())
     }
 
-    /// In a list of lines, each line ends the one before.
+    /// Reads a further string of a list. If that is another log line, the line before it goes to the sink
+    /// first.
     fn next_in_list(&mut self) -> Result<(), Stop> {
         let (start, fields) = (self.json.current_index(), &mut self.open[self.top]);
         let text = self.json.known_str()?;

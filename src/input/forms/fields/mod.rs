@@ -1,4 +1,7 @@
-//! The fields of one JSON object, logfmt line or CSV row, sorted by what they mean.
+//! Keeps the fields of one JSON object, logfmt line or CSV row, by their [`Role`].
+//!
+//! `json`, `logfmt` and `columns` find the fields. [`Fields::content`] then says whether they wrap a log line,
+//! or are a record themselves.
 
 pub(crate) mod columns;
 pub(crate) mod json;
@@ -18,7 +21,7 @@ use crate::input::utf8::lossy_text;
 
 /// How a record begins in klog's JSON format.
 pub(super) const JSON_LOGGING: &[u8] = b"{\"ts\":";
-/// A record behind a longer prefix than this is taken for a quotation.
+/// A field whose klog header comes later than this only quotes a record.
 const MAX_PREFIX: usize = 256;
 
 const ROLES: usize = Role::Unknown as usize + 1;
@@ -42,7 +45,7 @@ pub(crate) enum FieldsContent<'a> {
     EtcdClient(Option<Stamp>),
 }
 
-/// Reused from object to object, so that a stream of them allocates nothing.
+/// One value for each role. It is reused from object to object, so that reading them allocates nothing.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Fields {
     fields: [Vec<u8>; ROLES],
@@ -66,7 +69,7 @@ impl Fields {
         (self.present, self.holds_record, self.epoch) = (0, false, None);
     }
 
-    /// Starts afresh as an element of an array in `parent`, whose labels apply to it too.
+    /// Clears the fields for an element of an array in `parent`, and copies the parent's labels.
     pub fn inherit(&mut self, parent: &Self) {
         self.clear();
         self.take_labels(parent);
@@ -136,6 +139,7 @@ impl Fields {
         }
     }
 
+    /// Takes a value that may be the message. A value with a klog header wins over one that only has a fitting key.
     fn offer_message(&mut self, role: Role, value: &[u8]) {
         let is_word = || !value.iter().any(u8::is_ascii_whitespace);
         if role == Role::Unnamed && is_word() {
@@ -152,7 +156,7 @@ impl Fields {
             return;
         }
         self.holds_record = holds_record(value);
-        // A source's line number is also called `line`.
+        // The key `line` usually holds the message, but digits alone are the line number in a Go file.
         let is_named =
             role != Role::Unknown && !(self.has(Role::Message) && value.iter().all(u8::is_ascii_digit));
         let is_nested = !self.has(Role::Message) && value.starts_with(b"{\"");
@@ -170,7 +174,7 @@ impl Fields {
         self.epoch
     }
 
-    /// When the record was written or collected, where the fields say it in full.
+    /// When the record was written or collected, if the fields give a time with a zone.
     pub fn instant(&self) -> Option<Timestamp> {
         self.epoch.map_or_else(|| stamp::instant(self.get(Role::Time)), stamp::epoch_instant)
     }
@@ -183,7 +187,8 @@ impl Fields {
                 && !self.get(Role::Message).ends_with(b"\n"))
     }
 
-    /// Where the text has headers, a level and a time do not make a record: further lines have those too.
+    /// What the fields hold. If the file `has_headers`, a level and a time alone do not make a record, since a
+    /// collector adds those to continuation lines too.
     pub fn content(&self, has_headers: bool) -> FieldsContent<'_> {
         if self.holds_record {
             return FieldsContent::Text;
@@ -234,7 +239,8 @@ impl Fields {
         }
     }
 
-    /// Cluster, instance and component. In klog's own JSON such keys describe the message, not its writer.
+    /// The cluster, instance and component that wrote the record. In klog's own JSON, a key such as `pod` says
+    /// what the message is about, and is no label.
     pub fn labels(&self) -> [&[u8]; 3] {
         let first = |roles: &[Role]| {
             roles.iter().find(|&&role| self.has(role)).map_or(&[][..], |&role| self.get(role))

@@ -1,10 +1,10 @@
-//! What a field means. No vendor is known here, only the names that vendors give their fields.
+//! What a field means, by the names that collectors and clouds give their fields.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Message,
     Pod,
-    /// A pod under a key that klog uses too, for the pod that a message is about.
+    /// A key such as `pod`. A collector uses it for the writer, and klog for the pod that a message is about.
     AmbiguousPod,
     Host,
     Cluster,
@@ -16,7 +16,7 @@ pub(crate) enum Role {
     Source,
     Stream,
     Partial,
-    /// klog's own JSON keys, and the etcd client's.
+    /// This role and those up to `Gate` are keys of klog's own JSON, or of the etcd client's.
     Epoch,
     Verbosity,
     Logger,
@@ -35,9 +35,9 @@ pub(crate) enum Role {
     Attributes,
     /// A text written as a list of numbers.
     Bytes,
-    /// A pod's status, which quotes the end of a log.
+    /// A field that may quote a log, such as a container's last state.
     Ignored,
-    /// A place in a row that has no column names.
+    /// An element of a list, or a cell in a table with no column names.
     Unnamed,
     Unknown,
 }
@@ -57,7 +57,7 @@ impl Role {
         Self::from_exact_name(key).unwrap_or_else(|| Self::from_other_spelling(key))
     }
 
-    /// The role of a key in another case, or at the end of a path.
+    /// The role of a key in another case, or after a path, as in `kubernetes.Pod_Name`.
     fn from_other_spelling(key: &[u8]) -> Self {
         let mut lower = [0; 40];
         let Some(lower) = lower.get_mut(..key.len()) else { return Self::Unknown };

@@ -1,18 +1,18 @@
-//! What an apiserver prints without klog: start-up errors, crashes and the etcd client's lines.
+//! Recognises what an apiserver prints without a klog header: start-up errors, crashes and the etcd client's
+//! lines.
 
 use memchr::memmem;
 
 use crate::input::forms::wrappers::prefix;
 
-/// How a process says that it dies, when it does not use klog.
+/// The beginnings of fatal messages that do not go through klog.
 const FATAL_MESSAGES: [&str; 3] = ["Error: ", "panic: ", "fatal error: "];
 
-/// Whether a process prints this line as it dies.
 pub(crate) fn is_fatal_message(text: &[u8]) -> bool {
     FATAL_MESSAGES.iter().any(|words| text.starts_with(words.as_bytes()))
 }
 
-/// Whether a header that comes after this text is only quoted by a fatal message of logrus.
+/// Whether a klog header that follows `before` is only quoted within a fatal message of logrus.
 pub(crate) fn quotes_a_record(before: &[u8]) -> bool {
     const OPENING: &[u8] = b"level=fatal msg=\"";
     before.len() > OPENING.len()
@@ -21,13 +21,14 @@ pub(crate) fn quotes_a_record(before: &[u8]) -> bool {
         })
 }
 
-/// Where a death message begins after a prefix. It is for logs in which no record has shown the prefix's form.
+/// Where a fatal message begins in a line with a prefix. This is for logs in which no record has shown the
+/// prefix's form yet.
 pub(crate) fn after_prefix(line: &[u8]) -> Option<usize> {
     let at = FATAL_MESSAGES.iter().find_map(|words| memmem::find(line, words.as_bytes()))?;
     (prefix::untimed(&line[..at]).is_empty() || !prefix::origin(&line[..at]).is_empty()).then_some(at)
 }
 
-/// Without line ends, what the etcd client or a crash printed trails the record before it.
+/// In a log without line ends, splits a message from an etcd client's line or a crash that follows it.
 pub(crate) fn split(message: &[u8]) -> (&[u8], &[u8]) {
     let etcd = memchr::memchr_iter(b'{', message).find(|&at| message[at..].starts_with(b"{\"level\":"));
     let crash = || {

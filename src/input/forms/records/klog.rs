@@ -3,9 +3,9 @@
 use crate::input::record::Level;
 use crate::input::stamp::Stamp;
 
-/// From the level to the first colon.
+/// The offset of the first colon in a header.
 const COLON_AT: usize = 8;
-/// From the level to the bracket, at the most.
+/// The greatest length of a header.
 const MAX_HEADER: usize = 160;
 
 #[derive(Debug, Clone, Copy)]

@@ -1,4 +1,4 @@
-//! The lines of k3s, which runs the apiserver within itself and logs with logrus beside it.
+//! Reads the logrus lines of k3s, which runs the apiserver in its own process.
 
 use std::borrow::Cow;
 
@@ -8,7 +8,7 @@ use crate::input::forms::fields::logfmt;
 use crate::input::record::Level;
 use crate::input::stamp::Stamp;
 
-/// Many programs log in this form. Only fatal lines and these are taken for records.
+/// Many programs log with logrus, so only fatal lines and those that begin like this count as records.
 const WANTED: [&str; 9] = [
     "Starting k3s v",
     "Running kube-apiserver ",

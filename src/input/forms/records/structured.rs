@@ -1,5 +1,5 @@
-//! A line of klog's JSON format. Its time comes first and the rest often repeats, so the parsed rest is
-//! cached.
+//! The fast path for a line of klog's JSON format. The time comes first and the rest often repeats, so the
+//! parsed rest is cached.
 
 use std::cell::RefCell;
 
@@ -11,7 +11,7 @@ use crate::input::record::Level;
 const SLOTS: usize = 512;
 const MAX_LENGTH: usize = 4 << 10;
 
-/// A record as klog's text format would have it, but for its time.
+/// A record in klog's text form, without its time.
 #[derive(Clone, Default)]
 pub(crate) struct ParsedRecord {
     /// `None` if the line holds anything but one record with no labels.
@@ -29,7 +29,8 @@ pub(crate) fn begins(text: &[u8]) -> bool {
     text.starts_with(JSON_LOGGING)
 }
 
-/// Gives `take` the time since the epoch and the record. `None` leaves the line to be walked as any JSON is.
+/// Gives `take` the record's time since the epoch, its level and its text. Returns `None` if the line needs the
+/// general JSON walk.
 #[inline]
 pub(crate) fn read(line: &[u8], take: impl FnOnce(f64, Level, &ParsedRecord) -> Option<()>) -> Option<()> {
     let rest = line.strip_prefix(JSON_LOGGING).filter(|rest| rest.len() <= MAX_LENGTH)?;

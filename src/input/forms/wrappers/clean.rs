@@ -34,14 +34,14 @@ pub(crate) fn clean(text: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(clean)
 }
 
-/// Where a block of zeros begins, which a host that lost power leaves in place of what it had not yet
-/// written. The few zeros in Docker's stream headers are not one.
+/// Where a block of zeros begins. A host that lost power leaves zeros in place of data that it had not written
+/// yet. Docker's stream headers have too few zeros to count.
 pub(crate) fn find_zeros(text: &[u8]) -> Option<usize> {
     let first = memchr::memchr(0, text)?;
     memchr::memmem::find(&text[first..], &[0; 8]).map(|at| first + at)
 }
 
-/// Reads a text whose lines end in a bare carriage return, with line feeds for those.
+/// Turns carriage returns into line feeds, for a text whose lines end in a carriage return alone.
 pub(crate) struct CarriageReturnReader<R>(pub R);
 
 pub(crate) fn has_bare_returns(head: &[u8]) -> bool {

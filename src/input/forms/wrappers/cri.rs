@@ -8,9 +8,9 @@ pub(crate) struct CriLine<'a> {
     pub text: &'a [u8],
 }
 
-/// An RFC 3339 time has between these many bytes.
+/// The possible lengths of an RFC 3339 time.
 const TIME: std::ops::Range<usize> = 20..40;
-/// In UTC, with nine decimals.
+/// The length of a time in UTC with nine decimals.
 const USUAL_TIME: usize = 30;
 
 #[inline]

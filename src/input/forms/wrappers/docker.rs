@@ -1,9 +1,10 @@
-//! A line of Docker's json-file driver. Its keys come in one order, so only its text need be decoded.
+//! The fast path for a line of Docker's json-file driver. Its keys have a fixed order, so only its text need be
+//! decoded.
 
 use jiter::Jiter;
 
 pub(crate) struct DockerLine<'a> {
-    /// With its line end, unless it goes on in the next.
+    /// The text ends in a line feed, unless the next line continues it.
     pub text: &'a [u8],
     pub stream: &'a [u8],
     pub time: &'a [u8],

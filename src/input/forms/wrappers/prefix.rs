@@ -20,7 +20,7 @@ const NON_NAMES: [&str; 31] = [
     "fatal", "debug", "notice",
 ];
 
-/// The part of a prefix after its time, which stays the same from line to line.
+/// The part of a prefix after its time. That part stays the same from line to line.
 pub(crate) fn untimed(prefix: &[u8]) -> &[u8] {
     let is_month = matches!(prefix, [first, _, _, b' ', ..] if first.is_ascii_uppercase());
     let skipped = if is_month { 3 } else { 0 };

@@ -1,4 +1,4 @@
-//! Headings that divide one text among several logs.
+//! Recognises the headings between several logs in one file, such as minikube's `==> kube-apiserver [id] <==`.
 
 use std::sync::LazyLock;
 

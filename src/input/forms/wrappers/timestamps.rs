@@ -1,10 +1,11 @@
-//! `kubectl logs --timestamps` puts a time before each piece of a line that the runtime stored in pieces.
+//! Removes the times that `kubectl logs --timestamps` puts in the middle of a long line. It prints one before
+//! each piece that the runtime stored.
 
 use memchr::memmem;
 
 use crate::input::stamp;
 
-/// As `2025-01-01T10:00:00.123456789`, which the zone follows.
+/// The length of `2025-01-01T10:00:00.123456789`.
 const NANOSECONDS: usize = 29;
 const DATE: usize = 11;
 

@@ -1,4 +1,4 @@
-//! Takes the lines that are made of fields: JSON, logfmt and a table's rows.
+//! Scans the lines that are made of fields: JSON, logfmt and CSV rows.
 
 use std::mem;
 
@@ -17,7 +17,8 @@ use crate::input::stamp::{self, Stamp};
 use crate::input::utf8::lossy_text;
 
 impl<F: Fold> Scanner<'_, F> {
-    /// Takes a line of one of the shapes that come by the gigabyte, to the same effect as [`Self::json`].
+    /// The fast path of [`Self::json`] for audit events, klog's JSON and Docker's. Returns `None` for any other
+    /// line.
     #[inline]
     pub(super) fn try_common_json(&mut self, line: &[u8], cx: &Context<'_>) -> Option<()> {
         if audit::is_native(line) {

@@ -1,4 +1,7 @@
 //! Strips the wrappers from each line, however they nest, and gives its records to their assembler.
+//!
+//! This file handles plain klog lines. `wrapped_lines` and `field_lines` handle all others, and call back with
+//! the text inside each wrapper.
 
 mod field_lines;
 mod pieces;
@@ -27,7 +30,7 @@ use crate::input::stamp;
 
 const GZIP: &[u8] = b"\x1f\x8b\x08";
 
-/// What the wrappers around a text have told about it.
+/// What is known about a text from the wrappers around it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Context<'a> {
     line: u64,
@@ -48,7 +51,7 @@ impl Context<'_> {
     }
 }
 
-/// How the last record was quoted, which its further lines will be too.
+/// How the last record was quoted. Its continuation lines will be quoted in the same way.
 #[derive(Clone, Copy, PartialEq)]
 enum Quoting {
     None,
@@ -86,7 +89,8 @@ impl<'a, F: Fold> Scanner<'a, F> {
         }
     }
 
-    /// Lines count from 1 in each block. Returns how many line ends the block has up to the end of this text.
+    /// Scans a text whose first line has the number `first` in its block. Returns the number of line feeds in
+    /// the block up to the text's end.
     pub fn lines(&mut self, text: &[u8], first: u64) -> u64 {
         self.repeats.begin(text);
         let (mut rest, mut number) = (text, first);
@@ -168,7 +172,8 @@ impl<'a, F: Fold> Scanner<'a, F> {
         }
     }
 
-    /// Folds the records in a line. If there is only one, returns the result, for [`Repeats`] to remember.
+    /// Adds the records in a line. If there is only one, returns where it was counted, for [`Repeats`] to
+    /// remember.
     #[inline(always)]
     fn records(&mut self, prefix: &[u8], first: Header<'_>, cx: &Context<'_>) -> Option<Folded> {
         self.last_prefix.set(prefix);
@@ -193,7 +198,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
     }
 
     pub fn events(&mut self, form: AuditForm, prefix: &[u8], text: &[u8], cx: &Context<'_>) {
-        // The fields of an event are no labels: they name other hosts and pods on every line.
+        // Only an event's cluster is a label. Its other fields name different hosts and pods on every line.
         let cluster = (form == AuditForm::Nested).then(|| {
             let mut labels = Fields::default();
             labels.set(Role::Cluster, audit::cluster(text));
@@ -215,7 +220,8 @@ fn trim_return(mut line: &[u8]) -> &[u8] {
     line
 }
 
-/// The next record in the same line. A header within quotes is not one, unless the log has lost its line ends.
+/// The header of the next record in the same line. A header within quotes does not count, unless the log has
+/// lost its line ends.
 #[inline(always)]
 fn next_header(rest: &[u8], lacks_line_ends: bool) -> Option<(usize, Header<'_>)> {
     let (at, header) = klog::find_in_message(rest)?;

@@ -10,7 +10,7 @@ use crate::input::unwrap::layout;
 /// Pieces are joined up to this size. An audit event can hold a large CRD twice.
 const MAX_JOINED: usize = 4 * MAX_RECORD;
 
-/// The ways in which a line can be in pieces, each joined apart from the others.
+/// What split a line. Pieces of stdout and of stderr can interleave, so each is joined separately.
 #[derive(Clone, Copy)]
 pub(super) enum LineSource {
     Stdout,

@@ -1,4 +1,5 @@
-//! Finds a line that differs only in its time from an earlier one of the block. It is counted without being parsed.
+//! Recognises a line that differs only in its time from an earlier line of the block, so that it can be counted
+//! without being parsed.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -8,9 +9,9 @@ use hashbrown::HashTable;
 use crate::input::record::{Folded, Level};
 use crate::input::stamp::Stamp;
 
-/// A shorter text is a bring-up, in which little repeats.
+/// A shorter text is not searched, since it is mostly a bring-up, in which little repeats.
 const MIN_TEXT: usize = 128 << 10;
-/// Looking stops once it has failed this many times more than it has succeeded.
+/// The search stops once it has had this many more misses than hits.
 const MAX_MISSES: isize = 200;
 const USUAL_LINE_LENGTH: usize = 200;
 const MAX_KEPT_BYTES: usize = 256 << 10;
@@ -56,7 +57,8 @@ impl Repeats {
         })
     }
 
-    /// The earliest of its kind is the one that is quoted, so a repeat must not be earlier.
+    /// Finds an earlier copy of the line. A line with an earlier time than its copy is no hit, since reports
+    /// quote the earliest record.
     #[inline(always)]
     pub fn find(&mut self, untimed: UntimedLine<'_>, assembler: usize, stamp: Stamp) -> Option<Folded> {
         let is_same = |it: &EarlierLine| {
