@@ -144,6 +144,6 @@ impl Folder {
     }
 
     pub fn texts(&self) -> Vec<FileFacts> {
-        self.tails.iter().flat_map(|tail| tail.texts().unwrap_or_default()).collect()
+        self.tails.iter().flat_map(Tail::texts).collect()
     }
 }

@@ -124,7 +124,7 @@ impl Tail {
         let was_rewritten = length < self.offset || !head.starts_with(&self.signature);
         if was_rewritten || (is_whole && self.growing.is_some()) {
             if !is_whole {
-                self.earlier = self.texts().unwrap_or_default();
+                self.earlier = self.texts();
             }
             self.offset = 0;
             self.signature.clear();
@@ -178,8 +178,9 @@ impl Tail {
         self.texts.as_ref().err().cloned()
     }
 
-    pub fn texts(&self) -> Result<Vec<FileFacts>, Error> {
-        Ok(self.earlier.iter().cloned().chain(self.texts.clone()?).collect())
+    /// What the file holds, and held before any truncation. An unreadable file gives nothing.
+    pub fn texts(&self) -> Vec<FileFacts> {
+        self.texts.iter().flat_map(|texts| self.earlier.iter().chain(texts)).cloned().collect()
     }
 
     /// Whether the file is a dump. New content replaces a dump, but adds to a log.

@@ -189,7 +189,8 @@ impl<'a, T> Grouping<'a, T> {
         }
         let users = self.groups.iter().flat_map(|group| &group.batches).counts();
         let is_shared = |batch: &usize| users[batch] > 1 && self.batches[*batch].created_at().is_some();
-        let candidates = self.groups.iter().map(|group| Candidate {
+        let candidates = self.groups.iter().enumerate().map(|(index, group)| Candidate {
+            indices: vec![index],
             members: group.members.iter().map(|member| &member.membership).collect(),
             path: group.members.iter().take(1).flat_map(|it| it.files[0].steps()).map(String::from).collect(),
             shared: group.batches.iter().copied().filter(is_shared).collect(),

@@ -91,6 +91,8 @@ impl Membership {
 
 /// One apiserver, or several that are already known to be one cluster.
 pub(super) struct Candidate<'a> {
+    /// The caller's index for it. A joined candidate has those of all its parts.
+    pub indices: Vec<usize>,
     pub members: Vec<&'a Membership>,
     /// The steps of its first log's path.
     pub path: Vec<String>,
@@ -114,12 +116,6 @@ impl Candidate<'_> {
     }
 }
 
-/// The candidates with these indices, joined into one.
-struct ClusterMembers<'a> {
-    whole: Candidate<'a>,
-    indices: Vec<usize>,
-}
-
 /// Returns the indices of each cluster's candidates. `have_other_objects` says whether the dumps or audit logs
 /// of two candidates are from different clusters.
 pub(super) fn clusters(
@@ -127,18 +123,15 @@ pub(super) fn clusters(
     have_other_objects: impl Fn(usize, usize) -> bool,
 ) -> Vec<Vec<usize>> {
     let depth = candidates.iter().map(|it| it.path.len().min(MAX_DEPTH)).max().unwrap_or_default();
-    let mut clusters = candidates
-        .into_iter()
-        .enumerate()
-        .map(|(at, whole)| ClusterMembers { whole, indices: vec![at] })
-        .collect_vec();
-    let conflict = |a: &ClusterMembers<'_>, b: &ClusterMembers<'_>| {
-        a.whole.any_pair(&b.whole, Membership::excludes)
+    let mut clusters = candidates;
+    let conflict = |a: &Candidate<'_>, b: &Candidate<'_>| {
+        a.any_pair(&b, Membership::excludes)
             || a.indices.iter().any(|&a| b.indices.iter().any(|&b| have_other_objects(a, b)))
     };
+    // From the deepest folders up. A level at which no folders come together has nothing new to join.
     let mut folders_before = None;
     for depth in (0..=depth).rev() {
-        let folder = |it: &ClusterMembers<'_>| it.whole.path.iter().take(depth).cloned().collect_vec();
+        let folder = |it: &Candidate<'_>| it.path.iter().take(depth).cloned().collect_vec();
         let mut folders = clusters.into_iter().into_group_map_by(folder).into_values().collect_vec();
         if folders_before.replace(folders.len()) != Some(folders.len()) {
             // Members that were logging at the time are joined first, and then those that may have been silent.
@@ -153,17 +146,15 @@ pub(super) fn clusters(
 
 /// Joins each set of linked clusters, unless two in the set conflict.
 fn join<'a>(
-    mut rest: Vec<ClusterMembers<'a>>,
+    mut rest: Vec<Candidate<'a>>,
     silence: i64,
-    conflict: &impl Fn(&ClusterMembers<'a>, &ClusterMembers<'a>) -> bool,
-) -> Vec<ClusterMembers<'a>> {
+    conflict: &impl Fn(&Candidate<'a>, &Candidate<'a>) -> bool,
+) -> Vec<Candidate<'a>> {
     let mut joined = Vec::new();
-    while let Some(first) = rest.iter().rposition(|it| it.whole.may_have_peers()) {
+    while let Some(first) = rest.iter().rposition(|it| it.may_have_peers()) {
         let (mut linked, mut searched) = (vec![rest.swap_remove(first)], 0);
         while let Some(one) = linked.get(searched) {
-            let is_linked = |it: &mut ClusterMembers<'a>| {
-                one.whole.is_linked_to(&it.whole, silence) && !conflict(one, it)
-            };
+            let is_linked = |it: &mut Candidate<'a>| one.is_linked_to(&it, silence) && !conflict(one, it);
             let found = rest.extract_if(.., is_linked).collect_vec();
             linked.extend(found);
             searched += 1;
@@ -173,8 +164,8 @@ fn join<'a>(
             continue;
         }
         joined.extend(linked.into_iter().reduce(|mut all, one| {
-            all.whole.members.extend(one.whole.members);
-            all.whole.shared.extend(one.whole.shared);
+            all.members.extend(one.members);
+            all.shared.extend(one.shared);
             all.indices.extend(one.indices);
             all
         }));

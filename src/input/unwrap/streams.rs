@@ -2,7 +2,7 @@
 
 use std::io;
 
-use hashbrown::HashMap;
+use hashbrown::hash_map::{Entry, HashMap};
 
 use crate::input::origin::Origin;
 use crate::input::record::Fold;
@@ -58,8 +58,8 @@ impl<F: Fold> Streams<F> {
             let section = section.as_ref().unwrap_or(&self.section);
             let label_wins = section.is_empty() || label.is_apiserver() || label.is_other_component();
             let summary = match self.summaries.entry(if label_wins { label } else { section.clone() }) {
-                hashbrown::hash_map::Entry::Vacant(free) => free.insert(later),
-                hashbrown::hash_map::Entry::Occupied(taken) => {
+                Entry::Vacant(free) => free.insert(later),
+                Entry::Occupied(taken) => {
                     let summary = taken.into_mut();
                     summary.merge(later);
                     summary

@@ -20,7 +20,7 @@ pub(crate) struct LogHistory {
     pub instance: String,
     /// Other apiservers' records are in the same file.
     pub shares_text: bool,
-    /// Its path or a label says that it is the apiserver's.
+    /// The log's path or a label names the apiserver.
     pub is_named: bool,
 }
 

@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::history::LogHistory;
 use super::sequence;
-use super::sequence::Duplicate;
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
 use crate::evidence::runs::path_info::PathInfo;
@@ -77,6 +76,7 @@ fn shows_requests(summary: &Summary) -> bool {
             .has(|event| event.shows_activity() && !matches!(event, Event::Serving | Event::GroupVersion))
 }
 
+/// Finds the apiservers in a group of files. Each file counts as skipped until one of its streams is taken.
 pub(crate) fn select(texts: Vec<LogFile>) -> Selection {
     let mut candidates = BTreeMap::<(String, Origin), CandidateStream>::new();
     let mut skipped = BTreeMap::<Location, Skipped>::new();
@@ -110,11 +110,7 @@ pub(crate) fn select(texts: Vec<LogFile>) -> Selection {
         let (arranged, duplicates) = sequence::arrange(streams);
         let shares_text = labels_by_key[&key] > 1;
         histories.extend(arranged.into_iter().map(|history| LogHistory { shares_text, ..history }));
-        skipped.extend(duplicates.into_iter().map(|Duplicate { argument, file, original }| Skipped {
-            location: file,
-            reason: SkipReason::Duplicate(original.to_string()),
-            argument,
-        }));
+        skipped.extend(duplicates);
     }
     Selection { histories, skipped }
 }

@@ -6,26 +6,18 @@ use std::cmp::Reverse;
 
 use super::history::LogHistory;
 use super::signature::{Overlap, Signature};
-use crate::input::Location;
+use crate::evidence::runs::skipped::{SkipReason, Skipped};
 
 /// Two files of one process overlap by at most this many microseconds, since records can be out of order.
 const MAX_OVERLAP: i64 = 2_000_000;
-
-/// A file that was left out, since another has all of its records.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Duplicate {
-    pub argument: usize,
-    pub file: Location,
-    pub original: Location,
-}
 
 struct Piece {
     history: LogHistory,
     signature: Signature,
 }
 
-/// Takes one history for each stream, and joins those that are one apiserver's.
-pub(crate) fn arrange(streams: Vec<LogHistory>) -> (Vec<LogHistory>, Vec<Duplicate>) {
+/// Takes one history for each stream, and joins those that are one apiserver's. Also returns the copies.
+pub(crate) fn arrange(streams: Vec<LogHistory>) -> (Vec<LogHistory>, Vec<Skipped>) {
     if streams.len() == 1 {
         return (streams, Vec::new());
     }
@@ -51,7 +43,7 @@ pub(crate) fn arrange(streams: Vec<LogHistory>) -> (Vec<LogHistory>, Vec<Duplica
 /// Rotated files number in the tens. With more, each is compared only with this many of the others.
 const MAX_NEIGHBOURS: usize = 64;
 
-fn without_copies(mut pieces: Vec<Piece>) -> (Vec<Piece>, Vec<Duplicate>) {
+fn without_copies(mut pieces: Vec<Piece>) -> (Vec<Piece>, Vec<Skipped>) {
     pieces.sort_by_cached_key(|piece| {
         (Reverse(piece.signature.records()), piece.history.files[0].to_string().len())
     });
@@ -61,10 +53,10 @@ fn without_copies(mut pieces: Vec<Piece>) -> (Vec<Piece>, Vec<Duplicate>) {
             whole.history.files != piece.history.files && piece.signature.is_copy_of(&whole.signature)
         });
         match original {
-            Some(whole) => duplicates.push(Duplicate {
+            Some(whole) => duplicates.push(Skipped {
+                location: piece.history.files[0].clone(),
+                reason: SkipReason::Duplicate(whole.history.files[0].to_string()),
                 argument: piece.history.argument,
-                file: piece.history.files[0].clone(),
-                original: whole.history.files[0].clone(),
             }),
             None => kept.push(piece),
         }
@@ -160,9 +152,8 @@ mod tests {
         let (histories, duplicates) =
             arrange(vec![history("a.log", &BRING_UP[..4]), history("a.log.gz", &BRING_UP)]);
         assert_eq!(histories.len(), 1);
-        assert_eq!(
-            duplicates,
-            [Duplicate { argument: 0, file: Location::new("a.log"), original: Location::new("a.log.gz") }]
-        );
+        let skipped =
+            duplicates.into_iter().map(|file| (file.location.to_string(), file.reason)).collect_vec();
+        assert_eq!(skipped, [("a.log".to_owned(), SkipReason::Duplicate("a.log.gz".to_owned()))]);
     }
 }
