@@ -65,7 +65,9 @@ fn not_shown(case: &Case<'_>) -> Vec<Check> {
         case.scope.covers(*kind) && !found.can_show(*kind) && !has_own_row
     };
     let plugins = baseline.admission.plugins().map(|_| Kind::Admission);
-    let milestones = baseline.required().map(|(_, entry)| entry.kind).chain(plugins).filter(is_hidden);
+    let required_kinds: BTreeSet<_> =
+        baseline.required().map(|(_, entry)| entry.kind).chain(plugins).collect();
+    let milestones = required_kinds.into_iter().filter(is_hidden);
     let attributes = case.objects.pairs.iter().flat_map(|pair| {
         let own = &found.objects.objects[&pair.new];
         let asked =
