@@ -10,7 +10,7 @@ use super::sequence;
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
 use crate::evidence::runs::path_info::PathInfo;
-use crate::evidence::runs::skipped::{SkipReason, Skipped};
+use crate::evidence::runs::skipped::Skipped;
 use crate::input::{Location, NamedProgram, Origin, ScannedFile};
 
 /// A scanned file that may hold logs, with the argument that led to it.
