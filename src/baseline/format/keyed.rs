@@ -108,7 +108,7 @@ impl<'de, A: MapAccess<'de>, T: Keyed> MapAccess<'de> for KeyFilter<'_, A, T> {
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, A::Error> {
         loop {
-            match self.inner.next_key_seed(KeyReader::<T>(self.own, PhantomData))? {
+            match self.inner.next_key_seed(KnownKey::<T>(self.own, PhantomData))? {
                 Some(KeyName::Own(key)) => return seed.deserialize(key.into_deserializer()).map(Some),
                 Some(KeyName::Topic(topic)) => self.field.read(topic, &mut self.inner)?,
                 None => return Ok(None),
@@ -127,9 +127,9 @@ enum KeyName {
 }
 
 /// Rejects an unknown key while it is being read, so that the error has the key's own line.
-struct KeyReader<T>(&'static [&'static str], PhantomData<T>);
+struct KnownKey<T>(&'static [&'static str], PhantomData<T>);
 
-impl<'de, T: Keyed> DeserializeSeed<'de> for KeyReader<T> {
+impl<'de, T: Keyed> DeserializeSeed<'de> for KnownKey<T> {
     type Value = KeyName;
 
     fn deserialize<D: Deserializer<'de>>(self, key: D) -> Result<KeyName, D::Error> {
@@ -137,7 +137,7 @@ impl<'de, T: Keyed> DeserializeSeed<'de> for KeyReader<T> {
     }
 }
 
-impl<T: Keyed> Visitor<'_> for KeyReader<T> {
+impl<T: Keyed> Visitor<'_> for KnownKey<T> {
     type Value = KeyName;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
