@@ -148,11 +148,7 @@ impl<'a> ChangeDetail<'a> {
             Change::Order { is_early: direction, .. } | Change::ByDefault { is_added: direction } => {
                 Self::Direction(*direction)
             }
-            Change::StoppedEarly { .. } | Change::Missing | Change::Unexpected | Change::Renamed { .. } => {
-                Self::Nothing
-            }
-            Change::Moved { .. } | Change::Disagreed { .. } | Change::NotRestarted { .. } => Self::Nothing,
-            Change::Slow { .. } | Change::Late { .. } | Change::Overdue { .. } => Self::Nothing,
+            _ => Self::Nothing,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Groups the findings that have no cause among the others into rows.
 
 use hashbrown::HashMap;
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::problems::{self, CommonCause};
@@ -35,24 +36,20 @@ enum RowKey<'a> {
 }
 
 pub(super) fn into_rows<'a>(case: &Case<'_>, roots: &[&'a Finding]) -> Vec<Vec<&'a Finding>> {
-    let mut groups: Vec<(Option<DeviationType>, Vec<&Finding>)> = Vec::new();
-    let mut index = HashMap::new();
     let shared_edits = shared_edits(case, roots);
+    let mut groups = IndexMap::<_, Vec<_>>::new();
     for (number, &finding) in roots.iter().enumerate() {
         let edit = shared_edits.get(&number).map(|&first| RowKey::Edit(first));
-        let group = edit.or_else(|| group(case, finding)).unwrap_or(RowKey::Alone(number));
-        let installs = if let RowKey::Installs(change) = group { Some(change) } else { None };
-        let at = *index.entry((group, finding.waiver)).or_insert_with(|| {
-            groups.push((installs, Vec::new()));
-            groups.len() - 1
-        });
-        groups[at].1.push(finding);
+        let key = edit.or_else(|| row_key(case, finding)).unwrap_or(RowKey::Alone(number));
+        groups.entry((key, finding.waiver)).or_default().push(finding);
     }
-    let rows = groups.into_iter().flat_map(|(installs, mut findings)| match installs {
-        Some(DeviationType::Missing) if looks_like_one_ha_member(case, &findings) => vec![findings],
-        Some(DeviationType::Missing) => case.by_component(&findings),
-        Some(_) => by_install(case, &findings),
-        None => {
+    let rows = groups.into_iter().flat_map(|((key, _), mut findings)| match key {
+        RowKey::Installs(DeviationType::Missing) if looks_like_one_ha_member(case, &findings) => {
+            vec![findings]
+        }
+        RowKey::Installs(DeviationType::Missing) => case.by_component(&findings),
+        RowKey::Installs(_) => by_install(case, &findings),
+        _ => {
             findings.sort_by_key(|finding| problems::informativeness(finding));
             vec![findings]
         }
@@ -75,7 +72,8 @@ fn shared_edits(case: &Case<'_>, roots: &[&Finding]) -> HashMap<usize, usize> {
     rows.flat_map(|row| row.iter().map(|&number| (number, row[0])).collect_vec()).collect()
 }
 
-fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<RowKey<'a>> {
+/// `None` for a finding that gets a row of its own.
+fn row_key<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<RowKey<'a>> {
     let (change, kind) = (finding.deviation_type(), finding.kind());
     Some(match &finding.change {
         Change::NeverServed(outage) | Change::Restart(outage) => {
@@ -104,9 +102,7 @@ fn group<'a>(case: &Case<'_>, finding: &'a Finding) -> Option<RowKey<'a>> {
         Change::Disagreed { .. } => RowKey::Disagreements,
         Change::Problem(problem) => RowKey::Problem(problems::common_cause(problem)),
         Change::Late { .. } => RowKey::Deadlines,
-        Change::NotChecked(_) | Change::StoppedEarly { .. } | Change::Replaced { .. } => return None,
-        Change::NotRestarted { .. } => return None,
-        Change::Order { .. } | Change::Slow { .. } | Change::Overdue { .. } => return None,
+        _ => return None,
     })
 }
 

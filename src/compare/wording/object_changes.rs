@@ -1,5 +1,7 @@
 //! Rows about what exists at the end.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
 use super::sentence::{Wording, components, counts_by_kind, kind_and_name, subjects};
@@ -104,74 +106,47 @@ fn flags<'a>(heads: &[&'a Finding]) -> Wording<'a> {
     }
 }
 
-/// A finding about an attribute.
-#[derive(Clone, Copy)]
-struct ChangedAttribute<'a> {
-    finding: &'a Finding,
-    name: Attribute,
-    old: &'a Expect,
-    new: &'a Expect,
-}
-
 fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
-    let attributes = heads.iter().filter_map(|&finding| {
-        let FieldChange { field, old, new } = finding.field_change()?;
-        Some(ChangedAttribute { finding, name: field.attribute()?, old, new })
+    let attributes = heads.iter().filter_map(|&head| {
+        let change = head.field_change()?;
+        Some((head, change.field.attribute()?, change))
     });
     // The summary is about the most severe change. A chart's version comes first, since the rest follow from it.
-    let rank = |it: &ChangedAttribute<'_>| {
-        (std::cmp::Reverse(it.finding.severity), it.name != Attribute::Chart, it.name)
-    };
-    let attributes = attributes.sorted_by_key(rank).collect_vec();
-    let Some(&ChangedAttribute { finding, name, old, new }) = attributes.first() else {
+    let first = attributes
+        .clone()
+        .min_by_key(|(head, name, _)| (Reverse(head.severity), *name != Attribute::Chart, *name));
+    let Some((finding, name, FieldChange { old, new, .. })) = first else {
         return settings::changed(case, heads);
     };
-    let same = attributes.iter().filter(|other| other.name == name).map(|other| other.finding).collect_vec();
+    let same = attributes.filter(|(_, other, _)| *other == name).map(|(head, ..)| head).collect_vec();
     let (title, object) = (components(case, heads), kind_and_name(finding));
-    let wording = match name {
-        _ if *new == Expect::Varies => {
-            Wording::new(format!("the {name} of {object} now varies, and was {old}"))
-                .values_in_summary(old, new)
-        }
+    let summary = match name {
+        _ if *new == Expect::Varies => format!("the {name} of {object} now varies, and was {old}"),
         Attribute::Images => return images::row(case, &title, &same),
-        Attribute::Chart | Attribute::App => {
-            Wording::new(format!("{title} went from {name} {old} to {new}")).values_in_summary(old, new)
-        }
         Attribute::Schema if same.len() > 1 => {
             return Wording::new(format!("the schemas of {} changed", subjects(&same)));
         }
-        Attribute::Schema => Wording::new(format!("the schema of {object} changed"))
-            .advice(Some("`bootdiff notes` on an earlier run and this one names the fields")),
-        Attribute::Versions => {
-            Wording::new(format!("{object} now serves {new}, and served {old}")).values_in_summary(old, new)
-        }
-        Attribute::Stored => Wording::new(format!("{object} is now stored as {new}, and was as {old}"))
-            .values_in_summary(old, new),
-        Attribute::Kubelet => {
-            Wording::new(format!("the {} nodes' kubelet is now {new}, and was {old}", finding.subject()))
-                .values_in_summary(old, new)
+        Attribute::Schema => {
+            let advice = "`bootdiff notes` on an earlier run and this one names the fields";
+            return Wording::new(format!("the schema of {object} changed"))
+                .advice(Some(advice))
+                .covers(&same);
         }
         Attribute::FailurePolicy => {
-            let manner = if fails_more_openly(old.members(), new.members()) { "open" } else { "closed" };
-            Wording::new(format!("{object} now fails {manner}")).values(old, new)
+            let how = if fails_more_openly(old.members(), new.members()) { "open" } else { "closed" };
+            return Wording::new(format!("{object} now fails {how}")).values(old, new).covers(&[finding]);
         }
-        Attribute::FailsOpen => Wording::new(format!("{object} now fails open as {new}, and did as {old}"))
-            .values_in_summary(old, new),
+        Attribute::Chart | Attribute::App => format!("{title} went from {name} {old} to {new}"),
+        Attribute::Versions => format!("{object} now serves {new}, and served {old}"),
+        Attribute::Stored => format!("{object} is now stored as {new}, and was as {old}"),
+        Attribute::Kubelet => format!("the {} nodes' kubelet is now {new}, and was {old}", finding.subject()),
+        Attribute::FailsOpen => format!("{object} now fails open as {new}, and did as {old}"),
         Attribute::Phases => {
-            let [now, was] = [new, old].map(|phases| words::and(phases.members()));
-            Wording::new(format!("{object} is now {now}, and was {was}")).values_in_summary(old, new)
+            format!("{object} is now {}, and was {}", words::and(new.members()), words::and(old.members()))
         }
-        Attribute::Type
-        | Attribute::Scope
-        | Attribute::Count
-        | Attribute::Value
-        | Attribute::Ready
-        | Attribute::Conditions => {
-            Wording::new(format!("the {name} of {object} is now {new}, and was {old}"))
-                .values_in_summary(old, new)
-        }
+        _ => format!("the {name} of {object} is now {new}, and was {old}"),
     };
-    wording.covers(&[finding])
+    Wording::new(summary).values_in_summary(old, new).covers(&[finding])
 }
 
 pub(super) fn first_and_more(case: &Case<'_>, heads: &[&Finding]) -> String {

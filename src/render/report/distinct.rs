@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::compare::{Deviation, Report};
@@ -40,16 +41,13 @@ impl DistinctDeviation<'_> {
 
 /// Each distinct deviation once: the worst first, and then the most widespread.
 pub(super) fn distinct(report: &Report) -> Vec<DistinctDeviation<'_>> {
-    let mut alike: Vec<Vec<(usize, &Deviation)>> = Vec::new();
-    let mut index = hashbrown::HashMap::new();
+    let mut alike = IndexMap::<_, Vec<_>>::new();
     for (number, run) in report.runs.iter().enumerate() {
         for deviation in &run.deviations {
-            let at = *index.entry(deviation.identity()).or_insert(alike.len());
-            alike.resize_with(alike.len().max(at + 1), Vec::new);
-            alike[at].push((number, deviation));
+            alike.entry(deviation.identity()).or_default().push((number, deviation));
         }
     }
-    let shared = alike.into_iter().map(|alike| shared(report, alike));
+    let shared = alike.into_values().map(|alike| shared(report, alike));
     shared.sorted_by_key(|shared| (Reverse(shared.deviation.severity), Reverse(shared.runs.len()))).collect()
 }
 

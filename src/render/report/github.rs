@@ -40,10 +40,7 @@ fn annotation(
     let line = deviation.baseline_line.iter().map(|line| format!("line={line},")).join("");
     // The line is in the first run. If that run has several files, the pointer names the one.
     let source = deviation.pointer.file.as_deref().unwrap_or(runs[0]);
-    let place = deviation
-        .pointer
-        .line
-        .map(|_| format!("in {source}, {}", phrases::line_in_words(&deviation.pointer)));
+    let place = phrases::place(&deviation.pointer, source);
     let names_the_only_run = place.is_some() && runs[..] == [source];
     let whose = (!names_the_only_run)
         .then(|| format!("in {}: {}", words::count(runs.len(), "run"), words::some(runs, MOST)));

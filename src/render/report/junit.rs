@@ -89,10 +89,7 @@ fn case(name: &str, deviations: &[&Deviation], fails_on: Severity) -> TestCase {
 }
 
 fn describe(deviation: &Deviation) -> String {
-    let line = deviation.pointer.line.map(|_| {
-        let file = deviation.pointer.file.as_deref().unwrap_or("the log");
-        format!("in {file}: {}", phrases::line_in_words(&deviation.pointer))
-    });
+    let line = phrases::place(&deviation.pointer, deviation.pointer.file.as_deref().unwrap_or("the log"));
     let details = phrases::expected_and_found(deviation)
         .into_iter()
         .chain(phrases::details(deviation, usize::MAX))

@@ -149,6 +149,11 @@ pub(super) fn record(deviation: &Deviation) -> Option<String> {
     ))
 }
 
+/// `in audit.log, line 12`.
+pub(super) fn place(pointer: &Pointer, file: &str) -> Option<String> {
+    pointer.line.map(|_| format!("in {file}, {}", line_in_words(pointer)))
+}
+
 pub(super) fn line_in_words(pointer: &Pointer) -> String {
     pointer
         .line
@@ -177,13 +182,13 @@ fn abridged(path: &str) -> String {
     }
 }
 
-/// `in audit.log, line 12`, if the run has several files.
+/// The deviation's place, if the run has several files.
 pub(super) fn file_and_line(deviation: &Deviation) -> Option<String> {
     let file = abridged(deviation.pointer.file.as_ref()?);
-    Some(match deviation.clock.filter(|_| deviation.shares_line) {
-        Some(clock) => format!("in {file}, at {}", clock.time_of_day()),
-        None => format!("in {file}, {}", line_in_words(&deviation.pointer)),
-    })
+    match deviation.clock.filter(|_| deviation.shares_line) {
+        Some(clock) => Some(format!("in {file}, at {}", clock.time_of_day())),
+        None => place(&deviation.pointer, &file),
+    }
 }
 
 /// What goes under a summary: its items, with at most `most` names in a list, its evidence and its advice.
