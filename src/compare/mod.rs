@@ -18,6 +18,7 @@ mod report;
 mod rows;
 #[cfg(test)]
 mod samples;
+mod stage_names;
 mod wording;
 
 pub use case::CompareOptions;

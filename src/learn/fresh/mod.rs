@@ -1,10 +1,11 @@
 //! Makes a baseline from healthy runs. The result does not depend on their order.
 
+mod addresses;
+mod known_problems;
 mod likeness;
 pub(super) mod stages;
 
 use std::collections::BTreeMap;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -13,15 +14,11 @@ use strum::VariantArray;
 use self::likeness::ensure_alike;
 use self::stages::Required;
 use super::merge::{self, OnConflict};
-use crate::baseline::{Baseline, Document, Entry, KnownProblem, Names};
+use crate::baseline::{Baseline, Document, Entry, Names};
 use crate::error::Error;
-use crate::fitness::lasts_to_the_end;
 use crate::model::generated::patterns_for;
-use crate::model::thresholds::ENOUGH_RUNS;
 use crate::model::values::Time;
-use crate::model::{
-    Components, Count, Datastore, Evidence, Kind, Milestone, Problem, ProblemKind, Run, Scope, words,
-};
+use crate::model::{Components, Count, Datastore, Evidence, Kind, Milestone, Run, Scope, words};
 
 /// How to learn.
 #[derive(Debug, Clone, Default)]
@@ -247,82 +244,6 @@ impl<'a> Learner<'a> {
         self.baseline.stages = stages::divide(&required, &served, components);
     }
 
-    fn service_range(&mut self, presence: &Presence<'_>) {
-        let ranges = self.runs.iter().map(|run| {
-            run.milestones_of(Kind::ServiceCidr).map(|range| range.subject.clone()).sorted().collect_vec()
-        });
-        match ranges.filter(|ranges| !ranges.is_empty()).unique().at_most_one() {
-            Ok(ranges) => self.baseline.service_cidrs = ranges.unwrap_or_default(),
-            Err(_) => self
-                .notes
-                .push("the runs have different service ranges, so the range is not checked".to_owned()),
-        }
-        let address = |seen: &[Option<&Milestone>]| {
-            seen.iter()
-                .map(|seen| seen.and_then(|service| service.values().first()))
-                .all_equal_value()
-                .ok()
-                .flatten()
-                .cloned()
-        };
-        let first =
-            presence.get(&(Kind::Service, "default/kubernetes".to_owned())).and_then(|seen| address(seen));
-        for ((_, subject), seen) in presence.iter().filter(|((kind, _), _)| *kind == Kind::Service) {
-            // Addresses are random unless asked for. A few runs cannot tell, but kube-dns is near the range's start.
-            let is_system = subject == "default/kubernetes" || subject.starts_with("kube-system/");
-            let is_fixed = |address: &String| {
-                self.runs.len() >= ENOUGH_RUNS as usize
-                    || (is_system && first.as_ref().is_some_and(|first| is_at_start_of_range(first, address)))
-            };
-            if let Some(address) = address(seen).filter(is_fixed) {
-                self.baseline.addresses.insert(subject.clone(), address);
-            }
-        }
-    }
-
-    fn problems(&mut self, includes_lasting: bool) {
-        let key = |problem: &&'a Problem| {
-            let class = (problem.kind != ProblemKind::Other).then_some(problem.class);
-            (problem.kind, &problem.subject, problem.callee, problem.failing, class)
-        };
-        let problems_in = |&run: &&'a Run| {
-            run.problems.iter().filter(move |problem| includes_lasting || !lasts_to_the_end(run, problem))
-        };
-        let all = self.runs.iter().flat_map(problems_in).sorted_by_key(key);
-        // The problems of one outage share a note: all those with storage, and any others with one cause.
-        let mut excused = BTreeMap::<_, (Vec<String>, &str, Vec<&String>)>::new();
-        for (_, same) in &all.chunk_by(key) {
-            let same = same.collect_vec();
-            let Some(mut known) = KnownProblem::excusing(same[0]) else { continue };
-            let absences = (same.len() < self.runs.len()).then_some(0);
-            known.times = same
-                .iter()
-                .map(|problem| problem.count)
-                .chain(absences)
-                .map(Count::exactly)
-                .fold(known.times, Count::union);
-            if same.len() < self.runs.len() || same.iter().any(|problem| problem.persists()) {
-                let having = self
-                    .runs
-                    .iter()
-                    .filter(|run| run.problems.iter().any(|problem| known.describes(problem)))
-                    .map(|run| &run.name);
-                let Problem { kind, cause, masked_cause, .. } = same[0];
-                let is_storage = matches!(kind, ProblemKind::Etcd | ProblemKind::Storage);
-                let outage = (!is_storage).then_some((*kind, masked_cause));
-                let (selectors, _, runs) = excused.entry(outage).or_insert((Vec::new(), cause, Vec::new()));
-                selectors.push(known.selector().to_string());
-                runs.extend(having);
-            }
-            self.baseline.known_problems.push(known);
-        }
-        self.notes.extend(excused.into_values().map(|(selectors, cause, runs)| {
-            let (what, runs) =
-                (words::some(selectors.iter().dedup(), 3), words::some(runs.iter().sorted().dedup(), 3));
-            format!("excused from now on: {what} ({cause}), seen in {runs}")
-        }));
-    }
-
     fn finish(mut self) -> Learned {
         for (lacking, what) in self.optional_by_lacking_runs {
             self.notes.push(format!(
@@ -333,13 +254,4 @@ impl<'a> Learner<'a> {
         }
         Learned { baseline: self.baseline.into(), notes: self.notes }
     }
-}
-
-/// Whether an address is at the start of the range, which Kubernetes keeps for fixed addresses.
-fn is_at_start_of_range(first: &str, address: &str) -> bool {
-    let number = |text: &str| match text.parse().ok()? {
-        IpAddr::V4(address) => Some(u128::from(address.to_bits())),
-        IpAddr::V6(address) => Some(address.to_bits()),
-    };
-    number(address).zip(number(first)).is_some_and(|(address, first)| address.wrapping_sub(first) < 16)
 }
