@@ -14,7 +14,7 @@ use super::plain;
 const DEFAULT_WIDTH: usize = 120;
 /// The characters after which a line may break, the best first. Each group is used only for a piece that is
 /// still too long, so `containers[web].args[--log-level]` breaks after `[web]` and keeps its flag whole.
-const BREAKS: [&[char]; 5] = [&[' '], &[']'], &['/', '['], &['.', ':', '=', ','], &['-', '_']];
+const BREAKS: [&[char]; 6] = [&[' '], &[']'], &['/', '['], &[':', '=', ','], &['.'], &['-', '_']];
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Style {

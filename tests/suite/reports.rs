@@ -64,8 +64,10 @@ fn tables_fit_the_terminal_and_have_no_colour_in_a_pipe() {
     ]) {
         let output =
             Output::from(sandbox.command(arguments).env("COLUMNS", width.to_string()).output().unwrap());
+        // An id stays on one line, so that it can be pasted.
+        let fits = |line: &str| line.chars().count() <= width || line.trim_start().starts_with("id: ");
         assert!(
-            output.out.lines().all(|line| line.chars().count() <= width && !line.contains('\x1b')),
+            output.out.lines().all(|line| fits(line) && !line.contains('\x1b')),
             "{width}:\n{}",
             output.out
         );
@@ -283,7 +285,7 @@ fn three_deployments(tag: &str, more: serde_json::Value) -> String {
         container.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         serde_json::json!({
             "apiVersion": "apps/v1", "kind": "Deployment",
-            "metadata": {"name": name, "namespace": "shop"},
+            "metadata": {"name": name, "namespace": "shop", "uid": name, "resourceVersion": "1"},
             "spec": {"replicas": 1, "template": {"spec": {"containers": [container]}}},
             "status": {"replicas": 1, "readyReplicas": 1, "updatedReplicas": 1, "availableReplicas": 1},
         })

@@ -15,7 +15,7 @@ use crate::series::{Group, StageTiming};
 
 /// Below this width, Expected and Found go under the summary.
 const WIDE: usize = 110;
-/// Below this one, the deviation's type goes before it.
+/// Below this width, the deviation's type goes before its summary, and the list of runs has fewer columns.
 const NARROW: usize = 64;
 /// A longer value goes under the summary too, and not into Expected or Found.
 const LONGEST_VALUE: usize = 22;
@@ -62,8 +62,11 @@ fn runs(report: &Report, folder: &str, style: Style) -> String {
         .filter(|&verdict| has_lines(verdict))
         .collect_vec();
     let row = |run: &RunReport| {
-        let (version, through) =
-            (run.version.as_deref().unwrap_or_default(), words::offset(run.checked_through));
+        let has_room = style.table_width() >= NARROW;
+        let version = run.version.as_deref().filter(|_| has_room).unwrap_or_default();
+        // A run of dumps alone has no time.
+        let through = Some(run.checked_through).filter(|time| has_room && !time.is_zero());
+        let through = through.map(words::offset).unwrap_or_default();
         let cells = [
             Label::from(run.verdict).word,
             &run.name[folder.len()..],
