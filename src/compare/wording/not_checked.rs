@@ -98,7 +98,11 @@ fn checks_in_words(case: &Case<'_>, checks: &BTreeSet<Check>) -> String {
         }
     }
     for (attribute, same) in &attributes.into_iter().sorted().dedup().chunk_by(|(attribute, _)| *attribute) {
-        phrases.push(format!("the {attribute} of {}", words::some(same.map(|(_, id)| id), 1)));
+        let objects = same.map(|(_, id)| id).collect_vec();
+        phrases.push(match objects.len() {
+            1 => format!("the {attribute} of {}", objects[0]),
+            count => format!("the {attribute} of {count} objects (such as {})", objects[0]),
+        });
     }
     if !settings.is_empty() {
         phrases.push(format!("the settings of {}", words::some(settings, NAMED)));
