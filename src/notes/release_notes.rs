@@ -14,7 +14,9 @@ use super::sides::{ComparedSides, baselines_if_fit, compared};
 use crate::compare::{CompareOptions, Deviation};
 use crate::error::Error;
 use crate::kubernetes::Release;
-use crate::model::{Attribute, Change, DeviationType, Finding, Kind, ObjectChange, Scope, seconds};
+use crate::model::{
+    Attribute, Change, DeviationType, Finding, InfoReason, Kind, ObjectChange, Scope, seconds,
+};
 use crate::series::{Side, bring_up};
 
 /// What changed between two sides, for those who depend on the platform.
@@ -165,6 +167,7 @@ impl ReleaseNotes {
 fn reported_findings(row: &Deviation) -> impl Iterator<Item = &Finding> {
     let head = &row.heads()[0];
     row.findings.iter().filter(move |finding| match (finding.object_change(), head.kind()) {
+        _ if finding.info_reason == Some(InfoReason::Placeholder) => false,
         // The old side's sources could not show this object, so it may not be new.
         (Some(ObjectChange::Unexpected), _) if finding.info_reason.is_some() => false,
         // A flag is left out if the row is about its effect, such as an admission plugin.

@@ -309,6 +309,8 @@ fn a_containers_first_or_last_setting_is_the_only_change_and_can_be_accepted() {
     let sandbox = Sandbox::new();
     sandbox.put("bare.json", three_deployments("v1", serde_json::json!({})));
     sandbox.put("args.json", three_deployments("v1", serde_json::json!({"args": ["--level=2"]})));
+    let notes = sandbox.run("notes bare.json args.json").prints("--level").out;
+    assert!(!notes.contains("removed"), "{notes}");
     sandbox.run("learn bare.json -o golden.yaml").exits(0);
     for dump in ["args.json", "bare.json"] {
         let report = sandbox.run(&format!("check -b golden.yaml {dump} --format json")).exits(1).json();
