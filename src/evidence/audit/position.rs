@@ -16,7 +16,7 @@ pub(crate) struct Position {
 }
 
 impl Position {
-    pub(super) fn shift(&mut self, files: u32, lines: u64) {
+    pub fn shift(&mut self, files: u32, lines: u64) {
         self.file += files;
         self.line += lines;
     }

@@ -75,11 +75,7 @@ impl Moments {
 
     /// Adds these offsets to every file index and line number.
     pub fn shift(&mut self, files: u32, lines: u64) {
-        for (_, first, last) in self.objects.values_mut().flat_map(|object| &mut object.moments) {
-            for position in [first, last] {
-                (position.file, position.line) = (position.file + files, position.line + lines);
-            }
-        }
+        self.objects.values_mut().for_each(|object| object.shift(files, lines));
     }
 }
 
@@ -93,6 +89,13 @@ impl Extend<FoundMoments> for Moments {
 }
 
 impl ObjectMoments {
+    fn shift(&mut self, files: u32, lines: u64) {
+        for (_, first, last) in &mut self.moments {
+            first.shift(files, lines);
+            last.shift(files, lines);
+        }
+    }
+
     fn merge(&mut self, other: Self) {
         self.owner = self.owner.take().max(other.owner);
         other.moments.into_iter().for_each(|(what, first, last)| self.add(what, first, last));

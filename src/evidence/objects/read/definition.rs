@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use super::body::Spec;
 
@@ -39,6 +41,24 @@ impl Definition {
         let text = self.schemas.values().sorted().dedup().join("\n");
         (!text.is_empty()).then(|| format!("{:08x}", crate::model::checksum::crc32(&text)))
     }
+}
+
+/// A CRD's JSON with nothing in its spec but `conversion`. The rest of the spec is nearly all of a CRD's size, and
+/// is compared as a [`Definition`].
+pub(super) fn json_without_versions(json: &str) -> Option<String> {
+    #[derive(Deserialize, Serialize)]
+    #[serde(bound(deserialize = "'de: 'a"))]
+    struct Kept<'a> {
+        metadata: &'a RawValue,
+        spec: Option<KeptSpec<'a>>,
+        status: Option<&'a RawValue>,
+    }
+    #[derive(Deserialize, Serialize)]
+    struct KeptSpec<'a> {
+        #[serde(borrow)]
+        conversion: Option<&'a RawValue>,
+    }
+    serde_json::to_string(&serde_json::from_str::<Kept<'_>>(json).ok()?).ok()
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::body::{Body, Metadata};
-use super::definition::Definition;
+use super::definition::{Definition, json_without_versions};
 use super::helm::{Chart, Listed};
 pub(crate) use super::pod::Pod;
 use super::status::{self, Job, Replicas, Warning};
@@ -99,7 +99,9 @@ impl Snapshot {
         let created = metadata.creation_timestamp.parse().ok();
         Some(Self {
             state: State::new(kind, body, json, has_settings)?,
-            json: json.filter(|_| has_settings || *kind == ObjectKind::Node).map(|json| compact(json).into()),
+            json: json
+                .filter(|_| has_settings || *kind == ObjectKind::Node)
+                .and_then(|json| kept_json(kind, json)),
             manager: metadata.last_manager().filter(|_| has_settings).map(str::to_owned),
             version: metadata.resource_version.parse().ok(),
             uid: (!metadata.uid.is_empty()).then(|| hash(&metadata.uid)),
@@ -211,6 +213,13 @@ fn event_subject(Body { involved_object: about, metadata, .. }: &Body) -> Object
         let is_pod = kind == ObjectKind::Pod;
         ObjectId::new(kind, if is_pod { &metadata.namespace } else { &about.namespace }, &about.name)
     })
+}
+
+fn kept_json(kind: &ObjectKind, json: &str) -> Option<Arc<str>> {
+    match kind {
+        ObjectKind::CustomResourceDefinition => Some(compact(&json_without_versions(json)?).into()),
+        _ => Some(compact(json).into()),
+    }
 }
 
 /// JSON without its indentation, which is most of what kubectl writes. No string has a line end in it.

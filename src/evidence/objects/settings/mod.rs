@@ -112,8 +112,6 @@ impl<'a> StoredJson<'a> {
             };
             let json = match (&id.kind, name.as_str()) {
                 (_, "metadata") => only(|name| name != "managedFields"),
-                // The rest of a CRD, and nearly all of its size, is compared as an API.
-                (ObjectKind::CustomResourceDefinition, "spec") => only(|name| name == "conversion"),
                 (ObjectKind::Node, "status") => only(|name| name == "addresses"),
                 _ => parse(raw),
             };

@@ -35,13 +35,14 @@ impl Stored {
         self.snapshot.as_ref()?.json.as_deref()
     }
 
-    /// Empty where its JSON was not kept. A CRD comes without its spec, which is large and says nothing of health.
+    /// Empty where its JSON was not kept. A top-level field that is nested too deeply is left out.
     pub(super) fn parsed(&self) -> Json {
         let json = self.snapshot.as_deref().and_then(Snapshot::any_json).unwrap_or_default();
         let fields: BTreeMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
-        let is_wanted = |name: &str| name != "spec" || !matches!(self.state(), State::Definition(_));
-        let fields = fields.into_iter().filter(|(name, _)| is_wanted(name));
-        fields.filter_map(|(name, raw)| Some((name, serde_json::from_str::<Json>(raw.get()).ok()?))).collect()
+        fields
+            .into_iter()
+            .filter_map(|(name, raw)| Some((name, serde_json::from_str::<Json>(raw.get()).ok()?)))
+            .collect()
     }
 
     pub(super) fn has_status(&self) -> bool {
