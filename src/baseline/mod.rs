@@ -18,4 +18,4 @@ pub(crate) use layers::combine::combine;
 pub(crate) use layers::file::BaselineFile;
 pub(crate) use layers::folder::read_all;
 pub(crate) use layers::into_parent::apply_to_parent;
-pub(crate) use text::yaml::{Layer, looks_like_baseline};
+pub(crate) use text::yaml::{Layer, ensure_readable_size, looks_like_baseline};

@@ -9,7 +9,7 @@ use crate::input::utf8::lossy_text;
 use crate::input::yaml_limits::{self, Excess};
 
 /// An object is held whole. etcd stores none over 1.5 MiB.
-pub(super) const MAX_OBJECT: usize = yaml_limits::MAX_SIZE;
+pub(super) const MAX_OBJECT: usize = 16 << 20;
 
 /// How audit events are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -101,7 +101,6 @@ impl<'a> Part<'a> {
             return Ok(text);
         }
         yaml_limits::check(&text).map_err(|excess| match excess {
-            Excess::Size => Flaw::TooLarge,
             Excess::Brackets => Flaw::TooDeep,
             Excess::Aliases => Flaw::TooAliased,
         })?;

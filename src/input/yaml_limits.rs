@@ -6,27 +6,24 @@ use std::fmt;
 use saphyr_parser::{Event, Parser};
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
-/// The most bytes of one document, also with its aliases expanded.
-pub(crate) const MAX_SIZE: usize = 16 << 20;
+/// The most bytes that aliases may add to a document.
+const MAX_EXPANSION: usize = 16 << 20;
 /// The parser's time grows with the square of the brackets' depth.
 const MAX_DEPTH: usize = 128;
 
 pub(crate) enum Excess {
-    Size,
     Brackets,
     Aliases,
 }
 
 pub(crate) fn check(text: &str) -> Result<(), Excess> {
-    if text.len() > MAX_SIZE {
-        return Err(Excess::Size);
-    }
     if shallow_length(text) < text.len() && is_too_deep(text) {
         return Err(Excess::Brackets);
     }
     let is_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "-_".contains(c));
     let marks_a_name = |mark: char| text.split(mark).skip(1).any(is_name);
-    let budget = Cell::new(Some(MAX_SIZE));
+    // The walk counts a little more for each value than its text.
+    let budget = Cell::new(Some(MAX_EXPANSION + 2 * text.len()));
     if marks_a_name('&') && marks_a_name('*') {
         let outcome = Expansion(&budget).deserialize(serde_yaml::Deserializer::from_str(text));
         if budget.get().is_none()

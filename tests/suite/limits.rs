@@ -158,5 +158,13 @@ fn a_baseline_may_not_be_a_bomb() {
             .contains("alias bomb")
     );
     assert!(error("[".repeat(100_000)).contains("nested more than 128 deep"));
-    assert!(error(" ".repeat(17 << 20)).contains("over 16 MiB"));
+    assert!(error(" ".repeat(65 << 20)).contains("over 64 MiB"));
+}
+
+#[test]
+fn a_baseline_may_be_larger_than_an_object() {
+    let kubeadm = include_str!("../../baselines/kubeadm.yaml");
+    let padded = format!("# {}\n{kubeadm}", "x".repeat(17 << 20));
+    let yaml = |text| Baseline::from_yaml("b", text).unwrap().to_yaml();
+    assert_eq!(yaml(&padded), yaml(kubeadm));
 }

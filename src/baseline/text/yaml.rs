@@ -17,7 +17,11 @@ use crate::baseline::format::origins::Origins;
 use crate::baseline::format::validate::wrong_schema;
 use crate::error::Error;
 use crate::input::describe;
-use crate::input::yaml_limits::{self, Excess, MAX_SIZE};
+use crate::input::yaml_limits::{self, Excess};
+
+/// Enough for a million settings. Reading a baseline takes about twenty times its size in memory.
+const MAX_SIZE: usize = 64 << 20;
+const TOO_LARGE: &str = "it is over 64 MiB";
 
 /// One file of a baseline, as it is written.
 #[derive(Debug, Clone, Default)]
@@ -45,7 +49,7 @@ impl Layer {
         read.map_err(|error| Error::baseline(&name, None, describe(&error)))?;
         let (text, _, is_damaged) = UTF_8.decode(&bytes);
         if is_damaged || bytes.len() > MAX_SIZE {
-            let cause = if bytes.len() > MAX_SIZE { "it is over 16 MiB" } else { "it is not UTF-8 text" };
+            let cause = if bytes.len() > MAX_SIZE { TOO_LARGE } else { "it is not UTF-8 text" };
             return Err(Error::baseline(
                 &name,
                 None,
@@ -87,6 +91,13 @@ impl Layer {
     pub fn error(&self, key: &str, index: Option<usize>, cause: impl ToString) -> Error {
         Error::baseline(&self.path, self.lines().line_of_key(key, index), cause)
     }
+}
+
+/// Refuses to let a baseline be written that could not be read again.
+pub(crate) fn ensure_readable_size(name: &str, text: &str) -> Result<(), Error> {
+    let cause =
+        format!("{TOO_LARGE}, which is more than bootdiff reads; learn from a dump of fewer namespaces");
+    if text.len() > MAX_SIZE { Err(Error::baseline(name, None, cause)) } else { Ok(()) }
 }
 
 /// Whether a file is meant as a baseline, valid or not, rather than as a log.
@@ -194,8 +205,10 @@ fn unknown_key(keys: &str) -> String {
 }
 
 fn within_limits(text: &str) -> Result<(), &'static str> {
+    if text.len() > MAX_SIZE {
+        return Err(TOO_LARGE);
+    }
     yaml_limits::check(text).map_err(|excess| match excess {
-        Excess::Size => "it is over 16 MiB",
         Excess::Brackets => "its brackets are nested more than 128 deep",
         Excess::Aliases => "its aliases expand far beyond its own size, as in an alias bomb",
     })

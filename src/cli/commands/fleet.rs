@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 use itertools::Itertools;
 
+use crate::baseline::ensure_readable_size;
 use crate::cli::files::{self, Existing};
 use crate::cli::options::{FailOn, InputArgs, ReportArgs, ScopeArgs};
 use crate::cli::{Exit, Session};
@@ -84,6 +85,7 @@ fn write_baselines(
         }
     };
     let paths = texts.iter().map(|(name, _)| folder.join(format!("{name}.yaml"))).collect_vec();
+    texts.iter().try_for_each(|(name, text)| ensure_readable_size(name, text))?;
     // Check every name first, so that old and new baselines never end up mixed in one folder.
     if let Some(taken) = paths.iter().find(|path| matches!(existing, Existing::Refused) && path.exists()) {
         return Err(files::error(taken, "it exists; pass --force to replace it, or name another folder"));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use itertools::Itertools;
 
-use crate::baseline::{Baseline, BaselineFile};
+use crate::baseline::{Baseline, BaselineFile, ensure_readable_size};
 use crate::cli::edit::BaselineEdit;
 use crate::cli::files::Existing;
 use crate::cli::options::{InputArgs, ScopeArgs};
@@ -105,6 +105,7 @@ fn create(session: &Session, arguments: &LearnArgs, output: &Path) -> Result<Lea
         let layer = learn::extend(&file, &learned.baseline, &runs.iter().collect_vec());
         (layer.to_yaml(), format!("how it differs from {}", words::and(layer.extends.iter())))
     };
+    ensure_readable_size(&output.to_string_lossy(), &text)?;
     match (is_printed, arguments.force) {
         (true, _) => session.print(&text)?,
         (false, true) => session.write(output, &text, Existing::Replaced)?,
