@@ -79,10 +79,15 @@ impl<T: Send> Sources<T> {
         notices.extend(skipped::exclusion_notice(&skipped));
 
         let Grouping { groups, batches, .. } = grouping;
-        let outcomes = groups.into_par_iter().map(|group| {
-            let beside = group.attachments(&batches).map(|at| attachments[at].1.clone()).collect_vec();
-            (group.argument, complete(group, &beside, options, use_run, &read_again))
-        });
+        let beside = |group: &FileGroup<T>| {
+            group.attachments(&batches).map(|at| attachments[at].1.clone()).collect_vec()
+        };
+        let groups = groups.into_iter().map(|group| (beside(&group), group)).collect_vec();
+        // Each dump and audit log is then freed as soon as its run is made.
+        drop(attachments);
+        let outcomes = groups
+            .into_par_iter()
+            .map(|(beside, group)| (group.argument, complete(group, &beside, options, use_run, &read_again)));
         let (runs, errors) = runs_and_errors(outcomes.collect(), errors, options.merge);
         Gathered { runs, errors, skipped, notices }
     }
