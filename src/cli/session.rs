@@ -14,7 +14,7 @@ use crate::error::Error;
 use crate::evidence::{Gathered, ReadOptions, gather};
 use crate::input::describe;
 use crate::model::{Run, words};
-use crate::render::{Format, Render, Style, inert, plain};
+use crate::render::{Format, Render, Style, plain, without_workflow_commands};
 
 pub(super) struct Session {
     pub style: Style,
@@ -36,7 +36,7 @@ impl Session {
     }
 
     pub fn print(&self, text: &str) -> Result<(), Error> {
-        self.print_as_is(&inert(text))
+        self.print_as_is(&without_workflow_commands(text))
     }
 
     fn print_as_is(&self, text: &str) -> Result<(), Error> {
@@ -44,7 +44,7 @@ impl Session {
     }
 
     pub fn tell(&self, line: &str) {
-        _ = writeln!(io::stderr(), "{}", inert(&plain(line)));
+        _ = writeln!(io::stderr(), "{}", without_workflow_commands(&plain(line)));
     }
 
     pub fn complain(&self, message: &str) {
@@ -147,7 +147,7 @@ impl Session {
     pub fn publish(&self, report: &impl Render, reports: &ReportArgs) -> Result<(), Error> {
         let render = |format, style| match format {
             Format::Github => report.render(format, style),
-            _ => inert(&report.render(format, style)),
+            _ => without_workflow_commands(&report.render(format, style)),
         };
         self.print_as_is(&render(reports.format, self.style))?;
         let style = Style { verbose: self.style.verbose, ..Style::default() };

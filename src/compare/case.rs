@@ -200,7 +200,7 @@ impl<'a> Case<'a> {
 
     pub fn components(&self) -> &Components {
         self.components.get_or_init(|| {
-            let mut components = Components::of_runs(self.run);
+            let mut components = Components::from_runs(self.run);
             let listed = self.found.objects.objects.iter().filter(|(id, it)| {
                 !it.component.is_empty() && id.kind.listed_as().addon(&id.subject()).is_some()
             });
@@ -223,8 +223,9 @@ impl<'a> Case<'a> {
         for stage in gaps.chunk_by(|a, b| a.stage == b.stage) {
             let own: Vec<_> =
                 stage.iter().filter_map(|gap| self.component(gap)).unique().take(COMPARED).collect();
-            let is_shared =
-                |known: &[Component]| known.iter().take(COMPARED).any(|a| own.iter().any(|b| a.is_akin(b)));
+            let is_shared = |known: &[Component]| {
+                known.iter().take(COMPARED).any(|a| own.iter().any(|b| a.is_related(b)))
+            };
             match groups.iter_mut().find(|(known, _)| is_shared(known)) {
                 Some((known, gaps)) => {
                     known.extend(own);

@@ -89,10 +89,10 @@ fn likeness(
     let is_in_its_time = (from..=to).contains(&extra.milestone.at);
     if namespace != group_of(extra.subject) {
         let components = gap.kind.addon(gap.subject).zip(extra.kind.addon(extra.subject));
-        let is_akin = components.is_some_and(|(a, b)| a.is_akin(&b));
-        return (old == new && (is_in_its_time || is_akin))
+        let is_related = components.is_some_and(|(a, b)| a.is_related(&b));
+        return (old == new && (is_in_its_time || is_related))
             .then_some(1.0)
-            .or_else(|| is_akin.then(ratio).filter(|&ratio| ratio >= ALIKE_NAMES));
+            .or_else(|| is_related.then(ratio).filter(|&ratio| ratio >= ALIKE_NAMES));
     }
     // If a component's own namespace lost one service and gained one at the same point, they are the same.
     let takes_its_place =

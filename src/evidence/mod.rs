@@ -10,7 +10,7 @@ mod objects;
 mod runs;
 mod secrets;
 
-pub(crate) use attach::facts::Facts;
+pub(crate) use attach::facts::StreamSummary;
 pub(crate) use objects::record::{CollectionRecord, ListRequest, NotCollected};
 pub(crate) use objects::settings::{SecretValues, default_value, redact_object};
 pub(crate) use runs::gather::{gather, gather_texts};

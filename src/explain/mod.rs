@@ -120,7 +120,7 @@ impl Explanations {
             return Err(Error::unfit(&run.name, cause));
         }
         let explain = |run| {
-            let mut components = Components::of_runs([run]);
+            let mut components = Components::from_runs([run]);
             baseline.into_iter().for_each(|baseline| baseline.name_components(&mut components));
             Explainer { run, baseline, components }.explain(subject)
         };

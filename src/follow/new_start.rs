@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 use crate::error::Error;
 use crate::evidence::{FileFacts, ReadOptions, gather_texts};
-use crate::input::Fold;
+use crate::input::Summarize;
 
 /// The beginning of a file, up to the new start.
 pub(super) struct SkippedPrefix {

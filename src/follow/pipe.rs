@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::mpsc::SyncSender;
 
 use crate::error::Error;
-use crate::evidence::{Facts, FileFacts};
+use crate::evidence::{FileFacts, StreamSummary};
 use crate::input::{GrowingFile, Reader, STDIN, describe};
 
 /// What a pipe's thread sends.
@@ -46,7 +46,7 @@ fn relay(
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
             Err(error) => return Err(Error::log(name, describe(&error))),
         };
-        if std::mem::take(&mut is_first) && !GrowingFile::<Facts>::can_read_incrementally(bytes) {
+        if std::mem::take(&mut is_first) && !GrowingFile::<StreamSummary>::can_read_incrementally(bytes) {
             return Reader::new(&AtomicU64::new(0))
                 .stream(name, &mut Cursor::new(bytes).chain(pipe))
                 .map(Some);

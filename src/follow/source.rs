@@ -7,7 +7,7 @@ use super::folder::{Folder, LastWrite};
 use super::pipe;
 use super::pipe::PipeMessage;
 use crate::error::Error;
-use crate::evidence::{Facts, FileFacts};
+use crate::evidence::{FileFacts, StreamSummary};
 use crate::input::{GrowingFile, Location, STDIN};
 
 pub(super) struct Source {
@@ -20,7 +20,7 @@ pub(super) struct Source {
 }
 
 enum SourceState {
-    Open(Box<GrowingFile<Facts>>),
+    Open(Box<GrowingFile<StreamSummary>>),
     Closed(Result<Vec<FileFacts>, Error>),
     Files(Folder),
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::new_start::{self, SkippedPrefix};
 use crate::error::Error;
-use crate::evidence::{Facts, FileFacts};
+use crate::evidence::{FileFacts, StreamSummary};
 use crate::input::{GrowingFile, Location, Reader, describe};
 
 const CHUNK: u64 = 1 << 18;
@@ -30,7 +30,7 @@ pub(super) struct Tail {
     offset: u64,
     signature: Vec<u8>,
     /// `None` for an archive or a document, which is read again whenever it changes.
-    growing: Option<Box<GrowingFile<Facts>>>,
+    growing: Option<Box<GrowingFile<StreamSummary>>>,
     skipped: SkippedPrefix,
     texts: Result<Vec<FileFacts>, Error>,
     /// What the file held before each truncation.
@@ -120,7 +120,7 @@ impl Tail {
         // While the file is short, more of it may yet show that it is an archive or a document.
         let is_short = self.offset < CHUNK;
         let head = bytes(file, 0, if is_short { CHUNK } else { SIGNATURE as u64 })?;
-        let is_whole = is_short && !GrowingFile::<Facts>::can_read_incrementally(&head);
+        let is_whole = is_short && !GrowingFile::<StreamSummary>::can_read_incrementally(&head);
         let was_rewritten = length < self.offset || !head.starts_with(&self.signature);
         if was_rewritten || (is_whole && self.growing.is_some()) {
             if !is_whole {

@@ -5,7 +5,7 @@
 //! `forms` has the syntax of those. Each of these folders uses only the later ones.
 //!
 //! One file may hold the logs of several pods. Each writer is an [`Origin`], and its records are a stream. The
-//! caller supplies a [`Fold`], which keeps a summary of each stream. Summaries can be merged, so blocks are
+//! caller supplies a [`Summarize`], which keeps a summary of each stream. Summaries can be merged, so blocks are
 //! scanned in parallel.
 
 mod cache;
@@ -33,7 +33,7 @@ pub(crate) use open::growing::GrowingFile;
 pub(crate) use open::listing::{STDIN, Unlistable, list};
 pub(crate) use origin::{NamedProgram, Origin};
 pub(crate) use part::{AuditForm, Flaw, Part, Slot, Syntax};
-pub(crate) use record::{Fold, Folded, Level, Record, UNKNOWN_SOURCE};
+pub(crate) use record::{CountedRecord, Level, Record, Summarize, UNKNOWN_SOURCE};
 pub(crate) use stamp::{DAY, Stamp};
 pub(crate) use unwrap::non_log::NonLog;
 pub(crate) use utf8::lossy_text;

@@ -1,4 +1,4 @@
-//! One log [`Record`], and the [`Fold`] that receives records.
+//! One log [`Record`], and the [`Summarize`] that receives records.
 
 use jiff::Timestamp;
 
@@ -61,7 +61,7 @@ impl<'a> Record<'a> {
 
 /// Where a summary counted a record, so that it can count a repeat without parsing it.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Folded {
+pub(crate) struct CountedRecord {
     /// The index of the summary's entry for the record, or `None` if the record meant nothing.
     pub entry: Option<u32>,
     /// The entry's index is valid only while the summary is at this generation.
@@ -71,13 +71,13 @@ pub(crate) struct Folded {
 
 /// Keeps a small summary of a stream's records. Summarising parts of a stream and merging the results must
 /// equal adding the records one by one.
-pub(crate) trait Fold: Default + Clone + Send {
+pub(crate) trait Summarize: Default + Clone + Send {
     /// Adds a record. Returns `None` if a repeat cannot be counted with [`Self::add_again`].
-    fn add(&mut self, record: &Record<'_>) -> Option<Folded>;
+    fn add(&mut self, record: &Record<'_>) -> Option<CountedRecord>;
 
     /// Counts a repeat of a record, at the same or a later time. Returns `None` if the repeat must go through
     /// [`Self::add`].
-    fn add_again(&mut self, counted: Folded, stamp: Stamp, line: u64) -> Option<()>;
+    fn add_again(&mut self, counted: CountedRecord, stamp: Stamp, line: u64) -> Option<()>;
 
     /// Takes the full time, with year and zone, that a wrapper gives for the first record.
     fn date(&mut self, stamp: Stamp, instant: Timestamp);

@@ -52,7 +52,7 @@ impl Component {
         KNOWN.iter().find(|(suffix, _)| has_suffix(suffix)).map(|(_, name)| Self::exactly(name))
     }
 
-    pub fn of_group(group: &str) -> Self {
+    pub fn for_group(group: &str) -> Self {
         // `billing.acme.com` is billing, and `acme.io` and `config.acme.io` are acme.
         let mut labels = group.rsplit_once('.').map_or(group, |(labels, _)| labels).split('.');
         let own_label = labels.find(|label| !is_among(label, GENERIC));
@@ -60,7 +60,7 @@ impl Component {
     }
 
     /// Also for a workload, or anything else that is named `namespace/name`.
-    pub fn of_service(service: &str) -> Self {
+    pub fn for_service(service: &str) -> Self {
         let (namespace, name) = service.split_once('/').unwrap_or(("default", service));
         Self::in_namespace(namespace, name)
     }
@@ -87,11 +87,11 @@ impl Component {
     /// The product in a service's own name, if that differs from its namespace's: `ledger` of `billing/ledger-api`.
     pub fn within_namespace(service: &str) -> Option<Self> {
         let (namespace, name) = service.split_once('/')?;
-        let (product, whole) = (Self(stem(name)), Self::of_service(service));
+        let (product, whole) = (Self(stem(name)), Self::for_service(service));
         let is_part = [PARTS, STORES, GENERIC].iter().any(|words| is_among(product.name(), words));
         // An operator's namespace, as in `billing-system`, is its own.
         let is_hidden = whole.name() == namespace && Self::known(namespace).is_none();
-        (is_hidden && !is_part && !product.is_akin(&whole)).then_some(product)
+        (is_hidden && !is_part && !product.is_related(&whole)).then_some(product)
     }
 
     fn known(name: &str) -> Option<Self> {
@@ -107,7 +107,7 @@ impl Component {
     }
 
     /// Whether the names are the same or one is within the other, as `billing` and `billing-operator`.
-    pub fn is_akin(&self, other: &Self) -> bool {
+    pub fn is_related(&self, other: &Self) -> bool {
         let within = |part: &str, whole: &str| part.len() >= SHORTEST_RELATED && whole.contains(part);
         self == other || within(&self.0, &other.0) || within(&other.0, &self.0)
     }
@@ -117,7 +117,7 @@ impl Component {
         const NAMED: usize = 3;
         let (mut named, mut more) = (Vec::<Self>::new(), 0);
         for component in components.into_iter().unique() {
-            match named.iter().any(|other| other.is_akin(&component)) {
+            match named.iter().any(|other| other.is_related(&component)) {
                 true => {}
                 false if named.len() < NAMED => named.push(component),
                 false => more += 1,
@@ -160,7 +160,7 @@ mod tests {
 
     #[test]
     fn known_components_have_their_proper_names() {
-        assert_eq!(Component::of_group("acme.cert-manager.io").name(), "cert-manager");
+        assert_eq!(Component::for_group("acme.cert-manager.io").name(), "cert-manager");
         for (service, name) in [
             ("kube-system/hubble-peer", "Cilium"),
             ("kubernetes-dashboard/web", "Kubernetes Dashboard"),
@@ -169,7 +169,7 @@ mod tests {
             ("openstack/rabbitmq-keystone", "Keystone"),
             ("openstack/rabbitmq-messaging-topology-operator-webhook", "RabbitMQ"),
         ] {
-            assert_eq!(Component::of_service(service).name(), name);
+            assert_eq!(Component::for_service(service).name(), name);
         }
     }
 
@@ -182,7 +182,7 @@ mod tests {
             ("default/debug-shell", "debug-shell"),
             ("billing/redis", "billing"),
         ] {
-            assert_eq!(Component::of_service(service).name(), name);
+            assert_eq!(Component::for_service(service).name(), name);
         }
     }
 
@@ -197,17 +197,17 @@ mod tests {
             ("jobset.x-k8s.io", "jobset"),
             ("kb.io", "kb.io"),
         ] {
-            assert_eq!(Component::of_group(group).name(), name);
+            assert_eq!(Component::for_group(group).name(), name);
         }
-        assert_eq!(Component::of_service("kube-system/config-api").name(), "config-api");
-        assert_eq!(Component::of_service("config/ledger").name(), "ledger");
+        assert_eq!(Component::for_service("kube-system/config-api").name(), "config-api");
+        assert_eq!(Component::for_service("config/ledger").name(), "ledger");
     }
 
     #[test]
     fn an_in_house_operator_has_one_name() {
         let parts = [
-            Component::of_group("billing.acme.com"),
-            Component::of_service("billing-operator-system/webhook"),
+            Component::for_group("billing.acme.com"),
+            Component::for_service("billing-operator-system/webhook"),
         ];
         assert_eq!(title(parts), "billing");
     }

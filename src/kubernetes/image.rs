@@ -69,7 +69,7 @@ impl<'a> Image<'a> {
     }
 
     /// The shortest forms of the two versions that differ: the tags, or else the tags with their digests.
-    pub fn telling_versions(self, other: Self) -> (&'a str, &'a str) {
+    pub fn distinct_versions(self, other: Self) -> (&'a str, &'a str) {
         let short = (self.short_version(), other.short_version());
         if short.0 == short.1 { (self.version, other.version) } else { short }
     }

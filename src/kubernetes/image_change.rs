@@ -54,7 +54,7 @@ impl<'a> ImageChange<'a> {
 
     /// The old and the new tag or digest, if nothing else has changed.
     pub fn version_step(self) -> Option<(&'a str, &'a str)> {
-        if let Self::Retagged(old, new) = self { Some(old.telling_versions(new)) } else { None }
+        if let Self::Retagged(old, new) = self { Some(old.distinct_versions(new)) } else { None }
     }
 
     /// The old and the new image. These are equal for one change in several containers.

@@ -17,7 +17,7 @@ pub(crate) fn extend(file: &BaselineFile, learned: &Baseline, runs: &[&Run]) -> 
     drop_absent(&mut combined, learned);
     let additions = additions(&combined, learned);
     combine(&mut combined, &additions);
-    let mut components = Components::of_runs(runs.iter().copied());
+    let mut components = Components::from_runs(runs.iter().copied());
     learned.name_components(&mut components);
     combined.name_components(&mut components);
     let knows_faults = learned.all_objects().any(|(_, listed)| listed.may_fail());

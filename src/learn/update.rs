@@ -64,7 +64,7 @@ fn add_settings(document: &mut Document, runs: &[&Run]) {
     if document.objects.is_empty() || !document.settings.is_empty() || !document.settings_of.is_empty() {
         return;
     }
-    let mut components = Components::of_runs(runs.iter().copied());
+    let mut components = Components::from_runs(runs.iter().copied());
     document.name_components(&mut components);
     let common = merge::common_objects(runs, &components, false);
     let unlisted = ObjectDiff::new(&document.object_set(), &common).extra;

@@ -26,7 +26,7 @@ pub(crate) struct Components {
 
 impl Components {
     /// Learns names from the runs' namespaces, labels and webhooks.
-    pub fn of_runs<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
+    pub fn from_runs<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
         let (derived, mut components) = (Self::default(), Self::default());
         for run in runs {
             let services = run.milestones_of(Kind::Service).collect_vec();
@@ -99,19 +99,19 @@ impl Components {
     /// Names services for themselves where separate installs put different products into one namespace.
     pub fn split_namespaces<'a>(&mut self, installs: impl Iterator<Item = impl Iterator<Item = &'a str>>) {
         let installs = installs.map(Vec::from_iter).collect_vec();
-        self.name_shared_groups(installs.iter().flatten().map(|service| Component::of_service(service)));
+        self.name_shared_groups(installs.iter().flatten().map(|service| Component::for_service(service)));
         let products = installs.into_iter().enumerate().flat_map(|(install, services)| {
             services
                 .into_iter()
                 .filter_map(move |service| Some((install, service, Component::within_namespace(service)?)))
         });
         for products in
-            products.into_group_map_by(|(_, service, _)| Component::of_service(service)).into_values()
+            products.into_group_map_by(|(_, service, _)| Component::for_service(service)).into_values()
         {
             let (first_install, _, first_product) = &products[0];
             if products
                 .iter()
-                .any(|(install, _, product)| install != first_install && !product.is_akin(first_product))
+                .any(|(install, _, product)| install != first_install && !product.is_related(first_product))
             {
                 for (_, service, product) in products {
                     self.name(service, product);
@@ -162,8 +162,8 @@ impl Components {
     pub fn is_one_install(&self, earlier: &Milestone, later: &Milestone) -> bool {
         let gap = later.at.saturating_sub(earlier.at);
         let component = |milestone: &Milestone| self.component_of(milestone.kind, &milestone.subject);
-        let is_akin = || component(earlier).zip(component(later)).is_some_and(|(a, b)| a.is_akin(&b));
-        gap < STAGE_GAP || (gap <= LONG_WAIT && is_akin())
+        let is_related = || component(earlier).zip(component(later)).is_some_and(|(a, b)| a.is_related(&b));
+        gap < STAGE_GAP || (gap <= LONG_WAIT && is_related())
     }
 }
 

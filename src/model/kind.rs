@@ -279,10 +279,10 @@ impl Kind {
             return Some(ObjectId::parse(self, subject).suggested_component());
         }
         if self.about().subject == Subject::InNamespace {
-            return Some(Component::of_service(subject));
+            return Some(Component::for_service(subject));
         }
         self.group(subject)
             .filter(|group| self != Self::Api && !kubernetes::is_built_in(group))
-            .map(Component::of_group)
+            .map(Component::for_group)
     }
 }

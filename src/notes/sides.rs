@@ -34,7 +34,7 @@ pub(super) struct ComparedSides<'a> {
 
 impl<'a> ComparedSides<'a> {
     pub fn new(old: &'a Side, new: &'a Side, [before, after]: &'a [Baseline; 2]) -> Self {
-        let mut components = Components::of_runs([old, new].into_iter().flat_map(Side::runs));
+        let mut components = Components::from_runs([old, new].into_iter().flat_map(Side::runs));
         before.name_components(&mut components);
         after.name_components(&mut components);
         Self { old, new, before, after, objects: [before, after].map(|side| side.object_set()), components }

@@ -24,7 +24,7 @@ pub(crate) fn plain(text: &str) -> String {
 
 /// Defuses each line that GitHub's runner would take for a command. Apply it after wrapping, which decides
 /// where lines begin.
-pub(crate) fn inert(text: &str) -> String {
+pub(crate) fn without_workflow_commands(text: &str) -> String {
     let line = |line: &str| match line.trim_start().strip_prefix("::") {
         Some(rest) if rest.contains("::") => line.replacen("::", ": :", 1),
         _ => line.to_owned(),

@@ -88,7 +88,7 @@ fn story(story: &Story, style: Style) -> Vec<String> {
     });
     let mut parts = vec![
         style.paragraph(&story.id.to_string()),
-        Grid::new(&["At", "What", "Line"], 1, rows).keeping_whole(&[2]).render(style),
+        Grid::new(&["At", "What", "Line"], 1, rows).with_wide_columns(&[2]).render(style),
     ];
     if let Some(step) = &story.startup {
         let before = &story.after[..story.after.len().min(if style.verbose { usize::MAX } else { 2 })];

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::escape::{inert, plain, workflow};
+use super::escape::{plain, without_workflow_commands, workflow};
 use super::label::Label;
 use crate::model::{Severity, words};
 
@@ -56,7 +56,7 @@ pub(super) fn commands(
             text += &format!("::{level} {properties}title={title}::{message}\n");
         }
     }
-    text + &format!("{label}: {}\n", inert(&plain(&outcome)))
+    text + &format!("{label}: {}\n", without_workflow_commands(&plain(&outcome)))
 }
 
 /// The lines of a message, cut to what GitHub keeps. The last line says so if they were cut.

@@ -49,7 +49,7 @@ impl Grid {
         Self { header, main, wide: &[], rows: rows.into_iter().collect() }
     }
 
-    pub fn keeping_whole(self, wide: &'static [usize]) -> Self {
+    pub fn with_wide_columns(self, wide: &'static [usize]) -> Self {
         Self { wide, ..self }
     }
 

@@ -20,7 +20,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
-pub(crate) use escape::{inert, plain};
+pub(crate) use escape::{plain, without_workflow_commands};
 pub(crate) use explain::explanation;
 pub(crate) use notes::{NotesStyle, notes, prepend};
 pub(crate) use report::Presentation;

@@ -35,7 +35,7 @@ pub(crate) fn timeline(run: &Run, style: Style) -> String {
         };
         parts.push(
             Grid::new(&["At", "", "Milestone", "Subject", "Line"], 3, run.milestones.iter().map(row))
-                .keeping_whole(&[2, 4])
+                .with_wide_columns(&[2, 4])
                 .render(style),
         );
     }
@@ -60,7 +60,7 @@ pub(crate) fn timeline(run: &Run, style: Style) -> String {
         });
         parts.push(
             Grid::new(&["First", "Last", "Problem", "Subject", "Times", "Line"], 3, rows)
-                .keeping_whole(&[5])
+                .with_wide_columns(&[5])
                 .render(style),
         );
     }
@@ -122,7 +122,7 @@ fn objects(run: &Run, style: Style) -> String {
         GridRow { details: trouble.map(ToString::to_string).collect(), ..GridRow::new(cells) }
     };
     Grid::new(&["Made", "Ready", "Object", "Subject", "Line"], 3, run.objects.iter().map(row))
-        .keeping_whole(&[4])
+        .with_wide_columns(&[4])
         .render(style)
 }
 

@@ -136,7 +136,7 @@ impl Document {
         if self.evidence.is_empty() { &[Evidence::Log] } else { &self.evidence }
     }
 
-    pub(crate) fn was_taught_by(&self, sources: &[Evidence]) -> bool {
+    pub(crate) fn was_learned_from(&self, sources: &[Evidence]) -> bool {
         sources.iter().any(|source| self.evidence().contains(source))
     }
 
@@ -178,9 +178,9 @@ impl Document {
     /// Whether the sources that the baseline was learned from would have shown milestones of this kind.
     pub(crate) fn can_show(&self, kind: Kind) -> bool {
         let has = |kind: Kind| self.required().any(|(_, entry)| entry.kind.family() == kind.family());
-        if !self.was_taught_by(&[Evidence::Log]) {
+        if !self.was_learned_from(&[Evidence::Log]) {
             // An audit log gives stages only if it began with the cluster, and the baseline then has a service.
-            return self.was_taught_by(kind.about().milestone_in) && has(Kind::Service);
+            return self.was_learned_from(kind.about().milestone_in) && has(Kind::Service);
         }
         self.release().is_none_or(|release| kind.is_logged_by(release))
             || has(kind)

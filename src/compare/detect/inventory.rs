@@ -33,7 +33,7 @@ pub(super) fn missing(case: &Case<'_>) -> Vec<Finding> {
 pub(super) fn unexpected(case: &Case<'_>) -> Vec<Finding> {
     let is_in_every_cluster = |extra: &Extra<'_>| {
         extra.kind == Kind::Resource
-            || extra.kind.addon(extra.subject) == Some(Component::of_service("default/kubernetes"))
+            || extra.kind.addon(extra.subject) == Some(Component::for_service("default/kubernetes"))
     };
     let is_reported = |extra: &&Extra<'_>| {
         !(is_by_default(case, extra.kind, extra.subject, true)

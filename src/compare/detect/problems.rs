@@ -43,7 +43,8 @@ fn finding(case: &Case<'_>, problem: &Problem) -> Finding {
         Standing::Over | Standing::Lasting => false,
     };
     // Only an audit log could have taught which denials are usual.
-    let is_untaught = problem.kind == ProblemKind::Denied && !case.baseline.was_taught_by(&[Evidence::Audit]);
+    let is_untaught =
+        problem.kind == ProblemKind::Denied && !case.baseline.was_learned_from(&[Evidence::Audit]);
     let is_error = problem.kind == ProblemKind::Fatal || (standing.is_broken() && !is_untaught);
     let has_passed = !is_error && standing == Standing::Over;
     let key = Key::new(Topic::Problem(problem.kind), &problem.subject);

@@ -8,9 +8,9 @@ use crate::model::{
 };
 
 /// Finds the cause of a finding among the candidates.
-type Rule = fn(&Candidates<'_, '_>, &Finding) -> Option<FindingId>;
+type CauseRule = fn(&Candidates<'_, '_>, &Finding) -> Option<FindingId>;
 
-pub(super) fn rules_for(finding: &Finding) -> &'static [Rule] {
+pub(super) fn rules_for(finding: &Finding) -> &'static [CauseRule] {
     match (&finding.change, finding.kind()) {
         _ if finding.info_reason == Some(InfoReason::Placeholder) => &[another_of_its_settings_changed],
         // What is waived keeps a row of its own, which gives the waiver's reason.
@@ -78,7 +78,7 @@ pub(super) fn rules_for(finding: &Finding) -> &'static [Rule] {
     }
 }
 
-fn rules_for_object(change: &ObjectChange, kind: Kind) -> &'static [Rule] {
+fn rules_for_object(change: &ObjectChange, kind: Kind) -> &'static [CauseRule] {
     use Attribute::{Images, Kubelet, Schema, Stored, Versions};
     match (change, kind) {
         (_, Kind::Flag) => &[log_shows_the_flag],

@@ -37,7 +37,7 @@ pub(super) fn row<'a>(case: &Case<'_>, title: &str, findings: &[&Finding]) -> Wo
 fn verb_phrase(change: ImageChange<'_>) -> String {
     match change {
         ImageChange::Retagged(old, new) => {
-            let (from, to) = old.telling_versions(new);
+            let (from, to) = old.distinct_versions(new);
             format!("now runs {} {to} in place of {from}", new.name())
         }
         ImageChange::Moved(old, new) if old.version == new.version => {
@@ -102,7 +102,7 @@ pub(super) fn short_change(field: &FieldChange) -> Option<String> {
     let has_one_image = field.new.members().count() == 1;
     let in_words = |change: ImageChange<'_>| match change {
         ImageChange::Retagged(old, new) => {
-            let (from, to) = old.telling_versions(new);
+            let (from, to) = old.distinct_versions(new);
             if has_one_image { format!("{from} → {to}") } else { format!("{} {from} → {to}", new.name()) }
         }
         ImageChange::Moved(old, new) => {

@@ -49,7 +49,7 @@ pub(crate) fn notes(case: &Case<'_>) -> Vec<String> {
         let silent =
             found.release().filter(|_| found.has_any(&[Evidence::Log]) && !found.can_show(kind)).or(baseline
                 .release()
-                .filter(|_| baseline.was_taught_by(&[Evidence::Log]) && !baseline.can_show(kind)));
+                .filter(|_| baseline.was_learned_from(&[Evidence::Log]) && !baseline.can_show(kind)));
         if let Some(release) = silent.filter(|_| kind == Kind::Api || !case.is_stock()) {
             notes.push(format!("Kubernetes {release} does not log {what}, so they were not compared"));
         }

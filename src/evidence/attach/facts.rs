@@ -6,23 +6,23 @@ use super::attachment::Attachment;
 use crate::evidence::audit::summary::AuditSummary;
 use crate::evidence::log::summary::Summary;
 use crate::evidence::objects::batches::DumpReader;
-use crate::input::{AuditForm, Fold, Folded, Part, Record, ScannedFile, Stamp};
+use crate::input::{AuditForm, CountedRecord, Part, Record, ScannedFile, Stamp, Summarize};
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Facts {
+pub(crate) struct StreamSummary {
     log: Summary,
     audit: Option<Box<AuditSummary>>,
     dump: Option<Box<DumpReader>>,
 }
 
-impl Fold for Facts {
+impl Summarize for StreamSummary {
     #[inline]
-    fn add(&mut self, record: &Record<'_>) -> Option<Folded> {
+    fn add(&mut self, record: &Record<'_>) -> Option<CountedRecord> {
         self.log.add(record)
     }
 
     #[inline]
-    fn add_again(&mut self, folded: Folded, stamp: Stamp, line: u64) -> Option<()> {
+    fn add_again(&mut self, folded: CountedRecord, stamp: Stamp, line: u64) -> Option<()> {
         self.log.add_again(folded, stamp, line)
     }
 
@@ -57,7 +57,7 @@ impl Fold for Facts {
     }
 }
 
-impl Facts {
+impl StreamSummary {
     pub fn has_dump(&self) -> bool {
         self.dump.is_some()
     }
@@ -81,9 +81,9 @@ impl Facts {
 }
 
 /// Separates a text into its logs, and its audit logs and dumps.
-pub(crate) fn separate(text: ScannedFile<Facts>) -> (ScannedFile<Summary>, Vec<Attachment>) {
+pub(crate) fn separate(text: ScannedFile<StreamSummary>) -> (ScannedFile<Summary>, Vec<Attachment>) {
     let (mut streams, mut attachments) = (Vec::new(), Vec::new());
-    for (origin, Facts { log, audit, dump }) in text.streams {
+    for (origin, StreamSummary { log, audit, dump }) in text.streams {
         let is_only_log = audit.is_none() && dump.is_none();
         attachments.extend(audit.and_then(|audit| Attachment::from_audit(&text.location, &origin, *audit)));
         attachments

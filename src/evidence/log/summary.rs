@@ -11,7 +11,7 @@ use super::messages::event::{Event, EventData};
 use super::messages::progress;
 use super::sightings::Sightings;
 use crate::evidence::hash::hash;
-use crate::input::{Fold, Folded, Level, Record, Stamp, lossy_text};
+use crate::input::{CountedRecord, Level, Record, Stamp, Summarize, lossy_text};
 use crate::model::Sighting;
 
 /// A bring-up with a few add-ons has no more distinct events than this.
@@ -64,15 +64,15 @@ pub(crate) struct Summary {
     data: EventData,
 }
 
-impl Fold for Summary {
+impl Summarize for Summary {
     #[inline]
-    fn add(&mut self, record: &Record<'_>) -> Option<Folded> {
+    fn add(&mut self, record: &Record<'_>) -> Option<CountedRecord> {
         if record.level != Level::Headerless && !record.source.is_empty() {
             self.count(record.stamp, record.line);
         } else {
             self.coverage.add(record.stamp);
         }
-        let mut counted = Folded { generation: self.generation, ..Folded::default() };
+        let mut counted = CountedRecord { generation: self.generation, ..CountedRecord::default() };
         if let Some(event) = progress::read(record, &mut self.data) {
             self.is_surely_apiserver |= self.data.is_apiserver_only;
             (counted.entry, counted.millis) = (Some(self.note(event, record) as u32), self.data.millis);
@@ -88,7 +88,7 @@ impl Fold for Summary {
     #[inline]
     fn add_again(
         &mut self,
-        Folded { entry, generation, millis }: Folded,
+        CountedRecord { entry, generation, millis }: CountedRecord,
         stamp: Stamp,
         line: u64,
     ) -> Option<()> {

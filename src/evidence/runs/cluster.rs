@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::evidence::log::clock::{Clock, ClockCoverage};
 use crate::evidence::log::settle::timeline::Timeline;
 use crate::evidence::log::settle::{inferred, problems};
-use crate::input::Fold;
+use crate::input::Summarize;
 use crate::model::{
     Apiservers, Datastore, Disagreement, Evidence, Kind, Milestone, Namespaces, ObjectClass, Place, Run,
     RunSources, words,

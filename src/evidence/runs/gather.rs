@@ -20,7 +20,7 @@ use super::skipped::{SkipReason, Skipped};
 use super::sources::{Gathered, Sources};
 use super::{assembly, intake};
 use crate::error::Error;
-use crate::evidence::attach::facts::Facts;
+use crate::evidence::attach::facts::StreamSummary;
 use crate::input;
 use crate::input::{Location, STDIN, Unlistable};
 use crate::model::{Evidence, EvidenceSet, Run};
@@ -109,7 +109,7 @@ fn read_files(files: &[ListedFile], options: ReadOptions, progress: &AtomicU64) 
     let is_log_only = options.evidence == EvidenceSet::from_iter([Evidence::Log]);
     let read = |file: &ListedFile| {
         let texts = match is_log_only {
-            true => reader.path(&file.path).into_iter().map(Facts::from_log).collect(),
+            true => reader.path(&file.path).into_iter().map(StreamSummary::from_log).collect(),
             false => reader.path(&file.path),
         };
         texts

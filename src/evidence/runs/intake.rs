@@ -6,7 +6,7 @@ use super::path_info;
 use super::path_info::PathInfo;
 use super::skipped::{SkipReason, Skipped, what_it_is};
 use crate::evidence::attach::attachment::Attachment;
-use crate::evidence::attach::facts::{Facts, separate};
+use crate::evidence::attach::facts::{StreamSummary, separate};
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::Summary;
 use crate::input;
@@ -14,7 +14,7 @@ use crate::input::{Location, NamedProgram, NonLog};
 use crate::model::{Evidence, EvidenceSet};
 
 /// One file, or one member of an archive, as it was read.
-pub(crate) type FileFacts = input::ScannedFile<Facts>;
+pub(crate) type FileFacts = input::ScannedFile<StreamSummary>;
 
 /// A scanned file, with the argument that led to it.
 pub(super) struct InputFile {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::sync::mpsc;
 
-use crate::input::record::Fold;
+use crate::input::record::Summarize;
 use crate::input::unwrap::streams::{ScannedBlock, Streams};
 
 /// The usual size of a block. It stays in a core's cache from reading to scanning, and is far larger than a CSV
@@ -43,7 +43,7 @@ pub(crate) trait BlockFormat: Sync {
     /// Chooses where a block ends. Returns `None` if that needs more of the text.
     fn cut(&self, text: &mut [u8]) -> io::Result<Option<Cut>>;
 
-    fn scan<F: Fold>(&self, block: Block<'_>) -> ScannedBlock<F>;
+    fn scan<F: Summarize>(&self, block: Block<'_>) -> ScannedBlock<F>;
 }
 
 /// Appends up to `wanted` bytes, and fewer only at the end of the input.
@@ -127,7 +127,7 @@ struct BlockCollector<'a, F> {
     queued_bytes: usize,
 }
 
-impl<F: Fold> BlockCollector<'_, F> {
+impl<F: Summarize> BlockCollector<'_, F> {
     fn collect(&mut self) -> io::Result<()> {
         for (index, scanned, buffer) in self.finished.try_iter() {
             self.queued_bytes -= buffer.len();
@@ -147,7 +147,7 @@ impl<F: Fold> BlockCollector<'_, F> {
 /// Scans all that `reader` has, and appends the results to `streams`.
 ///
 /// The reading thread never waits: when the other threads have enough to do, it scans the block itself.
-pub(super) fn scan<F: Fold, C: BlockFormat>(
+pub(super) fn scan<F: Summarize, C: BlockFormat>(
     reader: &mut dyn Read,
     format: &C,
     streams: &mut Streams<F>,

@@ -9,7 +9,7 @@ use super::blocks::{Block, BlockFormat, Cut, MAX_BLOCK, MAX_VALUE};
 use super::lines;
 use crate::input::forms::fields::Fields;
 use crate::input::forms::fields::json::{MAX_DEPTH, Sink, Stop, TOO_DEEP, Walker};
-use crate::input::record::Fold;
+use crate::input::record::Summarize;
 use crate::input::unwrap::layout::Layout;
 use crate::input::unwrap::scanner::{Context, Scanner};
 use crate::input::unwrap::streams::{JsonDamage, ScannedBlock};
@@ -135,7 +135,7 @@ impl BlockFormat for JsonExport<'_> {
         Ok(Some(Cut { end: comma + 1, opening }))
     }
 
-    fn scan<F: Fold>(&self, block: Block<'_>) -> ScannedBlock<F> {
+    fn scan<F: Summarize>(&self, block: Block<'_>) -> ScannedBlock<F> {
         // One stray byte would otherwise make all of the JSON invalid.
         let (text, repeated) = (lossy_text(block.text), lossy_text(&block.text[..block.repeated]).len());
         let text = text.as_bytes();
@@ -172,7 +172,7 @@ struct ExportSink<'a, F> {
     line: u64,
 }
 
-impl<F: Fold> Sink for ExportSink<'_, F> {
+impl<F: Summarize> Sink for ExportSink<'_, F> {
     fn fields(&mut self, fields: &Fields, offset: usize) {
         if offset > self.repeated {
             self.scanner.fields(fields, &Context::at(self.line));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::blocks::{Block, BlockFormat, Cut, MAX_BLOCK};
 use crate::input::forms::records::klog;
-use crate::input::record::Fold;
+use crate::input::record::Summarize;
 use crate::input::unwrap::layout::{Layout, RecordStart};
 use crate::input::unwrap::scanner::Scanner;
 use crate::input::unwrap::streams::ScannedBlock;
@@ -18,12 +18,12 @@ impl BlockFormat for Lines<'_> {
         Ok(boundary(text, self.0).map(|end| Cut { end, opening: Vec::new() }))
     }
 
-    fn scan<F: Fold>(&self, block: Block<'_>) -> ScannedBlock<F> {
+    fn scan<F: Summarize>(&self, block: Block<'_>) -> ScannedBlock<F> {
         scan_block(block.text, self.0)
     }
 }
 
-pub(crate) fn scan_block<F: Fold>(text: &[u8], layout: &Layout) -> ScannedBlock<F> {
+pub(crate) fn scan_block<F: Summarize>(text: &[u8], layout: &Layout) -> ScannedBlock<F> {
     let mut scanner = Scanner::new(layout);
     let lines = scanner.lines(text, 1);
     scanner.finish(lines)

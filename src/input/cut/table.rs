@@ -12,7 +12,7 @@ use crate::input::forms::fields::columns::{self, column};
 use crate::input::forms::fields::role::Role;
 use crate::input::forms::records::klog;
 use crate::input::part::AuditForm;
-use crate::input::record::Fold;
+use crate::input::record::Summarize;
 use crate::input::unwrap::layout::Layout;
 use crate::input::unwrap::scanner::{Context, Scanner};
 use crate::input::unwrap::streams::ScannedBlock;
@@ -75,7 +75,7 @@ impl BlockFormat for CsvExport<'_> {
         Ok(Some(Cut { end, opening: heading.unwrap_or_default().to_vec() }))
     }
 
-    fn scan<F: Fold>(&self, block: Block<'_>) -> ScannedBlock<F> {
+    fn scan<F: Summarize>(&self, block: Block<'_>) -> ScannedBlock<F> {
         let line_ends = |text: &[u8]| memchr::memchr_iter(b'\n', text).count() as u64;
         let repeated_lines = line_ends(&block.text[..block.repeated]);
         let (mut scanner, mut rows) = (Scanner::new(self.layout), self.rows(block.text));

@@ -12,7 +12,7 @@ use crate::input::forms::documents::dump::DocumentContent;
 use crate::input::forms::wrappers::clean::{CarriageReturnReader, has_bare_returns, replace_returns};
 use crate::input::location::Location;
 use crate::input::origin::Origin;
-use crate::input::record::Fold;
+use crate::input::record::Summarize;
 use crate::input::unwrap::layout::{Framing, HEAD, Layout};
 use crate::input::unwrap::non_log::NonLog;
 use crate::input::unwrap::streams::Streams;
@@ -34,7 +34,7 @@ impl<F> ScannedFile<F> {
 }
 
 /// The bytes are UTF-8, unless a byte order mark says that they are UTF-16.
-pub(crate) fn read<F: Fold>(location: Location, bytes: &mut dyn Read) -> io::Result<ScannedFile<F>> {
+pub(crate) fn read<F: Summarize>(location: Location, bytes: &mut dyn Read) -> io::Result<ScannedFile<F>> {
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let (mut head, mut streams) = (Vec::new(), Streams::default());
     blocks::fill(&mut text, &mut head, HEAD)?;
@@ -47,7 +47,7 @@ pub(crate) fn read<F: Fold>(location: Location, bytes: &mut dyn Read) -> io::Res
     Ok(ScannedFile { location, streams: streams.into_sorted(), non_log, failure: None })
 }
 
-fn scan<F: Fold>(
+fn scan<F: Summarize>(
     mut head: Vec<u8>,
     rest: &mut dyn Read,
     streams: &mut Streams<F>,

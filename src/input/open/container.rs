@@ -18,7 +18,7 @@ use crate::error::Error;
 use crate::input::cut::blocks;
 use crate::input::cut::text::{self, ScannedFile};
 use crate::input::location::Location;
-use crate::input::record::Fold;
+use crate::input::record::Summarize;
 use crate::input::unwrap::layout::HEAD;
 use crate::input::unwrap::non_log::NonLog;
 use crate::input::utf8::lossy_text;
@@ -46,7 +46,7 @@ impl<'a> Reader<'a> {
 
     /// Reads a file, or standard input for `-`. A file or member that cannot be read to its end is returned
     /// with a [`ScannedFile::failure`].
-    pub fn path<F: Fold>(self, path: &Path) -> Vec<ScannedFile<F>> {
+    pub fn path<F: Summarize>(self, path: &Path) -> Vec<ScannedFile<F>> {
         if path.as_os_str() == STDIN {
             return self.read(&Location::new("stdin"), &mut io::stdin().lock(), None);
         }
@@ -57,7 +57,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Like [`Self::path`], but fails if the stream as a whole does.
-    pub fn stream<F: Fold>(self, name: &str, reader: &mut dyn Read) -> Result<Vec<ScannedFile<F>>, Error> {
+    pub fn stream<F: Summarize>(
+        self,
+        name: &str,
+        reader: &mut dyn Read,
+    ) -> Result<Vec<ScannedFile<F>>, Error> {
         let texts = self.read(&Location::new(name), reader, None);
         match &texts[..] {
             [ScannedFile { location, failure: Some(cause), .. }] if !location.is_in_archive() => {
@@ -67,7 +71,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read<F: Fold>(
+    fn read<F: Summarize>(
         self,
         location: &Location,
         reader: &mut dyn Read,
@@ -93,7 +97,7 @@ struct Unpacker<'a, F> {
     current_text: Option<(Location, Vec<u8>)>,
 }
 
-impl<F: Fold> Unpacker<'_, F> {
+impl<F: Summarize> Unpacker<'_, F> {
     /// Reads a text, or all texts in a container. `file` is the file behind `reader`, if there is one that can
     /// seek.
     fn open(

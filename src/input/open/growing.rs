@@ -9,7 +9,7 @@ use crate::input::cut::blocks::BLOCK;
 use crate::input::cut::lines::{boundary, scan_block};
 use crate::input::cut::text::{ScannedFile, read};
 use crate::input::location::Location;
-use crate::input::record::Fold;
+use crate::input::record::Summarize;
 use crate::input::unwrap::layout::{Framing, HEAD, Layout};
 use crate::input::unwrap::streams::Streams;
 
@@ -24,7 +24,7 @@ pub(crate) struct GrowingFile<F> {
     pending: Vec<u8>,
 }
 
-impl<F: Fold> GrowingFile<F> {
+impl<F: Summarize> GrowingFile<F> {
     pub fn new(location: Location) -> Self {
         Self { location, layout: None, streams: Streams::default(), pending: Vec::new() }
     }

@@ -3,7 +3,7 @@
 
 use jiff::Timestamp;
 
-use crate::input::record::{Fold, Folded, Level, MAX_RECORD, Record};
+use crate::input::record::{CountedRecord, Level, MAX_RECORD, Record, Summarize};
 use crate::input::stamp::{DAY, Stamp};
 
 /// The most lines that are kept while their record's header has not come yet.
@@ -43,13 +43,13 @@ pub(super) struct Assembler<F> {
     undated: Vec<OwnedRecord>,
 }
 
-impl<F: Fold> Assembler<F> {
+impl<F: Summarize> Assembler<F> {
     pub fn new(newest_first: bool) -> Self {
         Self { newest_first, ..Self::default() }
     }
 
     #[inline(always)]
-    pub fn record(&mut self, record: &Record<'_>) -> Option<Folded> {
+    pub fn record(&mut self, record: &Record<'_>) -> Option<CountedRecord> {
         if self.open.is_some() {
             self.close();
         }
@@ -72,7 +72,7 @@ impl<F: Fold> Assembler<F> {
 
     /// Counts a repeat of an earlier record. Returns `None` if other lines are waiting for the next record.
     #[inline(always)]
-    pub fn repeat(&mut self, counted: Folded, stamp: Stamp, line: u64) -> Option<()> {
+    pub fn repeat(&mut self, counted: CountedRecord, stamp: Stamp, line: u64) -> Option<()> {
         if self.open.is_some() || !self.undated.is_empty() || !self.continuations.is_empty() {
             return None;
         }

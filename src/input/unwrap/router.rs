@@ -8,7 +8,7 @@ use super::streams::ScannedBlock;
 use crate::input::forms::fields::Fields;
 use crate::input::forms::wrappers::prefix;
 use crate::input::origin::Origin;
-use crate::input::record::Fold;
+use crate::input::record::Summarize;
 
 /// The origin from a section's heading, and that from a label. The first is `None` in a section that began in
 /// an earlier block.
@@ -28,7 +28,7 @@ pub(super) struct Router<F> {
     pub failure: Option<String>,
 }
 
-impl<F: Fold> Router<F> {
+impl<F: Summarize> Router<F> {
     pub fn new(newest_first: bool) -> Self {
         Self { newest_first, ..Self::default() }
     }

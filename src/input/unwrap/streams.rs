@@ -5,7 +5,7 @@ use std::io;
 use hashbrown::hash_map::{Entry, HashMap};
 
 use crate::input::origin::Origin;
-use crate::input::record::Fold;
+use crate::input::record::Summarize;
 
 /// The most origins in one file. More than this means that a label differs on every line.
 pub(crate) const MAX_STREAMS: usize = 20_000;
@@ -39,7 +39,7 @@ pub(crate) struct Streams<F> {
     has_records: bool,
 }
 
-impl<F: Fold> Streams<F> {
+impl<F: Summarize> Streams<F> {
     pub fn append(&mut self, block: ScannedBlock<F>) -> io::Result<()> {
         if let Some(failure) = block.failure {
             return Err(io::Error::other(failure));

@@ -65,7 +65,7 @@ pub(crate) fn accept(old: &Baseline, runs: &[Run], options: AcceptOptions<'_>) -
         runs.par_iter().map(ensure_fit_and_judge).collect::<Vec<_>>().into_iter().try_collect()?;
 
     let (mut baseline, accepted) = (old.clone(), AcceptedRuns::new(runs));
-    let mut components = Components::of_runs(runs);
+    let mut components = Components::from_runs(runs);
     old.name_components(&mut components);
     let common = merge::common_objects(&runs.iter().collect_vec(), &components, false);
     for _ in 0..ROUNDS {

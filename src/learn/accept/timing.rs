@@ -21,7 +21,7 @@ impl Acceptor<'_> {
     /// Groups the new milestones by install. Each group goes into the stage that it overlaps in time, or into a
     /// new stage.
     pub(super) fn add_to_stages(&mut self, added: &[&Milestone]) {
-        let mut components = Components::of_runs([self.run]);
+        let mut components = Components::from_runs([self.run]);
         self.baseline.name_components(&mut components);
         let mut spans = (0..self.baseline.stages.len()).map(|index| self.span(index)).collect_vec();
         for install in added.chunk_by(|a, b| components.is_one_install(a, b)) {
@@ -106,7 +106,7 @@ impl Acceptor<'_> {
         if !self.baseline.stages.iter().skip(1).any(|stage| stage.lists.is_empty()) {
             return;
         }
-        let mut components = Components::of_runs([self.run]);
+        let mut components = Components::from_runs([self.run]);
         components.split_namespaces(
             before.iter().map(|stage| stage.lists.with_kind(Kind::Service).map(|entry| entry.subject)),
         );

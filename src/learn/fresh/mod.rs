@@ -96,7 +96,7 @@ pub(crate) fn learn_unchecked(runs: &[&Run], options: &LearnOptions) -> Result<L
     if scope != options.scope {
         learner.notes.push("the runs are restarts of an existing cluster, or later HA members, so the baseline has `scope: restart`".to_owned());
     }
-    let components = Components::of_runs(all.iter().copied());
+    let components = Components::from_runs(all.iter().copied());
     learner.version();
     learner.admission();
     learner.feature_gates();

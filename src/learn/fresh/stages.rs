@@ -69,7 +69,7 @@ impl<'a> LearnedSpan<'a> {
     fn continues_in(&self, next: &Self) -> bool {
         let is_within = |part: &Self, whole: &Self| {
             let [only] = &part.components[..] else { return false };
-            whole.components.iter().any(|component| component.is_akin(only))
+            whole.components.iter().any(|component| component.is_related(only))
         };
         (is_within(next, self) || is_within(self, next)) && !(self.is_long() && next.is_long())
     }

@@ -122,12 +122,12 @@ impl ObjectId {
         let name = self.name.split(':').find(|part| *part != "system").unwrap_or(&self.name);
         match (&self.namespace, self.kind.custom_group()) {
             (Some(namespace), _) => Component::in_namespace(namespace, name),
-            (None, Some(group)) => Component::of_group(group),
+            (None, Some(group)) => Component::for_group(group),
             (None, None) if self.kind == ObjectKind::Namespace => Component::in_namespace(name, name),
             (None, None)
                 if let (ObjectKind::ApiService, Some((_, group))) = (&self.kind, name.split_once('.')) =>
             {
-                Component::of_group(group)
+                Component::for_group(group)
             }
             (None, None) => Component::in_namespace("default", name),
         }

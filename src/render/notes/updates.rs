@@ -31,7 +31,7 @@ pub(super) fn versions<'a>(
         .collect_vec();
     let image_step = |change: &ImageChange<'a>| match *change {
         ImageChange::Retagged(old, new) | ImageChange::Moved(old, new) if old.version != new.version => {
-            Some((format!("image {}", code(new.name())), old.telling_versions(new)))
+            Some((format!("image {}", code(new.name())), old.distinct_versions(new)))
         }
         _ => None,
     };

@@ -139,7 +139,7 @@ fn times(rows: &[StageTiming], style: Style) -> String {
         ..GridRow::new(line.cells)
     };
     Grid::new(&timing::HEADER, 0, timing::lines(rows, style.verbose).into_iter().map(row))
-        .keeping_whole(&[3])
+        .with_wide_columns(&[3])
         .render(style)
 }
 
@@ -147,7 +147,7 @@ fn groups(groups: &[Group], style: Style) -> String {
     let (most_items, most_names) =
         if style.verbose { (usize::MAX, usize::MAX) } else { (MOST_ITEMS, SCREENFUL) };
     let rows = groups.iter().map(|group| GridRow::new(phrases::group(group, most_items)));
-    let mut text = Grid::new(&phrases::GROUP_HEADER, 3, rows).keeping_whole(&[0]).render(style) + "\n";
+    let mut text = Grid::new(&phrases::GROUP_HEADER, 3, rows).with_wide_columns(&[0]).render(style) + "\n";
     for group in groups {
         text += &(wrap(&phrases::members(group, most_names), style.table_width(), " ", "   ") + "\n");
     }

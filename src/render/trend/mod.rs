@@ -103,7 +103,7 @@ fn terminal(trend: &Trend, style: Style) -> String {
     let mut text = String::new();
     if !trend.findings.is_empty() {
         let grid = Grid::new(&["What", "Finding", &heading(trend)], 1, trend.findings.iter().map(row));
-        text = grid.keeping_whole(&[0, 2]).render(style) + "\n";
+        text = grid.with_wide_columns(&[0, 2]).render(style) + "\n";
     }
     text.extend(notes(trend).map(|note| style.paragraph(&note)));
     let (label, outcome) = outcome(trend);

@@ -73,7 +73,7 @@ impl<'a> Fleet<'a> {
 
     pub fn new(runs: &'a [Run], options: CompareOptions, window: Option<Duration>) -> Result<Self, Error> {
         let scope = scope_for_runs(runs.iter(), options.scope);
-        let components = Components::of_runs(runs.iter().step_by(runs.len().div_ceil(SAMPLED).max(1)));
+        let components = Components::from_runs(runs.iter().step_by(runs.len().div_ceil(SAMPLED).max(1)));
         let inventories = Inventories::new(runs, scope, &components);
         let paths = runs.iter().map(|run| run.name.as_str()).collect_vec();
         let clusters = naming::clusters(&paths);

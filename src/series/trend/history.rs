@@ -85,7 +85,7 @@ impl<'a> RunHistory<'a> {
             };
             JudgedRun { run, report, verdict, ending, failed_by_itself }
         });
-        let mut components = Components::of_runs(latest);
+        let mut components = Components::from_runs(latest);
         given.inspect(|baseline| baseline.name_components(&mut components));
         Self { runs: runs.collect(), components, baseline, has_given_baseline: given.is_some(), scope }
     }

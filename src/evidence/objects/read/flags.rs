@@ -53,7 +53,7 @@ const SETS: [&str; 5] = [
 ];
 
 /// Reads `--name=value`, `--name value` and `--name` from a command line.
-pub(super) fn of_command<'a>(words: impl Iterator<Item = &'a str>) -> Flags {
+pub(super) fn from_command<'a>(words: impl Iterator<Item = &'a str>) -> Flags {
     let mut words = words.peekable();
     let mut values = BTreeMap::<String, Vec<&str>>::new();
     while let Some(word) = words.next() {
@@ -108,7 +108,7 @@ mod tests {
     fn settings_are_kept_and_addresses_and_credentials_are_not() {
         let command = "kube-apiserver --event-ttl=1h --event_ttl 2h --profiling --advertise-address=192.0.2.1 --oidc-client-secret=x \
                        --enable-bootstrap-token-auth=true --feature-gates=B=true,A=true --feature-gates=A=false --x=https://u:p@h";
-        let flags = of_command(command.split_whitespace());
+        let flags = from_command(command.split_whitespace());
         let shown = flags.iter().map(|(name, value)| format!("{name}={}", value.as_deref().unwrap_or("?")));
         assert_eq!(
             shown.collect_vec(),

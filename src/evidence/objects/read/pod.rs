@@ -67,7 +67,7 @@ impl Pod {
         if pod.is_static {
             pod.images = spec.images();
             let apiserver = spec.containers.iter().filter(|container| container.name == APISERVER);
-            pod.flags = flags::of_command(
+            pod.flags = flags::from_command(
                 apiserver.flat_map(|it| it.command.iter().chain(&it.args)).map(String::as_str),
             );
         }

@@ -93,7 +93,7 @@ impl<'a> Nodes<'a> {
         self.down.contains_key(name)
     }
 
-    pub fn is_closed(&self, name: &str) -> bool {
+    pub fn is_unschedulable(&self, name: &str) -> bool {
         self.unschedulable.contains_key(name)
     }
 
@@ -133,7 +133,7 @@ pub(super) fn roles(context: &ClusterContext<'_>, has_all: bool) -> Vec<Object> 
 fn object(context: &ClusterContext<'_>, role: &str, nodes: &[(&ObjectId, &Stored)], has_all: bool) -> Object {
     let among = |test: &dyn Fn(&str) -> bool| nodes.iter().filter(|(id, _)| test(&id.name)).collect_vec();
     let (down, unschedulable) =
-        (among(&|name| context.nodes.is_down(name)), among(&|name| context.nodes.is_closed(name)));
+        (among(&|name| context.nodes.is_down(name)), among(&|name| context.nodes.is_unschedulable(name)));
     let (shown_id, shown) = down.first().or(unschedulable.first()).copied().unwrap_or(&nodes[0]);
     let mut object = Object::new(ObjectId::derived(Kind::Node, "", role), shown.place.clone());
     object.at = nodes.iter().map(|(_, stored)| stored.at).min().flatten();

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::evidence::log::messages::event::Event;
 use crate::evidence::log::summary::{MAX_PROBLEMS, Summary};
 use crate::evidence::runs::path_info::PathInfo;
-use crate::input::{Fold, Location};
+use crate::input::{Location, Summarize};
 
 #[derive(Debug, Default)]
 pub(crate) struct LogHistory {

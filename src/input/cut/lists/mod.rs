@@ -15,7 +15,7 @@ use crate::input::forms::documents::{audit, client};
 use crate::input::forms::records::klog;
 use crate::input::forms::wrappers::clean::find_zeros;
 use crate::input::part::{Flaw, MAX_OBJECT, Part, Slot, Syntax};
-use crate::input::record::Fold;
+use crate::input::record::Summarize;
 use crate::input::unwrap::layout::Layout;
 use crate::input::unwrap::scanner::{Context, Scanner};
 use crate::input::unwrap::streams::Streams;
@@ -63,7 +63,7 @@ struct BetweenDocuments<'a, F> {
     has_documents: bool,
 }
 
-impl<F: Fold> Read for BetweenDocuments<'_, F> {
+impl<F: Summarize> Read for BetweenDocuments<'_, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.passed == self.source.current.len() {
             self.passed = 0;
@@ -82,7 +82,7 @@ impl<F: Fold> Read for BetweenDocuments<'_, F> {
     }
 }
 
-impl<F: Fold> BetweenDocuments<'_, F> {
+impl<F: Summarize> BetweenDocuments<'_, F> {
     /// Goes on to the next line that is in no document, if there is one.
     fn skip_documents(&mut self) -> io::Result<()> {
         let Self { source, content, scanner, is_in_log, follows_record, has_documents, .. } = self;
@@ -130,7 +130,7 @@ impl<F: Fold> BetweenDocuments<'_, F> {
     }
 }
 
-fn pass_to_scanner<F: Fold>(
+fn pass_to_scanner<F: Summarize>(
     part: &Part<'_>,
     content: DocumentContent,
     scanner: &mut Scanner<'_, F>,
@@ -153,7 +153,7 @@ fn pass_to_scanner<F: Fold>(
 }
 
 /// Returns whether the text had any document.
-pub(super) fn scan<F: Fold>(
+pub(super) fn scan<F: Summarize>(
     text: &mut dyn Read,
     content: DocumentContent,
     streams: &mut Streams<F>,

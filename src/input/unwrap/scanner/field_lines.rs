@@ -12,11 +12,11 @@ use crate::input::forms::fields::{json, logfmt};
 use crate::input::forms::records::structured;
 use crate::input::forms::wrappers::docker;
 use crate::input::part::AuditForm;
-use crate::input::record::{Fold, Level, Record};
+use crate::input::record::{Level, Record, Summarize};
 use crate::input::stamp::{self, Stamp};
 use crate::input::utf8::lossy_text;
 
-impl<F: Fold> Scanner<'_, F> {
+impl<F: Summarize> Scanner<'_, F> {
     /// The fast path of [`Self::json`] for audit events, klog's JSON and Docker's. Returns `None` for any other
     /// line.
     #[inline]
@@ -55,7 +55,7 @@ impl<F: Fold> Scanner<'_, F> {
     /// Returns whether the text was JSON.
     pub fn json(&mut self, prefix: &[u8], text: &[u8], cx: &Context<'_>) -> bool {
         struct LineSink<'s, 'a, F>(&'s mut Scanner<'a, F>, &'s [u8], &'s Context<'s>);
-        impl<F: Fold> Sink for LineSink<'_, '_, F> {
+        impl<F: Summarize> Sink for LineSink<'_, '_, F> {
             fn fields(&mut self, fields: &Fields, _: usize) {
                 self.0.prefixed_fields(self.1, fields, self.2);
             }

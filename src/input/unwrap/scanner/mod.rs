@@ -25,7 +25,7 @@ use crate::input::forms::records::{headerless, klog};
 use crate::input::forms::wrappers::clean::{clean, find_zeros};
 use crate::input::forms::wrappers::{journal, prefix};
 use crate::input::part::{AuditForm, Part};
-use crate::input::record::{Fold, Folded, Record};
+use crate::input::record::{CountedRecord, Record, Summarize};
 use crate::input::stamp;
 
 const GZIP: &[u8] = b"\x1f\x8b\x08";
@@ -73,7 +73,7 @@ pub(crate) struct Scanner<'a, F> {
     unescaped: Vec<u8>,
 }
 
-impl<'a, F: Fold> Scanner<'a, F> {
+impl<'a, F: Summarize> Scanner<'a, F> {
     pub fn new(layout: &'a Layout) -> Self {
         Self {
             layout,
@@ -175,7 +175,7 @@ impl<'a, F: Fold> Scanner<'a, F> {
     /// Adds the records in a line. If there is only one, returns where it was counted, for [`Repeats`] to
     /// remember.
     #[inline(always)]
-    fn records(&mut self, prefix: &[u8], first: Header<'_>, cx: &Context<'_>) -> Option<Folded> {
+    fn records(&mut self, prefix: &[u8], first: Header<'_>, cx: &Context<'_>) -> Option<CountedRecord> {
         self.last_prefix.set(prefix);
         let lacks_line_ends = self.layout.lacks_line_ends;
         let (mut next, mut counted, mut is_alone) = (Some(first), None, !lacks_line_ends);

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{Context, Scanner};
 use crate::input::forms::records::{klog, structured};
-use crate::input::record::{Fold, MAX_RECORD};
+use crate::input::record::{MAX_RECORD, Summarize};
 use crate::input::unwrap::layout;
 
 /// Pieces are joined up to this size. An audit event can hold a large CRD twice.
@@ -30,7 +30,7 @@ pub(super) struct PartialLine {
     line: u64,
 }
 
-impl<F: Fold> Scanner<'_, F> {
+impl<F: Summarize> Scanner<'_, F> {
     #[inline]
     pub(super) fn is_joining(&self, split: LineSource) -> bool {
         !self.pieces[split as usize].text.is_empty()

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use hashbrown::HashTable;
 
-use crate::input::record::{Folded, Level};
+use crate::input::record::{CountedRecord, Level};
 use crate::input::stamp::Stamp;
 
 /// A shorter text is not searched, since it is mostly a bring-up, in which little repeats.
@@ -30,7 +30,7 @@ struct EarlierLine {
     text: Range<usize>,
     assembler: usize,
     stamp: Stamp,
-    counted: Folded,
+    counted: CountedRecord,
 }
 
 #[derive(Default)]
@@ -60,7 +60,12 @@ impl Repeats {
     /// Finds an earlier copy of the line. A line with an earlier time than its copy is no hit, since reports
     /// quote the earliest record.
     #[inline(always)]
-    pub fn find(&mut self, untimed: UntimedLine<'_>, assembler: usize, stamp: Stamp) -> Option<Folded> {
+    pub fn find(
+        &mut self,
+        untimed: UntimedLine<'_>,
+        assembler: usize,
+        stamp: Stamp,
+    ) -> Option<CountedRecord> {
         let is_same = |it: &EarlierLine| {
             (it.hash, it.level, it.assembler) == (untimed.hash, untimed.level, assembler)
                 && self.texts[it.text.clone()] == *untimed.text
@@ -76,7 +81,7 @@ impl Repeats {
         UntimedLine { hash, level, text }: UntimedLine<'_>,
         assembler: usize,
         stamp: Stamp,
-        counted: Folded,
+        counted: CountedRecord,
     ) {
         if self.texts.len() + text.len() <= MAX_KEPT_BYTES {
             let earlier = EarlierLine {

@@ -12,7 +12,7 @@ use crate::input::forms::wrappers::clean::clean;
 use crate::input::forms::wrappers::cri::{self, CriLine};
 use crate::input::forms::wrappers::{prefix, section, timestamps};
 use crate::input::part::AuditForm;
-use crate::input::record::{Fold, Level, Record};
+use crate::input::record::{Level, Record, Summarize};
 use crate::input::stamp::Stamp;
 
 /// How deep wrappers may nest. A CRI line in a JSON export has two.
@@ -20,7 +20,7 @@ const MAX_WRAPPERS: u8 = 6;
 /// How the further lines of a slow request's trace begin. Only a trace's first line is read.
 const TRACE_STEP: &[u8] = b"Trace[";
 
-impl<F: Fold> Scanner<'_, F> {
+impl<F: Summarize> Scanner<'_, F> {
     #[inline(never)]
     pub(super) fn wrapped_line(&mut self, line: &[u8], cx: &Context<'_>) {
         let is_trace_step = line.starts_with(TRACE_STEP) && !self.layout.lacks_line_ends;
