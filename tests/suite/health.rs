@@ -450,3 +450,14 @@ fn pausing_a_rollout_that_has_given_up_does_not_make_it_well() {
     assert!(paused("Progressing=Unknown", "DeploymentPaused").is_empty());
     assert_row(paused("Progressing=False", "ProgressDeadlineExceeded"), &["error", "ProgressDeadline"], 0);
 }
+
+#[test]
+fn a_row_gives_a_reason_only_for_the_objects_that_have_it() {
+    let broken = |id, reason| [deployment(id, 0, json!({})), pod("Deployment", id, waiting(reason, ""))];
+    let dump = list([broken("shop/cart", "ErrImagePull"), broken("shop/web", "CrashLoopBackOff")].concat());
+    let report = Sandbox::new().put("dump.json", dump).run("check dump.json --format json").json();
+    assert_eq!(
+        report["runs"][0]["deviations"][0]["summary"],
+        "workload shop/cart is not ready: ErrImagePull; workload shop/web is not well either"
+    );
+}

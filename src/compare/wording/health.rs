@@ -1,5 +1,7 @@
 //! Rows about objects that are not well.
 
+use std::mem::discriminant;
+
 use hashbrown::HashSet;
 use itertools::Itertools;
 
@@ -7,10 +9,20 @@ use super::object_changes::first_and_more;
 use super::sentence::{Wording, kind_and_name};
 use crate::compare::case::Case;
 use crate::compare::rows::Row;
-use crate::model::{DeviationType, Finding, Health, Kind, ObjectKind, Reason, words};
+use crate::model::{DeviationType, Finding, Health, Kind, ObjectChange, ObjectKind, Reason, words};
 
 pub(super) fn unwell<'a>(case: &Case<'_>, heads: &[&'a Finding], health: &Health) -> Wording<'a> {
-    let wording = Wording::new(summary(case, heads, health)).advice(advice(heads[0], health)).covers(heads);
+    // The summary gives one state and reason, so it speaks only of the objects that have them.
+    let fault = |health: &Health| (discriminant(health), health.reason().map(|it| it.code().to_owned()));
+    let (alike, others): (Vec<&Finding>, Vec<_>) = heads.iter().partition(|head| {
+        head.object_change().and_then(ObjectChange::health).is_none_or(|own| fault(own) == fault(health))
+    });
+    let mut summary = summary(case, &alike, health);
+    if !others.is_empty() {
+        let is = if others.len() == 1 { "is" } else { "are" };
+        summary += &format!("; {} {is} not well either", first_and_more(case, &others));
+    }
+    let wording = Wording::new(summary).advice(advice(heads[0], health)).covers(heads);
     match health {
         Health::Unready { ready, desired, .. } => wording.found(format!("{ready} of {desired} ready")),
         _ => wording,
