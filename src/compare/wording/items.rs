@@ -1,7 +1,7 @@
 //! Each finding as an item under its row.
 
 use super::sentence::Wording;
-use super::{images, object_changes, problems, time};
+use super::{objects, problems, time};
 use crate::compare::case::Case;
 use crate::compare::report::Item;
 use crate::compare::rows::Row;
@@ -26,7 +26,7 @@ pub(super) fn list(case: &Case<'_>, row: &Row<'_>, wording: &Wording<'_>) -> Vec
             field: finding.field_change().map(|change| change.field.to_string()),
             expected,
             actual,
-            short_change: finding.field_change().and_then(images::short_change),
+            short_change: finding.field_change().and_then(objects::short_change),
             pointer: finding.place.as_ref().into(),
             change,
             effect,
@@ -100,7 +100,7 @@ fn values(case: &Case<'_>, finding: &Finding) -> Option<(Option<String>, Option<
     Some(match &finding.change {
         Change::StoppedEarly { .. } | Change::Overdue { .. } => return None,
         _ if finding.info_reason == Some(InfoReason::Placeholder) => return None,
-        Change::Object(change) => object_changes::values(finding, change, case),
+        Change::Object(change) => objects::values(finding, change, case),
         Change::NotChecked(it) if it.why.is_incomplete_log() => (None, None),
         Change::NotChecked(_) => return None,
         Change::NeverServed(_) => only_new("never served"),

@@ -4,17 +4,14 @@ mod across_runs;
 mod advice;
 mod configuration;
 mod denials;
-mod health;
-mod images;
 mod inventory;
 mod items;
 mod not_checked;
-mod object_changes;
+mod objects;
 mod problems;
 mod process;
 mod run_notes;
 mod sentence;
-mod settings;
 mod time;
 
 pub(super) use run_notes::{against, notes};
@@ -31,7 +28,7 @@ pub(super) fn deviation(case: &Case<'_>, row: &Row<'_>) -> Deviation {
     let mut wording = describe(case, row);
     denials::add_failed_write(case, row, &mut wording);
     wording.evidence.extend(row.effects.iter().flat_map(|effect| time::overdue(case, effect)));
-    wording.evidence.extend(settings::behind_denial(case, row));
+    wording.evidence.extend(objects::behind_denial(case, row));
     wording.evidence.splice(..0, inventory::absent(case, head, &items::many_missing(row)));
     let waiver =
         head.waiver.filter(|_| severity == Severity::Info).map(|index| &case.baseline.waivers[index]);
@@ -122,7 +119,7 @@ fn describe<'a>(case: &Case<'_>, row: &Row<'a>) -> Wording<'a> {
             Topic::Gates => configuration::feature_gates(row, old, new),
             _ => configuration::addresses(row),
         },
-        Change::Object(change) => object_changes::object(case, row, change),
+        Change::Object(change) => objects::object(case, row, change),
         Change::ByDefault { .. } => configuration::other_defaults(case),
         Change::Moved { .. } => configuration::plugin_order(row),
         Change::Disagreed { .. } => configuration::members(case, row),

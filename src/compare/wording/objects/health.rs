@@ -5,10 +5,10 @@ use std::mem::discriminant;
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use super::object_changes::first_and_more;
-use super::sentence::{Wording, kind_and_name};
+use super::first_and_more;
 use crate::compare::case::Case;
 use crate::compare::rows::Row;
+use crate::compare::wording::sentence::{Wording, kind_and_name};
 use crate::model::{DeviationType, Finding, Health, Kind, ObjectChange, ObjectKind, Reason, words};
 
 pub(super) fn unwell<'a>(case: &Case<'_>, heads: &[&'a Finding], health: &Health) -> Wording<'a> {

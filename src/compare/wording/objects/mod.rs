@@ -1,13 +1,18 @@
 //! Rows about what exists at the end.
 
+mod health;
+mod images;
+mod settings;
+
 use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::sentence::{Wording, components, counts_by_kind, kind_and_name, subjects};
-use super::{health, images, settings};
+pub(super) use self::images::short_change;
+pub(super) use self::settings::behind_denial;
 use crate::compare::case::Case;
 use crate::compare::rows::Row;
+use crate::compare::wording::sentence::{Wording, components, counts_by_kind, kind_and_name, subjects};
 use crate::kubernetes::fails_more_openly;
 use crate::model::{Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange, words};
 
@@ -149,7 +154,7 @@ fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a> {
     Wording::new(summary).values_in_summary(old, new).covers(&[finding])
 }
 
-pub(super) fn first_and_more(case: &Case<'_>, heads: &[&Finding]) -> String {
+fn first_and_more(case: &Case<'_>, heads: &[&Finding]) -> String {
     match heads {
         [only] => kind_and_name(only),
         _ => {

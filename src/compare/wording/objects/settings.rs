@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::sentence::{NAMED, Wording, components, kind_and_name};
 use crate::compare::case::Case;
 use crate::compare::rows::Row;
+use crate::compare::wording::sentence::{NAMED, Wording, components, kind_and_name};
 use crate::evidence::default_value;
 use crate::model::{Expect, Field, FieldChange, Finding, ProblemKind, Right, RightsChange, Value, words};
 
@@ -38,7 +38,7 @@ pub(super) fn changed<'a>(case: &Case<'_>, heads: &[&'a Finding]) -> Wording<'a>
 }
 
 /// The changed settings under a denial's row, which are its likely cause.
-pub(super) fn behind_denial(case: &Case<'_>, row: &Row<'_>) -> Option<String> {
+pub(in crate::compare::wording) fn behind_denial(case: &Case<'_>, row: &Row<'_>) -> Option<String> {
     let is_setting = |it: &&Finding| {
         it.info_reason.is_none() && it.field_change().is_some_and(|change| change.field.attribute().is_none())
     };

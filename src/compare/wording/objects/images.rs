@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::sentence::{NAMED, Wording};
 use crate::compare::case::Case;
+use crate::compare::wording::sentence::{NAMED, Wording};
 use crate::kubernetes::{Image, ImageChange};
 use crate::model::{Attribute, Expect, FieldChange, Finding, words};
 
@@ -95,7 +95,7 @@ fn container_changes<'a>(case: &'a Case<'_>, finding: &'a Finding) -> Vec<Contai
 
 /// Only the images that differ, and of a new tag only the tags: `v1 → v2`, or `web v1 → v2, db 14 → 15` for a
 /// workload with several images.
-pub(super) fn short_change(field: &FieldChange) -> Option<String> {
+pub(in crate::compare::wording) fn short_change(field: &FieldChange) -> Option<String> {
     if !field.is_about(Attribute::Images) || field.old.value().is_none() || field.new.value().is_none() {
         return None;
     }
