@@ -83,7 +83,7 @@ stages:
   - storage.k8s.io/v1
   - v1
 
-- name: core services + Cilium + cert-manager + 1 more
+- name: core services
   takes: 5.7s..24.7s
   crds:
     acme.cert-manager.io/v1: 2
@@ -122,7 +122,7 @@ stages:
   - monitoring/kube-state-metrics
   - monitoring/prometheus-operator
 
-- name: MetalLB + volume snapshots + Ceph CSI + 1 more
+- name: MetalLB
   takes: 4.4s..12.6s
   crds:
     argoproj.io/v1alpha1: 3
@@ -171,8 +171,8 @@ objects:
       ceph-csi/rbd-provisioner:
         type: Deployment
         images:
-        - quay.io/cephcsi/cephcsi:v3.15.0
-        - registry.k8s.io/sig-storage/csi-provisioner:v5.2.0
+        - csi-provisioner=registry.k8s.io/sig-storage/csi-provisioner:v5.2.0
+        - csi-rbdplugin=quay.io/cephcsi/cephcsi:v3.15.0
         ready: true
   Cilium:
     services:
@@ -329,8 +329,8 @@ objects:
       monitoring/grafana:
         type: Deployment
         images:
-        - grafana/grafana:12.1.1
-        - quay.io/kiwigrid/k8s-sidecar:1.30.10
+        - dashboards=quay.io/kiwigrid/k8s-sidecar:1.30.10
+        - grafana=grafana/grafana:12.1.1
         ready: true
       monitoring/kube-state-metrics:
         type: Deployment
@@ -471,7 +471,6 @@ settings:
     Deployment ceph-csi/rbd-provisioner:
       containers[csi-provisioner].resources.requests.cpu: 10m
       containers[csi-provisioner].resources.requests.memory: 32Mi
-      containers[csi-rbdplugin].image: cephcsi
       containers[csi-rbdplugin].resources.requests.cpu: 10m
       containers[csi-rbdplugin].resources.requests.memory: 32Mi
       labels[app.kubernetes.io/instance]: ceph-csi-rbd
@@ -757,7 +756,6 @@ settings:
       template.labels[app.kubernetes.io/name]: node-exporter
       tolerations[*].operator: Exists
     Deployment monitoring/grafana:
-      containers[dashboards].image: k8s-sidecar
       containers[dashboards].resources.requests.cpu: 10m
       containers[dashboards].resources.requests.memory: 32Mi
       containers[grafana].resources.requests.cpu: 10m
