@@ -43,17 +43,12 @@ struct LearnedSpan<'a> {
 }
 
 impl<'a> LearnedSpan<'a> {
-    /// The entries, with the one that names the stage first: the earliest. Where several components begin together,
-    /// their order is chance, so the first of those in the alphabet is taken.
+    /// The entries, with the one that names the stage first. The order of a stage's components differs from run to
+    /// run, so the first in the alphabet is taken.
     fn entries_by_precedence(&self, components: &Components) -> Vec<Entry<'a>> {
-        let together_until = self.items[0].total() + STAGE_GAP * self.to.len() as u32;
         let precedence = |item: &&&Required<'_>| {
             let component = components.name_of(item.entry.kind, item.entry.subject);
-            (
-                item.total() > together_until,
-                item.entry.subject != KUBERNETES_SERVICE,
-                component.to_lowercase(),
-            )
+            (item.entry.subject != KUBERNETES_SERVICE, component.to_lowercase())
         };
         self.items.iter().sorted_by_cached_key(precedence).map(|item| item.entry).collect()
     }
