@@ -78,6 +78,8 @@ pub fn dump(size: Size, format: Format, tag: &str) -> io::Result<PathBuf> {
         let pods = (0..workloads * pods_each).map(|number| {
             let text = copy(pod, number)
                 .replace(pod_name, &format!("{}{number:05x}", &pod_name[..pod_name.len() - 5]));
+            // The pods of a workload come up in no order, over some minutes.
+            let text = text.replace("T14:44:", &format!("T14:{}:", 44 + number * 7 % 11));
             in_team(text.replace(pod_node, &format!("worker-{}", number % nodes)), number / pods_each)
         });
         let items = recorded.iter().map(|(_, text)| text.clone());

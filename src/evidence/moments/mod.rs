@@ -10,6 +10,7 @@ mod startups;
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
+use jiff::Timestamp;
 
 pub(crate) use self::read::FoundMoments;
 pub(super) use self::settle::add_startups;
@@ -19,7 +20,7 @@ use crate::model::{Happening, ObjectId, ObjectKind};
 
 /// An object's events and messages can differ without end, so it keeps only its earliest.
 const MOST_MOMENTS: usize = 48;
-/// Beyond this many objects, a pod that came up without a crash keeps only its creation and its readiness.
+/// Beyond this many objects, less is kept of the pods that came up without a crash.
 const MANY_OBJECTS: usize = 20_000;
 
 /// The moments of many objects. Two such sets merge in any order, and a repeated moment changes nothing.
@@ -29,6 +30,8 @@ pub(crate) struct Moments {
     objects: HashMap<ObjectId, ObjectMoments>,
     /// The kind of each resource that a body has told.
     kinds: HashMap<ObjectKind, ObjectKind>,
+    /// For each workload, from the first creation to the last readiness of its pods beyond [`MANY_OBJECTS`].
+    pod_spans: HashMap<ObjectId, (Timestamp, Timestamp)>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -49,14 +52,35 @@ impl Moments {
 
     fn add_object(&mut self, id: ObjectId, mut object: ObjectMoments) {
         let count = self.objects.len();
-        if count > MANY_OBJECTS && id.kind == ObjectKind::Pod {
-            object.drop_details_unless_crashed();
+        if count > MANY_OBJECTS && id.kind == ObjectKind::Pod && !object.has_crashed() {
+            if self.is_like_earlier_pods(&object) {
+                return;
+            }
+            object.drop_details();
         }
         match self.objects.entry(id) {
             Entry::Occupied(known) => known.into_mut().merge(object),
             Entry::Vacant(_) if count >= MAX_OBJECTS => {}
             Entry::Vacant(new) => new.insert(object).moments.shrink_to_fit(),
         }
+    }
+
+    /// Whether a pod came up within the time that other pods of its workload span. It then changes nothing about
+    /// the workload's startup. A StatefulSet's pods all count, since each waits for the one before it.
+    fn is_like_earlier_pods(&mut self, pod: &ObjectMoments) -> bool {
+        let time = |is_wanted: fn(&Happening) -> bool| {
+            pod.moments.iter().find(|(what, ..)| is_wanted(what)).map(|(_, first, _)| first.time)
+        };
+        let created = time(|what| *what == Happening::Created);
+        let ready = time(
+            |what| matches!(what, Happening::Condition { name, is_true: true, .. } if &**name == "Ready"),
+        );
+        let owner = pod.owner.as_ref().filter(|owner| owner.kind != ObjectKind::StatefulSet);
+        let (Some(owner), Some(created), Some(ready)) = (owner, created, ready) else { return false };
+        let span = self.pod_spans.entry(owner.clone()).or_insert((Timestamp::MAX, Timestamp::MIN));
+        let is_within = span.0 <= created && ready <= span.1;
+        *span = (span.0.min(created), span.1.max(ready));
+        is_within
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -123,15 +147,49 @@ impl ObjectMoments {
         }
     }
 
-    fn drop_details_unless_crashed(&mut self) {
-        let is_crash = |what: &Happening| matches!(what, Happening::ContainerEnded { exit_code: 1.., .. });
-        if self.moments.iter().any(|(what, ..)| is_crash(what)) {
-            return;
-        }
+    fn has_crashed(&self) -> bool {
+        self.moments.iter().any(|(what, ..)| matches!(what, Happening::ContainerEnded { exit_code: 1.., .. }))
+    }
+
+    fn drop_details(&mut self) {
         self.moments.retain(|(what, ..)| match what {
             Happening::Condition { name, is_true, .. } => &**name == "Ready" || !is_true,
             Happening::ContainerStarted { .. } | Happening::ContainerEnded { .. } => false,
             _ => true,
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pod([created, ready]: [i64; 2], exit_code: i64) -> ObjectMoments {
+        let owner = Some(ObjectId::new(ObjectKind::Deployment, "shop", "web"));
+        let mut pod = ObjectMoments { owner, moments: Vec::new() };
+        let is_ready = Happening::Condition { name: "Ready".into(), is_true: true, message: "".into() };
+        let ended = Happening::ContainerEnded { container: "app".into(), exit_code };
+        for (what, second) in [(Happening::Created, created), (ended, created), (is_ready, ready)] {
+            let position = Position { time: Timestamp::from_second(second).unwrap(), ..Position::default() };
+            pod.add(what, position, position);
+        }
+        pod
+    }
+
+    #[test]
+    fn a_large_cluster_keeps_the_pods_that_decide_a_startup() {
+        let mut moments = Moments::default();
+        for number in 0..=MANY_OBJECTS {
+            let id = ObjectId::new(ObjectKind::Namespace, "", &number.to_string());
+            moments.add(id, Happening::Created, Position::default());
+        }
+        let pods =
+            [("first", [1, 9], 0), ("within", [2, 8], 0), ("later", [2, 12], 0), ("crashed", [2, 8], 1)];
+        let kept = pods.map(|(name, times, exit_code)| {
+            let id = ObjectId::new(ObjectKind::Pod, "shop", name);
+            moments.add_object(id.clone(), pod(times, exit_code));
+            moments.objects.get(&id).map(|pod| pod.moments.len())
+        });
+        assert_eq!(kept, [Some(2), None, Some(2), Some(3)]);
     }
 }
