@@ -208,8 +208,9 @@ impl Explainer<'_> {
             }
             None => None,
         };
-        let unready = (!unwell.is_empty())
-            .then(|| format!("not ready at the end, and so not on the chain: {}", words::some(unwell, 5)));
+        let unready = (!unwell.is_empty()).then(|| {
+            format!("the chain shows only what became ready; not well at the end: {}", words::some(unwell, 5))
+        });
         missing
             .into_iter()
             .chain(unready)

@@ -132,16 +132,17 @@ impl RunReport {
             Evidence::Audit => "the audit log",
             Evidence::Objects => "dumps",
         }));
-        let (things, unchecked) = match (has(Evidence::Log), has(Evidence::Audit), has(Evidence::Objects)) {
-            _ if self.required == 0 => return "nothing could be compared".to_owned(),
-            _ if self.checks_only_health => ("objects", "; only health was checked"),
-            (_, false, false) => ("milestones", "; objects and health were not checked"),
-            (false, false, true) => ("objects", "; the apiserver's start was not checked"),
-            _ => ("milestones and objects", ""),
-        };
+        let ([one, several], unchecked) =
+            match (has(Evidence::Log), has(Evidence::Audit), has(Evidence::Objects)) {
+                _ if self.required == 0 => return "nothing could be compared".to_owned(),
+                _ if self.checks_only_health => (["object", "objects"], "; only health was checked"),
+                (_, false, false) => (["milestone", "milestones"], "; objects and health were not checked"),
+                (false, false, true) => (["object", "objects"], "; the apiserver's start was not checked"),
+                _ => (["milestone or object", "milestones and objects"], ""),
+            };
         let through = Some(self.checked_through).filter(|time| !time.is_zero());
         let through = through.map(|time| format!(" through {}", words::offset(time))).unwrap_or_default();
-        let things = if self.required == 1 { things.trim_end_matches('s') } else { things };
+        let things = if self.required == 1 { one } else { several };
         format!("{} {things} checked{through} in {sources}{unchecked}", self.required)
     }
 
