@@ -122,7 +122,7 @@ stages:
   - monitoring/kube-state-metrics
   - monitoring/prometheus-operator
 
-- name: MetalLB
+- name: Argo CD
   takes: 4.4s..12.6s
   crds:
     argoproj.io/v1alpha1: 3
