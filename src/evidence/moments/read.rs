@@ -13,6 +13,7 @@ const LONGEST_MESSAGE: usize = 200;
 const POD_CONDITIONS: [&str; 3] = ["PodScheduled", "Initialized", "Ready"];
 
 /// What one body tells of one object. An event tells of the object that it is about.
+#[derive(Debug, Clone)]
 pub(crate) struct FoundMoments {
     /// It has a resource in place of a kind, as a request does.
     pub id: ObjectId,

@@ -16,6 +16,7 @@ use crate::input::Flaw;
 use crate::kubernetes::Release;
 use crate::model::{ObjectId, ObjectKind};
 
+#[derive(Debug, Clone)]
 pub(super) enum DumpItem {
     Object(ParsedObject),
     /// A pod that does not name its kind. There can be too many to keep their text until the list ends.
@@ -33,6 +34,7 @@ pub(super) enum DumpItem {
     Other,
 }
 
+#[derive(Debug, Clone)]
 pub(super) struct ParsedObject {
     pub id: ObjectId,
     /// `None` for an event that is no warning.
