@@ -2,8 +2,10 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
 
 use encoding_rs::UTF_8;
 use serde::de;
@@ -64,13 +66,18 @@ impl Layer {
         let mut layer = Self { path: name.to_owned(), text, ..Self::default() };
         let text = layer.text.trim_start_matches('\u{feff}');
         within_limits(text).map_err(|cause| Error::baseline(name, None, cause))?;
-        let lines = layer.lines();
+        // Not `rayon::join`: while it waits it may run another job, which may wait for this stock baseline.
+        let (lines, document) = thread::scope(|scope| {
+            let lines = scope.spawn(|| layer.lines());
+            let document = serde_yaml::from_str(text);
+            (lines.join().unwrap_or_else(|panic| resume_unwind(panic)), document)
+        });
         if let Some((line, cause)) =
             lines.unreadable_key().filter(|_| lines.line_of_key("schema", None).is_some())
         {
             return Err(Error::baseline(name, Some(line), cause));
         }
-        layer.document = serde_yaml::from_str(text).map_err(|error| parse_error(name, text, &error))?;
+        layer.document = document.map_err(|error| parse_error(name, text, &error))?;
         layer.document.validate().map_err(|(key, index, cause)| layer.error(key, index, cause))?;
         // A built-in baseline has no file that a report could point to.
         if layer.document.stock.is_none() {
