@@ -1,13 +1,16 @@
 //! The name that people use for what an API group or a service belongs to, derived from that name alone.
 
-use super::is_among;
 use std::fmt;
+use std::iter::successors;
 use std::sync::LazyLock;
 
+use hashbrown::HashMap;
 use itertools::Itertools;
 
+use super::is_among;
+
 /// Each suffix of an API group and each beginning of a name, with its component's name.
-static KNOWN: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+static KNOWN: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     let entries = include_str!("components.txt").lines().filter(|line| !line.starts_with('#'));
     entries
         .filter_map(|line| line.split_once(": "))
@@ -45,11 +48,8 @@ impl Component {
 
     /// The well-known product or vendor that has this API group or domain.
     pub fn known_domain(group: &str) -> Option<Self> {
-        let has_suffix = |suffix: &str| {
-            let rest = group.strip_suffix(suffix).filter(|_| suffix.contains('.'));
-            rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-        };
-        KNOWN.iter().find(|(suffix, _)| has_suffix(suffix)).map(|(_, name)| Self::exactly(name))
+        let suffixes = successors(Some(group), |suffix| Some(suffix.split_once('.')?.1));
+        Self::first_known(suffixes.filter(|suffix| suffix.contains('.')))
     }
 
     pub fn for_group(group: &str) -> Self {
@@ -95,11 +95,13 @@ impl Component {
     }
 
     fn known(name: &str) -> Option<Self> {
-        let begins_with = |beginning: &str| {
-            let rest = name.strip_prefix(beginning);
-            rest.is_some_and(|rest| rest.is_empty() || (rest.starts_with('-') && beginning != "kubernetes"))
-        };
-        KNOWN.iter().find(|(beginning, _)| begins_with(beginning)).map(|(_, name)| Self((*name).to_owned()))
+        let beginnings = successors(Some(name), |beginning| Some(beginning.rsplit_once('-')?.0));
+        // Many products have a name that begins with `kubernetes-`.
+        Self::first_known(beginnings.filter(|&beginning| beginning != "kubernetes" || beginning == name))
+    }
+
+    fn first_known<'a>(mut signs: impl Iterator<Item = &'a str>) -> Option<Self> {
+        signs.find_map(|sign| KNOWN.get(sign)).map(|name| Self::exactly(name))
     }
 
     pub fn name(&self) -> &str {
