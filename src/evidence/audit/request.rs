@@ -94,8 +94,10 @@ impl<'a> Request<'a> {
 
     /// The prefix from which a create asked for a name to be generated, if a body is logged.
     pub fn generate_name(&self) -> &'a str {
-        let body = self.sent.or(self.returned).filter(|_| self.verb == "create");
-        body.and_then(|body| body.split_once("\"generateName\":\"")?.1.split('"').next()).unwrap_or_default()
+        const KEY: &str = "\"generateName\":\"";
+        let body = self.sent.or(self.returned).filter(|_| self.verb == "create").unwrap_or_default();
+        let start = memchr::memmem::find(body.as_bytes(), KEY.as_bytes());
+        start.and_then(|start| body[start + KEY.len()..].split('"').next()).unwrap_or_default()
     }
 
     /// The client's name in its user agent, as `kubelet`.
