@@ -8,6 +8,7 @@ mod flow;
 mod plan;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::de::IgnoredAny;
@@ -29,7 +30,9 @@ pub(crate) fn rewrite(file: &Layer, new: &Document) -> Result<Layer, Error> {
     }
     let edited = Outline::parse(&source).map(|root| {
         let editor = Editor { source: &source, is_json: serde_json::from_str::<IgnoredAny>(&source).is_ok() };
-        editor.splice(0..source.len(), &root, &to_value(&file.document), &to_value(new))
+        let [old, new] = [(&*file.document, new), (new, &*file.document)]
+            .map(|(own, other)| to_value(&without_shared_settings(own, other)));
+        editor.splice(0..source.len(), &root, &old, &new)
     });
     let with_original_endings = |text: String| {
         mark.to_owned() + &if file.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
@@ -40,6 +43,18 @@ pub(crate) fn rewrite(file: &Layer, new: &Document) -> Result<Layer, Error> {
         .filter(|layer| *layer.document == *new)
         .ok_or_else(|| Error::baseline(&file.path, None, cause))?;
     Ok(Layer { real_path: file.real_path.clone(), ..layer })
+}
+
+/// Empties each object that has the same settings in `other`. Its text is then kept without a tree being built of
+/// its settings, which takes many times their size.
+fn without_shared_settings(document: &Document, other: &Document) -> Document {
+    let mut document = document.clone();
+    for (id, object) in Arc::make_mut(&mut document.settings) {
+        if other.settings.get(id) == Some(object) {
+            object.fields = Arc::default();
+        }
+    }
+    document
 }
 
 struct Editor<'a> {
