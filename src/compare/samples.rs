@@ -1,5 +1,6 @@
 //! A small baseline and a run that meets it, for tests to change one value of.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::case::{Case, CompareOptions};
@@ -66,7 +67,7 @@ fn typical(baseline: &Baseline) -> Run {
     starts.push(start);
     let object = |(id, expected): (ObjectId, Expected)| {
         let mut object = Object::new(id, Place::default());
-        for (field, expect) in expected.fields {
+        for (field, expect) in Arc::unwrap_or_clone(expected.fields) {
             match expect {
                 Expect::Health(health) => {
                     object.health = (health == RequiredHealth::Ready).then_some(Health::Ready)

@@ -58,7 +58,7 @@ fn collect_objects<E: de::Error>(
                 first.component
             )));
         }
-        objects.insert(id, Expected { component, fields });
+        objects.insert(id, Expected { component, fields: Arc::new(fields) });
     }
     Ok(Arc::new(objects))
 }
@@ -75,7 +75,7 @@ pub(super) mod settings {
             written
                 .entry(component.clone())
                 .or_default()
-                .insert(id.to_string(), WrittenFields(fields.clone()));
+                .insert(id.to_string(), WrittenFields(BTreeMap::clone(fields)));
         }
         written.serialize(serializer)
     }
@@ -105,7 +105,10 @@ pub(super) mod derived {
         let mut written = Written::new();
         for (id, Expected { component, fields }) in objects.iter() {
             let lists = &mut written.entry(component.clone()).or_default().lists.0;
-            lists.entry(id.kind.listed_as()).or_default().insert(id.path(), WrittenFields(fields.clone()));
+            lists
+                .entry(id.kind.listed_as())
+                .or_default()
+                .insert(id.path(), WrittenFields(BTreeMap::clone(fields)));
         }
         written.serialize(serializer)
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::apply_without::{apply_without, retain_entries};
 use crate::baseline::format::document::Document;
 use crate::baseline::{Deadline, KnownProblem, Stage, Waiver};
-use crate::model::{Expected, Kind, ObjectId};
+use crate::model::{Kind, ObjectId};
 
 /// Changes `combined` as the layer says. Returns a note on each part of the layer that had no effect.
 pub(crate) fn combine(combined: &mut Document, layer: &Document) -> Vec<String> {
@@ -88,10 +88,9 @@ pub(crate) fn combine(combined: &mut Document, layer: &Document) -> Vec<String> 
     let made_optional: HashSet<_> =
         optional.lists.entries().map(|entry| (entry.kind, entry.subject)).collect();
     combined.retain_objects(|id, _| !made_optional.contains(&(id.kind.listed_as(), id.subject().as_str())));
-    for (id, Expected { component, fields }) in objects.iter().chain(settings.iter()) {
-        let new = || Expected { component: component.clone(), ..Expected::default() };
-        let listed = combined.section_mut(id).entry(id.clone()).or_insert_with(new);
-        fields.iter().for_each(|(field, expect)| listed.set(field.clone(), expect.clone()));
+    for (id, given) in objects.iter().chain(settings.iter()) {
+        let listed = combined.section_mut(id).entry(id.clone()).or_insert_with(|| given.clone());
+        given.fields.iter().for_each(|(field, expect)| listed.set(field.clone(), expect.clone()));
     }
     combined.optional.lists.append(&optional.lists);
     for (name, chain) in combined.admission.chains_mut() {

@@ -99,15 +99,17 @@ fn own_entries(combined: &Inventory, base: Option<&Inventory>, written: Option<&
 /// The objects that the layer must list. Of an inherited object it lists only the fields that differ.
 fn own_objects(combined: &Objects, base: &Objects, written: &Objects) -> Objects {
     let own = |(id, object): (&ObjectId, &Expected)| {
-        let (base, written) = (base.get(id), written.get(id));
-        let [inherited, stated] =
-            [base, written].map(|it| it.map(|it| it.fields.clone()).unwrap_or_default());
-        let mut fields = own_pairs(&object.fields, &inherited, &stated);
-        let unset = inherited.into_keys().filter(|field| !object.fields.contains_key(field));
-        fields.extend(unset.map(|field| (field, Expect::Absent)));
+        let written = written.get(id);
         let component = written.unwrap_or(object).component.clone();
-        (base.is_none() || written.is_some() || !fields.is_empty())
-            .then(|| (id.clone(), Expected { component, fields }))
+        let Some(Expected { fields: inherited, .. }) = base.get(id) else {
+            return Some((id.clone(), Expected { component, fields: object.fields.clone() }));
+        };
+        let stated = written.map(|it| it.fields.clone()).unwrap_or_default();
+        let mut fields = own_pairs(&object.fields, inherited, &stated);
+        let unset = inherited.keys().filter(|field| !object.fields.contains_key(field));
+        fields.extend(unset.map(|field| (field.clone(), Expect::Absent)));
+        (written.is_some() || !fields.is_empty())
+            .then(|| (id.clone(), Expected { component, fields: fields.into() }))
     };
     Objects::new(combined.iter().filter_map(own).collect())
 }

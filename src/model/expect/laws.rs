@@ -1,5 +1,7 @@
 //! The laws of `join`, on generated sets of objects.
 
+use std::sync::Arc;
+
 use proptest::collection::{btree_map, btree_set};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -34,8 +36,10 @@ fn object_set() -> impl Strategy<Value = ObjectSet> {
     let kind = prop_oneof![Just(ObjectKind::ConfigMap), Just(ObjectKind::Derived(Kind::Release))];
     let id =
         (kind, "[mn]", "[ab]").prop_map(|(kind, namespace, name)| ObjectId::new(kind, &namespace, &name));
-    let expected = proptest::collection::vec(field(), 0..6)
-        .prop_map(|fields| Expected { fields: fields.into_iter().collect(), ..Expected::default() });
+    let expected = proptest::collection::vec(field(), 0..6).prop_map(|fields| Expected {
+        fields: Arc::new(fields.into_iter().collect()),
+        ..Expected::default()
+    });
     let namespaces = || {
         let names = || btree_set("[mn]", 0..3);
         prop_oneof![names().prop_map(Namespaces::Only), names().prop_map(Namespaces::AllBut)]

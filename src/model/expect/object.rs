@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
+use std::sync::Arc;
 
 use itertools::{EitherOrBoth, Itertools};
 
@@ -13,7 +14,8 @@ use crate::model::{Attribute, Field, Object, Value, WorkloadType};
 pub(crate) struct Expected {
     /// The component under which a baseline lists the object.
     pub component: String,
-    pub fields: BTreeMap<Field, Expect>,
+    /// Shared between copies until one changes it, since fields are most of a large cluster's baseline.
+    pub fields: Arc<BTreeMap<Field, Expect>>,
 }
 
 /// A field that is not as expected.
@@ -45,15 +47,16 @@ impl Expected {
     /// A setting that is to be absent is left out, since that means the same.
     pub fn set(&mut self, field: Field, expect: Expect) {
         if expect == Expect::Absent {
-            self.fields.remove(&field)
-        } else {
-            self.fields.insert(field, expect)
-        };
+            Arc::make_mut(&mut self.fields).remove(&field);
+        } else if self.fields.get(&field) != Some(&expect) {
+            Arc::make_mut(&mut self.fields).insert(field, expect);
+        }
     }
 
     /// If only one side knows an attribute, that side's value is kept.
     pub fn join(self, other: Self) -> Self {
-        let both = self.fields.into_iter().merge_join_by(other.fields, |a, b| a.0.cmp(&b.0));
+        let [own, others] = [self.fields, other.fields].map(Arc::unwrap_or_clone);
+        let both = own.into_iter().merge_join_by(others, |a, b| a.0.cmp(&b.0));
         let fields = both.map(|sides| match sides {
             EitherOrBoth::Both((field, a), (_, b)) => (field, a.join(b)),
             EitherOrBoth::Left((field, only)) | EitherOrBoth::Right((field, only)) => match field {
@@ -64,12 +67,12 @@ impl Expected {
             },
         });
         let fields = fields.filter(|(_, expect)| *expect != Expect::Includes(BTreeSet::new()));
-        Self { component: self.component.max(other.component), fields: fields.collect() }
+        Self { component: self.component.max(other.component), fields: Arc::new(fields.collect()) }
     }
 
     /// The fields of `new` that `is_same` does not hold for. An attribute that a side lacks is not compared.
     pub fn changes(&self, new: &Self, is_same: impl Fn(&Expect, &Expect) -> bool) -> Vec<FieldChange> {
-        let both = self.fields.iter().merge_join_by(&new.fields, |a, b| a.0.cmp(b.0));
+        let both = self.fields.iter().merge_join_by(new.fields.iter(), |a, b| a.0.cmp(b.0));
         let changes = both.filter_map(|sides| {
             let (field, old, new) = match sides {
                 EitherOrBoth::Both((field, old), (_, new)) => (field, old, new),
@@ -101,7 +104,7 @@ impl From<&Object> for Expected {
             let images = Value::Images(ContainerImage::written(&object.containers));
             fields.insert(Attribute::Images.into(), images.into());
         }
-        Self { component: String::new(), fields }
+        Self { component: String::new(), fields: Arc::new(fields) }
     }
 }
 

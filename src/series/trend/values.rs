@@ -1,6 +1,7 @@
 //! Findings about values that changed: the version, the service range, and objects' attributes and settings.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -39,7 +40,7 @@ pub(super) fn findings(history: &RunHistory<'_>) -> Vec<TrendFinding> {
                 let own = updates.entry((id.clone(), change.field.clone())).or_default();
                 own.push(Update { id: id.clone(), change, runs: vec![index] });
             }
-            last.fields.extend(now.fields);
+            Arc::make_mut(&mut last.fields).extend(Arc::unwrap_or_clone(now.fields));
             *runs += 1;
         }
     }
@@ -54,7 +55,7 @@ fn values(run: &Run) -> impl Iterator<Item = (ObjectId, Expected)> {
     let own = [Kind::Version, Kind::ServiceCidr].into_iter().filter_map(|kind| {
         run.milestones_of(kind).next()?;
         let value = Value::set(run.milestones_of(kind).map(|milestone| &milestone.subject));
-        let fields = [(Attribute::Value.into(), value.into())].into();
+        let fields = Arc::new([(Attribute::Value.into(), value.into())].into());
         Some((ObjectId::derived(kind, "", ""), Expected { fields, ..Expected::default() }))
     });
     own.chain(ObjectSet::from(run).objects)
