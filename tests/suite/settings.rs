@@ -200,9 +200,15 @@ fn every_output(sandbox: &Sandbox) -> String {
 fn a_baseline_s_own_patterns_hide_more() {
     let sandbox = learned();
     sandbox.put("golden.yaml", sandbox.get("golden.yaml") + "\nredact: ['acme-\\d']\n");
-    sandbox.put("new.json", cluster(|item| item["metadata"]["annotations"] = json!({"licence": "acme-4"})));
+    let licensed = |item: &mut Value| {
+        item["metadata"]["annotations"] = json!({"licence": "acme-4"});
+        item["spec"]["spares"] = json!(["acme-5", "trial"]);
+    };
+    sandbox.put("new.json", cluster(licensed));
     let outputs = every_output(&sandbox);
-    assert!(outputs.contains("licence") && !outputs.contains("acme-4"), "{outputs}");
+    for (setting, secret) in [("licence", "acme-4"), ("spares", "acme-5")] {
+        assert!(outputs.contains(setting) && !outputs.contains(secret), "{outputs}");
+    }
     sandbox.run("check -b golden.yaml new.json").exits(0);
 
     sandbox.put("bad.yaml", "schema: 1\nredact: ['(']\nstages: [{name: a}]");

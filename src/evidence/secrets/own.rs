@@ -25,8 +25,11 @@ impl Redactor {
     /// Makes the settings that match credentials, and hides matches in what a baseline learns of problems.
     pub fn hide_in_run(&self, run: &mut Run) {
         for (field, value) in run.settings.iter_mut().chain(&mut run.objects).flat_map(|it| &mut it.fields) {
-            let is_named = matches!(field, Field::Setting(path) if self.0.is_match(path.as_str()));
-            if is_named || value.as_text().is_some_and(|text| self.0.is_match(text)) {
+            let is_secret = match field {
+                Field::Setting(path) => value.members().chain([path.as_str()]).any(|it| self.0.is_match(it)),
+                Field::Attribute(_) => value.as_text().is_some_and(|text| self.0.is_match(text)),
+            };
+            if is_secret {
                 *value = Value::Hidden;
             }
         }
