@@ -75,6 +75,11 @@ fn send_part(part: &mut PartText, slot: Slot, receiver: Receiver<'_>) -> io::Res
     part.send(syntax, slot, receiver)
 }
 
+/// How much of a string comes before its end, an escape or a line end.
+fn plain_length(text: &[u8]) -> usize {
+    memchr::memchr3(b'"', b'\\', b'\n', text).unwrap_or(text.len())
+}
+
 /// Counts in fours, and leaves the last few.
 fn leading_spaces(text: &[u8]) -> usize {
     4 * text.as_chunks::<4>().0.iter().take_while(|&chunk| chunk == b"    ").count()
@@ -84,6 +89,8 @@ impl JsonCutter {
     /// How many bytes and line ends there are up to the end of the next delimiter, and which it is.
     fn next_delimiter(&mut self, text: &[u8]) -> (usize, u64, Option<Delimiter>) {
         let (mut at, mut line_ends) = (0, 0);
+        // The brackets within an item are only counted.
+        let item_depth = self.list.map_or(usize::MAX, |list| list + 1);
         while let Some(&byte) = text.get(at) {
             at += 1;
             line_ends += u64::from(byte == b'\n');
@@ -92,12 +99,17 @@ impl JsonCutter {
                 _ if self.is_escaped => self.is_escaped = byte == b'\r',
                 _ if self.is_in_comment => self.is_in_comment = byte != b'\n',
                 (false, b'#') => self.is_in_comment = true,
-                (_, b'"') => self.is_in_string = !self.is_in_string,
+                (false, b'"') => {
+                    at += plain_length(&text[at..]);
+                    self.is_in_string = text.get(at) != Some(&b'"');
+                    at += usize::from(!self.is_in_string);
+                }
+                (true, b'"') => self.is_in_string = false,
                 (true, b'\\') => self.is_escaped = true,
                 (true, b'\n') => return (at, line_ends, Some(Delimiter::Break)),
-                (true, _) => {
-                    at += memchr::memchr3(b'"', b'\\', b'\n', &text[at..]).unwrap_or(text.len() - at)
-                }
+                (true, _) => at += plain_length(&text[at..]),
+                (false, b'{' | b'[') if self.depth >= item_depth => self.depth += 1,
+                (false, b'}' | b']') if self.depth > item_depth => self.depth -= 1,
                 (false, b'{' | b'[') => return (at, line_ends, Some(Delimiter::Opening)),
                 (false, b'}' | b']') => return (at, line_ends, Some(Delimiter::Closing)),
                 // Indentation is most of what kubectl writes.
