@@ -148,7 +148,13 @@ impl BaselineFile {
 
     /// This file after the smallest edit that makes it give the baseline `combined`.
     pub fn edited(&self, combined: &Document) -> Result<Layer, Error> {
-        rewrite(&self.own, &Document { name: self.own.document.name.clone(), ..self.layer_for(combined) })
+        rewrite(&self.own, &self.planned(combined).document)
+    }
+
+    /// What [`edited`](Self::edited) would give, but still with the old text.
+    pub fn planned(&self, combined: &Document) -> Layer {
+        let document = Document { name: self.own.document.name.clone(), ..self.layer_for(combined) };
+        Layer { document: Arc::new(document), ..self.own.clone() }
     }
 
     /// The same baseline with one of its files replaced.

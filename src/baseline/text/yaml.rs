@@ -31,7 +31,7 @@ pub(crate) struct Layer {
     pub path: String,
     /// The path with symbolic links resolved.
     pub real_path: Option<PathBuf>,
-    pub text: String,
+    pub text: Arc<str>,
     pub document: Arc<Document>,
     pub origins: Arc<Origins>,
 }
@@ -63,7 +63,7 @@ impl Layer {
     }
 
     pub(super) fn parse(name: &str, text: String) -> Result<Self, Error> {
-        let mut layer = Self { path: name.to_owned(), text, ..Self::default() };
+        let mut layer = Self { path: name.to_owned(), text: text.into(), ..Self::default() };
         let text = layer.text.trim_start_matches('\u{feff}');
         within_limits(text).map_err(|cause| Error::baseline(name, None, cause))?;
         // Not `rayon::join`: while it waits it may run another job, which may wait for this stock baseline.

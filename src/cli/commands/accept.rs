@@ -53,21 +53,19 @@ pub(in crate::cli) fn run(session: &Session, arguments: &AcceptArgs) -> Result<E
 
     let edit = BaselineEdit::begin(target)?;
     let named = if is_shared { named.with_layer(&edit.file.own)? } else { edit.file.clone() };
-    let edited = {
-        let accepted = accept(&named.baseline, &runs, options)?;
-        let wanted = if is_shared {
-            apply_to_parent(&named.baseline, &accepted, &edit.file.baseline)
-        } else {
-            accepted
-        };
-        (wanted != edit.file.baseline).then(|| edit.file.edited(&wanted)).transpose()?
-    };
-    let changed = named.with_layer(edited.as_ref().unwrap_or(&edit.file.own))?;
+    let mut wanted = accept(&named.baseline, &runs, options)?;
+    if is_shared {
+        wanted = apply_to_parent(&named.baseline, &wanted, &edit.file.baseline);
+    }
+    let changed = named.with_layer(&edit.file.planned(&wanted))?;
     let AcceptSummary { taken, left } =
         AcceptSummary::new(&named.baseline, &changed.baseline, &runs, options);
+    // Editing a large baseline takes as much memory as its runs do.
+    drop(runs);
 
     let path = edit.file.own.path.clone();
-    if let Some(edited) = edited {
+    if wanted != edit.file.baseline {
+        let edited = edit.file.edited(&wanted)?;
         edit.finish(session, &edited, arguments.dry_run)?;
         let verb = if arguments.dry_run { "Would take" } else { "Took" };
         session.tell(&format!("{verb} {} into {path}.", words::count(taken.max(1), "deviation")));
