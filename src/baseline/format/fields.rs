@@ -110,9 +110,7 @@ fn attribute(name: Attribute, words: &[String]) -> Result<Expect, String> {
                 WorkloadType::VARIANTS.iter().join(", ")
             )
         })?)),
-        Attribute::Images => {
-            Expect::written(Value::Images(words.iter().map(|image| Image::normal(image)).collect()))
-        }
+        Attribute::Images => Expect::written(Value::images(words.iter().map(|image| Image::normal(image)))),
         // A CRD may serve no version, and so have no schema.
         Attribute::Versions | Attribute::Schema if text == "none" => Expect::Is(Value::Set(BTreeSet::new())),
         Attribute::Versions | Attribute::Kubelet => read_set(words),

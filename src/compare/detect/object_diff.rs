@@ -183,7 +183,7 @@ mod tests {
 
     #[test]
     fn any_other_value_is_an_error() {
-        let images = |image: &str| Value::Images([image.to_owned()].into());
+        let images = |image: &str| Value::images([image.to_owned()]);
         for (subject, name, value) in [
             ("certs/controller", Attribute::Images, images("quay.io/certs:v2")),
             ("certs/controller", Attribute::Images, images("quay.io/certs:v1@sha256:00")),

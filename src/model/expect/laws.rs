@@ -25,7 +25,7 @@ fn field() -> impl Strategy<Value = (Field, Expect)> {
     ];
     prop_oneof![
         ("[xyz]", setting).prop_map(|(path, value)| (Field::Setting(path.as_str().into()), value.into())),
-        btree_set("(web|db):[12]", 1..3).prop_map(|it| (Attribute::Images.into(), Value::Images(it).into())),
+        btree_set("(web|db):[12]", 1..3).prop_map(|it| (Attribute::Images.into(), Value::images(it).into())),
         (1..4u64).prop_map(|count| (Attribute::Count.into(), Expect::Range(Count::exactly(count)))),
         "[12]".prop_map(|version| (Attribute::Chart.into(), Value::text(&version).into())),
         readiness.prop_map(|readiness| (Attribute::Ready.into(), Expect::Health(readiness))),

@@ -121,7 +121,7 @@ fn join_images(a: &BTreeSet<String>, b: &BTreeSet<String>) -> Expect {
                 .map(|image| ContainerImage { container: container.to_string(), image: image.to_string() }),
         );
     }
-    Expect::written(Value::Images(ContainerImage::written(&images)))
+    Expect::written(Value::images(ContainerImage::written(&images)))
 }
 
 /// The key is a container's name, or an empty one, and a repository.

@@ -101,7 +101,7 @@ impl From<&Object> for Expected {
         let mut fields: BTreeMap<_, _> = values.chain(health).chain(conditions).collect();
         // With several containers, it also matters which of them runs which image.
         if !object.containers.iter().map(|it| &it.container).all_equal() {
-            let images = Value::Images(ContainerImage::written(&object.containers));
+            let images = Value::images(ContainerImage::written(&object.containers));
             fields.insert(Attribute::Images.into(), images.into());
         }
         Self { component: String::new(), fields: Arc::new(fields) }

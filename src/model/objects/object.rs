@@ -1,6 +1,6 @@
 //! What exists at the end of a run, as an audit log or a dump shows it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -62,9 +62,9 @@ pub(crate) struct Object {
     /// Whose requests a workload's pods make, as `namespace/name`.
     #[serde(skip)]
     pub service_account: Option<String>,
-    /// Which container of a workload runs which of its images.
+    /// Which container of a workload runs which of its images. They are sorted.
     #[serde(skip)]
-    pub containers: BTreeSet<ContainerImage>,
+    pub containers: Box<[ContainerImage]>,
     /// A definition's OpenAPI schema for each served version, as JSON with sorted keys and no descriptions.
     #[serde(skip)]
     pub schemas: BTreeMap<String, Arc<str>>,
@@ -87,7 +87,7 @@ impl Object {
             stored_name: None,
             writer: None,
             service_account: None,
-            containers: BTreeSet::new(),
+            containers: Box::default(),
             schemas: BTreeMap::new(),
         }
     }

@@ -18,7 +18,7 @@ pub(crate) enum Value {
     /// Names in no order, such as a CRD's versions or a rule's verbs.
     Set(BTreeSet<String>),
     /// Container images, each in its normal spelling. An expected one may name its containers: `app=shop:2`.
-    Images(BTreeSet<String>),
+    Images(Arc<BTreeSet<String>>),
     WorkloadType(WorkloadType),
     /// How many there are of something.
     Count(u64),
@@ -35,6 +35,10 @@ impl Value {
 
     pub fn set(members: impl IntoIterator<Item = impl ToString>) -> Self {
         Self::Set(members.into_iter().map(|member| member.to_string()).collect())
+    }
+
+    pub fn images(images: impl IntoIterator<Item = String>) -> Self {
+        Self::Images(Arc::new(images.into_iter().collect()))
     }
 
     pub fn digest(text: &str) -> Self {
@@ -55,7 +59,11 @@ impl Value {
 
     /// The members of a set, or the one text.
     pub fn members(&self) -> impl Iterator<Item = &str> + Clone {
-        let set = if let Self::Set(set) | Self::Images(set) = self { Some(set) } else { None };
+        let set = match self {
+            Self::Set(set) => Some(set),
+            Self::Images(images) => Some(&**images),
+            _ => None,
+        };
         set.into_iter().flatten().map(String::as_str).chain(self.as_text())
     }
 }
@@ -68,8 +76,8 @@ impl fmt::Display for Value {
             Self::Count(count) => count.fmt(f),
             Self::WorkloadType(workload) => workload.fmt(f),
             Self::Text(text) => f.write_str(text),
-            Self::Set(set) | Self::Images(set) if set.is_empty() => f.write_str("none"),
-            Self::Set(set) | Self::Images(set) => write!(f, "{}", set.iter().format(", ")),
+            Self::Set(_) | Self::Images(_) if self.members().next().is_none() => f.write_str("none"),
+            Self::Set(_) | Self::Images(_) => write!(f, "{}", self.members().format(", ")),
             Self::Digest(digest) => write!(f, "digest {digest:08x}"),
             Self::Hidden => f.write_str("hidden"),
         }

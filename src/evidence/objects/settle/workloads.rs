@@ -53,9 +53,10 @@ fn joined(mut first: Object, other: Object) -> Object {
 }
 
 fn add_images<'a>(object: &mut Object, containers: impl IntoIterator<Item = &'a ContainerImage>) {
-    object.containers.extend(containers.into_iter().cloned());
+    object.containers =
+        containers.into_iter().cloned().chain(object.containers.clone()).sorted().dedup().collect();
     let images = known_set(object.containers.iter().map(|it| &it.image));
-    object.set(Attribute::Images, images.map(Value::Images));
+    object.set(Attribute::Images, images.map(Value::images));
 }
 
 fn object(id: &ObjectId, stored: &Stored) -> Object {
