@@ -197,6 +197,25 @@ fn every_output(sandbox: &Sandbox) -> String {
 }
 
 #[test]
+fn a_crd_s_names_and_subresources_are_settings() {
+    let definition = |short_name: &str, subresources: Value, column: &str| {
+        let columns = json!([{"name": column, "type": "string", "jsonPath": ".spec.size"}]);
+        let version = json!({
+            "name": "v1", "served": true, "storage": true,
+            "subresources": subresources, "additionalPrinterColumns": columns,
+        });
+        let spec = json!({"names": {"kind": "Widget", "shortNames": [short_name]}, "versions": [version]});
+        list([object("CustomResourceDefinition", "widgets.example.com", json!({"spec": spec}))])
+    };
+    let (sandbox, status) = (Sandbox::new(), || json!({"status": {}}));
+    sandbox.put("old.json", definition("wd", status(), "Size")).run("learn old.json -o golden.yaml").exits(0);
+    let check = |new| sandbox.put("new.json", new).run("check -b golden.yaml new.json");
+    check(definition("wd", status(), "Capacity")).exits(0);
+    check(definition("wd", json!({}), "Size")).exits(1).prints("subresources.status");
+    check(definition("wdg", status(), "Size")).exits(1).prints("names.shortNames");
+}
+
+#[test]
 fn a_baseline_s_own_patterns_hide_more() {
     let sandbox = learned();
     sandbox.put("golden.yaml", sandbox.get("golden.yaml") + "\nredact: ['acme-\\d']\n");

@@ -43,22 +43,56 @@ impl Definition {
     }
 }
 
-/// A CRD's JSON with nothing in its spec but `conversion`. The rest of the spec is nearly all of a CRD's size, and
-/// is compared as a [`Definition`].
+/// A CRD's JSON with only what has settings. The versions are nearly all of a CRD's size, and are compared as a
+/// [`Definition`]. Only the stored version's subresources and selectable fields are kept, so that a new version
+/// changes no setting.
 pub(super) fn json_without_versions(json: &str) -> Option<String> {
-    #[derive(Deserialize, Serialize)]
-    #[serde(bound(deserialize = "'de: 'a"))]
-    struct Kept<'a> {
-        metadata: &'a RawValue,
-        spec: Option<KeptSpec<'a>>,
-        status: Option<&'a RawValue>,
+    let mut kept: KeptDefinition<'_> = serde_json::from_str(json).ok()?;
+    if let Some(spec) = &mut kept.spec
+        && let Some(stored) = spec.versions.iter().flatten().find(|version| version.storage)
+    {
+        // In v1beta1, the versions could share their subresources.
+        spec.subresources = stored.subresources.or(spec.subresources);
+        spec.selectable_fields = stored.selectable_fields;
     }
-    #[derive(Deserialize, Serialize)]
-    struct KeptSpec<'a> {
-        #[serde(borrow)]
-        conversion: Option<&'a RawValue>,
-    }
-    serde_json::to_string(&serde_json::from_str::<Kept<'_>>(json).ok()?).ok()
+    serde_json::to_string(&kept).ok()
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct KeptDefinition<'a> {
+    metadata: &'a RawValue,
+    spec: Option<KeptSpec<'a>>,
+    status: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
+struct KeptSpec<'a> {
+    names: Option<KeptNames<'a>>,
+    conversion: Option<&'a RawValue>,
+    subresources: Option<&'a RawValue>,
+    selectable_fields: Option<&'a RawValue>,
+    #[serde(skip_serializing)]
+    versions: Option<Vec<VersionSettings<'a>>>,
+}
+
+/// The other names follow from these and from the CRD's own name.
+#[derive(Deserialize, Serialize)]
+#[serde(bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
+struct KeptNames<'a> {
+    kind: Option<&'a RawValue>,
+    short_names: Option<&'a RawValue>,
+    categories: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
+struct VersionSettings<'a> {
+    #[serde(default)]
+    storage: bool,
+    subresources: Option<&'a RawValue>,
+    selectable_fields: Option<&'a RawValue>,
 }
 
 #[cfg(test)]
