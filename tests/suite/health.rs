@@ -146,6 +146,35 @@ fn a_condition_must_hold_again_only_if_it_held_in_every_golden_run() {
 }
 
 #[test]
+fn a_state_that_is_worse_than_in_the_golden_runs_fails_though_it_passes_alone() {
+    let ready = |field: &str, value: Value| set(condition("Ready=True", "", ""), field, value);
+    let archiving = |written, reason| set(condition(written, reason, ""), "/health", json!("green"));
+    let parents = |parents: Value| json!({"parents": parents});
+    for (golden, worse, reason) in [
+        (ready("/health", json!("green")), ready("/health", json!("yellow")), "yellow"),
+        (ready("/sync/status", json!("Synced")), ready("/sync/status", json!("OutOfSync")), "OutOfSync"),
+        (ready("/cacheState", json!("Online")), ready("/cacheState", json!("Offline")), "Offline"),
+        (archiving("Archiving=True", "ArchivingSuccess"), archiving("Archiving=False", "Failing"), "Failing"),
+        (parents(json!([condition("Accepted=True", "", "")])), parents(json!([])), "does not say Accepted"),
+    ] {
+        let (golden, worse) = ([widget(golden)], [widget(worse)]);
+        assert_row(rows(&[&golden], &worse), &["error", "unready", reason], 0);
+        assert!(rows(&[&golden, &worse], &worse).is_empty() && rows(&[], &worse).is_empty(), "{reason}");
+    }
+}
+
+#[test]
+fn an_ingress_needs_an_address_only_if_it_had_one() {
+    let ingress = |status| {
+        let rest = json!({"spec": {"ingressClassName": "nginx"}, "status": {"loadBalancer": status}});
+        [custom("networking.k8s.io/v1 Ingress", "shop/web", rest)]
+    };
+    let (pending, served) = (ingress(json!({})), ingress(json!({"ingress": [{"ip": "192.0.2.1"}]})));
+    assert!(rows(&[], &pending).is_empty() && rows(&[&served, &pending], &pending).is_empty());
+    assert_row(rows(&[&served], &pending), &["error", "no address"], 0);
+}
+
+#[test]
 fn a_failed_resource_is_learned_only_on_purpose() {
     let sandbox = Sandbox::new();
     sandbox.put("run.json", list([widget(condition("Ready=False", "SyncError", ""))]));

@@ -53,7 +53,7 @@ fn definition(object: &Value) -> Option<ReportedHealth> {
         .or_else(|| find(object, "Established", "True").map(|_| ReportedHealth::Ready))
 }
 
-fn has_address(object: &Value) -> bool {
+pub(super) fn has_address(object: &Value) -> bool {
     !list(&object["status"]["loadBalancer"]["ingress"]).is_empty()
 }
 

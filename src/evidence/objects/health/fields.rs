@@ -8,10 +8,10 @@ use super::{Stated, entries, list, text};
 use crate::kubernetes::is_among;
 
 /// The last word in the name of a field that holds a state, as in `phase` or `applicationState`.
-const STATES: &str = "phase state status health result compliant";
+const STATES: &str = "phase state status health result compliant robustness sync";
 /// Fields that sum up the object.
 const SUMMARIES: &str = "phase state status health healthStatus printableStatus ready healthy \
-    readyToUse health.status status.phase status.state";
+    readyToUse robustness health.status status.phase status.state";
 /// Values with these words sum up the object.
 const VERDICTS: &str = "true false ready healthy green succeeded successful";
 /// Fields with these words are about the past or the future.

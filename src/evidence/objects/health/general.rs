@@ -1,5 +1,7 @@
 //! The rules that hold for any kind.
 
+use std::iter::successors;
+
 use serde_json::Value;
 
 use super::signal::{Meaning, Signal, Weight};
@@ -32,16 +34,19 @@ pub(super) fn own_signals(object: &Value) -> Vec<Signal> {
 /// What the parts of a status say of themselves, such as a Gateway's listeners or a route's parents.
 fn part_signals(status: &Value) -> Vec<Signal> {
     let mut signals = Vec::new();
-    let mut level = vec![status];
-    for _ in 0..DEEPEST {
-        level = level.into_iter().flat_map(parts).collect();
-        for part in &level {
-            signals.extend(conditions::read_all(part).into_iter().filter(|it| it.weight == Weight::Whole));
-            signals.extend(fields::part_states(part).filter(|it| it.meaning == Meaning::Bad));
-        }
+    for part in all_parts(status) {
+        signals.extend(conditions::read_all(part).into_iter().filter(|it| it.weight == Weight::Whole));
+        signals.extend(fields::part_states(part).filter(|it| it.meaning == Meaning::Bad));
     }
     let current = signals.into_iter().filter(|it| it.meaning != Meaning::Idle);
     current.map(|signal| Signal { weight: Weight::Hint, ..signal }).collect()
+}
+
+/// The parts of a status at any depth, the outermost first.
+pub(super) fn all_parts(status: &Value) -> impl Iterator<Item = &Value> {
+    let levels =
+        successors(Some(vec![status]), |level| Some(level.iter().copied().flat_map(parts).collect()));
+    levels.skip(1).take(DEEPEST).flatten()
 }
 
 fn parts(value: &Value) -> impl Iterator<Item = &Value> {
@@ -85,7 +90,11 @@ fn weigh(signals: &[Signal]) -> Option<ReportedHealth> {
 /// The status is about an older spec. Some controllers never fill in the field, and leave it at 0.
 fn unobserved_change(object: &Value) -> Option<Stated> {
     let generation = object["metadata"]["generation"].as_i64()?;
-    let observed = object["status"]["observedGeneration"].as_i64().filter(|it| *it != 0)?;
+    let seen_by = |part: &Value| part["observedGeneration"].as_i64().filter(|it| *it != 0);
+    // Gateway API and cert-manager write it only in each condition.
+    let status = &object["status"];
+    let observed =
+        seen_by(status).or_else(|| list(&status["conditions"]).iter().filter_map(seen_by).max())?;
     let message = || format!("its controller has not yet seen generation {generation}");
     (observed < generation).then(|| Stated::new("NotObserved", message()))
 }

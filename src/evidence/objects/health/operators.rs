@@ -1,9 +1,10 @@
 //! Where the commonest operators depart from the general rules. Most of their kinds need no entry.
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::conditions::find;
-use super::{ReportedHealth, Stated, general, text};
+use super::{ReportedHealth, Stated, general, members, text};
 use crate::model::ObjectKind;
 
 pub(super) fn judge(kind: &ObjectKind, object: &Value) -> Option<ReportedHealth> {
@@ -14,6 +15,8 @@ pub(super) fn judge(kind: &ObjectKind, object: &Value) -> Option<ReportedHealth>
         "Certificate.cert-manager.io" => {
             find(object, "Issuing", "False").filter(|why| why.code == "Failed").map(ReportedHealth::Failed)
         }
+        // Rook stays ready whatever Ceph says of itself.
+        "CephCluster.ceph.rook.io" => ceph_fault(&status["ceph"]),
         // Flux does not reconcile an OCI repository of charts.
         "HelmRepository.source.toolkit.fluxcd.io" => (spec["type"] == "oci").then_some(ReportedHealth::Idle),
         // OLM copies an operator's version, with its status, to every namespace that it watches.
@@ -43,6 +46,16 @@ pub(super) fn judge(kind: &ObjectKind, object: &Value) -> Option<ReportedHealth>
         _ => None,
     };
     exception.or_else(|| general::judge(object))
+}
+
+/// Ceph warns for a while on every way up.
+fn ceph_fault(ceph: &Value) -> Option<ReportedHealth> {
+    let details = members(&ceph["details"]).map(|check| text(&check["message"])).join("; ");
+    match text(&ceph["health"]) {
+        code @ "HEALTH_ERR" => Some(ReportedHealth::Failed(Stated::new(code, details))),
+        code @ "HEALTH_WARN" => Some(ReportedHealth::ComingUp(Stated::new(code, details))),
+        _ => None,
+    }
 }
 
 /// Older releases of Gloo write the state as a number.

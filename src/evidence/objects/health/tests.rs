@@ -108,6 +108,17 @@ fn a_status_of_an_older_spec_counts_unless_the_object_is_suspended() {
 }
 
 #[test]
+fn the_newest_condition_tells_which_generation_was_seen() {
+    let judged = |generation| {
+        let condition = |name, seen| json!({"type": name, "status": "True", "observedGeneration": seen});
+        let status = json!({"conditions": [condition("Accepted", 1), condition("Programmed", 2)]});
+        outcome(WIDGET, json!({"metadata": {"generation": generation}, "status": status}))
+    };
+    assert_eq!(judged(2), "ready");
+    assert!(judged(3).starts_with("coming up: NotObserved"));
+}
+
+#[test]
 fn only_a_deletion_that_hangs_is_a_fault() {
     let deleted_at = |time| {
         let metadata = json!({"deletionTimestamp": time, "finalizers": ["example.com/drain"]});
@@ -146,14 +157,23 @@ fn known_kinds_have_their_own_rules() {
         ("CertificateSigningRequest", "Denied=True/WrongName", "failed: WrongName"),
         ("Certificate.cert-manager.io", "Ready=True Issuing=False/Failed", "failed: Failed"),
         ("ScaledObject.keda.sh", "Ready=True Fallback=True/FallbackExists", "failed: FallbackExists"),
+        ("FlowSchema", "Dangling=True/NotFound", "failed: NotFound"),
+        ("FlowSchema", "Dangling=False/Found", "silent"),
         ("Pod", "Ready=False", "silent"),
     ] {
         assert_eq!(by_status(kind, conditions(written)), expected, "{kind}");
     }
+    let details = json!({"OSD_DOWN": {"message": "1 osds down"}});
+    let ceph = |health| json!({"phase": "Ready", "ceph": {"health": health, "details": details}});
     for (kind, status, expected) in [
         ("CertificateSigningRequest", json!({"conditions": [{"type": "Denied"}]}), "failed: Denied=True"),
         ("Upstream.gloo.solo.io", json!({"state": 2, "reason": "no host"}), "failed: Rejected no host"),
         ("Upstream.gloo.solo.io", json!({"state": 1}), "silent"),
+        ("Volume.longhorn.io", json!({"state": "attached", "robustness": "faulted"}), "failed: faulted"),
+        ("Volume.longhorn.io", json!({"state": "detached", "robustness": "unknown"}), "silent"),
+        ("CephCluster.ceph.rook.io", ceph("HEALTH_OK"), "ready"),
+        ("CephCluster.ceph.rook.io", ceph("HEALTH_WARN"), "coming up: HEALTH_WARN 1 osds down"),
+        ("CephCluster.ceph.rook.io", ceph("HEALTH_ERR"), "failed: HEALTH_ERR 1 osds down"),
         (
             "Connector.platform.confluent.io",
             json!({"state": "CREATED", "failedTasksCount": 2}),
@@ -186,7 +206,9 @@ fn an_application_is_not_well_if_its_sync_has_failed() {
 #[test]
 fn a_baseline_asks_again_for_what_lasts() {
     let golden = conditions("Advertised=True CacheReady=True Degraded=False Progressing=True Active=True");
-    let read = |object: Value| super::conditions(&object, judge(&WIDGET.into(), &object, None).as_ref());
+    let read = |object: Value| {
+        super::conditions(&WIDGET.into(), &object, judge(&WIDGET.into(), &object, None).as_ref())
+    };
     let learned = read(json!({"status": with(golden, "phase", "Running")})).good;
     assert_eq!(learned.iter().join(" "), "Advertised CacheReady Degraded=False phase=Running");
     assert!(read(json!({"status": {"state": "connected to db://root:hunter@db"}})).good.is_empty());
@@ -210,7 +232,7 @@ fn values_of_the_wrong_type_say_nothing() {
             for kind in [WIDGET, "Service", "PersistentVolumeClaim", "HorizontalPodAutoscaler", "Namespace"] {
                 assert_eq!(outcome(kind, object.clone()), "silent", "{kind} {object}");
             }
-            assert!(super::conditions(&object, None).good.is_empty());
+            assert!(super::conditions(&WIDGET.into(), &object, None).good.is_empty());
         }
     }
 }

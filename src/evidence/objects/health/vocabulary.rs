@@ -6,7 +6,7 @@ use super::signal::Meaning;
 use crate::kubernetes::is_among;
 
 /// Words that name a fault even as the type of a condition, as in `FetchFailed`.
-const FAULTS: &str = "aborted broken conflicted crashed degraded denied err error errored errors fail failed \
+const FAULTS: &str = "aborted broken conflicted crashed dangling degraded denied err error errored errors fail failed \
     failing failure failures fatal faulted invalid misconfigured noncompliant orphan orphaned rejected \
     stalled stuck unavailable unhealthy unreachable unready unrecoverable unschedulable unsuccessful";
 /// Words that name a fault only in a phase or a reason. A type such as `InstallPlanMissing` is often harmless.

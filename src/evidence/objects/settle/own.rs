@@ -14,7 +14,7 @@ use crate::evidence::objects::read::pod::Pod;
 use crate::evidence::objects::read::snapshot::State;
 use crate::evidence::objects::read::status::stated;
 use crate::evidence::objects::settings::{Settings, read_settings};
-use crate::model::{Conditions, Field, Health, KUBERNETES, Object, ObjectId, ObjectKind, Reason};
+use crate::model::{Field, Health, KUBERNETES, Object, ObjectId, ObjectKind, Reason};
 
 /// Leaves out each object that is being deleted, itself or with its namespace, unless its deletion hangs.
 pub(crate) fn drop_terminating(store: &mut Store) {
@@ -85,9 +85,7 @@ fn judge(context: &ClusterContext<'_>, source: &ObjectId, object: &mut Object) {
     let json = stored.parsed();
     let state = health::judge(&source.kind, &json, context.taken);
     let is_custom = source.kind.custom_group().is_some();
-    // Kubernetes' own kinds are known well enough without a baseline.
-    object.conditions =
-        Some(if is_custom { health::conditions(&json, state.as_ref()) } else { Conditions::default() });
+    object.conditions = Some(health::conditions(&source.kind, &json, state.as_ref()));
     let warning = || context.warning(source, |_| true);
     let failed = |reason| Health::Failed { reason: Some(reason) };
     let is_claim = source.kind.is("PersistentVolumeClaim") && json["status"]["phase"] == "Pending";
