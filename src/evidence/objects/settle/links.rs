@@ -1,6 +1,6 @@
 //! Finds what an object that is not well refers to.
 //!
-//! No kind has a rule of its own: specs name other objects in a few common ways, such as `secretName` and
+//! Few kinds have a rule of their own: specs name other objects in a few common ways, such as `secretName` and
 //! `issuerRef`. A reference to something that does not exist does no harm, since it then fits no finding.
 
 use std::cell::OnceCell;
@@ -93,6 +93,9 @@ impl<'a> Linker<'a> {
     }
 
     pub fn for_object(&self, object: &Object, json: &Json) -> Links {
+        if object.id.kind.is("Ingress") {
+            return Links { needs: ingress_controllers(json), ..Links::default() };
+        }
         let (id, metadata) = (&object.id, &json["metadata"]);
         let (namespace, own_kind) = (text(&metadata["namespace"]), text(&json["kind"]));
         let mut links = Links::default();
@@ -158,6 +161,14 @@ impl<'a> Linker<'a> {
             selectors.into_group_map()
         })
     }
+}
+
+/// An Ingress gets its address from its controller, which copies it from its own Service. Both are nearly always
+/// named after the class or have one of these words.
+fn ingress_controllers(ingress: &Json) -> Vec<Reference> {
+    let words = ingress["spec"]["ingressClassName"].as_str().into_iter().chain(["ingress", "load-balancer"]);
+    let named = |word| ["Service", "Deployment"].map(|kind| Reference::new(kind, "", &format!("*{word}*")));
+    words.flat_map(named).collect()
 }
 
 /// A driver's workloads are named after it: `ebs.csi.aws.com` has `ebs-csi-controller`.

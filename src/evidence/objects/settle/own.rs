@@ -110,7 +110,8 @@ fn judge(context: &ClusterContext<'_>, source: &ObjectId, object: &mut Object) {
     if object.is_transient && object.is_unwell() && has_ready_owner(context, source, &json) {
         object.health = None;
     }
-    if object.is_unwell() || is_custom && object.health.is_none() {
+    // A baseline may yet find fault with an object that says nothing of its health.
+    if object.is_unwell() || (is_custom || source.kind.is("Ingress")) && object.health.is_none() {
         object.links = Linker::new(context).for_object(object, &json);
     }
 }
