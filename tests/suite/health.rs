@@ -122,6 +122,11 @@ fn assert_row(rows: Vec<Value>, words: &[&str], effects: usize) {
     assert_eq!(items.iter().filter(|item| item["effect"] == true).count(), effects, "{items:#?}");
 }
 
+/// A ready workload is added, since a check that can judge nothing is no pass.
+fn passes_alone([object]: &[Value; 1]) -> bool {
+    rows(&[], &[object.clone(), deployment("shop/other", 1, json!({}))]).is_empty()
+}
+
 fn widget(status: Value) -> Value {
     custom("example.com/v1 Widget", "shop/blue", json!({"spec": {"size": 1}, "status": status}))
 }
@@ -159,7 +164,7 @@ fn a_state_that_is_worse_than_in_the_golden_runs_fails_though_it_passes_alone() 
     ] {
         let (golden, worse) = ([widget(golden)], [widget(worse)]);
         assert_row(rows(&[&golden], &worse), &["error", "unready", reason], 0);
-        assert!(rows(&[&golden, &worse], &worse).is_empty() && rows(&[], &worse).is_empty(), "{reason}");
+        assert!(rows(&[&golden, &worse], &worse).is_empty() && passes_alone(&worse), "{reason}");
     }
 }
 
@@ -170,8 +175,13 @@ fn an_ingress_needs_an_address_only_if_it_had_one() {
         [custom("networking.k8s.io/v1 Ingress", "shop/web", rest)]
     };
     let (pending, served) = (ingress(json!({})), ingress(json!({"ingress": [{"ip": "192.0.2.1"}]})));
-    assert!(rows(&[], &pending).is_empty() && rows(&[&served, &pending], &pending).is_empty());
+    assert!(passes_alone(&pending) && rows(&[&served, &pending], &pending).is_empty());
     assert_row(rows(&[&served], &pending), &["error", "no address"], 0);
+
+    let with_controller =
+        |[ingress]: [Value; 1], ready| [ingress, deployment("edge/nginx", ready, json!({}))];
+    let (golden, broken) = (with_controller(served, 1), with_controller(pending, 0));
+    assert_row(rows(&[&golden], &broken), &["error", "edge/nginx"], 1);
 }
 
 #[test]
@@ -322,11 +332,25 @@ fn one_message_in_several_components_is_one_row() {
 }
 
 #[test]
+fn a_ready_node_fails_by_the_faults_that_its_agents_report() {
+    let node = |written: &str| {
+        let [ready, other] = ["Ready=True", written].map(|it| condition(it, "", "")["conditions"][0].take());
+        [object("Node", "a", json!({"status": {"conditions": [ready, other]}}))]
+    };
+    for fault in ["KernelDeadlock=True", "ContainerRuntimeProblem=True", "StorageReady=False"] {
+        assert_row(rows(&[], &node(fault)), &["error", fault.trim_end_matches("=True")], 0);
+    }
+    for harmless in ["KernelDeadlock=False", "SysctlChanged=True", "StorageReady=True", "EtcdIsVoter=False"] {
+        assert!(rows(&[], &node(harmless)).is_empty(), "{harmless}");
+    }
+}
+
+#[test]
 fn a_taint_on_every_node_is_the_cause_of_the_pods_that_wait() {
     let nodes = ["a", "b"].map(|name| tainted_node(name, "dedicated"));
     assert!(rows(&[], &nodes).is_empty());
     let run = [nodes, unscheduled("shop/web"), unscheduled("mail/smtp")].concat();
-    assert_row(rows(&[], &run), &["error", "0 of 2 worker nodes take pods", "dedicated"], 2);
+    assert_row(rows(&[], &run), &["error", "0 of 2 worker nodes are usable", "dedicated"], 2);
 }
 
 #[test]

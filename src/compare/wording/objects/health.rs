@@ -83,7 +83,7 @@ fn nodes(case: &Case<'_>, heads: &[&Finding], reason: &Option<Reason>) -> String
         (Some(down @ Reason::NodesDown(_)), Some(detail)) => {
             format!("only {counts} nodes are ready: {down}: {detail}")
         }
-        (Some(closed @ Reason::Stated { .. }), _) => format!("only {counts} nodes take pods: {closed}"),
+        (Some(fault @ Reason::Stated { .. }), _) => format!("only {counts} nodes are usable: {fault}"),
         _ => format!("only {counts} nodes are ready{}", Reason::suffix(reason)),
     }
 }

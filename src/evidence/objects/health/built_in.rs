@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::conditions::find;
+use super::vocabulary::Words;
 use super::{ReportedHealth, Stated, general, is_overdue, list, text};
 use crate::model::ObjectKind;
 
@@ -34,6 +35,24 @@ pub(super) fn judge(kind: &ObjectKind, object: &Value, taken: Option<Timestamp>)
         },
         _ => None,
     }
+}
+
+/// The first condition beside `Ready` that tells of a node's fault. The kubelet reports pressures. The other words
+/// are from node-problem-detector, as in `KernelDeadlock`, and from EKS, which writes `StorageReady=False`.
+pub(crate) fn node_fault(conditions: &[Value]) -> Option<Stated> {
+    const FAULTS: &str = "corrupt deadlock frequent pressure problem readonly unavailable unhealthy";
+    let fault = conditions.iter().find(|condition| {
+        let name = Words::new(text(&condition["type"]));
+        match text(&condition["status"]) {
+            _ if condition["type"] == "Ready" => false,
+            "True" => name.has(FAULTS),
+            "False" => name.ends_with("ready") && !name.has("not"),
+            _ => false,
+        }
+    })?;
+    let (name, status) = (text(&fault["type"]), text(&fault["status"]));
+    let code = if status == "True" { name.to_owned() } else { format!("{name}={status}") };
+    Some(Stated::new(code, text(&fault["message"])))
 }
 
 fn first_true(object: &Value, names: &[&str]) -> Option<Stated> {

@@ -20,6 +20,7 @@ use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
+pub(crate) use self::built_in::node_fault;
 pub(crate) use self::learned::conditions;
 use super::read::status::stated;
 use crate::model::{ObjectKind, Reason};

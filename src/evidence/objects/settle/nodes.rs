@@ -8,14 +8,12 @@ use serde_json::Value as Json;
 use super::context::ClusterContext;
 use super::links::{CLOUD_CONTROLLERS, Linker};
 use super::store::{Store, Stored, known_set};
-use crate::evidence::objects::health::{list, text};
+use crate::evidence::objects::health::{list, node_fault, text};
 use crate::evidence::objects::read::pod::Pod;
 use crate::evidence::objects::read::snapshot::{APISERVER, CONTROL_PLANE, Node, State, WORKER};
 use crate::evidence::objects::read::status::stated;
 use crate::model::{Attribute, Health, Kind, Object, ObjectId, ObjectKind, Reason, Reference, Value, words};
 
-/// A node takes no new pods while one of these conditions is true.
-const PRESSURES: [&str; 4] = ["NetworkUnavailable", "DiskPressure", "MemoryPressure", "PIDPressure"];
 /// How the taints end that a controller removes once it has set a node up.
 const STARTUP_TAINTS: [&str; 3] = ["uninitialized", "agent-not-ready", "unregistered"];
 
@@ -28,12 +26,12 @@ pub(crate) fn role(stored: &Stored) -> &str {
     node(stored).map_or(WORKER, |node| &node.role)
 }
 
-/// The nodes that take no pods, by name.
+/// The nodes that cannot be used, by name.
 pub(super) struct Nodes<'a> {
     /// The nodes that are not ready, with what their kubelets say.
     down: BTreeMap<&'a str, Option<Reason>>,
-    /// The nodes that are ready but take no pods, because of a taint, a cordon or a pressure.
-    unschedulable: BTreeMap<&'a str, Reason>,
+    /// The nodes that are ready, but have a taint, a cordon, a pressure or another fault.
+    unusable: BTreeMap<&'a str, Reason>,
 }
 
 impl<'a> Nodes<'a> {
@@ -41,7 +39,7 @@ impl<'a> Nodes<'a> {
         let has_waiting_pod = store
             .with_kind(ObjectKind::Pod)
             .any(|(_, it)| matches!(it.state(), State::Pod(pod) if is_kept_off_nodes(pod)));
-        let mut nodes = Self { down: BTreeMap::new(), unschedulable: BTreeMap::new() };
+        let mut nodes = Self { down: BTreeMap::new(), unusable: BTreeMap::new() };
         let (mut tainted, mut has_schedulable_node) = (BTreeMap::new(), false);
         for (id, stored) in store.with_kind(ObjectKind::Node) {
             let Some(is_ready) = node(stored).and_then(|node| node.is_ready) else { continue };
@@ -59,32 +57,29 @@ impl<'a> Nodes<'a> {
             let taints = taints.map(|it| text(&it["key"])).collect_vec();
             let taint = |key: &str| stated("Tainted", &format!("the taint {key} keeps pods off"));
             let is_worker = role(stored) != CONTROL_PLANE;
-            let pressure =
-                conditions.iter().find(|it| PRESSURES.contains(&text(&it["type"])) && it["status"] == "True");
-            let unschedulable = (pressure
-                .filter(|_| stored.has_status())
-                .map(|it| stated(text(&it["type"]), text(&it["message"]))))
-            .or_else(|| {
-                taints
-                    .iter()
-                    .find(|key| STARTUP_TAINTS.iter().any(|it| key.ends_with(it)))
-                    .map(|key| taint(key))
-            })
-            .or_else(|| {
-                (json["spec"]["unschedulable"] == true && is_worker).then(|| Reason::new("Cordoned", ""))
-            });
-            match (unschedulable, taints.last()) {
-                (Some(reason), _) => _ = nodes.unschedulable.insert(&id.name, reason),
+            let fault = node_fault(conditions).filter(|_| stored.has_status());
+            let unusable = fault
+                .map(|why| why.redacted())
+                .or_else(|| {
+                    taints
+                        .iter()
+                        .find(|key| STARTUP_TAINTS.iter().any(|it| key.ends_with(it)))
+                        .map(|key| taint(key))
+                })
+                .or_else(|| {
+                    (json["spec"]["unschedulable"] == true && is_worker).then(|| Reason::new("Cordoned", ""))
+                });
+            match (unusable, taints.last()) {
+                (Some(reason), _) => _ = nodes.unusable.insert(&id.name, reason),
                 (None, Some(key)) => _ = tainted.insert(&*id.name, (is_worker, taint(key))),
                 (None, None) => has_schedulable_node = true,
             }
         }
         // Any other taint is meant, unless it is all that keeps a pod from running anywhere.
-        if has_waiting_pod && !has_schedulable_node && nodes.down.is_empty() && nodes.unschedulable.is_empty()
-        {
+        if has_waiting_pod && !has_schedulable_node && nodes.down.is_empty() && nodes.unusable.is_empty() {
             let has_workers = tainted.values().any(|(is_worker, _)| *is_worker);
             let blamed = tainted.into_iter().filter(|(_, (is_worker, _))| *is_worker == has_workers);
-            nodes.unschedulable.extend(blamed.map(|(name, (_, reason))| (name, reason)));
+            nodes.unusable.extend(blamed.map(|(name, (_, reason))| (name, reason)));
         }
         nodes
     }
@@ -93,8 +88,8 @@ impl<'a> Nodes<'a> {
         self.down.contains_key(name)
     }
 
-    pub fn is_unschedulable(&self, name: &str) -> bool {
-        self.unschedulable.contains_key(name)
+    pub fn is_unusable(&self, name: &str) -> bool {
+        self.unusable.contains_key(name)
     }
 
     pub fn down_reason(&self) -> Option<Reason> {
@@ -132,9 +127,9 @@ pub(super) fn roles(context: &ClusterContext<'_>, has_all: bool) -> Vec<Object> 
 
 fn object(context: &ClusterContext<'_>, role: &str, nodes: &[(&ObjectId, &Stored)], has_all: bool) -> Object {
     let among = |test: &dyn Fn(&str) -> bool| nodes.iter().filter(|(id, _)| test(&id.name)).collect_vec();
-    let (down, unschedulable) =
-        (among(&|name| context.nodes.is_down(name)), among(&|name| context.nodes.is_unschedulable(name)));
-    let (shown_id, shown) = down.first().or(unschedulable.first()).copied().unwrap_or(&nodes[0]);
+    let (down, unusable) =
+        (among(&|name| context.nodes.is_down(name)), among(&|name| context.nodes.is_unusable(name)));
+    let (shown_id, shown) = down.first().or(unusable.first()).copied().unwrap_or(&nodes[0]);
     let mut object = Object::new(ObjectId::derived(Kind::Node, "", role), shown.place.clone());
     object.at = nodes.iter().map(|(_, stored)| stored.at).min().flatten();
     let ready_times: Option<Vec<_>> = nodes.iter().map(|(_, stored)| stored.ready_at).collect();
@@ -146,9 +141,9 @@ fn object(context: &ClusterContext<'_>, role: &str, nodes: &[(&ObjectId, &Stored
     let reason = if let Some(detail) = context.nodes.down.get(&*shown_id.name) {
         object.detail = detail.clone();
         Reason::NodesDown(down.iter().map(|(id, _)| id.name.to_string()).collect())
-    } else if let Some(detail) = context.nodes.unschedulable.get(&*shown_id.name) {
+    } else if let Some(detail) = context.nodes.unusable.get(&*shown_id.name) {
         object.detail = Some(detail.clone());
-        let names = words::some(unschedulable.iter().map(|(id, _)| &id.name), 3);
+        let names = words::some(unusable.iter().map(|(id, _)| &id.name), 3);
         Reason::new(detail.code(), [&names, detail.message()].iter().filter(|it| !it.is_empty()).join(": "))
     } else {
         let is_known =
@@ -156,7 +151,7 @@ fn object(context: &ClusterContext<'_>, role: &str, nodes: &[(&ObjectId, &Stored
         object.health = is_known.then_some(Health::Ready);
         return object;
     };
-    let ready = (nodes.len() - down.len() - unschedulable.len()) as u32;
+    let ready = (nodes.len() - down.len() - unusable.len()) as u32;
     object.health = Some(Health::Unready { ready, desired: nodes.len() as u32, reason: Some(reason) });
     object.links.needs = match &object.detail {
         Some(detail) if is_about_network(detail) => Linker::new(context).network_plugins(),
