@@ -245,6 +245,25 @@ objects:
       --service-cluster-ip-range: 10.96.0.0/12
       --tls-cert-file: '*'
       --tls-private-key-file: '*'
+      etcd/--advertise-client-urls: '*'
+      etcd/--data-dir: '*'
+      etcd/--listen-client-urls: '*'
+      etcd/--listen-peer-urls: '*'
+      kube-controller-manager/--allocate-node-cidrs: 'true'
+      kube-controller-manager/--cluster-cidr: 10.244.0.0/16
+      kube-controller-manager/--cluster-signing-cert-file: '*'
+      kube-controller-manager/--cluster-signing-key-file: '*'
+      kube-controller-manager/--controllers: =*,bootstrapsigner,tokencleaner
+      kube-controller-manager/--flex-volume-plugin-dir: '*'
+      kube-controller-manager/--kubeconfig: '*'
+      kube-controller-manager/--leader-elect-retry-period: 1s
+      kube-controller-manager/--node-monitor-period: 1s
+      kube-controller-manager/--root-ca-file: '*'
+      kube-controller-manager/--secure-port: '0'
+      kube-controller-manager/--service-account-private-key-file: '*'
+      kube-controller-manager/--use-service-account-credentials: 'true'
+      kube-scheduler/--kubeconfig: '*'
+      kube-scheduler/--secure-port: '0'
   MetalLB:
     services:
     - metallb-system/metallb-webhook-service
@@ -394,9 +413,9 @@ startups:
 
 settings:
   Argo CD:
-    CustomResourceDefinition applications.argoproj.io: {}
-    CustomResourceDefinition applicationsets.argoproj.io: {}
-    CustomResourceDefinition appprojects.argoproj.io: {}
+    CustomResourceDefinition applications.argoproj.io: {names.kind: Application, subresources.status: "{}"}
+    CustomResourceDefinition applicationsets.argoproj.io: {names.kind: ApplicationSet, subresources.status: "{}"}
+    CustomResourceDefinition appprojects.argoproj.io: {names.kind: AppProject, subresources.status: "{}"}
     Deployment argocd/argocd-redis:
       containers[redis].resources.requests.cpu: 10m
       containers[redis].resources.requests.memory: 32Mi
@@ -495,11 +514,11 @@ settings:
       parameters.pool: kubernetes
       provisioner: rbd.csi.ceph.com
   Cilium:
-    CustomResourceDefinition ciliumcidrgroups.cilium.io: {}
-    CustomResourceDefinition ciliumendpoints.cilium.io: {}
-    CustomResourceDefinition ciliumidentities.cilium.io: {}
-    CustomResourceDefinition ciliumnetworkpolicies.cilium.io: {}
-    CustomResourceDefinition ciliumnodes.cilium.io: {}
+    CustomResourceDefinition ciliumcidrgroups.cilium.io: {names.kind: CiliumCIDRGroup, subresources.status: "{}"}
+    CustomResourceDefinition ciliumendpoints.cilium.io: {names.kind: CiliumEndpoint, subresources.status: "{}"}
+    CustomResourceDefinition ciliumidentities.cilium.io: {names.kind: CiliumIdentity, subresources.status: "{}"}
+    CustomResourceDefinition ciliumnetworkpolicies.cilium.io: {names.kind: CiliumNetworkPolicy, subresources.status: "{}"}
+    CustomResourceDefinition ciliumnodes.cilium.io: {names.kind: CiliumNode, subresources.status: "{}"}
     DaemonSet kube-system/cilium:
       containers[cilium-agent].resources.requests.cpu: 10m
       containers[cilium-agent].resources.requests.memory: 32Mi
@@ -576,10 +595,10 @@ settings:
     Namespace kube-public: {}
     Namespace kube-system: {}
   MetalLB:
-    CustomResourceDefinition bfdprofiles.metallb.io: {}
-    CustomResourceDefinition bgppeers.metallb.io: {}
-    CustomResourceDefinition ipaddresspools.metallb.io: {}
-    CustomResourceDefinition l2advertisements.metallb.io: {}
+    CustomResourceDefinition bfdprofiles.metallb.io: {names.kind: BFDProfile, subresources.status: "{}"}
+    CustomResourceDefinition bgppeers.metallb.io: {names.kind: BGPPeer, subresources.status: "{}"}
+    CustomResourceDefinition ipaddresspools.metallb.io: {names.kind: IPAddressPool, subresources.status: "{}"}
+    CustomResourceDefinition l2advertisements.metallb.io: {names.kind: L2Advertisement, subresources.status: "{}"}
     DaemonSet metallb-system/speaker:
       containers[speaker].resources.requests.cpu: 10m
       containers[speaker].resources.requests.memory: 32Mi
@@ -612,12 +631,12 @@ settings:
       webhooks[pools.metallb.io].rules[ipaddresspools.metallb.io]: [CREATE, UPDATE]
       webhooks[pools.metallb.io].sideEffects: None
   cert-manager:
-    CustomResourceDefinition certificaterequests.cert-manager.io: {}
-    CustomResourceDefinition certificates.cert-manager.io: {}
-    CustomResourceDefinition challenges.acme.cert-manager.io: {}
-    CustomResourceDefinition clusterissuers.cert-manager.io: {}
-    CustomResourceDefinition issuers.cert-manager.io: {}
-    CustomResourceDefinition orders.acme.cert-manager.io: {}
+    CustomResourceDefinition certificaterequests.cert-manager.io: {names.kind: CertificateRequest, subresources.status: "{}"}
+    CustomResourceDefinition certificates.cert-manager.io: {names.kind: Certificate, subresources.status: "{}"}
+    CustomResourceDefinition challenges.acme.cert-manager.io: {names.kind: Challenge, subresources.status: "{}"}
+    CustomResourceDefinition clusterissuers.cert-manager.io: {names.kind: ClusterIssuer, subresources.status: "{}"}
+    CustomResourceDefinition issuers.cert-manager.io: {names.kind: Issuer, subresources.status: "{}"}
+    CustomResourceDefinition orders.acme.cert-manager.io: {names.kind: Order, subresources.status: "{}"}
     Deployment cert-manager/cert-manager:
       containers[controller].resources.requests.cpu: 10m
       containers[controller].resources.requests.memory: 32Mi
@@ -737,13 +756,13 @@ settings:
       ports[metrics].targetPort: 9153
       selector.k8s-app: kube-dns
   monitoring:
-    CustomResourceDefinition alertmanagers.monitoring.coreos.com: {}
-    CustomResourceDefinition podmonitors.monitoring.coreos.com: {}
-    CustomResourceDefinition probes.monitoring.coreos.com: {}
-    CustomResourceDefinition prometheuses.monitoring.coreos.com: {}
-    CustomResourceDefinition prometheusrules.monitoring.coreos.com: {}
-    CustomResourceDefinition scrapeconfigs.monitoring.coreos.com: {}
-    CustomResourceDefinition servicemonitors.monitoring.coreos.com: {}
+    CustomResourceDefinition alertmanagers.monitoring.coreos.com: {names.kind: Alertmanager, subresources.status: "{}"}
+    CustomResourceDefinition podmonitors.monitoring.coreos.com: {names.kind: PodMonitor, subresources.status: "{}"}
+    CustomResourceDefinition probes.monitoring.coreos.com: {names.kind: Probe, subresources.status: "{}"}
+    CustomResourceDefinition prometheuses.monitoring.coreos.com: {names.kind: Prometheus, subresources.status: "{}"}
+    CustomResourceDefinition prometheusrules.monitoring.coreos.com: {names.kind: PrometheusRule, subresources.status: "{}"}
+    CustomResourceDefinition scrapeconfigs.monitoring.coreos.com: {names.kind: ScrapeConfig, subresources.status: "{}"}
+    CustomResourceDefinition servicemonitors.monitoring.coreos.com: {names.kind: ServiceMonitor, subresources.status: "{}"}
     DaemonSet monitoring/node-exporter:
       containers[node-exporter].resources.requests.cpu: 10m
       containers[node-exporter].resources.requests.memory: 32Mi
@@ -832,6 +851,15 @@ settings:
       webhooks[rules.monitoring.coreos.com].rules[prometheusrules.monitoring.coreos.com]: [CREATE, UPDATE]
       webhooks[rules.monitoring.coreos.com].sideEffects: None
   volume snapshots:
-    CustomResourceDefinition volumesnapshotclasses.snapshot.storage.k8s.io: {"annotations[api-approved.kubernetes.io]": "unapproved, lab fixture"}
-    CustomResourceDefinition volumesnapshotcontents.snapshot.storage.k8s.io: {"annotations[api-approved.kubernetes.io]": "unapproved, lab fixture"}
-    CustomResourceDefinition volumesnapshots.snapshot.storage.k8s.io: {"annotations[api-approved.kubernetes.io]": "unapproved, lab fixture"}
+    CustomResourceDefinition volumesnapshotclasses.snapshot.storage.k8s.io:
+      annotations[api-approved.kubernetes.io]: "unapproved, lab fixture"
+      names.kind: VolumeSnapshotClass
+      subresources.status: "{}"
+    CustomResourceDefinition volumesnapshotcontents.snapshot.storage.k8s.io:
+      annotations[api-approved.kubernetes.io]: "unapproved, lab fixture"
+      names.kind: VolumeSnapshotContent
+      subresources.status: "{}"
+    CustomResourceDefinition volumesnapshots.snapshot.storage.k8s.io:
+      annotations[api-approved.kubernetes.io]: "unapproved, lab fixture"
+      names.kind: VolumeSnapshot
+      subresources.status: "{}"

@@ -215,7 +215,7 @@ impl Kind {
                 list: list(
                     "flags",
                     Detail::Value,
-                    "The apiserver's flags, each with its value or * for any.",
+                    "The control plane's flags, each with its value or * for any. Any but the apiserver's has its program, as in `etcd/--snapshot-count`.",
                 ),
                 object_in: &[Log, Audit, Objects],
                 ..object("flag", "flag", Subject::Plain)

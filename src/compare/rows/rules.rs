@@ -149,7 +149,7 @@ pub(super) fn its_nodes_are_gone(all: &Candidates<'_, '_>, effect: &Finding) -> 
 
 /// What a flag did, such as to load a plugin, says more than the flag itself.
 pub(super) fn log_shows_the_flag(all: &Candidates<'_, '_>, effect: &Finding) -> Option<FindingId> {
-    let kind = match effect.subject() {
+    let kind = match &*effect.object.as_ref()?.name {
         "--enable-admission-plugins" | "--disable-admission-plugins" => Kind::Admission,
         "--runtime-config" => Kind::Api,
         "--service-cluster-ip-range" => Kind::ServiceCidr,

@@ -58,7 +58,10 @@ impl FinalState {
             dump.objects.iter().for_each(|(id, dumped)| state.add(id, dumped, file, replay.frame));
         }
         settle::drop_terminating(&mut state.store);
-        let has_flags = |stored: &Stored| matches!(stored.state(), State::Pod(pod) if !pod.flags.is_empty());
+        let has_flags = |stored: &Stored| match stored.state() {
+            State::Pod(pod) => pod.flags.as_ref().is_some_and(|flags| flags.program.is_none()),
+            _ => false,
+        };
         if state.store.with_kind(ObjectKind::Pod).any(|(_, stored)| has_flags(stored)) {
             state.coverage.add(ObjectClass::Derived(Kind::Flag), Namespaces::ALL);
         }

@@ -72,8 +72,9 @@ pub(crate) fn attach(log: Option<Run>, attachments: &[Attachment], window: Optio
     run.objects = settle::objects(&final_state.store, &run.denials, &run.sources.coverage);
     run.settings = settle::settings(&final_state.store, |id| replay.writer(id));
     // The pod has only the flags that were given, which are those that people want to read.
-    if run.objects.iter().all(|object| object.kind() != Kind::Flag) {
+    if !run.objects.iter().any(|object| object.id.is_apiserver_flag()) {
         run.objects.extend(logged_flags);
+        run.objects.sort_by(|a, b| a.id.cmp(&b.id));
     }
     run.deletions = final_state.deletions(&run, &frame);
     denied::add_problems(&mut run);

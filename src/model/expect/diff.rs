@@ -80,7 +80,15 @@ impl ObjectDiff {
             extra: extra.into_iter().filter(|id| !old.allows(id)).cloned().collect(),
         };
         diff.leave_out_default_flags(old, new);
+        diff.leave_out_unshared_programs(old, new);
         diff
+    }
+
+    /// A program that came or went is reported as its workload, and not flag by flag.
+    fn leave_out_unshared_programs(&mut self, old: &ObjectSet, new: &ObjectSet) {
+        self.extra.retain(|id| old.objects.is_empty() || !old.lacks_program_of(id));
+        self.missing.retain(|id| !new.lacks_program_of(id));
+        self.unseen.retain(|id| !new.lacks_program_of(id));
     }
 
     /// A log lists every flag, given or not, and each release adds flags. So no flag is unexpected if either
@@ -88,7 +96,7 @@ impl ObjectDiff {
     fn leave_out_default_flags(&mut self, old: &ObjectSet, new: &ObjectSet) {
         let mark = ObjectId::derived(Kind::Flag, "", NEVER_GIVEN);
         let [is_old_logged, is_new_logged] = [old, new].map(|side| side.objects.contains_key(&mark));
-        let is_no_flag = |id: &ObjectId| id.kind != mark.kind;
+        let is_no_flag = |id: &ObjectId| !id.is_apiserver_flag();
         if (is_old_logged || is_new_logged) && !old.objects.is_empty() {
             self.extra.retain(is_no_flag);
         }

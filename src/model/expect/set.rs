@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::generated::patterns_for;
 use super::object::Expected;
-use crate::model::{Coverage, ObjectId, Run};
+use crate::model::{Coverage, Kind, ObjectId, ObjectKind, Run};
 
 /// The objects of a run, of a baseline, or what several runs have in common.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -59,9 +59,21 @@ impl ObjectSet {
 
     fn lacked_by<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a ObjectId> {
         let is_lacked = |(id, own): &(&ObjectId, &Expected)| {
-            !other.objects.contains_key(*id) && other.coverage.shows(id, own.workload_type())
+            !other.objects.contains_key(*id)
+                && other.coverage.shows(id, own.workload_type())
+                && !other.lacks_program_of(id)
         };
         self.objects.iter().filter(is_lacked).map(|(id, _)| id)
+    }
+
+    /// Whether this is a flag of a program other than the apiserver, and the set has none of that program's.
+    /// Coverage speaks only for the apiserver's flags.
+    pub(super) fn lacks_program_of(&self, id: &ObjectId) -> bool {
+        let is_sibling = |other: &ObjectId| (&other.kind, &other.namespace) == (&id.kind, &id.namespace);
+        let first_sibling = || self.objects.range(ObjectId { name: "".into(), ..id.clone() }..).next();
+        id.kind == ObjectKind::Derived(Kind::Flag)
+            && !id.is_apiserver_flag()
+            && !first_sibling().is_some_and(|(other, _)| is_sibling(other))
     }
 }
 

@@ -104,7 +104,8 @@ impl ObjectId {
             Some((own_kind, path)) if kind == Kind::Object => (ObjectKind::from(own_kind), path),
             _ => (ObjectKind::Derived(kind), text),
         };
-        let has_namespace = kind == Kind::Object || kind.about().subject == Subject::InNamespace;
+        let has_namespace =
+            matches!(kind, Kind::Object | Kind::Flag) || kind.about().subject == Subject::InNamespace;
         let (namespace, name) = path.split_once('/').filter(|_| has_namespace).unwrap_or(("", path));
         Self::new(own_kind, namespace, name)
     }
@@ -131,6 +132,11 @@ impl ObjectId {
             }
             (None, None) => Component::in_namespace("default", name),
         }
+    }
+
+    /// Another program's flag has that program in place of a namespace, as in `kube-scheduler/--profiling`.
+    pub fn is_apiserver_flag(&self) -> bool {
+        self.kind == ObjectKind::Derived(Kind::Flag) && self.namespace.is_none()
     }
 
     /// Empty for an object that is in no namespace.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::bullet::{Bullet, bold, capital, named};
 use crate::kubernetes::{ImageChange, resource_group};
 use crate::model::words::and;
-use crate::model::{Attribute, Expect, Kind, ObjectKind};
+use crate::model::{Attribute, Expect, Kind, ObjectId, ObjectKind};
 use crate::notes::{ComponentChange, Difference, Effect, VersionStep};
 use crate::render::escape::{code, markdown};
 
@@ -149,15 +149,16 @@ pub(super) fn kubelets<'a>(changes: impl Iterator<Item = &'a Difference>) -> imp
 fn flag(change: &Difference) -> String {
     // If a flag's value is not compared, `from` and `to` have the flag's name.
     let value = |value: &Option<String>| value.as_deref().filter(|value| *value != change.subject).map(code);
-    let subject = code(&change.subject);
+    let id = ObjectId::parse(Kind::Flag, &change.subject);
+    let (program, name) = (id.namespace.as_deref().map_or("The apiserver".to_owned(), code), code(&id.name));
     match (value(&change.from), value(&change.to)) {
         (from, to) if change.subject == "--feature-gates" && (from.is_some() || to.is_some()) => {
             gates(change)
         }
-        (Some(from), Some(to)) => format!("The apiserver's {subject} goes from {from} to {to}."),
-        (_, Some(to)) => format!("The apiserver now has {subject} set to {to}."),
-        _ if change.effect == Effect::Added => format!("The apiserver now has {subject} set."),
-        _ => format!("The apiserver no longer has {subject} set."),
+        (Some(from), Some(to)) => format!("{program}'s {name} goes from {from} to {to}."),
+        (_, Some(to)) => format!("{program} now has {name} set to {to}."),
+        _ if change.effect == Effect::Added => format!("{program} now has {name} set."),
+        _ => format!("{program} no longer has {name} set."),
     }
 }
 

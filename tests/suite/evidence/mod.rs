@@ -7,4 +7,5 @@ mod flags;
 mod images;
 pub mod platform;
 mod secrets;
+mod static_pods;
 mod unchecked;

@@ -14,7 +14,9 @@ use crate::compare::case::Case;
 use crate::compare::rows::Row;
 use crate::compare::wording::sentence::{Wording, components, counts_by_kind, kind_and_name, subjects};
 use crate::kubernetes::fails_more_openly;
-use crate::model::{Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange, words};
+use crate::model::{
+    Attribute, Expect, FieldChange, Finding, Health, InfoReason, Kind, ObjectChange, ObjectId, words,
+};
 
 pub(super) fn object<'a>(case: &Case<'_>, row: &Row<'a>, change: &ObjectChange) -> Wording<'a> {
     let (heads, head) = (&row.heads[..], row.heads[0]);
@@ -107,7 +109,11 @@ fn flags<'a>(heads: &[&'a Finding]) -> Wording<'a> {
             Wording::new(format!("{} is no longer set", kind_and_name(only))).covers(heads)
         }
         ([only], _) => Wording::new(format!("{} is now set", kind_and_name(only))),
-        _ => Wording::new(format!("the apiserver's flags {} differ", subjects(heads))),
+        _ => {
+            let is_apiservers = heads.iter().flat_map(|head| &head.object).all(ObjectId::is_apiserver_flag);
+            let whose = if is_apiservers { "apiserver" } else { "control plane" };
+            Wording::new(format!("the {whose}'s flags {} differ", subjects(heads)))
+        }
     }
 }
 

@@ -1,11 +1,33 @@
-//! The apiserver's flags, without the values that are secret or that differ from cluster to cluster.
+//! The control plane's flags, without the values that are secret or that differ from cluster to cluster.
 
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::body::Container;
+use super::snapshot::APISERVER;
+
 /// Each flag, with its value where that is compared.
-pub(crate) type Flags = BTreeMap<String, Option<String>>;
+type Flags = BTreeMap<String, Option<String>>;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct ProgramFlags {
+    /// One of [`OTHER_PROGRAMS`], or `None` for the apiserver.
+    pub program: Option<&'static str>,
+    pub flags: Flags,
+}
+
+impl ProgramFlags {
+    /// `None` for a container that is no part of the control plane, or shows no flags.
+    pub(super) fn new(Container { name, command, args, .. }: &Container) -> Option<Self> {
+        let program = OTHER_PROGRAMS.into_iter().find(|program| program == name);
+        let flags = from_command(command.iter().chain(args).map(String::as_str));
+        ((program.is_some() || name == APISERVER) && !flags.is_empty()).then_some(Self { program, flags })
+    }
+}
+
+/// The static pods whose flags are compared, beside the apiserver's.
+const OTHER_PROGRAMS: [&str; 3] = ["etcd", "kube-controller-manager", "kube-scheduler"];
 
 /// A flag with one of these words in its name holds an address, a path, an identity or a credential.
 const CLUSTER_SPECIFIC_WORDS: [&str; 30] = [
@@ -43,8 +65,12 @@ const CLUSTER_SPECIFIC_WORDS: [&str; 30] = [
 /// Flags that have such a word in their name, and still have one value in clusters that are set up alike.
 const ALWAYS_COMPARED: [&str; 3] =
     ["--runtime-config", "--service-cluster-ip-range", "--kubelet-preferred-address-types"];
+/// Flags that name the cluster or its members, or tell in which order the members joined.
+const ABOUT_MEMBERS: [&str; 5] =
+    ["--cluster-name", "--initial-cluster", "--initial-cluster-state", "--master", "--name"];
 /// Flags whose value is a list with no order.
-const SETS: [&str; 5] = [
+const SETS: [&str; 6] = [
+    "--controllers",
     "--disable-admission-plugins",
     "--enable-admission-plugins",
     "--feature-gates",
@@ -53,7 +79,7 @@ const SETS: [&str; 5] = [
 ];
 
 /// Reads `--name=value`, `--name value` and `--name` from a command line.
-pub(super) fn from_command<'a>(words: impl Iterator<Item = &'a str>) -> Flags {
+fn from_command<'a>(words: impl Iterator<Item = &'a str>) -> Flags {
     let mut words = words.peekable();
     let mut values = BTreeMap::<String, Vec<&str>>::new();
     while let Some(word) = words.next() {
@@ -93,8 +119,9 @@ pub(crate) fn compared(name: &str, value: &str) -> Option<String> {
         return Some(members.sorted().join(","));
     }
     let is_setting = matches!(value, "true" | "false") || value.parse::<jiff::SignedDuration>().is_ok();
-    let is_cluster_specific = name.split('-').any(|word| CLUSTER_SPECIFIC_WORDS.contains(&word))
-        && !ALWAYS_COMPARED.contains(&name);
+    let has_specific_word = name.split('-').any(|word| CLUSTER_SPECIFIC_WORDS.contains(&word));
+    let is_cluster_specific =
+        (has_specific_word && !ALWAYS_COMPARED.contains(&name)) || ABOUT_MEMBERS.contains(&name);
     let points_elsewhere =
         value.starts_with('/') || ["://", "@", "$"].iter().any(|mark| value.contains(mark));
     (is_setting || !(is_cluster_specific || points_elsewhere)).then(|| value.to_owned())

@@ -3,8 +3,7 @@
 use jiff::Timestamp;
 
 use super::body::{Body, ContainerStatus, Status, Terminated};
-use super::flags::{self, Flags};
-use super::snapshot::APISERVER;
+use super::flags::ProgramFlags;
 use super::status::{condition_reason, has_ended, is_ready, stated};
 use crate::kubernetes::ContainerImage;
 use crate::model::{Links, Reason, Reference};
@@ -25,9 +24,9 @@ pub(crate) struct Pod {
     pub restarts: Option<Box<Restarts>>,
     /// Kept for a pod that is not ready, or has restarted.
     pub details: Option<Box<PodDetails>>,
-    /// The images and the apiserver's flags are kept only for a static pod.
+    /// The images and the control plane's flags are kept only for a static pod.
     pub images: Vec<ContainerImage>,
-    pub flags: Flags,
+    pub flags: Option<Box<ProgramFlags>>,
 }
 
 /// A container that has crashed repeatedly, or was killed for memory.
@@ -66,10 +65,7 @@ impl Pod {
         }
         if pod.is_static {
             pod.images = spec.images();
-            let apiserver = spec.containers.iter().filter(|container| container.name == APISERVER);
-            pod.flags = flags::from_command(
-                apiserver.flat_map(|it| it.command.iter().chain(&it.args)).map(String::as_str),
-            );
+            pod.flags = spec.containers.iter().find_map(ProgramFlags::new).map(Box::new);
         }
         pod
     }

@@ -69,11 +69,14 @@ pub(super) fn webhooks(store: &Store, has_all: bool) -> Vec<Object> {
 
 /// Where HA members differ, a flag's value lists each of theirs.
 pub(super) fn flags(store: &Store) -> Vec<Object> {
-    let flags = store
-        .static_pods()
-        .flat_map(|(_, stored, (_, pod))| pod.flags.iter().map(move |(name, value)| (name, (stored, value))));
-    let objects = flags.into_group_map().into_iter().map(|(name, members)| {
-        let mut object = Object::new(ObjectId::derived(Kind::Flag, "", name), members[0].0.place.clone());
+    let programs =
+        store.static_pods().filter_map(|(_, stored, (_, pod))| Some((stored, pod.flags.as_ref()?)));
+    let flags = programs.flat_map(|(stored, own)| {
+        let id = |name| ObjectId::derived(Kind::Flag, own.program.unwrap_or_default(), name);
+        own.flags.iter().map(move |(name, value)| (id(name), (stored, value)))
+    });
+    let objects = flags.into_group_map().into_iter().map(|(id, members)| {
+        let mut object = Object::new(id, members[0].0.place.clone());
         let values = known_set(members.iter().filter_map(|(_, value)| value.as_ref()));
         object.set(Attribute::Value, values.map(|values| Value::text(&values.iter().join(", "))));
         object
