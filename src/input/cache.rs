@@ -40,7 +40,7 @@ impl<V: Default, const N: usize> MessageCache<V, N> {
         let slot = &mut self.slots[index];
         if slot.key.as_ref().is_none_or(|kept| *kept != key) {
             compute(&mut slot.value);
-            let kept = slot.key.get_or_insert_with(|| [const { Vec::new() }; N]);
+            let kept = slot.key.get_or_insert([const { Vec::new() }; N]);
             for (part, kept) in key.into_iter().zip(kept) {
                 part.clone_into(kept);
             }

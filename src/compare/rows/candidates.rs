@@ -122,11 +122,14 @@ impl<'a, 'c> Candidates<'a, 'c> {
     }
 
     fn add_other(&mut self, id: FindingId, finding: &'a Finding) {
-        let is_one_of_many = match finding.change {
-            Change::Missing | Change::Unexpected | Change::Renamed { .. } | Change::Count { .. } => true,
-            Change::Slow { wait: Wait::Ready(_) | Wait::Before(_), .. } => true,
-            _ => false,
-        };
+        let is_one_of_many = matches!(
+            finding.change,
+            Change::Missing
+                | Change::Unexpected
+                | Change::Renamed { .. }
+                | Change::Count { .. }
+                | Change::Slow { wait: Wait::Ready(_) | Wait::Before(_), .. }
+        );
         if !is_one_of_many {
             self.general.push(id);
         }

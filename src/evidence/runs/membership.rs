@@ -125,7 +125,7 @@ pub(super) fn clusters(
     let depth = candidates.iter().map(|it| it.path.len().min(MAX_DEPTH)).max().unwrap_or_default();
     let mut clusters = candidates;
     let conflict = |a: &Candidate<'_>, b: &Candidate<'_>| {
-        a.any_pair(&b, Membership::excludes)
+        a.any_pair(b, Membership::excludes)
             || a.indices.iter().any(|&a| b.indices.iter().any(|&b| have_other_objects(a, b)))
     };
     // From the deepest folders up. A level at which no folders come together has nothing new to join.
@@ -154,7 +154,7 @@ fn join<'a>(
     while let Some(first) = rest.iter().rposition(|it| it.may_have_peers()) {
         let (mut linked, mut searched) = (vec![rest.swap_remove(first)], 0);
         while let Some(one) = linked.get(searched) {
-            let is_linked = |it: &mut Candidate<'a>| one.is_linked_to(&it, silence) && !conflict(one, it);
+            let is_linked = |it: &mut Candidate<'a>| one.is_linked_to(it, silence) && !conflict(one, it);
             let found = rest.extract_if(.., is_linked).collect_vec();
             linked.extend(found);
             searched += 1;
