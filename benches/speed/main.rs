@@ -47,13 +47,14 @@ fn measured(row: &Row) -> io::Result<String> {
         Some(most) => with_target(mebibytes.to_string(), most.to_string(), mebibytes > most),
         None => mebibytes.to_string(),
     };
-    Ok(format!("| {} | {wall} | {times} | {memory} |", row.name))
+    let beside = other.map(|other| duration(other.wall)).unwrap_or_default();
+    Ok(format!("| {} | {wall} | {beside} | {times} | {memory} |", row.name))
 }
 
 fn main() -> io::Result<()> {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     let is_wanted = |row: &Row| words.is_empty() || words.iter().any(|word| row.name.contains(word));
-    println!("| Work | Time | Ratio | MiB |\n|---|---|---|---|");
+    println!("| Work | Time | Beside | Ratio | MiB |\n|---|---|---|---|---|");
     let mut outcome = Ok(());
     for row in rows::all().into_iter().filter(is_wanted) {
         match measured(&row) {
