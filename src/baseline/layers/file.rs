@@ -148,13 +148,18 @@ impl BaselineFile {
 
     /// This file after the smallest edit that makes it give the baseline `combined`.
     pub fn edited(&self, combined: &Document) -> Result<Layer, Error> {
-        rewrite(&self.own, &self.planned(combined).document)
+        self.rewritten(&self.planned(combined))
     }
 
     /// What [`edited`](Self::edited) would give, but still with the old text.
     pub fn planned(&self, combined: &Document) -> Layer {
         let document = Document { name: self.own.document.name.clone(), ..self.layer_for(combined) };
         Layer { document: Arc::new(document), ..self.own.clone() }
+    }
+
+    /// This file with its text edited to say what was [`planned`](Self::planned).
+    pub fn rewritten(&self, planned: &Layer) -> Result<Layer, Error> {
+        rewrite(&self.own, &planned.document)
     }
 
     /// The same baseline with one of its files replaced.

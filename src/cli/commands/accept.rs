@@ -57,15 +57,16 @@ pub(in crate::cli) fn run(session: &Session, arguments: &AcceptArgs) -> Result<E
     if is_shared {
         wanted = apply_to_parent(&named.baseline, &wanted, &edit.file.baseline);
     }
-    let changed = named.with_layer(&edit.file.planned(&wanted))?;
+    let planned = (wanted != edit.file.baseline).then(|| edit.file.planned(&wanted));
+    let changed = named.with_layer(planned.as_ref().unwrap_or(&edit.file.own))?;
     let AcceptSummary { taken, left } =
         AcceptSummary::new(&named.baseline, &changed.baseline, &runs, options);
     // Editing a large baseline takes as much memory as its runs do.
     drop(runs);
 
     let path = edit.file.own.path.clone();
-    if wanted != edit.file.baseline {
-        let edited = edit.file.edited(&wanted)?;
+    if let Some(planned) = planned {
+        let edited = edit.file.rewritten(&planned)?;
         edit.finish(session, &edited, arguments.dry_run)?;
         let verb = if arguments.dry_run { "Would take" } else { "Took" };
         session.tell(&format!("{verb} {} into {path}.", words::count(taken.max(1), "deviation")));
