@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::bullet::{Bullet, bold, capital, named};
 use crate::kubernetes::{ImageChange, resource_group};
 use crate::model::words::and;
-use crate::model::{Attribute, Expect, Kind, ObjectId, ObjectKind};
+use crate::model::{Attribute, Expect, Kind, ObjectKind};
 use crate::notes::{ComponentChange, Difference, Effect, VersionStep};
 use crate::render::escape::{code, markdown};
 
@@ -95,7 +95,7 @@ fn image_sources(name: &str, images: &[ImageChange<'_>]) -> Option<Bullet> {
 pub(super) fn other(change: &Difference, added: &HashSet<&str>) -> Option<String> {
     let (subject, (from, to)) = (code(&change.subject), values(change));
     Some(match change.effect {
-        _ if change.has_kind(Kind::Flag) => flag(change),
+        _ if change.has_kind(Kind::Flag) => flag(change)?,
         Effect::Reordered => format!("Admission plugin {subject} now runs {}.", markdown(to)),
         Effect::Altered(Attribute::Ready) => idle(change),
         Effect::Altered(Attribute::Images) if change.values.as_ref()?.new == Expect::Varies => {
@@ -146,12 +146,12 @@ pub(super) fn kubelets<'a>(changes: impl Iterator<Item = &'a Difference>) -> imp
     steps.map(|(from, to)| Bullet::new(format!("Kubelets go from {} to {}.", markdown(from), markdown(to))))
 }
 
-fn flag(change: &Difference) -> String {
+fn flag(change: &Difference) -> Option<String> {
     // If a flag's value is not compared, `from` and `to` have the flag's name.
     let value = |value: &Option<String>| value.as_deref().filter(|value| *value != change.subject).map(code);
-    let id = ObjectId::parse(Kind::Flag, &change.subject);
+    let id = change.object.as_ref()?;
     let (program, name) = (id.namespace.as_deref().map_or("The apiserver".to_owned(), code), code(&id.name));
-    match (value(&change.from), value(&change.to)) {
+    Some(match (value(&change.from), value(&change.to)) {
         (from, to) if change.subject == "--feature-gates" && (from.is_some() || to.is_some()) => {
             gates(change)
         }
@@ -159,7 +159,7 @@ fn flag(change: &Difference) -> String {
         (_, Some(to)) => format!("{program} now has {name} set to {to}."),
         _ if change.effect == Effect::Added => format!("{program} now has {name} set."),
         _ => format!("{program} no longer has {name} set."),
-    }
+    })
 }
 
 fn gates(change: &Difference) -> String {
