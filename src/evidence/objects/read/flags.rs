@@ -21,8 +21,11 @@ impl ProgramFlags {
     /// `None` for a container that is no part of the control plane, or shows no flags.
     pub(super) fn new(Container { name, command, args, .. }: &Container) -> Option<Self> {
         let program = OTHER_PROGRAMS.into_iter().find(|program| program == name);
+        if program.is_none() && name != APISERVER {
+            return None;
+        }
         let flags = from_command(command.iter().chain(args).map(String::as_str));
-        ((program.is_some() || name == APISERVER) && !flags.is_empty()).then_some(Self { program, flags })
+        (!flags.is_empty()).then_some(Self { program, flags })
     }
 }
 
